@@ -1,0 +1,184 @@
+//! Collects a model's terms, checks them, and makes the network.
+
+use super::couplings::{Couplings, Link};
+use super::{Names, Network, Sense, Values, View};
+use crate::sum::Sum;
+use crate::{Error, Result, limits};
+
+/// Builds a [`Network`] term by term. What a term means depends on the [`View`].
+///
+/// ```
+/// use boltzkit::{NetworkBuilder, View};
+///
+/// // 3 − x0 − x1 + 2·x0·x1
+/// let mut builder = NetworkBuilder::new(View::Qubo, 2)?;
+/// builder.add(0, 0, -1.0)?.add(1, 1, -1.0)?.add(0, 1, 2.0)?.add_constant(3.0)?;
+/// assert_eq!(builder.build().objective(&[1, 0])?, 2.0);
+/// # Ok::<(), boltzkit::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct NetworkBuilder {
+    view: View,
+    sense: Sense,
+    links: Vec<Link>,
+    thresholds: Vec<f64>,
+    constant: f64,
+}
+
+fn check_coefficient(value: f64) -> Result<()> {
+    if value.abs() <= limits::COEFFICIENT {
+        return Ok(());
+    }
+    Err(Error::Model(if value.is_finite() {
+        format!(
+            "the coefficient {value:e} is past the limit of {:e}; scale the model down",
+            limits::COEFFICIENT
+        )
+    } else {
+        format!("a coefficient is {value}; every coefficient must be a finite number")
+    }))
+}
+
+impl NetworkBuilder {
+    /// Starts a model of `size` variables with no terms. A cut is maximised and all else minimised.
+    pub fn new(view: View, size: usize) -> Result<Self> {
+        let sense = if view == View::MaxCut { Sense::Maximize } else { Sense::Minimize };
+        let mut builder = Self { view, sense, links: Vec::new(), thresholds: Vec::new(), constant: 0.0 };
+        builder.grow_to(size)?;
+        Ok(builder)
+    }
+
+    /// Raises the number of variables to `size`, if it is lower.
+    pub fn grow_to(&mut self, size: usize) -> Result<&mut Self> {
+        if size > limits::VARIABLES {
+            let limit = limits::VARIABLES;
+            return Err(Error::TooLarge(format!(
+                "{size} variables are past the limit of {limit}; check the numbering, or split the model"
+            )));
+        }
+        self.thresholds.resize(size.max(self.thresholds.len()), 0.0);
+        Ok(self)
+    }
+
+    /// Adds a term between `i` and `j`, or a linear one if they are equal. Repeats add.
+    #[inline]
+    pub fn add(&mut self, i: usize, j: usize, value: f64) -> Result<&mut Self> {
+        check_coefficient(value)?;
+        let size = self.thresholds.len();
+        if i.max(j) >= size {
+            return Err(Error::Model(format!(
+                "index {} is out of range: the {size} variables are counted from 0",
+                i.max(j)
+            )));
+        }
+        if self.links.len() >= limits::TERMS {
+            return Err(Error::TooLarge(format!(
+                "the model is past the limit of {} terms; split it",
+                limits::TERMS
+            )));
+        }
+        if i == j {
+            self.thresholds[i] += value;
+        } else {
+            self.links.push((i as u32, j as u32, value * self.view.weight_per_term()));
+        }
+        Ok(self)
+    }
+
+    /// Adds a constant to the objective.
+    pub fn add_constant(&mut self, value: f64) -> Result<&mut Self> {
+        check_coefficient(value)?;
+        self.constant += value;
+        Ok(self)
+    }
+
+    /// Says whether the objective is minimised or maximised.
+    pub fn sense(&mut self, sense: Sense) -> &mut Self {
+        self.sense = sense;
+        self
+    }
+
+    /// Makes the network.
+    pub fn build(self) -> Network {
+        Network::assemble(self.view, self.links, self.thresholds, self.constant).with_sense(self.sense)
+    }
+}
+
+impl Network {
+    /// A network that minimises the energy with these weights, thresholds and offset.
+    pub(crate) fn assemble(view: View, links: Vec<Link>, mut thresholds: Vec<f64>, offset: f64) -> Self {
+        let couplings = Couplings::from_links(thresholds.len(), links);
+        if view == View::MaxCut {
+            // An edge counts w·(x_i + x_j − 2·x_i·x_j), and a loop is never cut.
+            for (unit, threshold) in thresholds.iter_mut().enumerate() {
+                *threshold = Sum::of(couplings.row(unit).weights.iter().copied()) / 2.0;
+            }
+        }
+        let names = Names::numbered(0, thresholds.len());
+        Self {
+            couplings,
+            thresholds,
+            offset,
+            view,
+            sense: Sense::Minimize,
+            names,
+            roles: Vec::new(),
+            temperature: 1.0,
+        }
+    }
+
+    /// A model of `size` variables from terms `(i, j, value)` in the given view.
+    pub fn from_terms(
+        view: View,
+        size: usize,
+        terms: impl IntoIterator<Item = (usize, usize, f64)>,
+    ) -> Result<Self> {
+        let mut builder = NetworkBuilder::new(view, size)?;
+        for (i, j, value) in terms {
+            builder.add(i, j, value).map_err(|error| match error {
+                Error::Model(problem) => Error::Model(format!("term ({i}, {j}): {problem}")),
+                other => other,
+            })?;
+        }
+        Ok(builder.build())
+    }
+
+    /// A graph whose cut is to be maximised, from its weighted edges.
+    pub fn max_cut(nodes: usize, edges: impl IntoIterator<Item = (usize, usize, f64)>) -> Result<Self> {
+        Self::from_terms(View::MaxCut, nodes, edges)
+    }
+
+    /// The QUBO `Σ q·x_i·x_j` over 0/1 variables, to be minimised. Terms with `i = j` are linear.
+    pub fn qubo(size: usize, terms: impl IntoIterator<Item = (usize, usize, f64)>) -> Result<Self> {
+        Self::from_terms(View::Qubo, size, terms)
+    }
+
+    /// The Ising model `Σ h_i·s_i + Σ J·s_i·s_j` over ±1 spins, to be minimised.
+    pub fn ising(fields: &[f64], couplings: impl IntoIterator<Item = (usize, usize, f64)>) -> Result<Self> {
+        Self::from_diagonal_and_pairs(View::Ising, fields, couplings)
+    }
+
+    /// A Boltzmann machine from its thresholds θ and its weights `(i, j, w_ij)`, each pair once.
+    pub fn from_weights(
+        values: Values,
+        thresholds: &[f64],
+        weights: impl IntoIterator<Item = (usize, usize, f64)>,
+    ) -> Result<Self> {
+        Self::from_diagonal_and_pairs(View::Weights(values), thresholds, weights)
+    }
+
+    fn from_diagonal_and_pairs(
+        view: View,
+        diagonal: &[f64],
+        pairs: impl IntoIterator<Item = (usize, usize, f64)>,
+    ) -> Result<Self> {
+        let pairs: Vec<_> = pairs.into_iter().collect();
+        if let Some((i, ..)) = pairs.iter().find(|(i, j, _)| i == j) {
+            return Err(Error::Model(format!(
+                "term ({i}, {i}) links a unit to itself; give it with the linear terms"
+            )));
+        }
+        let linear = diagonal.iter().enumerate().map(|(i, &value)| (i, i, value));
+        Self::from_terms(view, diagonal.len(), linear.chain(pairs))
+    }
+}

@@ -1,0 +1,237 @@
+//! The model: an energy over binary units.
+
+mod builder;
+mod contraction;
+mod couplings;
+mod energy;
+mod names;
+mod views;
+
+use serde::{Deserialize, Serialize};
+
+pub use builder::NetworkBuilder;
+pub(crate) use contraction::{Clusters, Contraction};
+pub(crate) use couplings::{Couplings, Row};
+pub use names::Names;
+pub use views::View;
+
+use crate::error::require_non_negative;
+use crate::{Error, Result};
+
+/// The two values that each unit can take.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Values {
+    /// 0 or 1.
+    #[default]
+    Binary,
+    /// −1 or +1.
+    Spin,
+}
+
+impl Values {
+    /// The value of a unit that is on (always 1) or off (0 or −1).
+    pub fn value(self, on: bool) -> i8 {
+        match (self, on) {
+            (_, true) => 1,
+            (Self::Binary, false) => 0,
+            (Self::Spin, false) => -1,
+        }
+    }
+
+    /// How much a unit's value rises when it turns on.
+    pub(crate) fn span(self) -> f64 {
+        f64::from(1 - self.value(false))
+    }
+}
+
+/// Whether the objective should be small or large.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub enum Sense {
+    /// Smaller is better: the objective is the energy.
+    #[default]
+    #[serde(rename = "min")]
+    Minimize,
+    /// Larger is better: the objective is minus the energy.
+    #[serde(rename = "max")]
+    Maximize,
+}
+
+impl Sense {
+    /// Turns an energy into an objective, or an objective into an energy.
+    pub fn apply(self, value: f64) -> f64 {
+        // Adding zero turns −0 into 0.
+        (if self == Self::Minimize { value } else { -value }) + 0.0
+    }
+}
+
+/// The part that a unit plays in a Boltzmann machine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Role {
+    /// Seen in data, with no direction.
+    #[default]
+    Visible,
+    /// Given by the user.
+    Input,
+    /// Never seen in data.
+    Hidden,
+    /// Read from the machine.
+    Output,
+}
+
+/// An energy over binary units: `E = offset − Σ_{i<j} w_ij v_i v_j + Σ θ_i v_i`.
+///
+/// A Max-Cut graph, a QUBO, an Ising model and a Boltzmann machine are all this type. Low energy
+/// is always good. The [`objective`](Self::objective) is the same number in the user's own sign.
+///
+/// ```
+/// use boltzkit::Network;
+///
+/// let triangle = Network::max_cut(3, [(0, 1, 1.0), (1, 2, 2.0), (0, 2, 4.0)])?;
+/// assert_eq!(triangle.objective(&[0, 0, 1])?, 6.0);
+/// assert_eq!(triangle.energy(&[0, 0, 1])?, -6.0);
+/// # Ok::<(), boltzkit::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Network {
+    couplings: Couplings,
+    thresholds: Vec<f64>,
+    offset: f64,
+    view: View,
+    sense: Sense,
+    names: Names,
+    /// Empty when every unit is plainly visible.
+    roles: Vec<Role>,
+    temperature: f64,
+}
+
+impl Network {
+    /// The number of units.
+    pub fn len(&self) -> usize {
+        self.thresholds.len()
+    }
+
+    /// Whether there are no units.
+    pub fn is_empty(&self) -> bool {
+        self.thresholds.is_empty()
+    }
+
+    /// The number of pairs with a non-zero weight.
+    pub fn link_count(&self) -> usize {
+        self.couplings.links()
+    }
+
+    /// The energy's non-zero weights, each pair once as `(i, j, w_ij)` with `i < j`.
+    pub fn links(&self) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+        (0..self.len()).flat_map(|i| self.row(i).after(i).iter().map(move |(j, weight)| (i, j, weight)))
+    }
+
+    /// The energy's thresholds θ.
+    pub fn thresholds(&self) -> &[f64] {
+        &self.thresholds
+    }
+
+    /// The energy's constant term.
+    pub fn offset(&self) -> f64 {
+        self.offset
+    }
+
+    /// The values that the units take.
+    pub fn values(&self) -> Values {
+        self.view.values()
+    }
+
+    /// The terms in which the model is stated.
+    pub fn view(&self) -> View {
+        self.view
+    }
+
+    /// Whether the objective is minimised or maximised.
+    pub fn sense(&self) -> Sense {
+        self.sense
+    }
+
+    /// The variables' names. They are numbered from 0 unless [`with_names`](Self::with_names) was used.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// The part that `unit` plays.
+    pub fn role(&self, unit: usize) -> Role {
+        self.roles.get(unit).copied().unwrap_or_default()
+    }
+
+    /// The temperature at which the network is meant to run as a Boltzmann machine; 1 by default.
+    pub fn temperature(&self) -> f64 {
+        self.temperature
+    }
+
+    /// The same objective, to be minimised or maximised as `sense` says.
+    pub fn with_sense(mut self, sense: Sense) -> Self {
+        if sense != self.sense {
+            self.couplings.scale(-1.0);
+            self.thresholds.iter_mut().for_each(|threshold| *threshold = -*threshold);
+            self.offset = -self.offset;
+            self.sense = sense;
+        }
+        self
+    }
+
+    /// Names the variables.
+    pub fn with_names(mut self, names: Names) -> Result<Self> {
+        self.require_one_each(names.len(), "names")?;
+        self.names = names;
+        Ok(self)
+    }
+
+    /// Gives each unit its role.
+    pub fn with_roles(mut self, roles: Vec<Role>) -> Result<Self> {
+        self.require_one_each(roles.len(), "roles")?;
+        let plain = roles.iter().all(|&role| role == Role::Visible);
+        self.roles = if plain { Vec::new() } else { roles };
+        Ok(self)
+    }
+
+    /// Sets the [`temperature`](Self::temperature).
+    pub fn with_temperature(mut self, temperature: f64) -> Result<Self> {
+        require_non_negative("temperature", temperature)?;
+        self.temperature = temperature;
+        Ok(self)
+    }
+
+    fn require_one_each(&self, count: usize, things: &str) -> Result<()> {
+        if count == self.len() {
+            return Ok(());
+        }
+        Err(Error::Model(format!("there are {count} {things} for {} units; give one for each", self.len())))
+    }
+
+    /// Checks that `state` has one allowed value for each variable.
+    pub fn check_state(&self, state: &[i8]) -> Result<()> {
+        if state.len() != self.len() {
+            let (found, size) = (state.len(), self.len());
+            return Err(Error::State(format!(
+                "the solution has {found} values, but the model has {size} variables"
+            )));
+        }
+        state.iter().enumerate().try_for_each(|(unit, &value)| self.check_value(unit, value))
+    }
+
+    fn check_value(&self, unit: usize, value: i8) -> Result<()> {
+        let off = self.values().value(false);
+        if value == 1 || value == off {
+            return Ok(());
+        }
+        let name = self.names.get(unit);
+        Err(Error::State(format!("variable `{name}` is {value}, but this model's variables are {off} or 1")))
+    }
+
+    pub(crate) fn couplings(&self) -> &Couplings {
+        &self.couplings
+    }
+
+    #[inline(always)]
+    pub(crate) fn row(&self, unit: usize) -> Row<'_> {
+        self.couplings.row(unit)
+    }
+}

@@ -1,0 +1,83 @@
+//! When a run ends, and why.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::Result;
+use crate::error::require;
+
+/// Limits on a run. The first one met ends it. With none, the effort suits the model's size.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+pub struct Budget {
+    /// Seconds to run, tuning included; the cooling is fitted to them
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]
+    pub time: Option<f64>,
+    /// Sweeps over all variables that each replica makes
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub sweeps: Option<u64>,
+    /// Stop as soon as the objective is this good
+    #[cfg_attr(feature = "clap", arg(long, value_name = "VALUE"))]
+    pub target: Option<f64>,
+    /// Stop after this many sweeps with no better answer
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SWEEPS"))]
+    pub stall: Option<u64>,
+}
+
+impl Budget {
+    pub(crate) fn check(&self) -> Result<()> {
+        require(self.target.is_none_or(f64::is_finite), "target", "must be a finite number")?;
+        require(self.stall != Some(0), "stall", "must be 1 or more")
+    }
+}
+
+/// Why a run ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Stop {
+    /// The time budget was used.
+    Time,
+    /// The sweeps that were asked for were made.
+    Sweeps,
+    /// The target was reached.
+    Target,
+    /// The best answer had stopped improving.
+    Stalled,
+    /// The default schedule came to its end.
+    Schedule,
+    /// The answer is proved optimal.
+    Proved,
+    /// The run was cancelled.
+    Interrupted,
+}
+
+impl std::fmt::Display for Stop {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Time => "the time was used",
+            Self::Sweeps => "the sweeps were made",
+            Self::Target => "the target was reached",
+            Self::Stalled => "the answer stopped improving",
+            Self::Schedule => "the schedule was completed",
+            Self::Proved => "the answer is proved optimal",
+            Self::Interrupted => "the run was interrupted",
+        })
+    }
+}
+
+/// Asks a run to stop and return its best so far. Clones share one flag.
+#[derive(Debug, Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Asks the run to stop. Any thread may call this.
+    pub fn request(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether a stop was asked for.
+    pub fn is_requested(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}

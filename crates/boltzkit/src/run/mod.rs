@@ -1,0 +1,79 @@
+//! What every kind of run shares: budgets, stop reasons, seeds, threads, progress and the trace.
+
+mod budget;
+mod monitor;
+mod seed;
+mod threads;
+
+use std::time::{Duration, Instant};
+
+pub use budget::{Budget, Cancel, Stop};
+pub(crate) use monitor::Monitor;
+pub use monitor::{Hooks, Progress, TracePoint};
+pub use seed::{Seed, Stream};
+pub(crate) use threads::map_in_order;
+
+use crate::error::require;
+use crate::{Result, limits};
+
+/// The seed and the threads of a run.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+pub struct RunOptions {
+    /// Seed of the random numbers; by default a fresh one, which is reported
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub seed: Option<u64>,
+    /// Worker threads; by default one for each core
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub threads: Option<usize>,
+}
+
+/// A run in progress, with its defaults filled in.
+pub(crate) struct Run<'a> {
+    pub seed: Seed,
+    pub threads: usize,
+    pub began: Instant,
+    pub deadline: Option<Instant>,
+    pub hooks: &'a Hooks<'a>,
+}
+
+impl<'a> Run<'a> {
+    pub fn begin(options: RunOptions, time: Option<f64>, hooks: &'a Hooks<'a>) -> Result<Self> {
+        let began = Instant::now();
+        let threads =
+            options.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+        let problem = format_args!("must be from 1 to {}", limits::THREADS);
+        require((1..=limits::THREADS).contains(&threads), "threads", problem)?;
+        if let Some(seconds) = time {
+            let problem = format_args!("must be from 0 to {} seconds, not {seconds}", limits::SECONDS);
+            require((0.0..=limits::SECONDS).contains(&seconds), "time", problem)?;
+        }
+        // A fresh seed is short, so that it is easy to type and exact in any JSON reader.
+        let seed = Seed::new(options.seed.unwrap_or_else(|| u64::from(rand::random::<u32>())));
+        let deadline = time.map(|seconds| began + Duration::from_secs_f64(seconds));
+        Ok(Self { seed, threads, began, deadline, hooks })
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.hooks.cancel.is_requested()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.began.elapsed().as_secs_f64()
+    }
+
+    /// Infinite when there is no time limit.
+    pub fn seconds_left(&self) -> f64 {
+        let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_secs_f64();
+        self.deadline.map_or(f64::INFINITY, left)
+    }
+
+    /// Why the run may not go on, if it may not.
+    pub fn halted(&self) -> Option<Stop> {
+        if self.is_cancelled() {
+            Some(Stop::Interrupted)
+        } else {
+            (self.seconds_left() == 0.0).then_some(Stop::Time)
+        }
+    }
+}
