@@ -1,0 +1,1 @@
+"""Measures boltzkit beside dwave-samplers and OpenJij. Start it with `bench/run`."""

@@ -1,0 +1,109 @@
+"""The command line of the benchmark."""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+from bench import command, quality, rate, tts
+from bench.suite import GENERATED, BenchError, Suite, read_listings
+
+PARTS = {
+    "rate": rate.against_peers,
+    "tts": tts.run,
+    "quality": quality.run,
+    "threads": rate.on_two_threads,
+    "command": command.run,
+}
+ENVIRONMENT = """environment:
+  BOLTZKIT_DATA          folder with maxcut/ and qubo/, each with a best-known.csv
+                         (columns file, sense, best) and the files that it lists
+  BOLTZKIT_BIN           binary to measure, instead of building one
+  BOLTZKIT_BENCH_PYTHON  interpreter that has the peers, instead of .venv-bench"""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="bench/run",
+        description="Prints boltzkit's figures beside its peers', as Markdown.",
+        epilog=ENVIRONMENT,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
+    add("--only", default="", metavar="NAME,..", help="instances, as the tables name")
+    add("--seeds", type=int, metavar="N", help="default 5, or 3 if quick; tts runs 4N")
+    add("--quick", action="store_true", help="rough figures in about 4 minutes")
+    add(
+        "--rate-seconds",
+        type=float,
+        default=0.3,
+        metavar="S",
+        help="length of a peer's run in rate (default 0.3)",
+    )
+    add(
+        "--tts-cap",
+        type=float,
+        default=2.0,
+        metavar="S",
+        help="our --time in tts (default 2)",
+    )
+    return parser
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2] for line in lines if line.startswith("model name"))
+    return next(names, platform.machine()).strip()
+
+
+def main() -> None:
+    parser = _parser()
+    args = parser.parse_intermixed_args()
+    seeds = (3 if args.quick else 5) if args.seeds is None else args.seeds
+    if min(seeds, args.rate_seconds, args.tts_cap) <= 0:
+        parser.error("--seeds, --rate-seconds and --tts-cap must be positive")
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no part {min(unknown)}; choose from {', '.join(PARTS)}")
+    for variable in ("BOLTZKIT_DATA", "BOLTZKIT_BIN"):
+        if not os.environ.get(variable):
+            parser.error(f"set {variable}; --help describes it")
+    listings = read_listings(Path(os.environ["BOLTZKIT_DATA"]))
+    only = [name for name in args.only.split(",") if name]
+    names = [*listings, *GENERATED]
+    if unknown := set(only) - set(names):
+        parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")
+
+    print(
+        f"{_processor()}; dwave-samplers {version('dwave-samplers')}, "
+        f"OpenJij {version('openjij')}; {seeds} seed(s); variables shuffled."
+    )
+    if args.quick:
+        print(
+            "\n**Quick mode:** fewer seeds, less tuning of the peers and only some "
+            "files for quality. The figures are rough."
+        )
+    with tempfile.TemporaryDirectory(prefix="boltzkit-bench-") as scratch:
+        suite = Suite(
+            binary=Path(os.environ["BOLTZKIT_BIN"]),
+            scratch=Path(scratch),
+            listings=listings,
+            only=only,
+            seeds=range(1, seeds + 1),
+            quick=args.quick,
+            rate_seconds=args.rate_seconds,
+            tts_cap=args.tts_cap,
+        )
+        for part in args.parts or PARTS:
+            PARTS[part](suite)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BenchError, OSError) as error:
+        sys.exit(f"bench: {error}")

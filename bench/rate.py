@@ -1,0 +1,114 @@
+"""Attempted updates a second of plain annealing: against the peers, and on two threads."""
+
+from statistics import median
+
+from bench import ours
+from bench.peers import Betas, peers_for, sweep_seconds
+from bench.suite import BenchError, Instance, Suite, heading, ratio_cells, row, verdict
+from bench.tuning import TUNED, tuned_betas
+
+READS = 32
+TARGETS = {
+    "G1": 25,
+    "G22": 40,
+    "G55": 80,
+    "G81": 80,
+    "K2000": 15,
+    "t3g7_5555": 15,
+    "sparse-real": 15,
+}
+# Enough reads to fill two threads' lanes, and enough sweeps to hide starting them.
+THREAD_READS = 128
+THREAD_SWEEPS = {"G22": 4000, "G55": 4000, "K2000": 200}
+THREAD_TARGET = 1.8
+
+
+def anneal(
+    suite: Suite, instance: Instance, betas: Betas, **options: int
+) -> tuple[float, ours.Answer]:
+    """Our update rate on a peer's schedule, counting only replicas that are returned."""
+    model = instance.model
+    answer = ours.solve(
+        suite,
+        instance,
+        (),
+        method="anneal",
+        cooling="geometric",
+        hot=model.temperature(betas.hot),
+        cold=model.temperature(betas.cold),
+        **options,
+    )
+    if answer.reads != options["reads"]:
+        raise BenchError(f"{instance.name}: {answer.reads} reads for {options}")
+    updates = min(answer.updates, answer.reads * options["sweeps"] * model.size)
+    return updates / answer.seconds, answer
+
+
+def against_peers(suite: Suite) -> None:
+    heading(
+        f"Million updates a second: one thread, {READS} reads, the same schedule",
+        *("instance", "sweeps", "boltzkit", "dwave", "OpenJij"),
+        *("best read: ours / peers'", "ratio", "target", "result"),
+    )
+    for name in suite.select(TARGETS):
+        instance = suite.load(name)
+        model = instance.model
+        peers = peers_for(model)
+        betas = tuned_betas(name, peers[0], suite.quick)
+        read_seconds = suite.rate_seconds / READS
+        sweeps = max(10, round(read_seconds / sweep_seconds(peers[0], betas)))
+        rates, our_best, their_best = [], [], []
+        # Taking turns spreads any drift in the machine's speed over all three.
+        for seed in suite.seeds:
+            rate, answer = anneal(
+                suite, instance, betas, reads=READS, sweeps=sweeps, threads=1, seed=seed
+            )
+            runs = [peer.sample(betas, sweeps, READS, seed) for peer in peers]
+            times = [sum(read.seconds for read in run) for run in runs]
+            rates.append([rate, *(READS * sweeps * model.size / t for t in times)])
+            # Like objectives show that the two schedules really are the same.
+            our_best.append(answer.objective)
+            their_best.append(max(read.objective for run in runs for read in run))
+        medians = [median(column) for column in zip(*rates, strict=True)]
+        row(
+            name,
+            sweeps,
+            *(f"{rate / 1e6:.1f}" for rate in medians),
+            f"{median(our_best):.9g} / {median(their_best):.9g}",
+            *ratio_cells(medians[0] / max(medians[1:]), TARGETS[name]),
+        )
+
+
+def on_two_threads(suite: Suite) -> None:
+    heading(
+        f"Million updates a second on one and two threads, {THREAD_READS} reads",
+        *("instance", "one", "two", "ratio", "target", "result"),
+        *("same answer: anneal", "same answer: default method"),
+    )
+    for name in suite.select(THREAD_SWEEPS):
+        instance = suite.load(name)
+        sweeps = THREAD_SWEEPS[name]
+        rates = []
+        same_anneal = same_default = True
+        for seed in suite.seeds:
+            options = {"reads": THREAD_READS, "sweeps": sweeps, "seed": seed}
+            (slow, first), (fast, second) = (
+                anneal(suite, instance, TUNED[name], threads=threads, **options)
+                for threads in (1, 2)
+            )
+            rates.append((slow, fast))
+            same_anneal &= first.solution == second.solution
+            first, second = (
+                ours.solve(suite, instance, sweeps=sweeps, threads=threads, seed=seed)
+                for threads in (1, 2)
+            )
+            same_default &= first.solution == second.solution
+        one, two = (median(column) for column in zip(*rates, strict=True))
+        row(
+            name,
+            f"{one / 1e6:.1f}",
+            f"{two / 1e6:.1f}",
+            *ratio_cells(two / one, THREAD_TARGET),
+            verdict(same_anneal),
+            verdict(same_default),
+        )
