@@ -1,0 +1,38 @@
+//! Reads and writes boltzkit's models, solutions and tables.
+//!
+//! The format comes from the file's ending, or else from its content. A [`Format`] settles what
+//! neither says. Any file may be gzipped, and a bad one is refused whole, with its line.
+//!
+//! ```
+//! use boltzkit_io::{Format, parse_network};
+//!
+//! let graph = parse_network("triangle", b"3 3\n1 2 1\n2 3 2\n1 3 4\n".to_vec(), &Format::default())?;
+//! assert_eq!(graph.objective(&[0, 0, 1])?, 6.0);
+//!
+//! // A bare matrix does not say what it means.
+//! let matrix = b"-1,2\n0,-1\n".to_vec();
+//! assert!(parse_network("q.csv", matrix.clone(), &Format::default()).is_err());
+//! let qubo = parse_network("q.csv", matrix, &"qubo".parse()?)?;
+//! assert_eq!(qubo.objective(&[1, 0])?, -1.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod error;
+mod format;
+mod formats;
+mod input;
+pub mod limits;
+mod lines;
+mod output;
+mod read;
+mod solution;
+mod table;
+mod write;
+
+pub use error::{Error, Result};
+pub use format::Format;
+pub use output::{check_output, write_atomic};
+pub use read::{parse_network, read_network};
+pub use solution::{answers_csv, read_solution};
+pub use table::Table;
+pub use write::write_network;

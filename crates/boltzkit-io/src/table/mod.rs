@@ -1,0 +1,5 @@
+//! Tables.
+
+/// Rows of cells.
+#[derive(Debug)]
+pub struct Table;
