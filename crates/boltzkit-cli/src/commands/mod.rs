@@ -1,0 +1,11 @@
+//! One module for each subcommand, with its `Arguments` and its `run`.
+
+pub mod convert;
+pub mod evaluate;
+pub mod solve;
+
+/// How a command that gave a result came to its end.
+pub enum Ending {
+    Finished,
+    Interrupted,
+}

@@ -1,0 +1,33 @@
+//! Why a command gave up, in the command line's own words.
+
+/// A refusal. Its text is the whole message.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{name} {problem}")]
+    Argument { name: String, problem: String },
+    #[error(transparent)]
+    Library(boltzkit::Error),
+    #[error(transparent)]
+    File(#[from] boltzkit_io::Error),
+    #[error("cannot write the result: {0}")]
+    Output(#[from] std::io::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+impl Failure {
+    pub fn option(name: &str, problem: impl ToString) -> Self {
+        Self::Argument { name: format!("--{name}"), problem: problem.to_string() }
+    }
+}
+
+impl From<boltzkit::Error> for Failure {
+    fn from(error: boltzkit::Error) -> Self {
+        match error {
+            // The library's `clamps` are given one at a time here.
+            boltzkit::Error::Option { name: "clamps", problem } => Self::option("clamp", problem),
+            boltzkit::Error::Option { name, problem } => Self::option(name, problem),
+            other => Self::Library(other),
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! The `boltzkit` command: arguments in, a summary or JSON out. The behaviour is the library's.
+
+mod clamp;
+mod commands;
+mod failure;
+mod model;
+mod output;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use commands::{Ending, convert, evaluate, solve};
+
+/// Simulated annealing for Max-Cut, QUBO and Ising models
+#[derive(Parser)]
+#[command(name = "boltzkit", version, max_term_width = 110)]
+#[command(after_help = "Example:\n  boltzkit solve examples/friends.csv")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Show no progress bar and no notes; results and errors are still printed
+    #[arg(short, long, global = true, display_order = 900)]
+    quiet: bool,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Solve(Box<solve::Arguments>),
+    Evaluate(evaluate::Arguments),
+    Convert(convert::Arguments),
+}
+
+const BAD_INPUT: u8 = 2;
+/// What a shell reports for a process that SIGINT ended.
+const INTERRUPTED: u8 = 130;
+
+fn main() -> ExitCode {
+    let Arguments { command, quiet } = Arguments::parse();
+    let ending = match command {
+        Command::Solve(arguments) => solve::run(*arguments, quiet),
+        Command::Evaluate(arguments) => evaluate::run(&arguments),
+        Command::Convert(arguments) => convert::run(&arguments, quiet),
+    };
+    match ending {
+        Ok(Ending::Finished) => ExitCode::SUCCESS,
+        Ok(Ending::Interrupted) => ExitCode::from(INTERRUPTED),
+        Err(failure) => {
+            output::remark("error", failure);
+            ExitCode::from(BAD_INPUT)
+        }
+    }
+}

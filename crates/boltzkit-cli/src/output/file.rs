@@ -1,0 +1,54 @@
+//! A file for a result: checked before the work, and replaced in one step.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::failure::{Failure, Result};
+
+/// What a result file holds, as its extension says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    Json,
+    Csv,
+}
+
+impl FileKind {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Json => "json",
+            Self::Csv => "csv",
+        }
+    }
+}
+
+pub struct OutputFile {
+    pub path: PathBuf,
+    pub kind: FileKind,
+}
+
+impl OutputFile {
+    /// Accepts `path`, the value of `option`, if it is of one of `kinds`, writable, and none of `inputs`.
+    pub fn check(option: &str, path: &Path, kinds: &[FileKind], inputs: &[&Path]) -> Result<Self> {
+        let extension = path.extension().unwrap_or_default();
+        let Some(&kind) = kinds.iter().find(|kind| extension.eq_ignore_ascii_case(kind.extension())) else {
+            let endings: Vec<_> = kinds.iter().map(|kind| format!(".{}", kind.extension())).collect();
+            let problem =
+                format!("needs a name ending in {}, not `{}`", endings.join(" or "), path.display());
+            return Err(Failure::option(option, problem));
+        };
+        boltzkit_io::check_output(path, inputs)?;
+        Ok(Self { path: path.to_owned(), kind })
+    }
+
+    /// Whether both name one file, which need not exist yet.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let folder = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+        self.path.file_name() == other.path.file_name() && folder(&self.path) == folder(&other.path)
+    }
+
+    pub fn save(&self, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<()> {
+        let mut bytes = Vec::new();
+        write(&mut bytes)?;
+        Ok(boltzkit_io::write_atomic(&self.path, &bytes)?)
+    }
+}
