@@ -1,15 +1,37 @@
 //! Simulated annealing and stochastic neural networks.
+//!
+//! A [`Network`] is an energy over binary units, `E = offset − Σ_{i<j} w_ij v_i v_j + Σ θ_i v_i`.
+//! Max-Cut graphs, QUBOs and Ising models are [`View`]s of it, and [`solve`] finds its best state.
+//!
+//! ```
+//! use boltzkit::{Network, SolveOptions, solve};
+//!
+//! // A 10 × 10 grid on a torus can be coloured like a chessboard, which cuts all 200 edges.
+//! let edges = (0..100).flat_map(|i| [(i, i / 10 * 10 + (i + 1) % 10, 1.0), (i, (i + 10) % 100, 1.0)]);
+//! let grid = Network::max_cut(100, edges)?;
+//!
+//! let mut options = SolveOptions::default();
+//! options.run.seed = Some(1);
+//! options.budget.sweeps = Some(200);
+//! assert_eq!(solve(&grid, &options)?.best.objective, 200.0);
+//! # Ok::<(), boltzkit::Error>(())
+//! ```
 
 mod driver;
 mod error;
+mod exact;
+mod kernel;
 pub mod limits;
 mod network;
 mod run;
 mod schedule;
+mod solve;
 mod sum;
 
 pub use driver::Stage;
 pub use error::{Error, Result};
+pub use kernel::{Kernel, Replicas};
 pub use network::{Names, Network, NetworkBuilder, Role, Sense, Values, View};
 pub use run::{Budget, Cancel, Hooks, Progress, RunOptions, Seed, Stop, Stream, TracePoint};
 pub use schedule::{Cooling, Schedule, ScheduleOptions};
+pub use solve::{Answer, Method, Solution, SolveOptions, solve, solve_with};

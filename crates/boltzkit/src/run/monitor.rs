@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Cancel, Run};
-use crate::Sense;
+use crate::{Answer, Sense};
 
 /// The caller's ways to watch and to stop a run. The default does neither.
 #[derive(Default)]
@@ -12,6 +12,8 @@ pub struct Hooks<'a> {
     pub cancel: Cancel,
     /// Called up to twenty times a second, from any of the run's threads.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+    /// Called once a minute with the best answer so far, so that it can be saved.
+    pub checkpoint: Option<&'a (dyn Fn(&Answer) + Sync)>,
 }
 
 /// How far a run has come.

@@ -1,0 +1,5 @@
+//! Exact results for small networks.
+
+mod enumerate;
+
+pub(crate) use enumerate::lowest_states;

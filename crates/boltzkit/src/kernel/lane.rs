@@ -1,0 +1,102 @@
+//! The number types that kernels compute in. Each has a fixed lane count, so that a seed means
+//! the same on every processor.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, f64x8, i8x32, i16x32};
+
+pub(super) trait Lane:
+    Copy
+    + PartialOrd
+    + Send
+    + Sync
+    + From<i8>
+    + Into<f64>
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Neg<Output = Self>
+    + 'static
+{
+    const LANES: usize;
+    const NAME: &str;
+    /// One value for each lane, aligned so that it never straddles two cache lines.
+    type Row: Copy + Default + AsRef<[Self]> + AsMut<[Self]>;
+    type Vector<S: Simd>: SimdBase<S, Element = Self>;
+
+    /// The nearest value.
+    fn nearest(value: f64) -> Self;
+
+    /// A bound that a value of this type is at or below when it is at or below `value`.
+    fn bound(value: f32) -> Self;
+}
+
+/// Adding this leaves a small number, rounded, in the low bits of an f32. Unlike a cast, that
+/// compiles to vector instructions.
+const ROUNDING_BIAS: f32 = 12_582_912.0;
+
+macro_rules! lane {
+    ($type:ident, $lanes:literal, $vector:ident, $row:ident, $align:literal, $nearest:expr, $bound:expr) => {
+        #[derive(Clone, Copy, Default)]
+        #[repr(align($align))]
+        pub(super) struct $row([$type; $lanes]);
+
+        impl AsRef<[$type]> for $row {
+            #[inline(always)]
+            fn as_ref(&self) -> &[$type] {
+                &self.0
+            }
+        }
+
+        impl AsMut<[$type]> for $row {
+            #[inline(always)]
+            fn as_mut(&mut self) -> &mut [$type] {
+                &mut self.0
+            }
+        }
+
+        impl Lane for $type {
+            const LANES: usize = $lanes;
+            const NAME: &str = stringify!($type);
+            type Row = $row;
+            type Vector<S: Simd> = $vector<S>;
+
+            #[inline(always)]
+            fn nearest(value: f64) -> Self {
+                $nearest(value) as $type
+            }
+
+            #[inline(always)]
+            fn bound(value: f32) -> Self {
+                $bound(value, $type::MAX as f32) as $type
+            }
+        }
+    };
+}
+
+/// A cast truncates, so half a unit away from zero makes it round.
+#[inline(always)]
+fn before_truncation(value: f64) -> f64 {
+    value + 0.5f64.copysign(value)
+}
+
+#[inline(always)]
+fn floor_bits(value: f32, limit: f32) -> u32 {
+    (value.clamp(-limit, limit) - 0.499_99 + ROUNDING_BIAS).to_bits()
+}
+
+lane!(i8, 32, i8x32, RowI8, 32, before_truncation, floor_bits);
+lane!(i16, 32, i16x32, RowI16, 64, before_truncation, floor_bits);
+lane!(f32, 16, f32x16, RowF32, 64, |value| value, |value, _| value);
+lane!(f64, 8, f64x8, RowF64, 64, |value| value, |value, _| value);
+
+#[inline(always)]
+pub(super) fn load<L: Lane, S: Simd>(simd: S, values: &[L]) -> L::Vector<S> {
+    L::Vector::<S>::from_slice(simd, &values[..L::LANES])
+}
+
+#[inline(always)]
+pub(super) fn splat<L: Lane, S: Simd>(simd: S, value: L) -> L::Vector<S> {
+    L::Vector::<S>::splat(simd, value)
+}

@@ -1,0 +1,126 @@
+//! Picks the narrowest number type in which a network can be annealed faithfully.
+
+use crate::Network;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Width {
+    I8,
+    I16,
+    F32,
+    F64,
+}
+
+impl Width {
+    pub fn lanes(self) -> usize {
+        match self {
+            Self::I8 | Self::I16 => 32,
+            Self::F32 => 16,
+            Self::F64 => 8,
+        }
+    }
+
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::I8 => 1,
+            Self::I16 => 2,
+            Self::F32 => 4,
+            Self::F64 => 8,
+        }
+    }
+
+    /// The integer type that holds `magnitude`, if one does.
+    fn holding(magnitude: f64) -> Option<Self> {
+        [(Self::I8, 126.5), (Self::I16, 32_766.5)].into_iter().find(|fit| magnitude < fit.1).map(|fit| fit.0)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Precision {
+    /// Holds any unit's field, in any state.
+    pub width: Width,
+    /// The energy that 1 stands for.
+    pub step: f64,
+    /// The largest weight in steps, if the kernel's weights are whole numbers.
+    pub whole_weights: Option<f64>,
+    pub energy_error: f64,
+}
+
+/// A coefficient or a rounding error below this share of the coldest temperature has no effect.
+const NEGLIGIBLE: f64 = 1e-6;
+/// Rounding weights may move a field by this share of the coldest temperature.
+const FIELD_TOLERANCE: f64 = 0.04;
+/// Fields up to this many times the coldest temperature keep enough digits in an f32.
+const F32_RANGE: f64 = 1e5;
+/// Whole numbers up to this are exact in an f32.
+const F32_WHOLE: f64 = 16e6;
+
+impl Precision {
+    pub fn fit(network: &Network, coldest: f64) -> Self {
+        let (mut reach, mut heaviest, mut degree) = (f64::MIN_POSITIVE, 0.0f64, 0.0f64);
+        for (unit, threshold) in network.thresholds().iter().enumerate() {
+            let row = network.row(unit);
+            let (sum, peak) = row.magnitudes();
+            reach = reach.max(sum + threshold.abs());
+            heaviest = heaviest.max(peak);
+            degree = degree.max(row.weights.len() as f64 + 1.0);
+        }
+        let spread = ((network.link_count() + network.len()) as f64).sqrt();
+        let tolerance = coldest.min(reach) * NEGLIGIBLE;
+        let common = common_step(network, reach / F32_WHOLE, tolerance);
+        let whole = |width, step: f64, error: f64| {
+            let whole_weights = Some((heaviest / step).round());
+            Self { width, step, whole_weights, energy_error: error * spread }
+        };
+        if let Some(step) = common
+            && let Some(width) = Width::holding(reach.max(2.0 * heaviest) / step)
+        {
+            return whole(width, step, tolerance);
+        }
+        // Each coefficient may round up by half a step, and the field must still fit. So must twice
+        // a weight, which a flip adds to it.
+        let step = reach.max(2.0 * heaviest) / (32_766.0 - degree / 2.0);
+        let rounds_well = step > 0.0 && step * (degree / 12.0).sqrt() <= FIELD_TOLERANCE * coldest;
+        match common {
+            // A dense matrix of small whole numbers is less to read than a rounded one.
+            Some(step) if !rounds_well || (network.couplings().is_dense() && heaviest / step < 126.5) => {
+                whole(Width::F32, step, tolerance)
+            }
+            _ if rounds_well => whole(Width::I16, step, step),
+            _ => {
+                let (width, epsilon) =
+                    if reach <= coldest * F32_RANGE { (Width::F32, 1e-6) } else { (Width::F64, 1e-14) };
+                let step = reach / 1024.0;
+                Self { width, step, whole_weights: None, energy_error: reach * epsilon * spread }
+            }
+        }
+    }
+
+    /// The narrowest type that holds one weight.
+    pub fn weight_width(&self) -> Width {
+        self.whole_weights.and_then(Width::holding).unwrap_or(self.width)
+    }
+}
+
+/// The largest number of which every coefficient is a multiple, if it is at least `finest`.
+fn common_step(network: &Network, finest: f64, tolerance: f64) -> Option<f64> {
+    let mut step = 0.0;
+    let mut per_step = 0.0;
+    for &value in network.thresholds().iter().chain(network.couplings().weights()) {
+        let value = value.abs();
+        if (value - (value * per_step + 0.5) as u32 as f64 * step).abs() <= tolerance {
+            continue;
+        }
+        // Euclid's algorithm, with a remainder within the tolerance taken as none.
+        let mut rest = value;
+        while rest > tolerance {
+            (step, rest) = (rest, (step - (step / rest).round() * rest).abs());
+        }
+        // Dividing afresh drops the rounding errors that the remainders gathered.
+        step = value / (value / step).round();
+        per_step = 1.0 / step;
+        if step < finest {
+            return None;
+        }
+    }
+    (step > 0.0).then_some(step)
+}

@@ -1,0 +1,292 @@
+//! Replicas in lanes: one vector holds a spin of every replica, and fields are summed afresh.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use fearless_simd_macros::simd;
+
+use super::lane::{Lane, load, splat};
+use super::noise::{Draws, Noise};
+use super::precision::{Precision, Width};
+use super::{Kernel, Replicas};
+use crate::{Network, Stage, Stream};
+
+/// Sites are sorted by shape within blocks of this many, which keeps neighbours near in memory.
+const SORTED_BLOCK: usize = 8192;
+
+/// How many of a site's neighbours are added, subtracted and multiplied by a weight.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Shape {
+    added: u32,
+    subtracted: u32,
+    weighted: u32,
+}
+
+pub(super) struct Sparse<L> {
+    /// The unit at each site, in the order of a sweep.
+    pub(super) units: Vec<u32>,
+    /// Consecutive sites of one shape, whose loops the processor therefore predicts.
+    runs: Vec<(Shape, usize)>,
+    neighbours: Vec<u32>,
+    weights: Vec<L>,
+    biases: Vec<L>,
+    precision: Precision,
+    offset: f64,
+    cost: u64,
+}
+
+pub(super) fn sweep_cost(network: &Network, precision: &Precision) -> u64 {
+    let per_link = match (precision.width, precision.whole_weights) {
+        (Width::I8, Some(..=1.0)) => 2,
+        (Width::I8 | Width::I16, _) => 4,
+        _ => 6,
+    };
+    let cost = 12 * network.len() + per_link * network.link_count();
+    // Past the caches, each neighbour is a wait for memory.
+    (cost * (1 + (network.len() / 100_000).min(3))) as u64
+}
+
+impl<L: Lane> Sparse<L> {
+    pub fn new(network: &Network, precision: &Precision) -> Self {
+        let per_step = 1.0 / precision.step;
+        // Bytes have no vector multiply, so a small whole weight repeats its neighbour instead.
+        let by_repeats = precision.width == Width::I8 || precision.whole_weights == Some(1.0);
+        let repeats = |weight: f64| i32::from(i16::nearest(weight * per_step));
+        let shape = |unit: usize| {
+            let mut shape = Shape::default();
+            for (_, weight) in network.row(unit).iter() {
+                if by_repeats {
+                    shape.added += repeats(weight).max(0) as u32;
+                    shape.subtracted += (-repeats(weight)).max(0) as u32;
+                } else {
+                    shape.weighted += 1;
+                }
+            }
+            shape
+        };
+        let mut sites: Vec<(Shape, u32)> =
+            (0..network.len()).map(|unit| (shape(unit), unit as u32)).collect();
+        sites.chunks_mut(SORTED_BLOCK).for_each(<[_]>::sort_unstable);
+        let mut site_of = vec![0; sites.len()];
+        for (site, &(_, unit)) in sites.iter().enumerate() {
+            site_of[unit as usize] = site as u32;
+        }
+        let (mut neighbours, mut weights) = (Vec::with_capacity(2 * network.link_count()), Vec::new());
+        for &(shape, unit) in &sites {
+            let row = network.row(unit as usize).iter();
+            if by_repeats {
+                let first = neighbours.len();
+                let mut ends = [first, first + shape.added as usize];
+                neighbours.resize(ends[1] + shape.subtracted as usize, 0);
+                for (other, weight) in row {
+                    let end = &mut ends[usize::from(weight < 0.0)];
+                    for _ in 0..repeats(weight).abs() {
+                        neighbours[*end] = site_of[other];
+                        *end += 1;
+                    }
+                }
+            } else {
+                for (other, weight) in row {
+                    neighbours.push(site_of[other]);
+                    weights.push(L::nearest(weight * per_step));
+                }
+            }
+        }
+        let bias = |site: &(Shape, u32)| L::nearest(-network.thresholds()[site.1 as usize] * per_step);
+        Self {
+            units: sites.iter().map(|site| site.1).collect(),
+            runs: sites.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.len())).collect(),
+            neighbours,
+            weights,
+            biases: sites.iter().map(bias).collect(),
+            precision: *precision,
+            offset: network.offset(),
+            cost: sweep_cost(network, precision),
+        }
+    }
+
+    /// Hands each site in turn its field.
+    #[inline(always)]
+    fn visit<S: Simd>(&self, simd: S, spins: &mut [L::Row], visitor: &mut impl Visitor<L>) {
+        let (mut neighbours, mut weights, mut first) = (&self.neighbours[..], &self.weights[..], 0);
+        for &(shape, count) in &self.runs {
+            let [added, subtracted, weighted] =
+                [shape.added, shape.subtracted, shape.weighted].map(|n| n as usize);
+            let (run_neighbours, run_weights);
+            (run_neighbours, neighbours) = neighbours.split_at(count * (added + subtracted + weighted));
+            (run_weights, weights) = weights.split_at(count * weighted);
+            let biases = &self.biases[first..first + count];
+            let run = Run { first, biases, neighbours: run_neighbours, weights: run_weights };
+            first += count;
+            // With the counts known when compiling, the loops over few neighbours disappear.
+            macro_rules! unrolled {
+                ($($shape:tt)*) => {
+                    match (added, subtracted, weighted) {
+                        $($shape => run.visit(simd, $shape, spins, visitor),)*
+                        shape => run.visit(simd, shape, spins, visitor),
+                    }
+                };
+            }
+            if size_of::<L>() == 1 {
+                unrolled! {
+                    (0, 1, 0) (0, 2, 0) (0, 3, 0) (0, 4, 0) (0, 5, 0) (0, 6, 0) (0, 7, 0) (0, 8, 0) (0, 9, 0)
+                    (1, 3, 0) (2, 2, 0) (3, 1, 0) (4, 0, 0)
+                    (1, 5, 0) (2, 4, 0) (3, 3, 0) (4, 2, 0) (5, 1, 0) (6, 0, 0)
+                }
+            } else {
+                unrolled! { (0, 0, 2) (0, 0, 3) (0, 0, 4) (0, 0, 5) (0, 0, 6) (0, 0, 7) (0, 0, 8) }
+            }
+        }
+    }
+}
+
+/// Consecutive sites of one shape.
+struct Run<'a, L> {
+    first: usize,
+    biases: &'a [L],
+    neighbours: &'a [u32],
+    weights: &'a [L],
+}
+
+impl<L: Lane> Run<'_, L> {
+    #[inline(always)]
+    fn visit<S: Simd>(
+        mut self,
+        simd: S,
+        (added, subtracted, weighted): (usize, usize, usize),
+        spins: &mut [L::Row],
+        visitor: &mut impl Visitor<L>,
+    ) {
+        for (site, &bias) in (self.first..).zip(self.biases) {
+            let (neighbours, weights);
+            (neighbours, self.neighbours) = self.neighbours.split_at(added + subtracted + weighted);
+            let mut field = splat(simd, bias);
+            if size_of::<L>() == 1 || weighted == 0 {
+                field += sum::<L, S>(simd, spins, &neighbours[..added]);
+                field -= sum::<L, S>(simd, spins, &neighbours[added..]);
+            } else {
+                (weights, self.weights) = self.weights.split_at(weighted);
+                for (&other, &weight) in neighbours.iter().zip(weights) {
+                    field += load(simd, spins[other as usize].as_ref()) * splat(simd, weight);
+                }
+            }
+            visitor.take(simd, &mut spins[site], field, bias);
+        }
+    }
+}
+
+#[inline(always)]
+fn sum<L: Lane, S: Simd>(simd: S, spins: &[L::Row], sites: &[u32]) -> L::Vector<S> {
+    let mut total = splat(simd, L::from(0));
+    let (fours, rest) = sites.as_chunks::<4>();
+    for four in fours {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|k| spins[four[k] as usize].as_ref());
+        total += (load(simd, a) + load(simd, b)) + (load(simd, c) + load(simd, d));
+    }
+    for &site in rest {
+        total += load(simd, spins[site as usize].as_ref());
+    }
+    total
+}
+
+trait Visitor<L: Lane> {
+    fn take<S: Simd>(&mut self, simd: S, spins: &mut L::Row, field: L::Vector<S>, bias: L);
+}
+
+/// The Metropolis update.
+impl<L: Lane> Visitor<L> for Draws<'_, L> {
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, simd: S, row: &mut L::Row, field: L::Vector<S>, _: L) {
+        let (zero, spins) = (splat(simd, L::from(0)), load(simd, row.as_ref()));
+        let half_cost = spins.simd_gt(zero).select(field, zero - field);
+        half_cost.simd_gt(load(simd, self.next())).select(spins, zero - spins).store_slice(row.as_mut());
+    }
+}
+
+/// Gathers Σ s·(field + bias) for each lane, which is minus twice the energy.
+struct Totals([f64; 32]);
+
+impl<L: Lane> Visitor<L> for Totals {
+    #[inline(always)]
+    fn take<S: Simd>(&mut self, _: S, row: &mut L::Row, field: L::Vector<S>, bias: L) {
+        for ((total, &spin), &field) in self.0.iter_mut().zip(row.as_ref()).zip(field.as_slice()) {
+            *total += spin.into() * (field.into() + bias.into());
+        }
+    }
+}
+
+impl<L: Lane> Kernel for Sparse<L> {
+    fn name(&self) -> String {
+        format!("sparse {}", L::NAME)
+    }
+
+    fn lanes(&self) -> usize {
+        L::LANES
+    }
+
+    fn sweep_cost(&self) -> u64 {
+        self.cost
+    }
+
+    fn energy_error(&self) -> f64 {
+        self.precision.energy_error
+    }
+
+    fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
+        let mut spins = vec![L::Row::default(); self.units.len()];
+        dispatch!(Level::new(), simd => import(simd, self, start, &mut spins));
+        Box::new(Batch { kernel: self, spins, noise: Noise::new(stream) })
+    }
+}
+
+struct Batch<'a, L: Lane> {
+    kernel: &'a Sparse<L>,
+    spins: Vec<L::Row>,
+    noise: Noise<L>,
+}
+
+impl<L: Lane> Replicas for Batch<'_, L> {
+    fn advance(&mut self, stage: Stage, sweeps: u64) {
+        dispatch!(Level::new(), simd => advance(simd, self, stage.temperature, sweeps));
+    }
+
+    fn measure(&mut self, energies: &mut [f64]) {
+        let totals = dispatch!(Level::new(), simd => measure(simd, self));
+        for (energy, total) in energies.iter_mut().zip(totals.0) {
+            *energy = self.kernel.offset - total * self.kernel.precision.step / 2.0;
+        }
+    }
+
+    fn export(&self, packed: &mut [u64]) {
+        dispatch!(Level::new(), simd => export(simd, self, packed));
+    }
+}
+
+#[simd]
+fn advance<S: Simd, L: Lane>(simd: S, batch: &mut Batch<'_, L>, temperature: f64, sweeps: u64) {
+    batch.noise.set_temperature(temperature, batch.kernel.precision.step);
+    for _ in 0..sweeps {
+        batch.kernel.visit(simd, &mut batch.spins, &mut batch.noise.draws());
+    }
+}
+
+#[simd]
+fn measure<S: Simd, L: Lane>(simd: S, batch: &mut Batch<'_, L>) -> Totals {
+    let mut totals = Totals([0.0; 32]);
+    batch.kernel.visit(simd, &mut batch.spins, &mut totals);
+    totals
+}
+
+#[simd]
+fn import<S: Simd, L: Lane>(simd: S, kernel: &Sparse<L>, packed: &[u64], spins: &mut [L::Row]) {
+    for (&unit, row) in kernel.units.iter().zip(spins) {
+        let up = <L::Vector<S> as SimdBase<S>>::Mask::from_bitmask(simd, packed[unit as usize]);
+        up.select(splat(simd, L::from(1)), splat(simd, L::from(-1))).store_slice(row.as_mut());
+    }
+}
+
+#[simd]
+fn export<S: Simd, L: Lane>(simd: S, batch: &Batch<'_, L>, packed: &mut [u64]) {
+    for (&unit, row) in batch.kernel.units.iter().zip(&batch.spins) {
+        packed[unit as usize] = load(simd, row.as_ref()).simd_gt(splat(simd, L::from(0))).to_bitmask();
+    }
+}

@@ -1,0 +1,155 @@
+//! Anneals one batch of replicas, and keeps the best state that each has been seen in.
+
+use super::candidate::{Candidate, random_packed};
+use super::watch::Watch;
+use crate::driver::{Observation, Outcome, Span, System, anneal};
+use crate::kernel::{Kernel, Replicas, broadcast, unpack};
+use crate::{Network, Schedule, Seed, Stage, Stop};
+
+/// One batch's work.
+#[derive(Clone, Copy)]
+pub(super) struct Job<'a> {
+    pub network: &'a Network,
+    pub kernel: &'a dyn Kernel,
+    pub schedule: &'a Schedule,
+    pub span: Span,
+    pub seed: Seed,
+    /// Where every replica begins; at random if not given.
+    pub start: Option<&'a [i8]>,
+    /// How many of the kernel's lanes count.
+    pub lanes: usize,
+    pub halted: &'a (dyn Fn() -> Option<Stop> + Sync),
+    pub report: Option<Report<'a>>,
+}
+
+/// How a batch that works on the whole model tells of its progress.
+#[derive(Clone, Copy)]
+pub(super) struct Report<'a> {
+    pub watch: &'a Watch<'a>,
+    /// The share of the counted budget that one sweep is.
+    pub share_per_sweep: f64,
+    /// The sweeps that the trace already has, if this batch is the one traced.
+    pub traced_after: Option<u64>,
+}
+
+/// The best state of each replica.
+pub(super) struct Harvest {
+    /// As the kernel measured them.
+    pub energies: Vec<f64>,
+    packed: Vec<u64>,
+    pub outcome: Outcome,
+    /// The replica that reached the target.
+    pub winner: Option<usize>,
+}
+
+impl Harvest {
+    pub fn spins(&self, lane: usize) -> Vec<i8> {
+        unpack(&self.packed, lane)
+    }
+
+    /// The lanes, best first.
+    pub fn ranking(&self) -> Vec<usize> {
+        let mut lanes: Vec<usize> = (0..self.energies.len()).collect();
+        lanes.sort_by(|&a, &b| self.energies[a].total_cmp(&self.energies[b]));
+        lanes.sort_by_key(|&lane| Some(lane) != self.winner);
+        lanes
+    }
+}
+
+struct Batch<'a> {
+    job: Job<'a>,
+    replicas: Box<dyn Replicas + 'a>,
+    energies: Vec<f64>,
+    packed: Vec<u64>,
+    best: Harvest,
+    lowest: f64,
+}
+
+impl Job<'_> {
+    pub fn run(self) -> Harvest {
+        let packed =
+            self.start.map_or_else(|| random_packed(self.network.len(), self.seed.child(0)), broadcast);
+        let outcome = Outcome { sweeps: 0, stop: Stop::Sweeps };
+        let energies = vec![f64::INFINITY; self.lanes];
+        let mut batch = Batch {
+            job: self,
+            replicas: self.kernel.replicas(&packed, self.seed.child(1).stream()),
+            energies: vec![0.0; self.kernel.lanes()],
+            best: Harvest { energies, packed: packed.clone(), outcome, winner: None },
+            packed,
+            lowest: f64::INFINITY,
+        };
+        let outcome = anneal(&mut batch, self.schedule, self.span);
+        Harvest { outcome, ..batch.best }
+    }
+}
+
+impl Batch<'_> {
+    /// Keeps the replicas that are at their best, and returns them as a mask.
+    fn keep_improved(&mut self) -> u64 {
+        self.replicas.measure(&mut self.energies);
+        self.replicas.export(&mut self.packed);
+        let mut improved = 0;
+        for (lane, (best, &energy)) in self.best.energies.iter_mut().zip(&self.energies).enumerate() {
+            if energy < *best {
+                *best = energy;
+                improved |= 1 << lane;
+            }
+        }
+        for (best, word) in self.best.packed.iter_mut().zip(&self.packed) {
+            *best ^= (*best ^ word) & improved;
+        }
+        improved
+    }
+
+    /// Kernels may round, so a target counts as reached only once it is rescored.
+    fn find_winner(&self, improved: u64, watch: &Watch<'_>) -> Option<usize> {
+        let error = self.job.kernel.energy_error();
+        let near = |&lane: &usize| improved >> lane & 1 == 1 && watch.is_reached(self.energies[lane] - error);
+        let exact = |lane| Candidate::new(self.job.network, self.best.spins(lane)).energy;
+        (0..self.job.lanes).filter(near).find(|&lane| watch.is_reached(exact(lane)))
+    }
+}
+
+impl System for Batch<'_> {
+    fn sweep_cost(&self) -> u64 {
+        self.job.kernel.sweep_cost()
+    }
+
+    fn advance(&mut self, stage: Stage, sweeps: u64) {
+        self.replicas.advance(stage, sweeps);
+        if let Some(report) = self.job.report {
+            report.watch.monitor.advance(report.share_per_sweep * sweeps as f64, None);
+        }
+    }
+
+    fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
+        let traced_after = self.job.report.and_then(|report| report.traced_after);
+        let before = traced_after.map(|_| {
+            self.replicas.export(&mut self.packed);
+            self.packed.clone()
+        });
+        self.advance(stage, 1);
+        let improved_lanes = self.keep_improved();
+        let leader = self.best.ranking()[0];
+        let improved = self.best.energies[leader] < self.lowest;
+        self.lowest = self.best.energies[leader];
+        if let Some(Report { watch, .. }) = self.job.report {
+            watch.offer(self.lowest, || self.best.spins(leader));
+            self.best.winner = self.find_winner(improved_lanes, watch);
+            if let Some((before, earlier)) = before.zip(traced_after) {
+                let flips: u64 =
+                    before.iter().zip(&self.packed).map(|(a, b)| u64::from((a ^ b).count_ones())).sum();
+                let lanes = self.energies.len() as f64;
+                let acceptance = flips as f64 / (lanes * before.len().max(1) as f64);
+                let mean = self.energies.iter().sum::<f64>() / lanes;
+                watch.monitor.trace(earlier + sweep, stage.temperature, mean, acceptance);
+            }
+        }
+        Observation { improved, reached_target: self.best.winner.is_some() }
+    }
+
+    fn halted(&self) -> Option<Stop> {
+        (self.job.halted)()
+    }
+}

@@ -1,0 +1,113 @@
+//! Merges annealed replicas into one that is better than each.
+//!
+//! Links on whose relative sign all the parents agree are contracted. That leaves a small network
+//! of clusters, which holds every parent and is solved in the same way (Houdayer and Martin,
+//! "Renormalization for discrete optimization", 1999).
+
+use super::batch::Job;
+use super::candidate::Candidate;
+use super::probe::Probe;
+use super::reduce::reduce;
+use crate::driver::Span;
+use crate::exact::lowest_states;
+use crate::network::{Clusters, Contraction};
+use crate::{Network, ScheduleOptions, Seed, Stop, kernel};
+
+/// Replicas that join the best one in each merge.
+pub(super) const PARTNERS: usize = 4;
+const LARGEST_ENUMERATED: usize = 16;
+const CLUSTER_SWEEPS: u64 = 100;
+/// Merges made of the cluster network's own replicas.
+const INNER_MERGES: usize = 2;
+/// Nominal cycles, for each unit and link, to contract a network or to prepare it for annealing.
+const PASS_COST: u64 = 40;
+const FIXED_COST: u64 = 50_000;
+
+pub(super) struct Merger<'a> {
+    pub halted: &'a (dyn Fn() -> Option<Stop> + Sync),
+    /// Nominal cycles used so far.
+    pub spent: u64,
+}
+
+/// Roughly the least that one merge of this network costs.
+pub(super) fn pass_cost(network: &Network) -> u64 {
+    FIXED_COST + PASS_COST * (network.len() + network.link_count()) as u64
+}
+
+impl Merger<'_> {
+    /// Improves `best` with what `partners` have, and says whether it did.
+    pub fn merge(
+        &mut self,
+        network: &Network,
+        best: &mut Candidate,
+        partners: &[Vec<i8>],
+        seed: Seed,
+    ) -> bool {
+        self.spent += pass_cost(network);
+        let mut contraction = agreement(network, &best.spins, partners);
+        // With little contracted, this would be the same problem again.
+        if contraction.len() * 4 > network.len() * 3 || (self.halted)().is_some() {
+            return false;
+        }
+        let clusters = reduce(contraction.apply(network), &mut contraction, &|| (self.halted)().is_some());
+        let spins = self.solve(&clusters, contraction.project(&best.spins), seed);
+        let spins = contraction.expand(&spins, network.values());
+        spins != best.spins && Candidate::new(network, spins).challenge(best)
+    }
+
+    fn solve(&mut self, network: &Network, known: Vec<i8>, seed: Seed) -> Vec<i8> {
+        if network.len() <= LARGEST_ENUMERATED {
+            self.spent += 2 << network.len();
+            return lowest_states(network, 1, &|| false).and_then(|mut states| states.pop()).unwrap_or(known);
+        }
+        if (self.halted)().is_some() {
+            return known;
+        }
+        let probe = Probe::new(network, seed.child(0));
+        let kernel = kernel::choose(network, probe.cold, 1.0);
+        let harvest = Job {
+            network,
+            kernel: &*kernel,
+            schedule: &ScheduleOptions::default().resolve(probe.hot, probe.cold),
+            span: Span { sweeps: Some(CLUSTER_SWEEPS), ..Span::default() },
+            seed: seed.child(1),
+            start: None,
+            lanes: kernel.lanes(),
+            halted: self.halted,
+            report: None,
+        }
+        .run();
+        self.spent += 4 * pass_cost(network) + CLUSTER_SWEEPS * kernel.sweep_cost();
+        let ranking = harvest.ranking();
+        let mut best = Candidate::new(network, known);
+        Candidate::new(network, harvest.spins(ranking[0])).challenge(&mut best);
+        for (index, lanes) in (2..).zip(ranking.chunks(PARTNERS).take(INNER_MERGES)) {
+            let partners: Vec<_> = lanes.iter().map(|&lane| harvest.spins(lane)).collect();
+            self.merge(network, &mut best, &partners, seed.child(index));
+        }
+        best.spins
+    }
+}
+
+/// Ties together the linked spins that every partner has both as `best` has them, or both flipped.
+fn agreement(network: &Network, best: &[i8], partners: &[Vec<i8>]) -> Contraction {
+    let mut differences = vec![0u8; network.len()];
+    for partner in partners {
+        for ((difference, a), b) in differences.iter_mut().zip(best).zip(partner) {
+            *difference = *difference << 1 | u8::from(a != b);
+        }
+    }
+    let mut clusters = Clusters::new(network.len());
+    for (unit, &difference) in differences.iter().enumerate() {
+        if difference == 0 && network.thresholds()[unit] != 0.0 {
+            clusters.join(unit, network.len());
+        }
+        let row = network.row(unit).after(unit);
+        for (&other, &weight) in row.columns.iter().zip(row.weights) {
+            if differences[other as usize] == difference && weight != 0.0 {
+                clusters.join(unit, other as usize);
+            }
+        }
+    }
+    clusters.contract(best.to_vec())
+}

@@ -1,0 +1,128 @@
+//! Finds the best state of a network.
+
+mod batch;
+mod candidate;
+mod merge;
+mod options;
+mod plain;
+mod plan;
+mod probe;
+mod reduce;
+mod search;
+mod setup;
+mod top;
+mod watch;
+
+use candidate::Candidate;
+pub use options::{Answer, Method, Solution, SolveOptions};
+use setup::{Findings, Setup};
+use top::Pool;
+use watch::Watch;
+
+use crate::exact::lowest_states;
+use crate::network::Contraction;
+use crate::run::{Run, map_in_order};
+use crate::{Hooks, Network, Result, Stop, View};
+
+/// Networks that reduce to this many spins are enumerated.
+const LARGEST_ENUMERATED: usize = 28;
+/// A cautious figure, for judging whether an enumeration fits a time budget.
+const STATES_PER_SECOND: f64 = 2e8;
+/// Enumeration sums plainly, so it proves nothing once some terms are this many times the others.
+const WIDEST_PROVED_RANGE: f64 = 1e12;
+
+/// Searches for the state with the best objective.
+///
+/// ```
+/// use boltzkit::{Network, SolveOptions, Stop, solve};
+///
+/// let ring = Network::max_cut(5, (0..5).map(|i| (i, (i + 1) % 5, 1.0)))?;
+/// let solution = solve(&ring, &SolveOptions::default())?;
+/// assert_eq!((solution.best.objective, solution.stop), (4.0, Stop::Proved));
+/// # Ok::<(), boltzkit::Error>(())
+/// ```
+pub fn solve(network: &Network, options: &SolveOptions) -> Result<Solution> {
+    solve_with(network, options, &Hooks::default())
+}
+
+/// Like [`solve`], with ways to watch the run and to cancel it.
+pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) -> Result<Solution> {
+    let run = Run::begin(options.run, options.budget.time, hooks)?;
+    options.check(network)?;
+    let is_plain =
+        options.method != Method::Auto || options.reads.is_some() || options.budget.sweeps == Some(0);
+    let wants_several = options.top.is_some_and(|top| top > 1);
+    let mut clamps = options.clamps.clone();
+    if wants_several && network.view() == View::MaxCut && clamps.is_empty() && !network.is_empty() {
+        // Holding one node leaves one of each cut's two mirror images.
+        clamps.push((0, options.start.as_ref().map_or(0, |start| start[0])));
+    }
+    let mut contraction = Contraction::clamping(network, &clamps)?;
+    let clamped_start =
+        options.start.as_ref().map(|start| contraction.expand(&contraction.project(start), network.values()));
+    let mut spins = contraction.apply(network);
+    if !is_plain && !wants_several {
+        spins = reduce::reduce(spins, &mut contraction, &|| run.halted().is_some());
+    }
+    let score =
+        |state: Vec<i8>| Answer { objective: network.sense().apply(network.energy_of(&state)), state };
+    let to_answer = |spins: &[i8]| score(contraction.expand(spins, network.values()));
+    let watch = Watch::new(&run, network.sense(), options.budget.target, &to_answer);
+    let start = options.start.as_ref().map(|start| contraction.project(start));
+
+    let (findings, annealed) = match (!is_plain).then(|| enumerate(&spins, options, &run)).flatten() {
+        Some(findings) => (findings, None),
+        None => {
+            let setup = Setup::new(&spins, options, &watch, start.as_deref());
+            let findings = if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
+            (findings, Some((setup.schedule, setup.kernel.name())))
+        }
+    };
+    let Findings { best, reads, pool, stop, updates } = findings;
+    let top = pool.with_neighbours(&spins, &|| stop == Stop::Proved || run.halted().is_some());
+    let mut top: Vec<Answer> = top.iter().map(|member| to_answer(&member.spins)).collect();
+    let by_merit = |a: &Answer, b: &Answer| {
+        let [a, b] = [a, b].map(|answer| network.sense().apply(answer.objective));
+        a.total_cmp(&b)
+    };
+    top.sort_by(by_merit);
+    let contenders = top.first().cloned().into_iter().chain(clamped_start.map(score));
+    let best = contenders.fold(to_answer(&best.spins), |best, other| std::cmp::min_by(best, other, by_merit));
+    let threads = if reads.len() * network.len() > 100_000 { run.threads } else { 1 };
+    let (schedule, kernel) = annealed.unzip();
+    Ok(Solution {
+        best,
+        reads: map_in_order(threads, reads.len(), |index| Some(to_answer(&reads[index]))),
+        top,
+        stop,
+        seconds: run.seconds(),
+        seed: run.seed.value(),
+        updates,
+        schedule,
+        kernel,
+        trace: watch.monitor.take_trace(),
+    })
+}
+
+/// The proved best states, if the network is small enough and the time allows.
+fn enumerate(spins: &Network, options: &SolveOptions, run: &Run<'_>) -> Option<Findings> {
+    if spins.len() > LARGEST_ENUMERATED {
+        return None;
+    }
+    let seconds = f64::from(1u32 << spins.len()) / STATES_PER_SECOND;
+    let terms = spins.links().map(|link| link.2).chain(spins.thresholds().iter().copied());
+    let mut sizes: Vec<f64> = terms.map(f64::abs).filter(|&size| size > 0.0).collect();
+    sizes.sort_unstable_by(f64::total_cmp);
+    let is_too_wide =
+        sizes.last().is_some_and(|largest| *largest > WIDEST_PROVED_RANGE * sizes[sizes.len() / 4]);
+    if is_too_wide || seconds > run.seconds_left().max(1e-4) {
+        return None;
+    }
+    // The constant plays no part in the order of the states, and a large one would blur it.
+    let states =
+        lowest_states(&spins.without_offset(), options.top.unwrap_or(1), &|| run.halted().is_some())?;
+    let best = Candidate::polished(spins, states.first()?.clone());
+    let mut pool = Pool::new(options.top.unwrap_or(0));
+    states.into_iter().for_each(|state| pool.offer(Candidate::new(spins, state)));
+    Some(Findings { best, reads: Vec::new(), pool, stop: Stop::Proved, updates: 0 })
+}

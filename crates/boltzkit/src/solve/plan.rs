@@ -1,0 +1,165 @@
+//! Decides how long each round of the default search is, and when the search ends.
+//!
+//! A long anneal beats many short ones, but the length that a model needs is not known. So rounds
+//! grow: slowly when a target may be met early, and quickly when only the end result counts.
+
+use std::time::{Duration, Instant};
+
+use super::setup::{DEFAULT_WORK, Setup};
+use crate::driver::{Outcome, Span};
+use crate::{Schedule, ScheduleOptions, Seed, Stop};
+
+const FIRST_SWEEPS: u64 = 48;
+/// Once rounds have their full length, their first temperatures take turns at these multiples of
+/// the probed one, in case the probe misjudged the model.
+const HOT_FACTORS: [f64; 8] = [1.0, 0.7, 1.0, 1.6, 1.0, 0.4, 1.0, 3.0];
+
+pub(super) struct Round {
+    pub seed: Seed,
+    pub batches: usize,
+    pub span: Span,
+    pub share_per_sweep: f64,
+    pub sweeps_before: u64,
+    pub merging_pays: bool,
+    /// How many batches of full length came before, if these are such.
+    repeats: Option<usize>,
+}
+
+impl Round {
+    pub fn schedule(&self, setup: &Setup<'_>, batch: usize) -> Schedule {
+        let mut schedule = setup.schedule.clone();
+        if let (Schedule::Curve { hot, .. }, Some(repeats)) = (&mut schedule, self.repeats)
+            && setup.options.schedule == ScheduleOptions::default()
+        {
+            *hot *= HOT_FACTORS[(repeats + batch) % HOT_FACTORS.len()];
+        }
+        schedule
+    }
+}
+
+pub(super) struct Plan<'a> {
+    setup: &'a Setup<'a>,
+    rounds: u64,
+    repeats: usize,
+    next_sweeps: u64,
+    sweeps_done: u64,
+    sweeps_without_gain: u64,
+    work_done: u64,
+    merging_pays: bool,
+    round_began: Instant,
+    /// Measured, and so used only under a time budget.
+    seconds_per_sweep: f64,
+    last_stop: Option<Stop>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(setup: &'a Setup<'a>) -> Self {
+        Self {
+            setup,
+            rounds: 0,
+            repeats: 0,
+            next_sweeps: FIRST_SWEEPS,
+            sweeps_done: 0,
+            sweeps_without_gain: 0,
+            work_done: 0,
+            merging_pays: false,
+            round_began: Instant::now(),
+            seconds_per_sweep: setup.kernel.sweep_cost() as f64 / 2.5e9,
+            last_stop: None,
+        }
+    }
+
+    /// The next round, or why there is none.
+    pub fn next(&mut self) -> Result<Round, Stop> {
+        let setup = self.setup;
+        let (run, budget) = (setup.watch.run, setup.options.budget);
+        if let Some(stop) = run.halted().or(self.last_stop) {
+            return Err(stop);
+        }
+        if budget.stall.is_some_and(|stall| self.sweeps_without_gain >= stall) {
+            return Err(Stop::Stalled);
+        }
+        let longest = setup.longest_anneal().min(budget.stall.unwrap_or(u64::MAX));
+        let sweeps = self.next_sweeps.min(longest);
+        let (batches, span, total_work) = match (budget.sweeps, budget.time) {
+            (Some(sweeps), _) => {
+                let batches = setup.batches(sweeps);
+                let deadline = self.deadline(if batches > run.threads { 0.5 } else { 0.95 });
+                let span = Span { sweeps: Some(sweeps), deadline, stall: budget.stall, ..Span::default() };
+                (batches, span, self.work(batches, sweeps) as f64)
+            }
+            (None, Some(_)) => (run.threads, self.timed_span(sweeps, longest)?, f64::INFINITY),
+            (None, None) => self.counted_round(sweeps, longest)?,
+        };
+        self.round_began = Instant::now();
+        Ok(Round {
+            seed: run.seed.child(1).child(self.rounds),
+            batches,
+            span: Span { observe_every: self.observation_period(span), ..span },
+            share_per_sweep: setup.kernel.sweep_cost() as f64 / total_work,
+            sweeps_before: self.sweeps_done,
+            merging_pays: self.merging_pays,
+            repeats: (span.sweeps == Some(longest)).then_some(self.repeats),
+        })
+    }
+
+    /// A dense replica knows its energy, so looking at it often costs little.
+    fn observation_period(&self, span: Span) -> Option<u64> {
+        (self.setup.kernel.lanes() == 1 && span.sweeps.is_some()).then_some(16)
+    }
+
+    fn work(&self, batches: usize, sweeps: u64) -> u64 {
+        sweeps.saturating_mul(batches as u64 * self.setup.kernel.sweep_cost())
+    }
+
+    fn deadline(&self, share: f64) -> Option<Instant> {
+        let run = self.setup.watch.run;
+        run.deadline.map(|_| Instant::now() + Duration::from_secs_f64(run.seconds_left() * share))
+    }
+
+    fn timed_span(&self, sweeps: u64, longest: u64) -> Result<Span, Stop> {
+        let affordable = self.setup.watch.run.seconds_left() / self.seconds_per_sweep;
+        if affordable < 12.0 && self.rounds > 0 {
+            return Err(Stop::Time);
+        }
+        // A round is the last long one if the round after it would not fit.
+        let is_last = affordable < (sweeps * (1 + self.growth())) as f64;
+        let sweeps = Some(if is_last { longest } else { sweeps });
+        let share = if self.merging_pays { 0.6 } else { 0.94 };
+        Ok(Span { sweeps, deadline: self.deadline(share), ..Span::default() })
+    }
+
+    fn counted_round(&self, sweeps: u64, longest: u64) -> Result<(usize, Span, f64), Stop> {
+        let (setup, budget) = (self.setup, self.setup.options.budget);
+        let span = |sweeps| Span { sweeps: Some(sweeps), ..Span::default() };
+        if budget.stall.is_some() {
+            return Ok((2, span(sweeps), f64::INFINITY));
+        }
+        let batches = setup.batches(longest);
+        let full = setup.default_sweeps(batches);
+        let total = self.work(batches, full).min(DEFAULT_WORK.max(self.work(2, full)));
+        if self.work_done >= total {
+            return Err(Stop::Schedule);
+        }
+        let is_rehearsal = sweeps < full / if budget.target.is_some() { 1 } else { 16 };
+        let (batches, sweeps) = if is_rehearsal { (1, sweeps) } else { (batches, full) };
+        Ok((batches, span(sweeps), total as f64))
+    }
+
+    fn growth(&self) -> u64 {
+        if self.setup.options.budget.target.is_some() { 2 } else { 6 }
+    }
+
+    /// Takes note of how a round went.
+    pub fn record(&mut self, round: &Round, outcome: Outcome, improved: bool, merging_gained: bool) {
+        self.rounds += 1;
+        self.repeats += round.repeats.map_or(0, |_| round.batches);
+        self.next_sweeps = self.next_sweeps.saturating_mul(self.growth()).min(u64::from(u32::MAX));
+        self.sweeps_done += outcome.sweeps;
+        self.sweeps_without_gain = if improved { 0 } else { self.sweeps_without_gain + outcome.sweeps };
+        self.work_done += self.work(round.batches, outcome.sweeps);
+        self.merging_pays = merging_gained;
+        self.seconds_per_sweep = self.round_began.elapsed().as_secs_f64() / outcome.sweeps.max(1) as f64;
+        self.last_stop = self.setup.options.budget.sweeps.map(|_| outcome.stop);
+    }
+}

@@ -1,0 +1,100 @@
+//! A spin network made ready for annealing, and what a search of it gives back.
+
+use super::batch::{Job, Report};
+use super::candidate::Candidate;
+use super::probe::Probe;
+use super::top::Pool;
+use super::watch::Watch;
+use crate::driver::Span;
+use crate::kernel::{self, Kernel};
+use crate::{Network, Schedule, Seed, SolveOptions, Stop};
+
+/// The most nominal cycles that a run with no budget takes: about two seconds of one core.
+pub(super) const DEFAULT_WORK: u64 = 5_000_000_000;
+/// A warm start begins at this share of the usual temperature, so that it is not melted.
+const WARM_SHARE: f64 = 0.5;
+
+pub(super) struct Setup<'a> {
+    pub network: &'a Network,
+    pub options: &'a SolveOptions,
+    pub watch: &'a Watch<'a>,
+    pub start: Option<&'a [i8]>,
+    pub probe: Probe,
+    pub schedule: Schedule,
+    pub kernel: Box<dyn Kernel>,
+}
+
+/// What a search found, in the spins of the network that it searched.
+pub(super) struct Findings {
+    pub best: Candidate,
+    pub reads: Vec<Vec<i8>>,
+    pub pool: Pool,
+    pub stop: Stop,
+    pub updates: u64,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(
+        network: &'a Network,
+        options: &'a SolveOptions,
+        watch: &'a Watch<'a>,
+        start: Option<&'a [i8]>,
+    ) -> Self {
+        let probe = Probe::new(network, watch.run.seed.child(0));
+        let hot = if start.is_some() { probe.hot * WARM_SHARE } else { probe.hot };
+        let schedule = options.schedule.resolve(hot, probe.cold);
+        let acceptances =
+            [0.1, 0.3, 0.5, 0.7, 0.9].map(|progress| probe.acceptance(schedule.temperature(progress)));
+        let acceptance = acceptances.iter().sum::<f64>() / acceptances.len() as f64;
+        let coldest = schedule.coldest().unwrap_or(probe.cold).min(probe.cold);
+        let kernel = kernel::choose(network, coldest, acceptance);
+        Self { network, options, watch, start, probe, schedule, kernel }
+    }
+
+    /// A batch on the whole network, with the run's schedule and start.
+    pub fn job<'b>(
+        &'b self,
+        seed: Seed,
+        span: Span,
+        halted: &'b (dyn Fn() -> Option<Stop> + Sync),
+        share_per_sweep: f64,
+        traced_after: Option<u64>,
+    ) -> Job<'b> {
+        let Self { network, start, watch, ref schedule, .. } = *self;
+        let report = Some(Report { watch, share_per_sweep, traced_after });
+        Job {
+            network,
+            kernel: &*self.kernel,
+            schedule,
+            span,
+            seed,
+            start,
+            lanes: self.kernel.lanes(),
+            halted,
+            report,
+        }
+    }
+
+    /// Past this many sweeps, a second anneal is worth more than a longer one.
+    pub fn longest_anneal(&self) -> u64 {
+        let size = self.network.len() as u64;
+        (size * if self.kernel.lanes() == 1 { 10 } else { 20 }).max(200)
+    }
+
+    /// How many batches of `sweeps` a counted run makes. The threads have no say, so that the
+    /// answer does not depend on them.
+    pub fn batches(&self, sweeps: u64) -> usize {
+        let affordable = DEFAULT_WORK / sweeps.saturating_mul(self.kernel.sweep_cost()).max(1);
+        1 << affordable.clamp(2, 16).ilog2()
+    }
+
+    /// The sweeps of each of `batches` in a run with no budget.
+    pub fn default_sweeps(&self, batches: usize) -> u64 {
+        let affordable = DEFAULT_WORK / self.kernel.sweep_cost().max(1) / batches as u64;
+        affordable.clamp(100, self.longest_anneal())
+    }
+
+    pub fn updates(&self, lanes: usize, sweeps: u64) -> u64 {
+        (lanes as u64 * self.network.len() as u64).saturating_mul(sweeps)
+    }
+}

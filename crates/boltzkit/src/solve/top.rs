@@ -1,0 +1,67 @@
+//! The best distinct states.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::candidate::Candidate;
+use crate::Network;
+
+/// Keeps the best few of the states that it is offered.
+pub(super) struct Pool {
+    capacity: usize,
+    members: BTreeSet<Candidate>,
+}
+
+impl Pool {
+    pub fn new(capacity: usize) -> Self {
+        Self { capacity, members: BTreeSet::new() }
+    }
+
+    pub fn admits(&self, energy: f64) -> bool {
+        self.members.len() < self.capacity || self.members.last().is_some_and(|worst| energy < worst.energy)
+    }
+
+    pub fn offer(&mut self, candidate: Candidate) {
+        if self.admits(candidate.energy)
+            && self.members.insert(candidate)
+            && self.members.len() > self.capacity
+        {
+            self.members.pop_last();
+        }
+    }
+
+    /// The members, best first, once those one flip from a member have had their chance.
+    ///
+    /// Anneals end in local minima, but the next best states are mostly their neighbours.
+    pub fn with_neighbours(mut self, network: &Network, halted: &dyn Fn() -> bool) -> Vec<Candidate> {
+        let mut expanded = HashSet::new();
+        loop {
+            let fresh = self.members.iter().filter(|member| !expanded.contains(&member.spins));
+            // Taking the better part first spares the work on members that it displaces.
+            let parents: Vec<Candidate> = fresh.take(1 + expanded.len()).cloned().collect();
+            if parents.is_empty() {
+                return self.members.into_iter().collect();
+            }
+            for parent in parents {
+                if !expanded.is_empty() && halted() {
+                    return self.members.into_iter().collect();
+                }
+                self.offer_neighbours(network, &parent);
+                expanded.insert(parent.spins);
+            }
+        }
+    }
+
+    fn offer_neighbours(&mut self, network: &Network, parent: &Candidate) {
+        let activations = network.activations_of(&parent.spins);
+        let energy = |unit: usize| parent.energy + network.flip_cost(parent.spins[unit], activations[unit]);
+        let mut units: Vec<usize> = (0..network.len()).filter(|&unit| self.admits(energy(unit))).collect();
+        units.sort_by(|&a, &b| energy(a).total_cmp(&energy(b)));
+        for unit in units.into_iter().take(self.capacity) {
+            if self.admits(energy(unit)) {
+                let mut spins = parent.spins.clone();
+                spins[unit] = -spins[unit];
+                self.offer(Candidate::new(network, spins));
+            }
+        }
+    }
+}
