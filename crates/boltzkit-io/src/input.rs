@@ -26,7 +26,8 @@ pub(crate) fn load(path: &Path) -> Result<(String, Vec<u8>)> {
     match read() {
         Ok(Some(bytes)) => Ok((name, bytes)),
         Ok(None) => {
-            Err(Fault::new(format!("the file is past the limit of {FILE_BYTES} bytes; split it")).in_file(&name))
+            Err(Fault::new(format!("the file is past the limit of {FILE_BYTES} bytes; split it"))
+                .in_file(&name))
         }
         Err(cause) => Err(Error::Io { action: "read", file: name, cause }),
     }
@@ -52,7 +53,9 @@ pub(crate) fn unpack(bytes: Vec<u8>) -> Parsed<Vec<u8>> {
         Ok(None) => Err(Fault::new(format!(
             "the file unpacks to more than {limit} bytes, the limit for its size; if that is right, unpack it first"
         ))),
-        Err(cause) => Err(Fault::new(format!("the gzip data is damaged or cut short ({cause}); copy it again"))),
+        Err(cause) => {
+            Err(Fault::new(format!("the gzip data is damaged or cut short ({cause}); copy it again")))
+        }
     }
 }
 

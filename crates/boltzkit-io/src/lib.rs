@@ -34,5 +34,5 @@ pub use format::Format;
 pub use output::{check_output, write_atomic};
 pub use read::{parse_network, read_network};
 pub use solution::{answers_csv, read_solution};
-pub use table::Table;
+pub use table::{Row, Table};
 pub use write::write_network;

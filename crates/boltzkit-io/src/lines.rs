@@ -26,6 +26,7 @@ pub(crate) struct Remarks {
 pub(crate) struct Lines<'a> {
     text: &'a str,
     position: usize,
+    comment_marks: &'static [char],
     /// The number of the line last returned, from 1.
     pub number: usize,
     pub remarks: Remarks,
@@ -33,7 +34,12 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, position: 0, number: 0, remarks: Remarks::default() }
+        Self { text, position: 0, comment_marks: &['#', '%'], number: 0, remarks: Remarks::default() }
+    }
+
+    /// Also takes DIMACS comments. Only a format that counts its entries can afford to skip these.
+    pub fn with_c_comments(text: &'a str) -> Self {
+        Self { comment_marks: &['#', '%', 'c', 'C'], ..Self::new(text) }
     }
 
     pub fn fault(&self, problem: impl ToString) -> Fault {
@@ -49,7 +55,7 @@ impl<'a> Lines<'a> {
             self.number += 1;
             // Old DOS tools end a file with Ctrl-Z.
             let line = rest[..end].trim_matches(|c: char| c.is_whitespace() || c == '\x1a');
-            if let Some(comment) = line.strip_prefix(['#', '%', 'c', 'C']) {
+            if let Some(comment) = line.strip_prefix(self.comment_marks) {
                 self.remarks.read(comment).map_err(|problem| self.fault(problem))?;
             } else if !line.is_empty() {
                 return Ok(Some(line));
@@ -93,14 +99,20 @@ impl<'a> Lines<'a> {
     pub fn whole(&self, field: &str) -> Parsed<usize> {
         let real = || field.parse::<f64>().ok().filter(|x| x.fract() == 0.0 && (0.0..1e15).contains(x));
         field.parse().ok().or_else(|| real().map(|x| x as usize)).ok_or_else(|| {
-            self.fault(format!("{} is not a count or an index; write a whole number, 0 or more", quoted(field)))
+            self.fault(format!(
+                "{} is not a count or an index; write a whole number, 0 or more",
+                quoted(field)
+            ))
         })
     }
 
     pub fn real(&self, field: &str) -> Parsed<f64> {
         match fast_float2::parse::<f64, _>(field).or_else(|_| fast_float2::parse(field.replace('−', "-"))) {
             Ok(value) if value.is_finite() => Ok(value),
-            _ => Err(self.fault(format!("{} is not a finite number; write it like -1.5 or 2e-3", quoted(field)))),
+            _ => {
+                Err(self
+                    .fault(format!("{} is not a finite number; write it like -1.5 or 2e-3", quoted(field))))
+            }
         }
     }
 
@@ -223,6 +235,10 @@ impl Remarks {
     /// The comment, without its mark, from which [`read`](Self::read) restores these facts.
     pub fn comment(network: &Network) -> String {
         let sense = if network.sense() == Sense::Maximize { "max" } else { "min" };
-        format!("boltzkit: model={} sense={sense} offset={}", meaning_name(network.view()), network.constant())
+        format!(
+            "boltzkit: model={} sense={sense} offset={}",
+            meaning_name(network.view()),
+            network.constant()
+        )
     }
 }

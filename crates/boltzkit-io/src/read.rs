@@ -6,8 +6,10 @@ use boltzkit::{Network, View};
 
 use crate::error::{Fault, Parsed, Result};
 use crate::format::{Container, Format, agreed};
-use crate::formats::{coo, gset, qbsolv};
+use crate::formats::{coo, gset, matrix_market, network, qbsolv, tabular};
 use crate::input;
+use crate::lines::{Lines, words};
+use crate::table::{Table, delimited};
 
 /// Reads the model in the file at `path`. `-` is standard input.
 pub fn read_network(path: &Path, format: &Format) -> Result<Network> {
@@ -22,13 +24,64 @@ pub fn parse_network(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Netw
 
 fn parse(name: &str, bytes: Vec<u8>, format: &Format) -> Parsed<Network> {
     let bytes = input::unpack(bytes)?;
+    let container = format.container_for(name);
+    if let Some(table) = Table::from_binary(&bytes, container)? {
+        return tabular::read(&table, format);
+    }
     let text = input::decode(&bytes);
-    let _ = crate::lines::words("");
-    match format.container_for(name).unwrap_or(Container::Gset) {
+    if text.trim_start().is_empty() {
+        return Err(Fault::new("the file is empty; check that it was saved"));
+    }
+    let container = container.or(format.layout.map(|_| Container::Csv));
+    match container.map_or_else(|| recognise(&text), Ok)? {
         Container::Gset => gset::read(&text, format.meaning),
         Container::BiqMac => gset::read(&text, agreed(Some(View::Qubo), format.meaning)?),
-        Container::Qbsolv => qbsolv::read(&text),
+        Container::Qbsolv => agreed(Some(View::Qubo), format.meaning).and_then(|_| qbsolv::read(&text)),
         Container::Coo => coo::read(&text, format.meaning),
-        _ => Err(Fault::new("this format cannot be read yet")),
+        Container::MatrixMarket => matrix_market::read(&text, format.meaning),
+        Container::Toml if format.meaning.is_some() => {
+            Err(Fault::new("a network file says what its numbers mean; leave --format out"))
+        }
+        Container::Toml => network::read(&text),
+        Container::Csv | Container::Xlsx | Container::Npy => tabular::read(&delimited::read(&text)?, format),
     }
+}
+
+/// The format of a text whose name does not give it.
+fn recognise(text: &str) -> Parsed<Container> {
+    if matrix_market::has_banner(text) {
+        return Ok(Container::MatrixMarket);
+    }
+    let mut lines = Lines::with_c_comments(text);
+    let mut top: Vec<Vec<&str>> = Vec::new();
+    while let Some(line) = lines.line()?.filter(|_| top.len() < 4) {
+        if top.is_empty() && is_assignment(line) {
+            return Ok(Container::Toml);
+        }
+        top.push(words(line).take(7).collect());
+    }
+    let indexed = |line: &Vec<&str>, fields: usize| {
+        line.len() == fields && line[..2].iter().all(|word| lines.whole(word).is_ok())
+    };
+    Ok(match top.as_slice() {
+        [first, ..] if first.len() > 1 && first[..2].join(" ").eq_ignore_ascii_case("p qubo") => {
+            Container::Qbsolv
+        }
+        // Two numbers on each of the first lines are edges with no weights.
+        [first, rest @ ..]
+            if indexed(first, 2) && (rest.is_empty() || rest.iter().any(|line| line.len() != 2)) =>
+        {
+            Container::Gset
+        }
+        _ if lines.remarks.meaning.is_some() => Container::Coo,
+        // Three lines or fewer could be a matrix, which the table reader asks about.
+        [first, _, _, _] if indexed(first, 3) => Container::Coo,
+        _ => Container::Csv,
+    })
+}
+
+/// Whether a line starts like `key = …`, other than a spreadsheet's `sep=;`.
+fn is_assignment(line: &str) -> bool {
+    let key = line.split_once('=').map_or("", |(key, _)| key.trim());
+    !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic()) && !key.eq_ignore_ascii_case("sep")
 }

@@ -1,19 +1,139 @@
-//! Writes a model.
+//! Writes a model, and says what the format could not hold.
 
+use std::borrow::Cow;
+use std::io::Write;
 use std::path::Path;
 
-use boltzkit::{Network, View};
+use boltzkit::{Network, Role, Sense, Values, View};
 
-use crate::format::Container;
-use crate::formats::{coo, gset, qbsolv};
-use crate::{Format, Result, write_atomic};
+use crate::error::{Fault, Parsed, Result};
+use crate::format::{Container, Format, Layout, agreed, ending, meaning_name};
+use crate::formats::{coo, edges, gset, matrix, matrix_market, network as network_file, qbsolv, square};
+use crate::table::{delimited, npy};
+use crate::write_atomic;
 
 /// Writes `network` atomically, and returns notes on what the format could not hold.
+///
+/// The path's ending gives the container unless `format` does, and `.gz` compresses. A meaning in
+/// `format` restates the model in those terms.
 pub fn write_network(path: &Path, network: &Network, format: &Format) -> Result<Vec<String>> {
-    let text = match format.container_for(&path.to_string_lossy()) {
-        Some(Container::Qbsolv) => qbsolv::write(&network.to_view(View::Qubo)),
-        Some(Container::Coo) => coo::write(network),
-        _ => gset::write(network),
+    let name = path.display().to_string();
+    let (mut bytes, notes) = render(&name, network, format).map_err(|fault| fault.in_output(&name))?;
+    if name.to_lowercase().ends_with(".gz") {
+        let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+        bytes = packer.write_all(&bytes).and_then(|()| packer.finish()).expect("a Vec takes any bytes");
+    }
+    write_atomic(path, &bytes)?;
+    Ok(notes)
+}
+
+fn render(name: &str, network: &Network, format: &Format) -> Parsed<(Vec<u8>, Vec<String>)> {
+    let container = container(name, network, format)?;
+    let view = view(container, network, format.meaning)?;
+    let mut notes = Vec::new();
+    let mut model =
+        if view == network.view() { Cow::Borrowed(network) } else { Cow::Owned(network.to_view(view)) };
+    if model.len() > network.len() {
+        notes.push(
+            "a last node was added for the linear terms; read a solution with that node on side 1".into(),
+        );
+    }
+    if container != Container::Toml {
+        notes.extend(lost_labels(container, &model));
+    }
+    if matches!(container, Container::Gset | Container::BiqMac) || container.is_table() {
+        if (model.sense() == Sense::Maximize) != (view == View::MaxCut) {
+            model = Cow::Owned(model.into_owned().negated());
+            let goal = if view == View::MaxCut { "maximised" } else { "minimised" };
+            notes.push(format!("the objective was negated, since this format is {goal}"));
+        }
+        if model.constant() != 0.0 {
+            notes.push(format!(
+                "the constant {} was dropped; add it to the file's objective",
+                model.constant()
+            ));
+        }
+    }
+    let as_matrix = container == Container::Npy || format.layout == Some(Layout::Matrix);
+    let biq_mac_by_name = Format::default().container_for(name) == Some(Container::BiqMac);
+    let like_a_graph = matches!(container, Container::Gset | Container::BiqMac) && !biq_mac_by_name;
+    if as_matrix || (like_a_graph && view != View::MaxCut) {
+        notes.push(format!(
+            "the file does not say what it means; read it with --format {}",
+            meaning_name(view)
+        ));
+    }
+    let bytes = match container {
+        Container::Gset | Container::BiqMac => gset::write(&model).into_bytes(),
+        Container::Qbsolv => qbsolv::write(&model).into_bytes(),
+        Container::Coo => coo::write(&model).into_bytes(),
+        Container::MatrixMarket => matrix_market::write(&model).into_bytes(),
+        Container::Toml => network_file::write(&model).into_bytes(),
+        Container::Csv if as_matrix => delimited::encode(matrix::write(&model)?),
+        Container::Csv => delimited::encode(edges::write(&model)),
+        Container::Npy if format.layout != Some(Layout::Edges) => {
+            npy::write(model.len(), &square::dense(&model)?)
+        }
+        Container::Npy => {
+            return Err(Fault::new("an edge list is written only as CSV; end the name with .csv"));
+        }
+        Container::Xlsx => {
+            return Err(Fault::new("xlsx is only read; end the name with .csv, which Excel opens"));
+        }
     };
-    write_atomic(path, text.as_bytes()).map(|()| Vec::new())
+    Ok((bytes, notes))
+}
+
+fn container(name: &str, network: &Network, format: &Format) -> Parsed<Container> {
+    if let Some(container) = format.container_for(name).or(format.layout.map(|_| Container::Csv)) {
+        return Ok(container);
+    }
+    // G-set files have no ending, so a name without one takes the usual format for its kind of model.
+    match format.meaning.or(ending(name).is_empty().then(|| network.view())) {
+        Some(View::MaxCut) => Ok(Container::Gset),
+        Some(View::Qubo) => Ok(Container::Qbsolv),
+        Some(View::Ising) => Ok(Container::Coo),
+        Some(View::Weights(_)) => Ok(Container::Toml),
+        None => Err(Fault::new(
+            "the ending names no model format; use .gset, .sparse, .qubo, .coo, .mtx, .toml, .csv or .npy",
+        )),
+    }
+}
+
+/// The terms in which `container` will state the model.
+fn view(container: Container, network: &Network, meaning: Option<View>) -> Parsed<View> {
+    let polynomial = if network.values() == Values::Spin { View::Ising } else { View::Qubo };
+    Ok(match (container, meaning) {
+        (Container::BiqMac | Container::Qbsolv, _) => {
+            agreed(Some(View::Qubo), meaning).map(|_| View::Qubo)?
+        }
+        (Container::Toml, _) => View::Weights(meaning.unwrap_or(polynomial).values()),
+        (_, Some(view)) => view,
+        (Container::Gset, None) => View::MaxCut,
+        // dimod would take a graph's edges for a QUBO's terms.
+        (Container::Coo, None) => polynomial,
+        _ if network.view() == View::MaxCut => View::MaxCut,
+        _ => polynomial,
+    })
+}
+
+/// Notes on the names, roles and temperature, all of which only the network file holds.
+fn lost_labels(container: Container, network: &Network) -> Vec<String> {
+    let first = usize::from(!matches!(container, Container::Qbsolv | Container::Coo | Container::Npy));
+    let mut notes = Vec::new();
+    match network.names().first_number() {
+        _ if container == Container::Csv => {}
+        Some(number) if number == first => {}
+        Some(number) => notes.push(format!("the variables are now numbered from {first}, not {number}")),
+        None => {
+            notes.push(format!("the names were dropped; the variables are numbered from {first}, in order"))
+        }
+    }
+    if (0..network.len()).any(|unit| network.role(unit) != Role::Visible) {
+        notes.push("the units' roles were dropped; a .toml file keeps them".into());
+    }
+    if network.temperature() != 1.0 {
+        notes.push("the temperature was dropped; a .toml file keeps it".into());
+    }
+    notes
 }

@@ -14,7 +14,7 @@ fn pair_factor(view: View) -> f64 {
 
 /// With no `meaning`, the file is a graph to cut, unless it has a diagonal entry.
 pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
-    let mut lines = Lines::new(text);
+    let mut lines = Lines::with_c_comments(text);
     let header = lines.fields("the numbers of variables and of entries")?;
     let [size, promised] = header.ok_or_else(|| Fault::new("there is no header; start with a line `n m`"))?;
     let (size, promised) = (lines.whole(size)?, lines.whole(promised)?);

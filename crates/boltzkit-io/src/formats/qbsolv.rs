@@ -10,7 +10,7 @@ use crate::lines::{Lines, Remarks};
 const HEADER: &str = "the line `p qubo 0 VARIABLES DIAGONAL PAIRS`";
 
 pub(crate) fn read(text: &str) -> Parsed<Network> {
-    let mut lines = Lines::new(text);
+    let mut lines = Lines::with_c_comments(text);
     let header = lines.fields(HEADER)?;
     let [p, kind, _topology, size, diagonal, pairs] =
         header.ok_or_else(|| Fault::new(format!("there is no header; add {HEADER}")))?;

@@ -1,0 +1,122 @@
+//! Matrix Market files: coordinate or array; real, integer or pattern; general or symmetric.
+
+use boltzkit::{Network, View};
+
+use super::push_terms;
+use super::square::{Square, require_meaning};
+use crate::error::{AtLine, Fault, Parsed, quoted};
+use crate::format::agreed;
+use crate::lines::{Lines, Remarks, Term};
+
+struct Banner {
+    array: bool,
+    pattern: bool,
+    symmetric: bool,
+}
+
+pub(crate) fn has_banner(text: &str) -> bool {
+    let start = text.trim_start().trim_start_matches('%').get(..12);
+    start.is_some_and(|word| word.eq_ignore_ascii_case("MatrixMarket"))
+}
+
+fn banner(text: &str) -> Parsed<Banner> {
+    let line = text.trim_start().split(['\n', '\r']).next().unwrap_or_default();
+    let lower = line.to_lowercase();
+    match lower.split_whitespace().collect::<Vec<_>>()[..] {
+        [
+            _,
+            "matrix",
+            layout @ ("coordinate" | "array"),
+            field @ ("real" | "double" | "integer" | "pattern"),
+            symmetry @ ("general" | "symmetric"),
+        ] if has_banner(line) && (layout, field) != ("array", "pattern") => Ok(Banner {
+            array: layout == "array",
+            pattern: field == "pattern",
+            symmetric: symmetry == "symmetric",
+        }),
+        _ => Err(Fault::at(
+            1,
+            format!(
+                "{} is not the banner of a real matrix; start with \
+                 `%%MatrixMarket matrix coordinate|array real|integer|pattern general|symmetric`",
+                quoted(line)
+            ),
+        )),
+    }
+}
+
+pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
+    let banner = banner(text)?;
+    let mut lines = Lines::new(text);
+    let (size, promised) = sizes(&mut lines, &banner)?;
+    let view = require_meaning(agreed(lines.remarks.meaning, meaning)?)?;
+    let mut square = Square::new(view, size).at_line(lines.number)?;
+    let top = |column: usize| if banner.symmetric { column } else { 0 };
+    let mut places = (0..size).flat_map(|j| (top(j)..size).map(move |i| (i, j)));
+    let (mut found, mut upper) = (0, None);
+    while let Some(term) = entry(&mut lines, &banner)? {
+        found += 1;
+        let (i, j) = if banner.array {
+            let Some(place) = places.next() else { continue };
+            place
+        } else {
+            (lines.locate(term.i, 1, size)?, lines.locate(term.j, 1, size)?)
+        };
+        if banner.symmetric && i != j && *upper.get_or_insert(i < j) != (i < j) {
+            return Err(lines.fault(
+                "there are entries on both sides of the diagonal, but a symmetric file lists one side; \
+                 keep the lower one, or write `general` in the banner",
+            ));
+        }
+        let add = if banner.symmetric { Square::add_mirrored } else { Square::add };
+        add(&mut square, i, j, term.value).at_line(lines.number)?;
+    }
+    lines.check_count(found, promised, "entries")?;
+    lines.finish(square.finish(|index| (index + 1).to_string())?, 1)
+}
+
+/// The number of variables and of entries.
+fn sizes(lines: &mut Lines, banner: &Banner) -> Parsed<(usize, usize)> {
+    let fields = if banner.array {
+        lines.fields("the numbers of rows and columns")?.map(|[rows, columns]| [rows, columns, "0"])
+    } else {
+        lines.fields("the numbers of rows, columns and entries")?
+    };
+    let [rows, columns, listed] =
+        fields.ok_or_else(|| lines.fault("the file ends before the matrix's size; copy it again"))?;
+    let (rows, columns) = (lines.whole(rows)?, lines.whole(columns)?);
+    if rows != columns {
+        return Err(lines.fault(format!("the matrix is {rows} by {columns}; a model needs a square one")));
+    }
+    let entries = match (banner.array, banner.symmetric) {
+        (false, _) => lines.whole(listed)?,
+        (true, false) => rows.saturating_mul(rows),
+        (true, true) => rows.saturating_mul(rows.saturating_add(1)) / 2,
+    };
+    Ok((rows, entries))
+}
+
+/// The next entry. An array's has no indices.
+fn entry(lines: &mut Lines, banner: &Banner) -> Parsed<Option<Term>> {
+    if banner.array {
+        let Some([value]) = lines.fields("one value")? else { return Ok(None) };
+        Ok(Some(Term { i: 0, j: 0, value: lines.real(value)? }))
+    } else if banner.pattern {
+        let Some([i, j]) = lines.fields("two indices")? else { return Ok(None) };
+        Ok(Some(Term { i: lines.whole(i)?, j: lines.whole(j)?, value: 1.0 }))
+    } else {
+        lines.term()
+    }
+}
+
+/// A QUBO is written as an upper triangle, and the others as symmetric matrices.
+pub(crate) fn write(network: &Network) -> String {
+    let symmetric = network.view() != View::Qubo;
+    let (size, entries, comment) = (network.len(), network.terms().count(), Remarks::comment(network));
+    let symmetry = if symmetric { "symmetric" } else { "general" };
+    let mut text =
+        format!("%%MatrixMarket matrix coordinate real {symmetry}\n% {comment}\n{size} {size} {entries}\n");
+    let terms = network.terms().map(|(i, j, value)| if symmetric { (j, i, value) } else { (i, j, value) });
+    push_terms(&mut text, terms, 1);
+    text
+}

@@ -1,0 +1,239 @@
+//! The network file: weights and thresholds in TOML.
+
+use boltzkit::{Names, Network, NetworkBuilder, Role, Sense, Values, View};
+use serde::Deserialize;
+use toml::{Spanned, Value};
+
+use super::square::mirrors;
+use super::{names_from, push};
+use crate::error::{Fault, Parsed, quoted};
+
+const VERSION: i64 = 1;
+const ROLES: [(&str, Role); 3] =
+    [("inputs", Role::Input), ("hidden", Role::Hidden), ("outputs", Role::Output)];
+
+type List<T> = Spanned<Vec<T>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    format: Option<Spanned<i64>>,
+    names: Option<List<Unit>>,
+    inputs: Option<List<Unit>>,
+    hidden: Option<List<Unit>>,
+    outputs: Option<List<Unit>>,
+    #[serde(default)]
+    values: Values,
+    #[serde(default)]
+    sense: Sense,
+    temperature: Option<Spanned<f64>>,
+    offset: Option<Spanned<f64>>,
+    thresholds: Option<List<f64>>,
+    weights: Option<List<List<f64>>>,
+    links: Option<List<List<Value>>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a unit's name in quotes, or its number")]
+enum Unit {
+    Named(String),
+    Numbered(i64),
+}
+
+impl Unit {
+    fn name(&self) -> String {
+        match self {
+            Self::Named(name) => name.clone(),
+            Self::Numbered(number) => number.to_string(),
+        }
+    }
+}
+
+/// The file's text, for finding the line of a value.
+#[derive(Clone, Copy)]
+struct Source<'a>(&'a str);
+
+impl Source<'_> {
+    fn line(self, offset: usize) -> usize {
+        1 + memchr::memchr_iter(b'\n', &self.0.as_bytes()[..offset.min(self.0.len())]).count()
+    }
+
+    fn fault<T>(self, place: &Spanned<T>, problem: impl ToString) -> Fault {
+        Fault::at(self.line(place.span().start), problem)
+    }
+}
+
+pub(crate) fn read(text: &str) -> Parsed<Network> {
+    let source = Source(text);
+    let file: File = toml::from_str(text).map_err(|error| {
+        let line = error.span().map_or(1, |span| source.line(span.start));
+        Fault::at(line, format!("{}; correct the TOML there", error.message().trim().replace('\n', ", ")))
+    })?;
+    if let Some(version) = file.format.as_ref().filter(|version| *version.get_ref() != VERSION) {
+        let problem = format!("only format {VERSION} is known, not {version}; update boltzkit");
+        return Err(source.fault(version, problem));
+    }
+    let names = file.unit_names(source)?;
+    let mut builder = NetworkBuilder::new(View::Weights(file.values), names.len())?;
+    if let Some(thresholds) = &file.thresholds {
+        require_one_each(thresholds, names.len(), "thresholds", source)?;
+        for (i, &value) in thresholds.get_ref().iter().enumerate() {
+            let fault = |error| source.fault(thresholds, format!("threshold {}: {error}", i + 1));
+            builder.add(i, i, value).map_err(fault)?;
+        }
+    }
+    match (&file.weights, &file.links) {
+        (Some(_), Some(links)) => {
+            return Err(source.fault(links, "there are both `weights` and `links`; keep one"));
+        }
+        (Some(weights), None) => add_weights(&mut builder, weights, names.len(), source)?,
+        (None, Some(links)) => add_links(&mut builder, links.get_ref(), &names, source)?,
+        (None, None) => {
+            return Err(Fault::new("there are no `weights` or `links`; add them, or `links = []` for none"));
+        }
+    }
+    if let Some(offset) = &file.offset {
+        builder.add_constant(*offset.get_ref()).map_err(|error| source.fault(offset, error))?;
+    }
+    builder.sense(file.sense);
+    let network = builder.build().with_roles(file.roles(&names, source)?)?.with_names(names)?;
+    let Some(temperature) = &file.temperature else { return Ok(network) };
+    let problem = "the temperature must be a finite number, 0 or more";
+    network.with_temperature(*temperature.get_ref()).map_err(|_| source.fault(temperature, problem))
+}
+
+impl File {
+    /// Units with no names are numbered from 1.
+    fn unit_names(&self, source: Source) -> Parsed<Names> {
+        if let Some(names) = &self.names {
+            let listed = names.get_ref().iter().map(Unit::name).collect();
+            return names_from(listed).map_err(|error| source.fault(names, error));
+        }
+        let rows = self.weights.as_ref().map(|weights| weights.get_ref().len());
+        let size = rows.or(self.thresholds.as_ref().map(|thresholds| thresholds.get_ref().len()));
+        let problem = "nothing says how many units there are; add `weights`, `thresholds` or `names`";
+        size.map(|size| Names::numbered(1, size)).ok_or_else(|| Fault::new(problem))
+    }
+
+    fn roles(&self, names: &Names, source: Source) -> Parsed<Vec<Role>> {
+        let mut roles = vec![Role::Visible; names.len()];
+        for (list, (_, role)) in [&self.inputs, &self.hidden, &self.outputs].into_iter().zip(ROLES) {
+            let Some(list) = list else { continue };
+            for name in list.get_ref().iter().map(Unit::name) {
+                let unit = names.index_of(&name).map_err(|error| source.fault(list, error))?;
+                if std::mem::replace(&mut roles[unit], role) != Role::Visible {
+                    return Err(
+                        source.fault(list, format!("{} has a role already; list it once", quoted(&name)))
+                    );
+                }
+            }
+        }
+        Ok(roles)
+    }
+}
+
+fn require_one_each<T>(list: &List<T>, size: usize, things: &str, source: Source) -> Parsed<()> {
+    match list.get_ref().len() {
+        count if count == size => Ok(()),
+        count => {
+            Err(source.fault(list, format!("there are {count} {things} for {size} units; give one for each")))
+        }
+    }
+}
+
+fn add_weights(
+    builder: &mut NetworkBuilder,
+    weights: &List<List<f64>>,
+    size: usize,
+    source: Source,
+) -> Parsed<()> {
+    require_one_each(weights, size, "rows of weights", source)?;
+    let rows = weights.get_ref();
+    for (i, row) in rows.iter().enumerate() {
+        require_one_each(row, size, &format!("weights in row {}", i + 1), source)?;
+        for (j, &value) in row.get_ref().iter().enumerate() {
+            let fault = |problem: &str| {
+                source
+                    .fault(row, format!("the weight in row {}, column {} is {value}{problem}", i + 1, j + 1))
+            };
+            if j > i {
+                builder.add(i, j, value).map_err(|error| fault(&format!(": {error}")))?;
+            } else if j == i && value != 0.0 {
+                return Err(fault(", but a unit has no link to itself; write 0, and use its threshold"));
+            } else if j < i && !(value.is_finite() && mirrors(value, rows[j].get_ref()[i])) {
+                let (mirror, row, column) = (rows[j].get_ref()[i], j + 1, i + 1);
+                return Err(fault(&format!(", but row {row}, column {column} is {mirror}; make them equal")));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn add_links(
+    builder: &mut NetworkBuilder,
+    links: &[List<Value>],
+    names: &Names,
+    source: Source,
+) -> Parsed<()> {
+    for (number, link) in (1..).zip(links) {
+        let fault = |problem: &dyn std::fmt::Display| source.fault(link, format!("link {number}: {problem}"));
+        let misshapen = || fault(&"write it as [unit, unit, weight], with each unit's name or number");
+        let unit = |value: &Value| match value {
+            Value::String(name) => names.index_of(name).map_err(|error| fault(&error)),
+            Value::Integer(number) => names.index_of(&number.to_string()).map_err(|error| fault(&error)),
+            _ => Err(misshapen()),
+        };
+        let [i, j, weight] = link.get_ref().as_slice() else { return Err(misshapen()) };
+        let (i, j) = (unit(i)?, unit(j)?);
+        let weight =
+            weight.as_float().or(weight.as_integer().map(|whole| whole as f64)).ok_or_else(misshapen)?;
+        if i == j {
+            return Err(fault(&"a unit has no link to itself; use its threshold"));
+        }
+        builder.add(i, j, weight).map_err(|error| fault(&error))?;
+    }
+    Ok(())
+}
+
+/// Writes a network in the weights view, with every number in full precision.
+pub(crate) fn write(network: &Network) -> String {
+    let (size, names) = (network.len(), network.names());
+    let unit = |name: std::borrow::Cow<str>| match names.first_number() {
+        Some(_) => name.into_owned(),
+        None => Value::from(name.as_ref()).to_string(),
+    };
+    let units: Vec<String> = names.iter().map(unit).collect();
+    let values = if network.values() == Values::Spin { "spin" } else { "binary" };
+    let sense = if network.sense() == Sense::Maximize { "max" } else { "min" };
+    let (temperature, offset) = (network.temperature(), network.constant());
+    let mut text = format!(
+        "format = {VERSION}\nvalues = \"{values}\"\nsense = \"{sense}\"\n\
+         temperature = {temperature:?}\noffset = {offset:?}\n"
+    );
+    if names.first_number() != Some(1) {
+        push(&mut text, format_args!("names = [{}]\n", units.join(", ")));
+    }
+    for (key, role) in ROLES {
+        let members: Vec<&str> = (0..size).filter(|&i| network.role(i) == role).map(|i| &*units[i]).collect();
+        if !members.is_empty() {
+            push(&mut text, format_args!("{key} = [{}]\n", members.join(", ")));
+        }
+    }
+    let thresholds: Vec<f64> =
+        network.thresholds().iter().map(|&value| network.sense().apply(value)).collect();
+    push(&mut text, format_args!("thresholds = {thresholds:?}\n"));
+    let pairs = network.terms().filter(|(i, j, _)| i != j);
+    // A link takes the room of about four entries of the matrix.
+    if 4 * network.link_count() >= size.saturating_mul(size) {
+        let mut rows = vec![vec![0.0; size]; size];
+        pairs.for_each(|(i, j, weight)| (rows[i][j], rows[j][i]) = (weight, weight));
+        text.push_str("weights = [\n");
+        rows.iter().for_each(|row| push(&mut text, format_args!("  {row:?},\n")));
+    } else {
+        text.push_str("links = [\n");
+        pairs.for_each(|(i, j, weight)| {
+            push(&mut text, format_args!("  [{}, {}, {weight:?}],\n", units[i], units[j]))
+        });
+    }
+    text + "]\n"
+}
