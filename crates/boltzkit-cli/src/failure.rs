@@ -24,8 +24,6 @@ impl Failure {
 impl From<boltzkit::Error> for Failure {
     fn from(error: boltzkit::Error) -> Self {
         match error {
-            // The library's `clamps` are given one at a time here.
-            boltzkit::Error::Option { name: "clamps", problem } => Self::option("clamp", problem),
             boltzkit::Error::Option { name, problem } => Self::option(name, problem),
             other => Self::Library(other),
         }

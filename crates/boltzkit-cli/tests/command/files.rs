@@ -22,10 +22,10 @@ fn a_saved_result_is_scored_alike_and_can_be_carried_on_in_place() {
 }
 
 #[test]
-fn a_table_has_a_row_for_each_read_and_stands_for_its_best() {
+fn a_table_has_a_column_for_each_read_and_stands_for_its_best() {
     let folder = Folder::new();
     let result = folder.json("solve large --reads 9 --sweeps 3 --seed 1 -o reads.csv");
-    assert_eq!(folder.read("reads.csv").lines().count(), 1 + 9);
+    assert!(folder.read("reads.csv").lines().all(|line| line.split(',').count() == 1 + 9));
     assert_eq!(folder.json("evaluate large reads.csv")["objective"], result["objective"]);
 }
 

@@ -50,8 +50,11 @@ pub fn write_json(out: &mut impl Write, network: &Network, solution: &Solution) 
 }
 
 fn write_csv(out: &mut impl Write, network: &Network, answers: &[Answer]) -> io::Result<()> {
-    let rows: Vec<_> = answers.iter().map(|answer| (answer.objective, answer.state.as_slice())).collect();
-    out.write_all(&boltzkit_io::answers_csv(network, &rows))
+    let mut columns: Vec<_> =
+        answers.iter().map(|answer| (answer.objective, answer.state.as_slice())).collect();
+    // The first column is the one that is read back as a solution, so it should be the best.
+    columns.sort_by(|a, b| network.sense().apply(a.0).total_cmp(&network.sense().apply(b.0)));
+    out.write_all(&boltzkit_io::answers_csv(network, &columns))
 }
 
 pub fn save(file: &OutputFile, network: &Network, solution: &Solution) -> Result<()> {
