@@ -24,7 +24,7 @@ pub struct ScheduleOptions {
     /// First temperature, in the objective's units; by default found by probing the model
     #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
     pub hot: Option<f64>,
-    /// Last temperature; by default found by probing, and followed by a short quench at 0
+    /// Last temperature; by default found by probing, and followed by a quench to 0
     #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
     pub cold: Option<f64>,
     /// Curve between the two; by default linear, or geometric where they are far apart
@@ -40,8 +40,11 @@ pub struct ScheduleOptions {
 
 /// Past this ratio of hot to cold, a linear fall would rush through the model's smaller scales.
 const WIDEST_LINEAR_RANGE: f64 = 25.0;
-/// The share of a run that a quench takes.
-const QUENCH_SHARE: f64 = 0.01;
+/// The share of a run that a quench takes. It is gradual, since a few cheap flips are still
+/// undecided at any temperature that suits the rest.
+const QUENCH_SHARE: f64 = 0.1;
+/// The share of the quench that is at T = 0.
+const FROZEN_SHARE: f64 = 0.1;
 
 impl ScheduleOptions {
     pub(crate) fn check(&self) -> Result<()> {
@@ -83,7 +86,7 @@ pub enum Schedule {
         cold: f64,
         /// The curve's shape.
         cooling: Cooling,
-        /// Whether the last hundredth of the run is at T = 0.
+        /// Whether the last tenth of the run goes on from `cold` down to 0.
         quench: bool,
     },
     /// These temperatures in turn, each for an equal share of the run.
@@ -98,7 +101,12 @@ impl Schedule {
                 let step = (progress * steps.len() as f64) as usize;
                 steps.get(step).or(steps.last()).copied().unwrap_or(0.0)
             }
-            Self::Curve { quench: true, .. } if progress > 1.0 - QUENCH_SHARE => 0.0,
+            Self::Curve { hot, cold, cooling, quench: true } => {
+                let left = (1.0 - progress) / QUENCH_SHARE;
+                let fall = ((left - FROZEN_SHARE) / (1.0 - FROZEN_SHARE)).clamp(0.0, 1.0);
+                let curve = Self::Curve { hot, cold, cooling, quench: false };
+                fall * curve.temperature(progress / (1.0 - QUENCH_SHARE))
+            }
             Self::Curve { hot, cold, .. } if progress >= 1.0 || hot == cold => cold,
             Self::Curve { hot, cold, cooling, .. } => match cooling {
                 // libm gives the same bits on every platform, which the system's pow does not.

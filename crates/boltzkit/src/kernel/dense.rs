@@ -27,7 +27,7 @@ pub(super) struct Dense<W, F> {
 
 pub(super) fn sweep_cost(size: usize, precision: &Precision, acceptance: f64) -> u64 {
     let row_bytes = size * precision.width.bytes().max(2);
-    let per_flip = 40.0 + row_bytes as f64 / 24.0;
+    let per_flip = 70.0 + row_bytes as f64 / 20.0;
     (size as f64 * (0.5 + acceptance * per_flip)) as u64 + 50
 }
 

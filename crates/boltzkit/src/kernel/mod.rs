@@ -68,8 +68,7 @@ pub(crate) fn choose(network: &Network, coldest: f64, acceptance: f64) -> Box<dy
     let dense_cost = dense::sweep_cost(network.len(), &precision, acceptance);
     let lane_cost = sparse::sweep_cost(network, &precision) / precision.width.lanes() as u64;
     let fits = network.couplings().is_dense() || network.len() <= LARGEST_FILLED_IN;
-    // One long anneal is worth more than several short ones, which favours the single replica.
-    if fits && dense_cost < 2 * lane_cost {
+    if fits && dense_cost < lane_cost {
         dense_kernel(network, &precision, dense_cost)
     } else {
         sparse_kernel(network, &precision)

@@ -166,7 +166,7 @@ impl<L: Lane> Run<'_, L> {
             } else {
                 (weights, self.weights) = self.weights.split_at(weighted);
                 for (&other, &weight) in neighbours.iter().zip(weights) {
-                    field += load(simd, spins[other as usize].as_ref()) * splat(simd, weight);
+                    field += row::<L, S>(simd, spins, other) * splat(simd, weight);
                 }
             }
             visitor.take(simd, &mut spins[site], field, bias);
@@ -178,14 +178,19 @@ impl<L: Lane> Run<'_, L> {
 fn sum<L: Lane, S: Simd>(simd: S, spins: &[L::Row], sites: &[u32]) -> L::Vector<S> {
     let mut total = splat(simd, L::from(0));
     let (fours, rest) = sites.as_chunks::<4>();
-    for four in fours {
-        let [a, b, c, d] = [0, 1, 2, 3].map(|k| spins[four[k] as usize].as_ref());
-        total += (load(simd, a) + load(simd, b)) + (load(simd, c) + load(simd, d));
+    for &[a, b, c, d] in fours {
+        total += row::<L, S>(simd, spins, a) + row::<L, S>(simd, spins, b);
+        total += row::<L, S>(simd, spins, c) + row::<L, S>(simd, spins, d);
     }
     for &site in rest {
-        total += load(simd, spins[site as usize].as_ref());
+        total += row::<L, S>(simd, spins, site);
     }
     total
+}
+
+#[inline(always)]
+fn row<L: Lane, S: Simd>(simd: S, spins: &[L::Row], site: u32) -> L::Vector<S> {
+    load(simd, spins[site as usize].as_ref())
 }
 
 trait Visitor<L: Lane> {

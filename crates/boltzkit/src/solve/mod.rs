@@ -86,13 +86,15 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
         a.total_cmp(&b)
     };
     top.sort_by(by_merit);
-    let contenders = top.first().cloned().into_iter().chain(clamped_start.map(score));
-    let best = contenders.fold(to_answer(&best.spins), |best, other| std::cmp::min_by(best, other, by_merit));
     let threads = if reads.len() * network.len() > 100_000 { run.threads } else { 1 };
+    let reads = map_in_order(threads, reads.len(), |index| Some(to_answer(&reads[index])));
+    let (searched, clamped_start) = (to_answer(&best.spins), clamped_start.map(score));
+    let contenders = reads.iter().chain(top.first()).chain(&clamped_start);
+    let best = contenders.fold(&searched, |best, other| std::cmp::min_by(best, other, |a, b| by_merit(a, b))).clone();
     let (schedule, kernel) = annealed.unzip();
     Ok(Solution {
         best,
-        reads: map_in_order(threads, reads.len(), |index| Some(to_answer(&reads[index]))),
+        reads,
         top,
         stop,
         seconds: run.seconds(),

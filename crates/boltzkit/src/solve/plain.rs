@@ -35,9 +35,12 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
         job.lanes = lanes.min(reads - index * lanes);
         let harvest = job.run();
         let kept = if keeps_all { (0..job.lanes).collect() } else { harvest.ranking()[..1].to_vec() };
+        // Reads are rescored on the original model in the end, so a measured energy will often do.
+        let needs_exact = options.top.is_some() || budget.target.is_some() || sweeps == Some(0);
         let score = |lane| match polishes && !run.is_cancelled() {
             true => Candidate::polished(network, harvest.spins(lane)),
-            false => Candidate::new(network, harvest.spins(lane)),
+            false if needs_exact => Candidate::new(network, harvest.spins(lane)),
+            false => Candidate { energy: harvest.energies[lane], spins: harvest.spins(lane) },
         };
         let candidates: Vec<Candidate> = kept.into_iter().map(score).collect();
         let reached = candidates.iter().any(|candidate| watch.is_reached(candidate.energy));

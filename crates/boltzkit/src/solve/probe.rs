@@ -8,11 +8,11 @@ use crate::{Network, Seed};
 
 const SAMPLED_COSTS: usize = 2048;
 /// Spin glasses begin to freeze near this share of the typical cost.
-const HOT_SHARE: f64 = 0.24;
+const HOT_SHARE: f64 = 0.28;
 /// The run ends where this share of the uphill flips is accepted...
-const COLD_ACCEPTANCE: f64 = 0.004;
+const COLD_ACCEPTANCE: f64 = 0.002;
 /// ...and at least this many times below its start.
-const NARROWEST_RANGE: f64 = 5.0;
+const NARROWEST_RANGE: f64 = 5.5;
 
 pub(super) struct Probe {
     pub hot: f64,
@@ -49,7 +49,7 @@ impl Probe {
         let mut probe =
             Self { hot, cold: hot / NARROWEST_RANGE, minimum: Candidate::new(network, spins), costs };
         // A few cheap flips always remain, and the final quench settles those.
-        let cheap = probe.costs.len() / 50 + 1;
+        let cheap = probe.costs.len() / 200 + 1;
         let lowest = probe.costs[cheap.min(probe.costs.len() - 1)] / 2.0;
         while probe.cold > lowest && probe.acceptance(probe.cold) > COLD_ACCEPTANCE {
             probe.cold *= 0.85;
