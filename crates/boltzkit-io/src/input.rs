@@ -62,6 +62,8 @@ pub(crate) fn unpack(bytes: Vec<u8>) -> Parsed<Vec<u8>> {
 /// The text in `bytes`, in whatever encoding it was saved.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    // The detector skips ASCII at the start for free, but then takes a second for every 7 MB.
+    let sample = bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(bytes) + 200_000);
+    detector.feed(&bytes[..sample], sample == bytes.len());
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0
 }

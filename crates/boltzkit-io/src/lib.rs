@@ -23,6 +23,7 @@ mod formats;
 mod input;
 pub mod limits;
 mod lines;
+mod names;
 mod output;
 mod read;
 mod solution;

@@ -73,6 +73,8 @@ fn recognise(text: &str) -> Parsed<Container> {
         {
             Container::Gset
         }
+        // A lone number is far more likely a header cut short than a matrix.
+        [only] if only.len() == 1 && lines.whole(only[0]).is_ok() => Container::Gset,
         _ if lines.remarks.meaning.is_some() => Container::Coo,
         // Three lines or fewer could be a matrix, which the table reader asks about.
         [first, _, _, _] if indexed(first, 3) => Container::Coo,

@@ -1,5 +1,7 @@
 //! Solutions as files: JSON, a table of names and values, or a plain list.
 
+use std::cell::LazyCell;
+use std::collections::HashMap;
 use std::path::Path;
 
 use boltzkit::Network;
@@ -8,6 +10,7 @@ use serde_json::Value;
 use crate::error::{Fault, Parsed, Result, quoted};
 use crate::formats::push;
 use crate::input;
+use crate::names::folded;
 use crate::table::delimited::{self, guard};
 use crate::table::{Row, Table};
 
@@ -114,7 +117,11 @@ fn from_table(table: &Table, network: &Network) -> Parsed<Vec<Given>> {
     let given = |row: Row, name: Option<String>, column| Given {
         line: Some(row.line()),
         name,
-        value: row.text(column).into_owned(),
+        value: row
+            .value(column)
+            .ok()
+            .flatten()
+            .map_or_else(|| row.text(column).into_owned(), |x| x.to_string()),
     };
     let (Some(first), size) = (table.rows().next(), network.len()) else { return Ok(Vec::new()) };
     let is_name = |column| network.names().find(&first.text(column)).is_some();
@@ -160,6 +167,19 @@ fn level(word: &str) -> Option<i8> {
 fn assign(given: &[Given], network: &Network) -> Parsed<Vec<i8>> {
     let mut state = vec![None; network.len()];
     let mut off = None;
+    let by_folded_name = LazyCell::new(|| {
+        network
+            .names()
+            .iter()
+            .enumerate()
+            .map(|(unit, name)| (folded(&name), unit))
+            .collect::<HashMap<_, _>>()
+    });
+    let find = |name: &str| {
+        let alike =
+            || by_folded_name.get(&folded(name)).copied().filter(|_| by_folded_name.len() == network.len());
+        network.names().find(name).or_else(alike).map_or_else(|| network.names().index_of(name), Ok)
+    };
     for (position, item) in given.iter().enumerate() {
         let value = level(&item.value).ok_or_else(|| {
             item.fault(format!("{} is not a variable's value; write 0 or 1, or -1 or 1", quoted(&item.value)))
@@ -168,7 +188,7 @@ fn assign(given: &[Given], network: &Network) -> Parsed<Vec<i8>> {
             return Err(item.fault("the solution has both 0 and -1; use 0 and 1, or -1 and 1"));
         }
         let unit = match &item.name {
-            Some(name) => network.names().index_of(name).map_err(|error| item.fault(error))?,
+            Some(name) => find(name).map_err(|error| item.fault(error))?,
             None => position,
         };
         if state.get_mut(unit).and_then(|slot| slot.replace(network.values().value(value == 1))).is_some() {

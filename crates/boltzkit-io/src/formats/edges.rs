@@ -1,13 +1,13 @@
 //! An edge list in a table: two names and a weight in each row.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use boltzkit::{Network, NetworkBuilder, View};
 
-use super::{names_from, push};
+use super::push;
 use crate::error::{AtLine, Fault, Parsed, quoted};
 use crate::format::{ASK_MEANING, agreed, meaning_name, meaning_named};
+use crate::names::{Roll, lookalikes};
 use crate::table::delimited::guard;
 use crate::table::{Row, Table};
 
@@ -103,14 +103,14 @@ pub(crate) fn read(table: &Table, meaning: Option<View>) -> Parsed<Network> {
     let meaning = agreed(columns.meaning, meaning)?;
     let rows = table.rows().skip(usize::from(has_header));
     let width = if has_header { table.row(0).len() } else { table.width() };
-    let mut indices = HashMap::<Cow<str>, usize>::new();
+    if rows.len() == 0 {
+        return Err(table.row(0).fault("there are no edges below the header; check that the file is whole"));
+    }
+    let mut roll = Roll::new(2 * rows.len());
     let mut edges = Vec::with_capacity(rows.len());
     for row in rows.clone() {
         let weight = weight(row, &columns, width)?;
-        let [i, j] = columns.ends.map(|column| {
-            let next = indices.len();
-            *indices.entry(row.text(column)).or_insert(next)
-        });
+        let [i, j] = columns.ends.map(|column| roll.index(row.text(column)));
         if i == j && weight != 0.0 && meaning.is_none() {
             let name = quoted(&row.text(columns.ends[0]));
             return Err(row.fault(format!(
@@ -119,12 +119,22 @@ pub(crate) fn read(table: &Table, meaning: Option<View>) -> Parsed<Network> {
         }
         edges.push((i, j, weight));
     }
-    let (names, places) = arrange(indices)?;
+    let declared: HashSet<usize> = edges.iter().filter(|edge| edge.0 == edge.1).map(|edge| edge.0).collect();
+    let is_doubtful = |(a, b): &(usize, usize)| !declared.contains(a) || !declared.contains(b);
+    if let Some((a, b)) = lookalikes(&roll.names).into_iter().find(is_doubtful) {
+        let at = edges.iter().position(|edge| edge.0 == b || edge.1 == b).unwrap_or(0);
+        return Err(table.row(at + usize::from(has_header)).fault(format!(
+            "{} and {} could be one node or two; spell them alike, or link each to itself with weight 0",
+            quoted(&roll.names[a]),
+            quoted(&roll.names[b])
+        )));
+    }
+    let (names, places) = roll.arrange()?;
     let mut builder = NetworkBuilder::new(meaning.unwrap_or(View::MaxCut), names.len())?;
     for (row, (i, j, weight)) in rows.zip(edges) {
         builder.add(places[i], places[j], weight).at_line(row.line())?;
     }
-    Ok(builder.build().with_names(names_from(names)?)?)
+    Ok(builder.build().with_names(names)?)
 }
 
 /// The weight of a row that has all its cells and no others.
@@ -137,32 +147,12 @@ fn weight(row: Row, columns: &Columns, width: usize) -> Parsed<f64> {
     }
     if let Some(column) = columns.ends.into_iter().chain(columns.weight).find(|&column| row.is_blank(column))
     {
-        return Err(
-            row.fault(format!("column {} is empty; complete the edge, or remove the row", column + 1))
-        );
+        return Err(row.fault(format!(
+            "column {} is empty; complete the edge, or remove the row",
+            row.column_number(column)
+        )));
     }
     Ok(columns.weight.map(|column| row.value(column)).transpose()?.flatten().unwrap_or(1.0))
-}
-
-/// The names in their final order, and each index's place in it: by number if all are numbers, and
-/// otherwise as first met.
-fn arrange(indices: HashMap<Cow<str>, usize>) -> Parsed<(Vec<String>, Vec<usize>)> {
-    let number = |name: &str| name.parse::<f64>().ok().filter(|number| number.abs() < 1e15);
-    let mut nodes: Vec<_> = indices.into_iter().map(|(name, index)| (number(&name), index, name)).collect();
-    if nodes.iter().all(|node| node.0.is_some()) {
-        nodes.sort_unstable_by(|a, b| a.partial_cmp(b).expect("no number is NaN"));
-        if let Some(pair) = nodes.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            let (a, b) = (quoted(&pair[0].2), quoted(&pair[1].2));
-            return Err(Fault::new(format!(
-                "{a} and {b} could be one node or two; write each node in one way"
-            )));
-        }
-    } else {
-        nodes.sort_unstable_by_key(|node| node.1);
-    }
-    let mut places = vec![0; nodes.len()];
-    nodes.iter().enumerate().for_each(|(place, node)| places[node.1] = place);
-    Ok((nodes.into_iter().map(|node| node.2.into_owned()).collect(), places))
 }
 
 /// The third heading says what the weights mean.
@@ -175,7 +165,7 @@ pub(crate) fn write(network: &Network) -> String {
     let mut linear = vec![0.0; network.len()];
     network.terms().take_while(|(i, j, _)| i == j).for_each(|(i, _, value)| linear[i] = value);
     // A row for each variable keeps their order and the unconnected ones. A graph may do without.
-    if network.view() != View::MaxCut || !edges_list_every_node(network) {
+    if network.view() != View::MaxCut || !edges_list_every_node(network) || !lookalikes(&names).is_empty() {
         linear.into_iter().enumerate().for_each(|(i, value)| row(i, i, value));
     }
     network.terms().filter(|(i, j, _)| i != j).for_each(|(i, j, value)| row(i, j, value));

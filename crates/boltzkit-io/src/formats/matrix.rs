@@ -2,9 +2,10 @@
 
 use boltzkit::{Names, Network, View};
 
+use super::push;
 use super::square::{Square, dense, require_meaning};
-use super::{names_from, push};
 use crate::error::{AtLine, Fault, Parsed, quoted};
+use crate::names::{folded, names_from};
 use crate::table::delimited::guard;
 use crate::table::{Row, Table};
 
@@ -26,7 +27,7 @@ pub(crate) fn read(table: &Table, meaning: Option<View>) -> Parsed<Network> {
     for (row, &i) in table.rows().skip(frame.top).zip(&frame.order) {
         for j in 0..size {
             let value = row.value(frame.left + j)?;
-            blanks.see(i, j, value.is_none().then_some((row.line(), frame.left + j)));
+            blanks.see(i, j, value.is_none().then_some((row.line(), row.column_number(frame.left + j))));
             square.add(i, j, value.unwrap_or(0.0)).at_line(row.line())?;
         }
     }
@@ -47,7 +48,12 @@ fn frame(table: &Table) -> Parsed<Frame> {
         Ok(Frame { top: 1, left: 1, order: match_rows(table, &names)?, names })
     } else if height == width {
         Ok(in_order(0, 0, Names::numbered(usize::from(!table.is_array()), width)))
-    } else if height == width + 1 && first.len() == width && !table.is_array() && is_header(first) {
+    } else if height == width + 1
+        && first.len() == width
+        && !first.is_blank(0)
+        && !table.is_array()
+        && is_header(first)
+    {
         Ok(in_order(1, 0, names_from(across(0)).at_line(first.line())?))
     } else if width == height + 1 && table.rows().all(|row| row.is_word(0)) && !is_header(first) {
         Ok(in_order(0, 1, names_from(down(0))?))
@@ -95,7 +101,7 @@ fn match_rows(table: &Table, names: &Names) -> Parsed<Vec<usize>> {
     let mut seen = vec![false; names.len()];
     let column_of = |row: Row| {
         let label = row.text(0);
-        let same_letters = || names.iter().position(|name| name.to_lowercase() == label.to_lowercase());
+        let same_letters = || names.iter().position(|name| folded(&name) == folded(&label));
         match names.find(&label).or_else(same_letters) {
             Some(column) if !std::mem::replace(&mut seen[column], true) => Ok(column),
             found => Err(row.fault(format!(
@@ -125,7 +131,6 @@ impl Blanks {
         let gaps = [below, (diagonal.0, diagonal.1 || !labelled), above]
             .map(|(first, filled)| first.filter(|_| filled));
         gaps.into_iter().flatten().min().map_or(Ok(()), |(line, column)| {
-            let column = column + 1;
             Err(Fault::at(
                 line,
                 format!("column {column} is empty; write 0 there, or check whether the row is cut short"),

@@ -12,8 +12,6 @@ pub(crate) mod tabular;
 
 use std::fmt::{Arguments, Write};
 
-use boltzkit::Names;
-
 pub(crate) fn push(text: &mut String, more: Arguments) {
     text.write_fmt(more).expect("a String takes any text");
 }
@@ -23,14 +21,4 @@ pub(crate) fn push(text: &mut String, more: Arguments) {
 /// Values have no exponent, which dimod's reader does not take.
 fn push_terms(text: &mut String, terms: impl Iterator<Item = (usize, usize, f64)>, first: usize) {
     terms.for_each(|(i, j, value)| push(text, format_args!("{} {} {value}\n", i + first, j + first)));
-}
-
-/// Labels that count up from a number are kept as a numbering, which every format can hold.
-fn names_from(labels: Vec<String>) -> boltzkit::Result<Names> {
-    let first = labels.first().map_or(Some(1), |label| label.parse::<u32>().ok());
-    let numbered = first.map(|first| Names::numbered(first as usize, labels.len()));
-    match numbered.filter(|names| names.iter().eq(labels.iter().map(String::as_str))) {
-        Some(names) => Ok(names),
-        None => Names::listed(labels),
-    }
 }

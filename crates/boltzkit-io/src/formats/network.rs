@@ -4,9 +4,10 @@ use boltzkit::{Names, Network, NetworkBuilder, Role, Sense, Values, View};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use super::push;
 use super::square::mirrors;
-use super::{names_from, push};
 use crate::error::{Fault, Parsed, quoted};
+use crate::names::names_from;
 
 const VERSION: i64 = 1;
 const ROLES: [(&str, Role); 3] =

@@ -44,39 +44,52 @@ fn preamble(text: &str) -> (Option<u8>, &str) {
     }
 }
 
-fn parser<R: Read>(source: R, separator: u8) -> csv::Reader<R> {
-    csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(source)
-}
-
 /// The separator that splits most of the first rows, or a space if none splits a good part of them.
 fn guess_separator(text: &str) -> u8 {
-    const ROWS: usize = 50;
-    let sample = &text.as_bytes()[..text.len().min(1 << 20)];
-    let split_rows = |separator: u8| {
-        let records = parser(sample, separator).into_byte_records().flatten();
-        let records = records.filter(|record| !record.as_slice().trim_ascii().is_empty()).take(ROWS);
+    let rows = first_rows(text);
+    let count = |splits: &dyn Fn(char) -> bool| {
         // A tab at the end of a line is stray space, not a column.
-        let is_split =
-            |record: &csv::ByteRecord| record.iter().skip(1).any(|cell| !cell.trim_ascii().is_empty());
-        records.filter(is_split).count()
+        let is_split = |row: &&String| row.split(splits).skip(1).any(|cell| !cell.trim().is_empty());
+        rows.iter().filter(is_split).count()
     };
-    let lines = || text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).take(ROWS);
-    let spaced = lines().filter(|line| line.split_whitespace().nth(1).is_some()).count();
-    let counts = SEPARATORS.map(|separator| (split_rows(separator), separator));
-    let (rows, best) = counts.into_iter().rev().max_by_key(|&(rows, _)| rows).unwrap_or((0, b','));
-    let decimal_commas = best == b',' && spaced >= rows && lines().all(has_only_decimal_commas);
-    if spaced > 0 && (decimal_commas || (2 * rows < spaced && !text.starts_with('"'))) { b' ' } else { best }
+    let counts = SEPARATORS.map(|separator| (count(&|c| c == char::from(separator)), separator));
+    let (split, best) = counts.into_iter().rev().max_by_key(|&(split, _)| split).unwrap_or((0, b','));
+    let spaced = rows.iter().filter(|row| row.split_whitespace().nth(1).is_some()).count();
+    let decimal_commas =
+        best == b',' && spaced >= split && rows.iter().all(|row| has_only_decimal_commas(row));
+    if spaced > 0 && (decimal_commas || 2 * split < spaced) { b' ' } else { best }
 }
 
-/// Whether a line is like `a b 1,5`, and not like `a, b, 1` or `Ann Lee,Bo,1`.
-fn has_only_decimal_commas(line: &str) -> bool {
+/// The first rows that are not empty, with the text between quotes left out.
+fn first_rows(text: &str) -> Vec<String> {
+    const ROWS: usize = 50;
+    let (mut rows, mut row, mut quoted) = (Vec::new(), String::new(), false);
+    for c in text.chars().chain(['\n']) {
+        match c {
+            '"' => {
+                quoted = !quoted && !row.ends_with(char::is_alphanumeric);
+                row.push(c);
+            }
+            _ if quoted => {}
+            '\n' | '\r' if rows.len() == ROWS => break,
+            '\n' | '\r' => rows.extend(Some(std::mem::take(&mut row)).filter(|row| !row.trim().is_empty())),
+            _ => row.push(c),
+        }
+    }
+    rows
+}
+
+/// Whether a row is like `a b 1,5`, and not like `a, b, 1` or `Ann Lee,Bo,1`.
+fn has_only_decimal_commas(row: &str) -> bool {
     let is_decimal = |word: &str| !word.ends_with(',') && super::numbers::is_numeral(word);
-    line.split_whitespace().all(|word| !word.contains(',') || is_decimal(word)) && !line.contains('"')
+    row.split_whitespace().all(|word| !word.contains(',') || is_decimal(word))
 }
 
 fn read_records(table: &mut Table, text: &str, separator: u8, mut line: usize) -> Parsed<()> {
     let bytes = text.as_bytes();
-    let mut records = parser(bytes.chain(SENTINEL.as_bytes()), separator);
+    let source = bytes.chain(SENTINEL.as_bytes());
+    let mut records =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(source);
     let (mut record, mut counted) = (csv::StringRecord::new(), 0);
     while records.read_record(&mut record).map_err(|error| Fault::at(line, error))? {
         // The parser's own line count misses lone carriage returns and the empty lines before a record.

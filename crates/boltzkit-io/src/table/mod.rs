@@ -14,7 +14,7 @@ use crate::format::{Container, Format};
 use crate::{input, limits};
 use numbers::Decimal;
 
-/// The rows of a CSV, xlsx or npy file, without its title, empty rows and empty margins.
+/// The rows of a CSV, xlsx or npy file, without its title, empty rows and empty columns.
 ///
 /// A header is an ordinary row: only the caller knows whether to expect one.
 ///
@@ -36,7 +36,8 @@ pub struct Table {
     /// An array's cells.
     numbers: Vec<f64>,
     rows: Vec<Span>,
-    width: usize,
+    /// The place in the file of each column that is not empty.
+    columns: Vec<usize>,
     decimal: Decimal,
     /// The line of the last title row that was left out.
     title: Option<usize>,
@@ -94,9 +95,9 @@ impl Table {
         self.rows.is_empty()
     }
 
-    /// The number of cells in the longest row.
+    /// The number of columns.
     pub fn width(&self) -> usize {
-        self.width
+        self.columns.len()
     }
 
     /// The row at `index`, which must be below [`len`](Self::len).
@@ -142,20 +143,25 @@ impl Table {
         Ok(())
     }
 
-    /// Takes off the title and the empty columns on the left.
+    /// Takes off the title and the empty columns.
     fn tidy(mut self) -> Self {
-        self.trim_margin();
+        self.find_columns();
         let titles = self.title_rows();
-        self.title = self.rows.drain(..titles).next_back().map(|span| span.line);
-        self.trim_margin();
+        if titles > 0 {
+            self.title = self.rows.drain(..titles).next_back().map(|span| span.line);
+            self.find_columns();
+        }
         self
     }
 
-    fn trim_margin(&mut self) {
-        let indent = |span: &Span| span.cells.clone().take_while(|&cell| self.cell(cell).is_empty()).count();
-        let margin = self.rows.iter().map(indent).min().unwrap_or(0);
-        self.rows.iter_mut().for_each(|span| span.cells.start += margin);
-        self.width = self.rows.iter().map(|span| span.cells.len()).max().unwrap_or(0);
+    fn find_columns(&mut self) {
+        let mut used = vec![false; self.rows.iter().map(|span| span.cells.len()).max().unwrap_or(0)];
+        for span in &self.rows {
+            for (used, cell) in used.iter_mut().zip(span.cells.clone()) {
+                *used = *used || !self.cell(cell).is_empty();
+            }
+        }
+        self.columns = (0..used.len()).filter(|&column| used[column]).collect();
     }
 
     /// How many rows at the top are too narrow to belong to the table.
@@ -206,7 +212,12 @@ impl<'a> Row<'a> {
 
     /// The number of cells, up to the last one that is not empty.
     pub(crate) fn len(&self) -> usize {
-        self.span.cells.len()
+        self.table.columns.partition_point(|&place| place < self.span.cells.len())
+    }
+
+    /// The column's number in the file, from 1.
+    pub(crate) fn column_number(&self, column: usize) -> usize {
+        self.table.columns.get(column).unwrap_or(&column) + 1
     }
 
     pub(crate) fn is_blank(&self, column: usize) -> bool {
@@ -224,7 +235,11 @@ impl<'a> Row<'a> {
             Ok(_) => "is not a finite number; replace it",
             Err(problem) => problem,
         };
-        Err(self.fault(format!("{} in column {} {problem}", quoted(&self.text(column)), column + 1)))
+        Err(self.fault(format!(
+            "{} in column {} {problem}",
+            quoted(&self.text(column)),
+            self.column_number(column)
+        )))
     }
 
     /// The cell as a whole number, 0 or more, if it is one.
@@ -237,7 +252,8 @@ impl<'a> Row<'a> {
     }
 
     fn index(&self, column: usize) -> Option<usize> {
-        (column < self.len()).then(|| self.span.cells.start + column)
+        let index = self.span.cells.start + self.table.columns.get(column)?;
+        (index < self.span.cells.end).then_some(index)
     }
 
     fn filled(&self) -> usize {

@@ -57,7 +57,7 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Table> {
         numbers = (0..numbers.len()).map(|cell| numbers[cell % width * height + cell / width]).collect();
     }
     let rows = (0..height).map(|row| Span { line: row + 1, cells: row * width..(row + 1) * width }).collect();
-    Ok(Table { numbers, rows, width, ..Table::default() })
+    Ok(Table { numbers, rows, columns: (0..width).collect(), ..Table::default() })
 }
 
 fn values(file: NpyFile<&[u8]>, file_size: usize) -> Parsed<Vec<f64>> {

@@ -6,47 +6,51 @@ pub(super) enum Decimal {
     #[default]
     Point,
     Comma,
-    /// Every mark could as well separate thousands, as in `1,234`.
+    /// Nothing says whether the mark in a cell like `1,234` separates thousands.
     Unclear,
 }
 
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\''];
 
 impl Decimal {
-    /// Lets the first cell that can be read in only one way decide.
+    /// Lets the cells that can be read in only one way decide.
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Self {
-        let (mut commas, mut points) = (false, false);
-        for cell in cells.filter(|cell| cell.bytes().any(|byte| byte == b',' || byte == b'.')) {
+        let (mut sure_point, mut sure_comma, mut points, mut commas) = (false, false, false, false);
+        for cell in cells {
+            if !cell.bytes().any(|byte| (byte == b'.' && !sure_point) || (byte == b',' && !sure_comma)) {
+                continue;
+            }
             match (read(cell, '.', ','), read(cell, ',', '.')) {
-                (Some(_), None) => return Self::Point,
-                (None, Some(_)) => return Self::Comma,
+                (Some(_), None) => sure_point = true,
+                (None, Some(_)) => sure_comma = true,
                 (Some(_), Some(_)) if cell.contains(',') => commas = true,
                 (Some(_), Some(_)) => points = true,
                 (None, None) => {}
             }
         }
-        // Spreadsheets separate by semicolons where the decimal mark is a comma.
-        match (separator == b';', commas, points) {
-            (true, true, false) => Self::Comma,
-            (true, _, true) | (false, true, _) => Self::Unclear,
-            _ => Self::Point,
+        match (sure_point, sure_comma) {
+            (true, false) => Self::Point,
+            (false, true) => Self::Comma,
+            _ if !commas && (separator == b',' || (separator != b';' && !sure_comma)) => Self::Point,
+            // Spreadsheets separate by semicolons where the decimal mark is a comma.
+            (false, false) if separator == b';' && !points => Self::Comma,
+            _ => Self::Unclear,
         }
     }
 
     /// The cell's number, or the end of a sentence that says why it has none.
     pub fn parse(self, cell: &str) -> Result<f64, &'static str> {
+        let (with_point, with_comma) = (|| read(cell, '.', ','), || read(cell, ',', '.'));
         let value = match self {
-            Self::Point => read(cell, '.', ','),
-            Self::Comma => read(cell, ',', '.'),
-            Self::Unclear => read(cell, '.', ',').filter(|_| !cell.contains(['.', ','])),
-        };
-        value.ok_or_else(|| match self {
-            _ if !is_numeral(cell) => "is not a number; write it like -1.5 or 2e-3",
-            Self::Unclear => {
-                "could have a decimal mark or a thousands separator; remove the separator, or add a 0 to the decimals"
+            Self::Point => with_point().or_else(with_comma),
+            Self::Comma => with_comma().or_else(with_point),
+            Self::Unclear if cell.contains(['.', ',']) && with_point().and(with_comma()).is_some() => {
+                return Err("could have a decimal mark or a thousands separator; \
+                            remove the separator, or add a 0 to the decimals");
             }
-            _ => "has another decimal mark than the cells before it; use one mark throughout",
-        })
+            Self::Unclear => with_point().or_else(with_comma),
+        };
+        value.ok_or("is not a number; write it like -1.5 or 2e-3")
     }
 }
 

@@ -1,0 +1,60 @@
+//! Tests of the public interface, in one binary so that they link once.
+
+mod damaged;
+mod formats;
+mod output;
+mod published;
+mod round_trip;
+mod solutions;
+mod tables;
+
+use std::io::Write;
+
+use boltzkit::Network;
+use boltzkit_io::{Format, parse_network};
+use proptest::test_runner::{Config, RngSeed};
+
+fn format(words: &str) -> Format {
+    if words.is_empty() { Format::default() } else { words.parse().unwrap() }
+}
+
+#[track_caller]
+fn read(name: &str, words: &str, content: impl AsRef<[u8]>) -> Network {
+    match parse_network(name, content.as_ref().to_vec(), &format(words)) {
+        Ok(network) => network,
+        Err(error) => panic!("{error}\n{}", String::from_utf8_lossy(content.as_ref())),
+    }
+}
+
+#[track_caller]
+fn assert_refused(name: &str, words: &str, content: impl AsRef<[u8]>, expected: &str) {
+    let shown = String::from_utf8_lossy(&content.as_ref()[..content.as_ref().len().min(200)]);
+    match parse_network(name, content.as_ref().to_vec(), &format(words)) {
+        Ok(network) => panic!("{shown:?} was read as {:?}", terms(&network)),
+        Err(error) => assert!(error.to_string().contains(expected), "{shown:?} gave: {error}"),
+    }
+}
+
+fn terms(network: &Network) -> Vec<(usize, usize, f64)> {
+    network.terms().collect()
+}
+
+fn names(network: &Network) -> Vec<String> {
+    network.names().iter().map(Into::into).collect()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    packer.write_all(bytes).unwrap();
+    packer.finish().unwrap()
+}
+
+fn npy(dtype: &str, fortran: &str, shape: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
+    let header = format!("{{'descr': '{dtype}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
+    let length = u16::try_from(header.len()).unwrap().to_le_bytes();
+    b"\x93NUMPY\x01\x00".iter().copied().chain(length).chain(header.bytes()).chain(data).collect()
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,37 @@
+//! Published instances, from the folder that `BOLTZKIT_DATA` names.
+
+use std::path::PathBuf;
+
+use boltzkit::Network;
+use boltzkit_io::{Format, Table, read_network};
+
+fn path(file: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("BOLTZKIT_DATA").expect("BOLTZKIT_DATA is set")).join(file)
+}
+
+fn instance(file: &str) -> Network {
+    read_network(&path(file), &Format::default()).unwrap()
+}
+
+#[test]
+#[cfg_attr(not(has_data), ignore = "needs BOLTZKIT_DATA")]
+fn every_instance_has_its_published_size() {
+    for folder in ["maxcut", "qubo"] {
+        let listed = Table::read(&path(&format!("{folder}/best-known.csv"))).unwrap();
+        assert!(listed.len() > 10);
+        for row in listed.rows().skip(1) {
+            let network = instance(&format!("{folder}/{}", row.text(0)));
+            assert_eq!(Some(network.len() as f64), row.number(1).unwrap(), "{}", row.text(0));
+            // The published counts include entries of zero.
+            let links = network.link_count() as f64 / row.number(2).unwrap().unwrap();
+            assert!((0.9..=1.0).contains(&links), "{}: {links}", row.text(0));
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(has_data), ignore = "needs BOLTZKIT_DATA")]
+fn one_problem_in_both_qubo_formats_has_the_same_terms() {
+    let (biq_mac, qbsolv) = (instance("qubo/bqp50-1.sparse"), instance("qubo/bqp50_1.qubo"));
+    assert_eq!(crate::terms(&biq_mac.negated()), crate::terms(&qbsolv));
+}

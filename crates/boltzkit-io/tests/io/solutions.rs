@@ -1,0 +1,58 @@
+//! Solution files.
+
+use boltzkit::{Names, Network};
+use boltzkit_io::{answers_csv, read_solution};
+
+fn named() -> Network {
+    Network::qubo(3, []).unwrap().with_names(Names::listed(["a", "b", "c"]).unwrap()).unwrap()
+}
+
+fn solution(network: &Network, content: impl AsRef<[u8]>) -> Result<Vec<i8>, String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, content).unwrap();
+    read_solution(file.path(), network).map_err(|error| error.to_string())
+}
+
+#[test]
+fn every_form_gives_the_same_state() {
+    for text in [
+        r#"{"objective": 3, "variables": ["c", "a", "b"], "solution": [0, 1, 1]}"#,
+        r#"{"solution": [1, 1, -1]}"#,
+        "variable,value\nc,0\nb,1\na,1\n",
+        "Best\n\nValue;Variable\n1;a\n1,0;b\n-1;c\n",
+        "A 1\nｂ 1\nc 0",
+        "c,b,a\n0,1,1\n",
+        "side\n1\n1\n0\n",
+        "[1, 1, 0]",
+        "+1 1.0\n-1\n",
+    ] {
+        assert_eq!(solution(&named(), text), Ok(vec![1, 1, 0]), "{text}");
+    }
+    assert_eq!(solution(&Network::ising(&[0.0; 2], []).unwrap(), "0 1"), Ok(vec![-1, 1]));
+    assert_eq!(solution(&Network::qubo(2, []).unwrap(), "1,0\n0,1\n"), Ok(vec![1, 0]));
+}
+
+#[test]
+fn the_first_of_several_answers_is_read_back() {
+    let table = answers_csv(&named(), &[(-2.5, &[0, 1, 1]), (4.0, &[1, 0, 0])]);
+    assert!(table.starts_with(b"variable,answer 1 (objective -2.5),answer 2 (objective 4)\na,0,1\n"));
+    assert_eq!(solution(&named(), table), Ok(vec![0, 1, 1]));
+}
+
+#[test]
+fn a_solution_that_does_not_fit_is_refused() {
+    for (text, expected) in [
+        ("1 0", "2 values, but the model has 3"),
+        ("1 0 1 1", "4 values, but the model has 3"),
+        ("", "0 values"),
+        ("1 0 -1", "both 0 and -1"),
+        ("1\n2\n0\n", "line 2: `2` is not a variable's value"),
+        ("a,1\nc,0\n", "`b` has none"),
+        ("a,1\nb,0\na,0\n", "line 3: `a` is given twice"),
+        ("a,1\nbb,0\nc,0\n", "line 2: there is no variable `bb`"),
+        ("{\"solution\": [1,\n0", "line 2: the JSON is not valid"),
+    ] {
+        let message = solution(&named(), text).unwrap_err();
+        assert!(message.contains(expected), "{text:?} gave: {message}");
+    }
+}
