@@ -1,10 +1,10 @@
-//! One replica with vectors across its spins: fields are stored, and a flip adds one row.
+//! One replica with vectors across its spins: fields are stored, and a flip adds its row.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
-use super::lane::{Lane, load};
+use super::lane::{Lane, load, splat};
 use super::noise::Noise;
 use super::precision::Precision;
 use super::{Kernel, Replicas, unpack};
@@ -13,6 +13,9 @@ use crate::{Network, Stage, Stream};
 /// Rounded fields are summed afresh after this many flips for each unit.
 const FLIPS_BETWEEN_REFRESHES: usize = 32;
 
+/// Rows are added to the fields this many at a time, which saves most of the loads and stores.
+const GROUP: usize = 4;
+
 /// Weights are stored as `W`, and fields as `F`.
 pub(super) struct Dense<W, F> {
     size: usize,
@@ -20,14 +23,21 @@ pub(super) struct Dense<W, F> {
     stride: usize,
     weights: Vec<W>,
     biases: Vec<F>,
+    /// Whether a group's weights can be summed before they are widened.
+    sums_fit_weights: bool,
     precision: Precision,
     offset: f64,
     cost: u64,
 }
 
+#[inline(always)]
+fn widen<W, F: From<W>>(weight: W) -> F {
+    weight.into()
+}
+
 pub(super) fn sweep_cost(size: usize, precision: &Precision, acceptance: f64) -> u64 {
     let row_bytes = size * precision.width.bytes().max(2);
-    let per_flip = 70.0 + row_bytes as f64 / 20.0;
+    let per_flip = 70.0 + row_bytes as f64 / 32.0;
     (size as f64 * (0.5 + acceptance * per_flip)) as u64 + 50
 }
 
@@ -45,14 +55,54 @@ impl<W: Lane, F: Lane + From<W>> Dense<W, F> {
         let mut biases: Vec<F> =
             network.thresholds().iter().map(|value| F::nearest(-value * per_step)).collect();
         biases.resize(stride, F::nearest(0.0));
-        Self { size, stride, weights, biases, precision: *precision, offset: network.offset(), cost }
+        let sums_fit_weights = precision.whole_weights.is_some_and(|weight| weight * GROUP as f64 <= 127.0);
+        Self {
+            size,
+            stride,
+            weights,
+            biases,
+            sums_fit_weights,
+            precision: *precision,
+            offset: network.offset(),
+            cost,
+        }
+    }
+
+    #[inline(always)]
+    fn row(&self, unit: usize) -> &[W] {
+        &self.weights[unit * self.stride..][..self.stride]
+    }
+
+    /// One vector of a unit's weights, from column `first`.
+    #[inline(always)]
+    fn weights_at<S: Simd>(&self, simd: S, unit: usize, first: usize) -> F::Vector<S> {
+        let weights = &self.weights[unit * self.stride + first..][..F::LANES];
+        let mut wide = F::Row::default();
+        for (wide, &weight) in wide.as_mut().iter_mut().zip(weights) {
+            *wide = widen(weight);
+        }
+        load(simd, wide.as_ref())
     }
 
     #[inline(always)]
     fn add_row(&self, unit: usize, factor: F, fields: &mut [F]) {
-        let row = &self.weights[unit * self.stride..][..self.stride];
-        for (field, &weight) in fields.iter_mut().zip(row) {
-            *field = *field + factor * <F as From<W>>::from(weight);
+        for (field, &weight) in fields.iter_mut().zip(self.row(unit)) {
+            *field = field.add_wrapping(factor * widen(weight));
+        }
+    }
+
+    #[inline(always)]
+    fn add_rows(&self, [a, b, c, d]: [usize; GROUP], factor: F, fields: &mut [F]) {
+        let columns = fields.iter_mut().zip(self.row(a)).zip(self.row(b)).zip(self.row(c)).zip(self.row(d));
+        if self.sums_fit_weights {
+            for ((((field, &a), &b), &c), &d) in columns {
+                *field = field.add_wrapping(factor.mul_wrapping(widen(a + b + c + d)));
+            }
+        } else {
+            for ((((field, &a), &b), &c), &d) in columns {
+                let sum = (widen::<W, F>(a) + widen(b)).add_wrapping(widen::<W, F>(c) + widen(d));
+                *field = field.add_wrapping(factor.mul_wrapping(sum));
+            }
         }
     }
 }
@@ -129,29 +179,69 @@ fn advance<S: Simd, W: Lane, F: Lane + From<W>>(
 ) {
     let kernel = replica.kernel;
     replica.noise.set_temperature(temperature, kernel.precision.step);
+    let (mut fell, mut rose) = (Pending::default(), Pending::default());
+    let two = F::nearest(2.0);
     for _ in 0..sweeps {
         let mut draws = replica.noise.draws();
         for first in (0..kernel.size).step_by(F::LANES) {
             let thresholds = load(simd, draws.next());
             // A unit's turn comes once, so the spins that are still waiting stay as loaded.
             let spins = load(simd, &replica.spins[first..]);
+            let mut change = splat(simd, F::nearest(0.0));
+            for &unit in rose.units() {
+                change += kernel.weights_at(simd, unit, first);
+            }
+            for &unit in fell.units() {
+                change -= kernel.weights_at(simd, unit, first);
+            }
+            let mut fields = load(simd, &replica.fields[first..]) + change + change;
             let mut waiting = (1u64 << F::LANES.min(kernel.size - first)) - 1;
             loop {
-                let half_costs = spins * load(simd, &replica.fields[first..]);
-                let accepted = waiting & !half_costs.simd_gt(thresholds).to_bitmask();
+                let accepted = waiting & !(spins * fields).simd_gt(thresholds).to_bitmask();
                 if accepted == 0 {
                     break;
                 }
                 let lane = accepted.trailing_zeros() as usize;
                 waiting &= u64::MAX << (lane + 1);
-                let spin = -replica.spins[first + lane];
-                replica.spins[first + lane] = spin;
-                kernel.add_row(first + lane, spin + spin, &mut replica.fields);
+                let (unit, spin) = (first + lane, -replica.spins[first + lane]);
+                replica.spins[unit] = spin;
+                fields += kernel.weights_at(simd, unit, first) * splat(simd, spin * two);
+                let pending = if spin > F::nearest(0.0) { &mut rose } else { &mut fell };
+                if let Some(units) = pending.push(unit) {
+                    kernel.add_rows(units, spin * two, &mut replica.fields);
+                }
                 replica.flips += 1;
             }
         }
-        if kernel.precision.whole_weights.is_none() && replica.flips > FLIPS_BETWEEN_REFRESHES * kernel.size {
-            refresh(simd, replica);
+    }
+    for (pending, factor) in [(rose, two), (fell, -two)] {
+        for &unit in pending.units() {
+            kernel.add_row(unit, factor, &mut replica.fields);
         }
+    }
+    if kernel.precision.whole_weights.is_none() && replica.flips > FLIPS_BETWEEN_REFRESHES * kernel.size {
+        refresh(simd, replica);
+    }
+}
+
+/// Units that flipped the same way, and whose rows are not yet in the stored fields.
+#[derive(Default)]
+struct Pending {
+    units: [usize; GROUP],
+    count: usize,
+}
+
+impl Pending {
+    #[inline(always)]
+    fn units(&self) -> &[usize] {
+        &self.units[..self.count]
+    }
+
+    /// Adds a unit, and hands over the group when it is full.
+    #[inline(always)]
+    fn push(&mut self, unit: usize) -> Option<[usize; GROUP]> {
+        self.units[self.count] = unit;
+        self.count = (self.count + 1) % GROUP;
+        (self.count == 0).then_some(self.units)
     }
 }

@@ -30,6 +30,11 @@ pub(super) trait Lane:
 
     /// A bound that a value of this type is at or below when it is at or below `value`.
     fn bound(value: f32) -> Self;
+
+    /// A field that lacks some pending flips may wrap. It is right again once it has them all.
+    fn add_wrapping(self, other: Self) -> Self;
+
+    fn mul_wrapping(self, other: Self) -> Self;
 }
 
 /// Adding this leaves a small number, rounded, in the low bits of an f32. Unlike a cast, that
@@ -37,7 +42,7 @@ pub(super) trait Lane:
 const ROUNDING_BIAS: f32 = 12_582_912.0;
 
 macro_rules! lane {
-    ($type:ident, $lanes:literal, $vector:ident, $row:ident, $align:literal, $nearest:expr, $bound:expr) => {
+    ($type:ident, $lanes:literal, $vector:ident, $row:ident, $align:literal, $nearest:expr, $bound:expr, $add:ident, $mul:ident) => {
         #[derive(Clone, Copy, Default)]
         #[repr(align($align))]
         pub(super) struct $row([$type; $lanes]);
@@ -71,6 +76,16 @@ macro_rules! lane {
             fn bound(value: f32) -> Self {
                 $bound(value, $type::MAX as f32) as $type
             }
+
+            #[inline(always)]
+            fn add_wrapping(self, other: Self) -> Self {
+                self.$add(other)
+            }
+
+            #[inline(always)]
+            fn mul_wrapping(self, other: Self) -> Self {
+                self.$mul(other)
+            }
         }
     };
 }
@@ -86,10 +101,10 @@ fn floor_bits(value: f32, limit: f32) -> u32 {
     (value.clamp(-limit, limit) - 0.499_99 + ROUNDING_BIAS).to_bits()
 }
 
-lane!(i8, 32, i8x32, RowI8, 32, before_truncation, floor_bits);
-lane!(i16, 32, i16x32, RowI16, 64, before_truncation, floor_bits);
-lane!(f32, 16, f32x16, RowF32, 64, |value| value, |value, _| value);
-lane!(f64, 8, f64x8, RowF64, 64, |value| value, |value, _| value);
+lane!(i8, 32, i8x32, RowI8, 32, before_truncation, floor_bits, wrapping_add, wrapping_mul);
+lane!(i16, 32, i16x32, RowI16, 64, before_truncation, floor_bits, wrapping_add, wrapping_mul);
+lane!(f32, 16, f32x16, RowF32, 64, |value| value, |value, _| value, add, mul);
+lane!(f64, 8, f64x8, RowF64, 64, |value| value, |value, _| value, add, mul);
 
 #[inline(always)]
 pub(super) fn load<L: Lane, S: Simd>(simd: S, values: &[L]) -> L::Vector<S> {

@@ -90,7 +90,9 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
     let reads = map_in_order(threads, reads.len(), |index| Some(to_answer(&reads[index])));
     let (searched, clamped_start) = (to_answer(&best.spins), clamped_start.map(score));
     let contenders = reads.iter().chain(top.first()).chain(&clamped_start);
-    let best = contenders.fold(&searched, |best, other| std::cmp::min_by(best, other, |a, b| by_merit(a, b))).clone();
+    let best = contenders
+        .fold(&searched, |best, other| std::cmp::min_by(best, other, |a, b| by_merit(a, b)))
+        .clone();
     let (schedule, kernel) = annealed.unzip();
     Ok(Solution {
         best,
