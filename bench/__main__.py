@@ -38,11 +38,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--seeds", type=int, metavar="N", help="default 5, or 3 if quick; tts runs 4N")
     add("--quick", action="store_true", help="rough figures in about 4 minutes")
     add(
-        "--rate-seconds",
-        type=float,
-        default=0.3,
-        metavar="S",
-        help="length of a peer's run in rate (default 0.3)",
+        "--rate-sweeps",
+        type=int,
+        default=1000,
+        metavar="N",
+        help="sweeps of each read in rate (default 1000, as the peers have)",
     )
     add(
         "--tts-cap",
@@ -65,8 +65,8 @@ def main() -> None:
     parser = _parser()
     args = parser.parse_intermixed_args()
     seeds = (3 if args.quick else 5) if args.seeds is None else args.seeds
-    if min(seeds, args.rate_seconds, args.tts_cap) <= 0:
-        parser.error("--seeds, --rate-seconds and --tts-cap must be positive")
+    if min(seeds, args.rate_sweeps, args.tts_cap) <= 0:
+        parser.error("--seeds, --rate-sweeps and --tts-cap must be positive")
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no part {min(unknown)}; choose from {', '.join(PARTS)}")
     for variable in ("BOLTZKIT_DATA", "BOLTZKIT_BIN"):
@@ -95,7 +95,7 @@ def main() -> None:
             only=only,
             seeds=range(1, seeds + 1),
             quick=args.quick,
-            rate_seconds=args.rate_seconds,
+            rate_sweeps=args.rate_sweeps,
             tts_cap=args.tts_cap,
         )
         for part in args.parts or PARTS:

@@ -3,7 +3,7 @@
 from statistics import median
 
 from bench import ours
-from bench.peers import Betas, peers_for, sweep_seconds
+from bench.peers import Betas, peers_for
 from bench.suite import BenchError, Instance, Suite, heading, ratio_cells, row, verdict
 from bench.tuning import TUNED, tuned_betas
 
@@ -55,8 +55,7 @@ def against_peers(suite: Suite) -> None:
         model = instance.model
         peers = peers_for(model)
         betas = tuned_betas(name, peers[0], suite.quick)
-        read_seconds = suite.rate_seconds / READS
-        sweeps = max(10, round(read_seconds / sweep_seconds(peers[0], betas)))
+        sweeps = suite.rate_sweeps
         rates, our_best, their_best = [], [], []
         # Taking turns spreads any drift in the machine's speed over all three.
         for seed in suite.seeds:

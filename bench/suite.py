@@ -45,7 +45,7 @@ class Suite:
     only: list[str]
     seeds: range
     quick: bool
-    rate_seconds: float
+    rate_sweeps: int
     tts_cap: float
 
     def select(self, names: Iterable[str]) -> list[str]:

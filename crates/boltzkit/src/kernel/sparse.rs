@@ -8,10 +8,11 @@ use super::lane::{Lane, load, splat};
 use super::noise::{Draws, Noise};
 use super::precision::{Precision, Width};
 use super::{Kernel, Replicas};
-use crate::{Network, Stage, Stream};
+use crate::{Network, Stage, Stream, limits};
 
 /// Sites are sorted by shape within blocks of this many, which keeps neighbours near in memory.
 const SORTED_BLOCK: usize = 8192;
+const _: () = assert!(limits::VARIABLES * 64 <= u32::MAX as usize, "the offset of a row must fit");
 
 /// How many of a site's neighbours are added, subtracted and multiplied by a weight.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,6 +27,7 @@ pub(super) struct Sparse<L> {
     pub(super) units: Vec<u32>,
     /// Consecutive sites of one shape, whose loops the processor therefore predicts.
     runs: Vec<(Shape, usize)>,
+    /// Each neighbour as the offset in bytes of its row of spins.
     neighbours: Vec<u32>,
     weights: Vec<L>,
     biases: Vec<L>,
@@ -66,9 +68,9 @@ impl<L: Lane> Sparse<L> {
         let mut sites: Vec<(Shape, u32)> =
             (0..network.len()).map(|unit| (shape(unit), unit as u32)).collect();
         sites.chunks_mut(SORTED_BLOCK).for_each(<[_]>::sort_unstable);
-        let mut site_of = vec![0; sites.len()];
+        let mut offset_of = vec![0; sites.len()];
         for (site, &(_, unit)) in sites.iter().enumerate() {
-            site_of[unit as usize] = site as u32;
+            offset_of[unit as usize] = (site * size_of::<L::Row>()) as u32;
         }
         let (mut neighbours, mut weights) = (Vec::with_capacity(2 * network.link_count()), Vec::new());
         for &(shape, unit) in &sites {
@@ -80,13 +82,13 @@ impl<L: Lane> Sparse<L> {
                 for (other, weight) in row {
                     let end = &mut ends[usize::from(weight < 0.0)];
                     for _ in 0..repeats(weight).abs() {
-                        neighbours[*end] = site_of[other];
+                        neighbours[*end] = offset_of[other];
                         *end += 1;
                     }
                 }
             } else {
                 for (other, weight) in row {
-                    neighbours.push(site_of[other]);
+                    neighbours.push(offset_of[other]);
                     weights.push(L::nearest(weight * per_step));
                 }
             }
@@ -107,6 +109,7 @@ impl<L: Lane> Sparse<L> {
     /// Hands each site in turn its field.
     #[inline(always)]
     fn visit<S: Simd>(&self, simd: S, spins: &mut [L::Row], visitor: &mut impl Visitor<L>) {
+        assert_eq!(spins.len(), self.units.len());
         let (mut neighbours, mut weights, mut first) = (&self.neighbours[..], &self.weights[..], 0);
         for &(shape, count) in &self.runs {
             let [added, subtracted, weighted] =
@@ -175,22 +178,26 @@ impl<L: Lane> Run<'_, L> {
 }
 
 #[inline(always)]
-fn sum<L: Lane, S: Simd>(simd: S, spins: &[L::Row], sites: &[u32]) -> L::Vector<S> {
+fn sum<L: Lane, S: Simd>(simd: S, spins: &[L::Row], offsets: &[u32]) -> L::Vector<S> {
     let mut total = splat(simd, L::from(0));
-    let (fours, rest) = sites.as_chunks::<4>();
+    let (fours, rest) = offsets.as_chunks::<4>();
     for &[a, b, c, d] in fours {
         total += row::<L, S>(simd, spins, a) + row::<L, S>(simd, spins, b);
         total += row::<L, S>(simd, spins, c) + row::<L, S>(simd, spins, d);
     }
-    for &site in rest {
-        total += row::<L, S>(simd, spins, site);
+    for &offset in rest {
+        total += row::<L, S>(simd, spins, offset);
     }
     total
 }
 
 #[inline(always)]
-fn row<L: Lane, S: Simd>(simd: S, spins: &[L::Row], site: u32) -> L::Vector<S> {
-    load(simd, spins[site as usize].as_ref())
+#[expect(unsafe_code, reason = "a bounds check for each neighbour slows the sweep")]
+fn row<L: Lane, S: Simd>(simd: S, spins: &[L::Row], offset: u32) -> L::Vector<S> {
+    debug_assert!((offset as usize) < size_of_val(spins));
+    // SAFETY: every offset comes from `Sparse::neighbours`, which holds only whole rows' offsets
+    // below the number of sites, and `Sparse::visit` asserts that `spins` has that many rows.
+    load(simd, unsafe { &*spins.as_ptr().byte_add(offset as usize) }.as_ref())
 }
 
 trait Visitor<L: Lane> {

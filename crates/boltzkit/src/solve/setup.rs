@@ -11,6 +11,8 @@ use crate::{Network, Schedule, Seed, SolveOptions, Stop};
 
 /// The most nominal cycles that a run with no budget takes: about two seconds of one core.
 pub(super) const DEFAULT_WORK: u64 = 5_000_000_000;
+/// Starting a batch and scoring it costs about as much as this many sweeps.
+const OVERHEAD_SWEEPS: u64 = 20;
 /// A warm start begins at this share of the usual temperature, so that it is not melted.
 const WARM_SHARE: f64 = 0.5;
 
@@ -84,7 +86,8 @@ impl<'a> Setup<'a> {
     /// How many batches of `sweeps` a counted run makes. The threads have no say, so that the
     /// answer does not depend on them.
     pub fn batches(&self, sweeps: u64) -> usize {
-        let affordable = DEFAULT_WORK / sweeps.saturating_mul(self.kernel.sweep_cost()).max(1);
+        let affordable = DEFAULT_WORK
+            / sweeps.saturating_add(OVERHEAD_SWEEPS).saturating_mul(self.kernel.sweep_cost()).max(1);
         1 << affordable.clamp(2, 16).ilog2()
     }
 
