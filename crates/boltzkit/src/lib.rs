@@ -23,6 +23,7 @@ mod exact;
 mod kernel;
 pub mod limits;
 mod network;
+mod problem;
 mod run;
 mod schedule;
 mod solve;
@@ -32,6 +33,9 @@ pub use driver::Stage;
 pub use error::{Error, Result};
 pub use kernel::{Kernel, Replicas};
 pub use network::{Names, Network, NetworkBuilder, Role, Sense, Values, View};
+pub use problem::{AnnealOptions, Annealed, Mismatch, Problem, Scored, anneal, anneal_with};
+/// The random-number traits that a [`Stream`] implements.
+pub use rand;
 pub use run::{Budget, Cancel, Hooks, Progress, RunOptions, Seed, Stop, Stream, TracePoint};
-pub use schedule::{Cooling, Schedule, ScheduleOptions};
+pub use schedule::{Cooling, Equilibrium, HotRule, Ladder, LadderOptions, Schedule, ScheduleOptions};
 pub use solve::{Answer, Method, Solution, SolveOptions, solve, solve_with};

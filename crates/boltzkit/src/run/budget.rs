@@ -9,6 +9,7 @@ use crate::error::require;
 /// Limits on a run. The first one met ends it. With none, the effort suits the model's size.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Budget"))]
 pub struct Budget {
     /// Seconds to run, tuning included; the cooling is fitted to them
     #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]

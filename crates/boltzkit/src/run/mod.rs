@@ -4,6 +4,7 @@ mod budget;
 mod monitor;
 mod seed;
 mod threads;
+mod watch;
 
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,7 @@ pub(crate) use monitor::Monitor;
 pub use monitor::{Hooks, Progress, TracePoint};
 pub use seed::{Seed, Stream};
 pub(crate) use threads::map_in_order;
+pub(crate) use watch::{Halted, Watch};
 
 use crate::error::require;
 use crate::{Result, limits};
@@ -19,6 +21,7 @@ use crate::{Result, limits};
 /// The seed and the threads of a run.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Seed and threads"))]
 pub struct RunOptions {
     /// Seed of the random numbers; by default a fresh one, which is reported
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
@@ -28,17 +31,21 @@ pub struct RunOptions {
     pub threads: Option<usize>,
 }
 
+/// The share of a time budget that is kept for rescoring the answers.
+const RESCORING_SHARE: f64 = 0.02;
+
 /// A run in progress, with its defaults filled in.
 pub(crate) struct Run<'a> {
     pub seed: Seed,
     pub threads: usize,
     pub began: Instant,
     pub deadline: Option<Instant>,
-    pub hooks: &'a Hooks<'a>,
+    cancel: &'a Cancel,
+    progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
 
 impl<'a> Run<'a> {
-    pub fn begin(options: RunOptions, time: Option<f64>, hooks: &'a Hooks<'a>) -> Result<Self> {
+    pub fn begin<Best>(options: RunOptions, time: Option<f64>, hooks: &'a Hooks<'a, Best>) -> Result<Self> {
         let began = Instant::now();
         let threads =
             options.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -51,11 +58,11 @@ impl<'a> Run<'a> {
         // A fresh seed is short, so that it is easy to type and exact in any JSON reader.
         let seed = Seed::new(options.seed.unwrap_or_else(|| u64::from(rand::random::<u32>())));
         let deadline = time.map(|seconds| began + Duration::from_secs_f64(seconds));
-        Ok(Self { seed, threads, began, deadline, hooks })
+        Ok(Self { seed, threads, began, deadline, cancel: &hooks.cancel, progress: hooks.progress })
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.hooks.cancel.is_requested()
+        self.cancel.is_requested()
     }
 
     pub fn seconds(&self) -> f64 {
@@ -66,6 +73,14 @@ impl<'a> Run<'a> {
     pub fn seconds_left(&self) -> f64 {
         let left = |deadline: Instant| deadline.saturating_duration_since(Instant::now()).as_secs_f64();
         self.deadline.map_or(f64::INFINITY, left)
+    }
+
+    /// The deadline of the task numbered `index` of `count`, which is beginning now. Each wave of
+    /// tasks gets an equal share of the time that is left.
+    pub fn deadline_of_task(&self, index: usize, count: usize) -> Option<Instant> {
+        let waves_left = (count - index).div_ceil(self.threads) as f64;
+        let slice = || Duration::from_secs_f64(self.seconds_left() * (1.0 - RESCORING_SHARE) / waves_left);
+        self.deadline.map(|_| Instant::now() + slice())
     }
 
     /// Why the run may not go on, if it may not.

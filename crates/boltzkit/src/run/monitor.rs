@@ -6,14 +6,19 @@ use super::{Cancel, Run};
 use crate::{Answer, Sense};
 
 /// The caller's ways to watch and to stop a run. The default does neither.
-#[derive(Default)]
-pub struct Hooks<'a> {
+pub struct Hooks<'a, Best = Answer> {
     /// Stops the run early.
     pub cancel: Cancel,
     /// Called up to twenty times a second, from any of the run's threads.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
     /// Called once a minute with the best answer so far, so that it can be saved.
-    pub checkpoint: Option<&'a (dyn Fn(&Answer) + Sync)>,
+    pub checkpoint: Option<&'a (dyn Fn(&Best) + Sync)>,
+}
+
+impl<Best> Default for Hooks<'_, Best> {
+    fn default() -> Self {
+        Self { cancel: Cancel::default(), progress: None, checkpoint: None }
+    }
 }
 
 /// How far a run has come.
@@ -80,7 +85,7 @@ impl<'a> Monitor<'a> {
         let mut record = self.record();
         record.fraction += share;
         record.best = record.best.into_iter().chain(energy).reduce(f64::min);
-        let Some(report) = self.run.hooks.progress else { return };
+        let Some(report) = self.run.progress else { return };
         let seconds = self.run.seconds();
         if seconds >= record.reported_at + SECONDS_BETWEEN_REPORTS {
             record.reported_at = seconds;

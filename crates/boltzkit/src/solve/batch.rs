@@ -1,7 +1,7 @@
 //! Anneals one batch of replicas, and keeps the best state that each has been seen in.
 
+use super::Watch;
 use super::candidate::{Candidate, random_packed};
-use super::watch::Watch;
 use crate::driver::{Observation, Outcome, Span, System, anneal};
 use crate::kernel::{Kernel, Replicas, broadcast, unpack};
 use crate::{Network, Schedule, Seed, Stage, Stop};
@@ -63,6 +63,7 @@ struct Batch<'a> {
     packed: Vec<u64>,
     best: Harvest,
     lowest: f64,
+    restarts: u64,
 }
 
 impl Job<'_> {
@@ -78,6 +79,7 @@ impl Job<'_> {
             best: Harvest { energies, packed: packed.clone(), outcome, winner: None },
             packed,
             lowest: f64::INFINITY,
+            restarts: 0,
         };
         let outcome = anneal(&mut batch, self.schedule, self.span);
         Harvest { outcome, ..batch.best }
@@ -131,6 +133,7 @@ impl System for Batch<'_> {
         });
         self.advance(stage, 1);
         let improved_lanes = self.keep_improved();
+        let mean = self.energies[..self.job.lanes].iter().sum::<f64>() / self.job.lanes as f64;
         let leader = self.best.ranking()[0];
         let improved = self.best.energies[leader] < self.lowest;
         self.lowest = self.best.energies[leader];
@@ -142,11 +145,17 @@ impl System for Batch<'_> {
                     before.iter().zip(&self.packed).map(|(a, b)| u64::from((a ^ b).count_ones())).sum();
                 let lanes = self.energies.len() as f64;
                 let acceptance = flips as f64 / (lanes * before.len().max(1) as f64);
-                let mean = self.energies.iter().sum::<f64>() / lanes;
                 watch.monitor.trace(earlier + sweep, stage.temperature, mean, acceptance);
             }
         }
-        Observation { improved, reached_target: self.best.winner.is_some() }
+        Observation { cost: mean, improved, reached_target: self.best.winner.is_some() }
+    }
+
+    fn restart(&mut self) {
+        self.restarts += 1;
+        let seed = self.job.seed.child(3).child(self.restarts);
+        let packed = random_packed(self.packed.len(), seed.child(0));
+        self.replicas = self.job.kernel.replicas(&packed, seed.child(1).stream());
     }
 
     fn halted(&self) -> Option<Stop> {

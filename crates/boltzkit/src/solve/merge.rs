@@ -11,7 +11,7 @@ use super::reduce::reduce;
 use crate::driver::Span;
 use crate::exact::lowest_states;
 use crate::network::{Clusters, Contraction};
-use crate::{Network, ScheduleOptions, Seed, Stop, kernel};
+use crate::{Network, Schedule, Seed, Stop, kernel};
 
 /// Replicas that join the best one in each merge.
 pub(super) const PARTNERS: usize = 4;
@@ -68,7 +68,7 @@ impl Merger<'_> {
         let harvest = Job {
             network,
             kernel: &*kernel,
-            schedule: &ScheduleOptions::default().resolve(probe.hot, probe.cold),
+            schedule: &Schedule::between(probe.hot, probe.cold),
             span: Span { sweeps: Some(CLUSTER_SWEEPS), ..Span::default() },
             seed: seed.child(1),
             start: None,

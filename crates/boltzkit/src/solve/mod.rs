@@ -11,18 +11,19 @@ mod reduce;
 mod search;
 mod setup;
 mod top;
-mod watch;
 
 use candidate::Candidate;
 pub use options::{Answer, Method, Solution, SolveOptions};
 use setup::{Findings, Setup};
 use top::Pool;
-use watch::Watch;
 
 use crate::exact::lowest_states;
 use crate::network::Contraction;
 use crate::run::{Run, map_in_order};
 use crate::{Hooks, Network, Result, Stop, View};
+
+/// Watches a search of the spins that are left after clamping and reduction.
+type Watch<'a> = crate::run::Watch<'a, Vec<i8>>;
 
 /// Networks that reduce to this many spins are enumerated.
 const LARGEST_ENUMERATED: usize = 28;
@@ -49,8 +50,10 @@ pub fn solve(network: &Network, options: &SolveOptions) -> Result<Solution> {
 pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) -> Result<Solution> {
     let run = Run::begin(options.run, options.budget.time, hooks)?;
     options.check(network)?;
-    let is_plain =
-        options.method != Method::Auto || options.reads.is_some() || options.budget.sweeps == Some(0);
+    let is_plain = options.method != Method::Auto
+        || options.reads.is_some()
+        || options.budget.sweeps == Some(0)
+        || options.schedule.is_prescribed();
     let wants_several = options.top.is_some_and(|top| top > 1);
     let mut clamps = options.clamps.clone();
     if wants_several && network.view() == View::MaxCut && clamps.is_empty() && !network.is_empty() {
@@ -67,7 +70,8 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
     let score =
         |state: Vec<i8>| Answer { objective: network.sense().apply(network.energy_of(&state)), state };
     let to_answer = |spins: &[i8]| score(contraction.expand(spins, network.values()));
-    let watch = Watch::new(&run, network.sense(), options.budget.target, &to_answer);
+    let save = hooks.checkpoint.map(|save| move |spins: &Vec<i8>| save(&to_answer(spins)));
+    let watch = Watch::new(&run, network.sense(), options.budget.target, save.as_ref().map(|save| save as _));
     let start = options.start.as_ref().map(|start| contraction.project(start));
 
     let (findings, annealed) = match (!is_plain).then(|| enumerate(&spins, options, &run)).flatten() {

@@ -1,10 +1,10 @@
 //! A spin network made ready for annealing, and what a search of it gives back.
 
+use super::Watch;
 use super::batch::{Job, Report};
-use super::candidate::Candidate;
+use super::candidate::{Candidate, random_spins};
 use super::probe::Probe;
 use super::top::Pool;
-use super::watch::Watch;
 use crate::driver::Span;
 use crate::kernel::{self, Kernel};
 use crate::{Network, Schedule, Seed, SolveOptions, Stop};
@@ -44,7 +44,10 @@ impl<'a> Setup<'a> {
     ) -> Self {
         let probe = Probe::new(network, watch.run.seed.child(0));
         let hot = if start.is_some() { probe.hot * WARM_SHARE } else { probe.hot };
-        let schedule = options.schedule.resolve(hot, probe.cold);
+        let mut seeds = (0..).map(|index| watch.run.seed.child(2).child(index));
+        let random_energy =
+            || seeds.next().map_or(0.0, |seed| network.energy_of(&random_spins(network.len(), seed)));
+        let schedule = options.schedule.resolve(hot, probe.cold, random_energy);
         let acceptances =
             [0.1, 0.3, 0.5, 0.7, 0.9].map(|progress| probe.acceptance(schedule.temperature(progress)));
         let acceptance = acceptances.iter().sum::<f64>() / acceptances.len() as f64;

@@ -25,8 +25,6 @@ use crate::watch::Watch;
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFile,
-    #[command(flatten)]
-    options: SolveOptions,
     /// Begin from this solution, such as a file that -o wrote
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
@@ -42,6 +40,9 @@ pub struct Arguments {
     /// Save the temperature, objective and acceptance over the run
     #[arg(long, value_name = "FILE.csv")]
     trace: Option<PathBuf>,
+    // Last, since its headings in the help go on to whatever follows.
+    #[command(flatten)]
+    options: SolveOptions,
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {

@@ -1,40 +1,43 @@
-//! What all of a solve's workers report to: progress, the target, and the periodic save.
+//! What all of a search's workers report to: progress, the target, and the periodic save.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::candidate::Candidate;
-use crate::run::{Monitor, Run, map_in_order};
-use crate::{Answer, Sense, Stop};
+use super::{Monitor, Run, map_in_order};
+use crate::driver::Outcome;
+use crate::{Budget, Sense, Stop};
 
 const SECONDS_BETWEEN_CHECKPOINTS: f64 = 60.0;
 /// A sum that is exactly the target on paper may miss it by this share, through rounding.
 const TARGET_TOLERANCE: f64 = 1e-13;
 
-pub(super) struct Watch<'a> {
+/// Says why a task must stop, if it must.
+pub(crate) type Halted<'a> = dyn Fn() -> Option<Stop> + Sync + 'a;
+
+pub(crate) struct Watch<'a, State> {
     pub run: &'a Run<'a>,
     pub monitor: Monitor<'a>,
     target_energy: Option<f64>,
-    to_answer: &'a (dyn Fn(&[i8]) -> Answer + Sync),
-    checkpoint: Mutex<Checkpoint>,
+    save: Option<&'a (dyn Fn(&State) + Sync)>,
+    checkpoint: Mutex<Checkpoint<State>>,
 }
 
-struct Checkpoint {
-    best: Candidate,
+struct Checkpoint<State> {
+    energy: f64,
+    state: Option<State>,
     saved_at: f64,
 }
 
-impl<'a> Watch<'a> {
+impl<'a, State: Send> Watch<'a, State> {
     pub fn new(
         run: &'a Run<'a>,
         sense: Sense,
         target: Option<f64>,
-        to_answer: &'a (dyn Fn(&[i8]) -> Answer + Sync),
+        save: Option<&'a (dyn Fn(&State) + Sync)>,
     ) -> Self {
-        let best = Candidate { energy: f64::INFINITY, spins: Vec::new() };
         let target_energy = target.map(|target| sense.apply(target) + target.abs() * TARGET_TOLERANCE);
-        let checkpoint = Mutex::new(Checkpoint { best, saved_at: 0.0 });
-        Self { run, monitor: Monitor::new(run, sense), target_energy, to_answer, checkpoint }
+        let checkpoint = Mutex::new(Checkpoint { energy: f64::INFINITY, state: None, saved_at: 0.0 });
+        Self { run, monitor: Monitor::new(run, sense), target_energy, save, checkpoint }
     }
 
     pub fn is_reached(&self, energy: f64) -> bool {
@@ -42,27 +45,27 @@ impl<'a> Watch<'a> {
     }
 
     /// Tells of a state with this energy. It is built only if it might be saved.
-    pub fn offer(&self, energy: f64, spins: impl FnOnce() -> Vec<i8>) {
+    pub fn offer(&self, energy: f64, state: impl FnOnce() -> State) {
         self.monitor.advance(0.0, Some(energy));
-        let Some(save) = self.run.hooks.checkpoint else { return };
+        let Some(save) = self.save else { return };
         let mut checkpoint = self.checkpoint.lock().unwrap_or_else(PoisonError::into_inner);
-        if energy < checkpoint.best.energy {
-            checkpoint.best = Candidate { energy, spins: spins() };
+        if energy < checkpoint.energy {
+            (checkpoint.energy, checkpoint.state) = (energy, Some(state()));
         }
         if self.run.seconds() >= checkpoint.saved_at + SECONDS_BETWEEN_CHECKPOINTS {
             checkpoint.saved_at = self.run.seconds();
-            save(&(self.to_answer)(&checkpoint.best.spins));
+            checkpoint.state.iter().for_each(save);
         }
     }
 
     /// Runs numbered tasks on the run's threads, until one says that it reached the target.
     ///
     /// Only later tasks are stopped and dropped then, so the results do not depend on the threads.
-    /// Task 0 always runs. Each gets a function that says why it must stop, if it must.
+    /// Task 0 always runs.
     pub fn race<T: Send>(
         &self,
         count: usize,
-        task: impl Fn(usize, &(dyn Fn() -> Option<Stop> + Sync)) -> (T, bool) + Sync,
+        task: impl Fn(usize, &Halted<'_>) -> (T, bool) + Sync,
     ) -> Vec<T> {
         let winner = AtomicUsize::new(usize::MAX);
         let results = map_in_order(self.run.threads, count, |index| {
@@ -81,5 +84,18 @@ impl<'a> Watch<'a> {
         });
         let winner = winner.into_inner();
         results.into_iter().filter(|result| result.0 <= winner).map(|result| result.1).collect()
+    }
+
+    /// Why a race of `planned` anneals ended, given those that ran and the lowest `energy` found.
+    pub fn stop(&self, energy: f64, outcomes: &[Outcome], planned: usize, budget: Budget) -> Stop {
+        let any_ended = |stop| outcomes.iter().any(|outcome| outcome.stop == stop);
+        match () {
+            () if self.run.is_cancelled() => Stop::Interrupted,
+            () if self.is_reached(energy) => Stop::Target,
+            () if any_ended(Stop::Time) || outcomes.len() < planned => Stop::Time,
+            () if any_ended(Stop::Stalled) => Stop::Stalled,
+            () if any_ended(Stop::Sweeps) && budget.sweeps.is_some() => Stop::Sweeps,
+            () => Stop::Schedule,
+        }
     }
 }

@@ -1,7 +1,11 @@
 //! How the temperature falls over a run.
 
-use crate::Result;
-use crate::error::{require, require_non_negative};
+mod ladder;
+mod options;
+
+pub(crate) use ladder::{Bottom, Descent};
+pub use ladder::{Equilibrium, Ladder, LadderOptions};
+pub use options::{HotRule, ScheduleOptions};
 
 /// The curve from the first temperature to the last.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
@@ -17,60 +21,17 @@ pub enum Cooling {
     Hyperbolic,
 }
 
-/// The user's say over the temperatures. What is left out is found by probing the model.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
-pub struct ScheduleOptions {
-    /// First temperature, in the objective's units; by default found by probing the model
-    #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
-    pub hot: Option<f64>,
-    /// Last temperature; by default found by probing, and followed by a quench to 0
-    #[cfg_attr(feature = "clap", arg(long, value_name = "T"))]
-    pub cold: Option<f64>,
-    /// Curve between the two; by default linear, or geometric where they are far apart
-    #[cfg_attr(feature = "clap", arg(long))]
-    pub cooling: Option<Cooling>,
-    /// A schedule of your own: these temperatures in turn, each for an equal share of the run
-    #[cfg_attr(
-        feature = "clap",
-        arg(long, alias = "temperature", value_name = "T,T,..", value_delimiter = ',')
-    )]
-    pub temperatures: Vec<f64>,
-}
-
-/// Past this ratio of hot to cold, a linear fall would rush through the model's smaller scales.
-const WIDEST_LINEAR_RANGE: f64 = 25.0;
 /// The share of a run that a quench takes. It is gradual, since a few cheap flips are still
 /// undecided at any temperature that suits the rest.
 const QUENCH_SHARE: f64 = 0.1;
 /// The share of the quench that is at T = 0.
 const FROZEN_SHARE: f64 = 0.1;
+/// Past this ratio of hot to cold, a linear fall would rush through the model's smaller scales.
+const WIDEST_LINEAR_RANGE: f64 = 25.0;
 
-impl ScheduleOptions {
-    pub(crate) fn check(&self) -> Result<()> {
-        self.hot.map_or(Ok(()), |hot| require_non_negative("hot", hot))?;
-        self.cold.map_or(Ok(()), |cold| require_non_negative("cold", cold))?;
-        self.temperatures.iter().try_for_each(|&step| require_non_negative("temperatures", step))?;
-        let has_curve = self.hot.is_some() || self.cold.is_some() || self.cooling.is_some();
-        let problem = "is a whole schedule: leave out `hot`, `cold` and `cooling`";
-        require(self.temperatures.is_empty() || !has_curve, "temperatures", problem)?;
-        let rises = self.hot.zip(self.cold).is_some_and(|(hot, cold)| cold > hot);
-        require(!rises, "cold", "is above `hot`; swap them, or list rising `temperatures`")?;
-        let needs_ratio = self.cooling.is_some_and(|cooling| cooling != Cooling::Linear);
-        let problem = "can never reach 0 on this curve; choose linear cooling, or a `cold` above 0";
-        require(!(needs_ratio && self.cold == Some(0.0) && self.hot != Some(0.0)), "cold", problem)
-    }
-
-    /// The schedule, with the probed `hot` and `cold` standing in for what was not given.
-    pub(crate) fn resolve(&self, hot: f64, cold: f64) -> Schedule {
-        if !self.temperatures.is_empty() {
-            return Schedule::Steps(self.temperatures.clone());
-        }
-        let hot = self.hot.unwrap_or(hot.max(self.cold.unwrap_or(0.0)));
-        let cold = self.cold.unwrap_or(cold.min(hot));
-        let wide = cold > 0.0 && hot > cold * WIDEST_LINEAR_RANGE;
-        let cooling = self.cooling.unwrap_or(if wide { Cooling::Geometric } else { Cooling::Linear });
-        Schedule::Curve { hot, cold, cooling, quench: self.cold.is_none() }
+impl Cooling {
+    fn suiting(hot: f64, cold: f64) -> Self {
+        if cold > 0.0 && hot > cold * WIDEST_LINEAR_RANGE { Self::Geometric } else { Self::Linear }
     }
 }
 
@@ -91,15 +52,25 @@ pub enum Schedule {
     },
     /// These temperatures in turn, each for an equal share of the run.
     Steps(Vec<f64>),
+    /// Rounds that each last until equilibrium. A budget can cut them off, but not speed them up.
+    Ladder(Ladder),
 }
 
 impl Schedule {
+    /// The default curve between two temperatures.
+    pub(crate) fn between(hot: f64, cold: f64) -> Self {
+        Self::Curve { hot, cold, cooling: Cooling::suiting(hot, cold), quench: true }
+    }
+
     /// The temperature at `progress`, which runs from 0 at the first sweep to 1 at the last.
     pub fn temperature(&self, progress: f64) -> f64 {
         match *self {
             Self::Steps(ref steps) => {
                 let step = (progress * steps.len() as f64) as usize;
                 steps.get(step).or(steps.last()).copied().unwrap_or(0.0)
+            }
+            Self::Ladder(ref ladder) => {
+                ladder.temperature((progress * ladder.last_round() as f64).round() as u64)
             }
             Self::Curve { hot, cold, cooling, quench: true } => {
                 let left = (1.0 - progress) / QUENCH_SHARE;
@@ -117,6 +88,19 @@ impl Schedule {
         }
     }
 
+    /// The same schedule from half its first temperature, which loosens a state without melting it.
+    pub(crate) fn reheated(&self) -> Self {
+        let mut schedule = self.clone();
+        if let Self::Curve { hot, cold, .. } | Self::Ladder(Ladder { hot, floor: cold, .. }) = &mut schedule {
+            *hot = cold.max(*hot / 2.0);
+        }
+        schedule
+    }
+
+    pub(crate) fn ladder(&self) -> Option<&Ladder> {
+        if let Self::Ladder(ladder) = self { Some(ladder) } else { None }
+    }
+
     pub(crate) fn ends_in_quench(&self) -> bool {
         matches!(self, Self::Curve { quench: true, .. })
     }
@@ -126,6 +110,7 @@ impl Schedule {
         let temperatures = match self {
             Self::Curve { hot, cold, .. } => &[*hot, *cold][..],
             Self::Steps(steps) => steps,
+            Self::Ladder(ladder) => &[ladder.hot, self.temperature(1.0)],
         };
         temperatures.iter().copied().filter(|&temperature| temperature > 0.0).reduce(f64::min)
     }
