@@ -11,7 +11,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{Ending, convert, evaluate, solve};
+use commands::{Ending, convert, evaluate, sample, solve};
 
 /// Simulated annealing for Max-Cut, QUBO and Ising models
 #[derive(Parser)]
@@ -28,6 +28,7 @@ struct Arguments {
 #[derive(clap::Subcommand)]
 enum Command {
     Solve(Box<solve::Arguments>),
+    Sample(sample::Arguments),
     Evaluate(evaluate::Arguments),
     Convert(convert::Arguments),
 }
@@ -40,6 +41,7 @@ fn main() -> ExitCode {
     let Arguments { command, quiet } = Arguments::parse();
     let ending = match command {
         Command::Solve(arguments) => solve::run(*arguments, quiet),
+        Command::Sample(arguments) => sample::run(arguments, quiet),
         Command::Evaluate(arguments) => evaluate::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments, quiet),
     };

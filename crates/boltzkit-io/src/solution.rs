@@ -209,3 +209,17 @@ fn assign(given: &[Given], network: &Network) -> Parsed<Vec<i8>> {
     }
     Ok(state.into_iter().flatten().collect())
 }
+
+/// A CSV table with a header of the units' names, and one state to a row.
+pub fn states_csv(names: &boltzkit::Names, states: &[Vec<i8>]) -> Vec<u8> {
+    let header: Vec<_> = names.iter().map(|name| guard(&name).to_string()).collect();
+    let mut bytes = delimited::encode(header.join(",") + "\n");
+    for state in states {
+        for (unit, &value) in state.iter().enumerate() {
+            bytes.extend_from_slice(if unit > 0 { b"," } else { b"" });
+            bytes.extend_from_slice(if value < 0 { b"-1" } else { [b"0", b"1"][usize::from(value > 0)] });
+        }
+        bytes.push(b'\n');
+    }
+    bytes
+}

@@ -22,20 +22,24 @@ mod error;
 mod exact;
 mod kernel;
 pub mod limits;
+mod machine;
 mod network;
 mod problem;
 mod run;
+mod sample;
 mod schedule;
 mod solve;
 mod sum;
 
 pub use driver::Stage;
 pub use error::{Error, Result};
-pub use kernel::{Kernel, Replicas};
+pub use kernel::{GaussianParameters, Kernel, Replicas};
+pub use machine::{GaussianCase, GaussianOptions, Order, Outputs, Step};
 pub use network::{Names, Network, NetworkBuilder, Role, Sense, Values, View};
 pub use problem::{AnnealOptions, Annealed, Mismatch, Problem, Scored, anneal, anneal_with};
 /// The random-number traits that a [`Stream`] implements.
 pub use rand;
 pub use run::{Budget, Cancel, Hooks, Progress, RunOptions, Seed, Stop, Stream, TracePoint};
+pub use sample::{SampleMethod, SampleOptions, Samples, sample, sample_with};
 pub use schedule::{Cooling, Equilibrium, HotRule, Ladder, LadderOptions, Schedule, ScheduleOptions};
 pub use solve::{Answer, Method, Solution, SolveOptions, solve, solve_with};

@@ -10,9 +10,22 @@ pub const COEFFICIENT: f64 = 1e100;
 pub const ANSWERS: usize = 10_000_000;
 /// Answers times variables: the bytes that the states of one run's answers take.
 pub const ANSWER_VALUES: usize = 2_000_000_000;
+/// Updates of single units that a solve lists.
+pub const STEPS: usize = 100_000;
 /// Worker threads.
 pub const THREADS: usize = 1024;
 /// A time budget in seconds: a year.
 pub const SECONDS: f64 = 365.0 * 86_400.0;
 /// Bytes in one input file, once unpacked.
 pub const FILE_BYTES: usize = 4_000_000_000;
+
+/// Refuses a `count` of answers, asked for by the option `name`, that is 0 or past the limits.
+pub(crate) fn require_answers(
+    name: &'static str,
+    count: Option<usize>,
+    variables: usize,
+) -> crate::Result<()> {
+    let most = ANSWERS.min(ANSWER_VALUES / variables.max(1));
+    let problem = format_args!("must be from 1 to {most} for a model of this size");
+    crate::error::require(count.is_none_or(|count| (1..=most).contains(&count)), name, problem)
+}

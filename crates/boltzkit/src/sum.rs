@@ -30,7 +30,7 @@ impl Sum {
     /// Adds `scale · Σ left·right`, in independent strands that the processor overlaps.
     #[inline(always)]
     pub fn add_products(&mut self, scale: f64, left: &[f64], right: &[f64]) {
-        const STRANDS: usize = 8;
+        const STRANDS: usize = 16;
         let (mut totals, mut errors) = ([0.0; STRANDS], [0.0; STRANDS]);
         let (left_chunks, left_rest) = left.as_chunks::<STRANDS>();
         let (right_chunks, right_rest) = right.as_chunks::<STRANDS>();
@@ -47,5 +47,30 @@ impl Sum {
 
     pub fn value(self) -> f64 {
         self.total + self.error
+    }
+}
+
+/// Several such sums side by side.
+pub(crate) struct Sums<const N: usize> {
+    totals: [f64; N],
+    errors: [f64; N],
+}
+
+impl<const N: usize> Default for Sums<N> {
+    fn default() -> Self {
+        Self { totals: [0.0; N], errors: [0.0; N] }
+    }
+}
+
+impl<const N: usize> Sums<N> {
+    #[inline(always)]
+    pub fn add_scaled(&mut self, scale: f64, factors: [i8; N]) {
+        for ((total, error), factor) in self.totals.iter_mut().zip(&mut self.errors).zip(factors) {
+            two_sum(total, error, scale * f64::from(factor));
+        }
+    }
+
+    pub fn values(self) -> [f64; N] {
+        std::array::from_fn(|index| self.totals[index] + self.errors[index])
     }
 }

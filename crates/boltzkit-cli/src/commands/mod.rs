@@ -2,6 +2,7 @@
 
 pub mod convert;
 pub mod evaluate;
+pub mod sample;
 pub mod solve;
 
 /// How a command that gave a result came to its end.

@@ -3,6 +3,7 @@
 mod control;
 mod files;
 mod refusals;
+mod sample;
 mod solve;
 
 use std::fmt::Write;

@@ -21,7 +21,7 @@ pub(crate) struct Enumeration<'a> {
 }
 
 /// The values of the `count` units that `number` stands for.
-fn state_numbered(network: &Network, number: u64, count: usize) -> Vec<i8> {
+pub(crate) fn state_numbered(network: &Network, number: u64, count: usize) -> Vec<i8> {
     (0..count).map(|unit| network.values().value(number >> (count - 1 - unit) & 1 == 1)).collect()
 }
 

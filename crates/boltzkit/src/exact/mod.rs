@@ -2,4 +2,4 @@
 
 mod enumerate;
 
-pub(crate) use enumerate::lowest_states;
+pub(crate) use enumerate::{Enumeration, lowest_states, state_numbered};

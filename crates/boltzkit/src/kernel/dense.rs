@@ -5,9 +5,9 @@ use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
 use super::lane::{Lane, load, splat};
-use super::noise::Noise;
+use super::noise::{LONGEST_STRETCH, Noise};
 use super::precision::Precision;
-use super::{Kernel, Replicas, unpack};
+use super::{Kernel, Replicas, Rule, unpack};
 use crate::{Network, Stage, Stream};
 
 /// Rounded fields are summed afresh after this many flips for each unit.
@@ -26,6 +26,7 @@ pub(super) struct Dense<W, F> {
     /// Whether a group's weights can be summed before they are widened.
     sums_fit_weights: bool,
     precision: Precision,
+    rule: Rule,
     offset: f64,
     cost: u64,
 }
@@ -42,7 +43,7 @@ pub(super) fn sweep_cost(size: usize, precision: &Precision, acceptance: f64) ->
 }
 
 impl<W: Lane, F: Lane + From<W>> Dense<W, F> {
-    pub fn new(network: &Network, precision: &Precision, cost: u64) -> Self {
+    pub fn new(network: &Network, precision: &Precision, rule: Rule, cost: u64) -> Self {
         let (size, per_step) = (network.len(), 1.0 / precision.step);
         let stride = size.next_multiple_of(F::LANES);
         let mut weights = vec![W::from(0); size * stride];
@@ -63,6 +64,7 @@ impl<W: Lane, F: Lane + From<W>> Dense<W, F> {
             biases,
             sums_fit_weights,
             precision: *precision,
+            rule,
             offset: network.offset(),
             cost,
         }
@@ -128,7 +130,8 @@ impl<W: Lane, F: Lane + From<W>> Kernel for Dense<W, F> {
         let mut spins: Vec<F> = unpack(start, 0).into_iter().map(<F as From<i8>>::from).collect();
         spins.resize(self.stride, F::nearest(0.0));
         let fields = self.biases.clone();
-        let mut replica = Replica { kernel: self, spins, fields, flips: 0, noise: Noise::new(stream) };
+        let mut replica =
+            Replica { kernel: self, spins, fields, flips: 0, noise: Noise::new(stream, self.rule) };
         dispatch!(Level::new(), simd => refresh(simd, &mut replica));
         Box::new(replica)
     }
@@ -145,6 +148,10 @@ struct Replica<'a, W, F> {
 impl<W: Lane, F: Lane + From<W>> Replicas for Replica<'_, W, F> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
         dispatch!(Level::new(), simd => advance(simd, self, stage.temperature, sweeps));
+    }
+
+    fn temper(&mut self, ratios: &[f64]) -> bool {
+        self.noise.temper(ratios)
     }
 
     fn measure(&mut self, energies: &mut [f64]) {
@@ -184,6 +191,9 @@ fn advance<S: Simd, W: Lane, F: Lane + From<W>>(
     for _ in 0..sweeps {
         let mut draws = replica.noise.draws();
         for first in (0..kernel.size).step_by(F::LANES) {
+            if first % (LONGEST_STRETCH * F::LANES) == 0 {
+                draws.prepare(LONGEST_STRETCH.min((kernel.stride - first) / F::LANES));
+            }
             let thresholds = load(simd, draws.next());
             // A unit's turn comes once, so the spins that are still waiting stay as loaded.
             let spins = load(simd, &replica.spins[first..]);

@@ -4,7 +4,9 @@
 use std::ops::{Add, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i8x32, i16x32};
+use fearless_simd::{f32x16, f64x8, i8x64, i16x32};
+
+pub(super) const MOST_LANES: usize = 64;
 
 pub(super) trait Lane:
     Copy
@@ -21,8 +23,10 @@ pub(super) trait Lane:
 {
     const LANES: usize;
     const NAME: &str;
-    /// One value for each lane, aligned so that it never straddles two cache lines.
-    type Row: Copy + Default + AsRef<[Self]> + AsMut<[Self]>;
+    /// No field is this large.
+    const LARGEST: f32;
+    /// One value for each lane, which fill one cache line.
+    type Row: Copy + Default + Send + AsRef<[Self]> + AsMut<[Self]>;
     type Vector<S: Simd>: SimdBase<S, Element = Self>;
 
     /// The nearest value.
@@ -30,6 +34,9 @@ pub(super) trait Lane:
 
     /// A bound that a value of this type is at or below when it is at or below `value`.
     fn bound(value: f32) -> Self;
+
+    /// The one of these that suits the type.
+    fn whole_or_real(whole: i32, real: f32) -> Self;
 
     /// A field that lacks some pending flips may wrap. It is right again once it has them all.
     fn add_wrapping(self, other: Self) -> Self;
@@ -42,10 +49,17 @@ pub(super) trait Lane:
 const ROUNDING_BIAS: f32 = 12_582_912.0;
 
 macro_rules! lane {
-    ($type:ident, $lanes:literal, $vector:ident, $row:ident, $align:literal, $nearest:expr, $bound:expr, $add:ident, $mul:ident) => {
-        #[derive(Clone, Copy, Default)]
-        #[repr(align($align))]
+    ($type:ident, $lanes:literal, $vector:ident, $row:ident, $is_whole:literal, $nearest:expr, $bound:expr, $add:ident, $mul:ident) => {
+        #[derive(Clone, Copy)]
+        #[repr(align(64))]
         pub(super) struct $row([$type; $lanes]);
+
+        impl Default for $row {
+            #[inline(always)]
+            fn default() -> Self {
+                Self([0 as $type; $lanes])
+            }
+        }
 
         impl AsRef<[$type]> for $row {
             #[inline(always)]
@@ -64,6 +78,7 @@ macro_rules! lane {
         impl Lane for $type {
             const LANES: usize = $lanes;
             const NAME: &str = stringify!($type);
+            const LARGEST: f32 = $type::MAX as f32;
             type Row = $row;
             type Vector<S: Simd> = $vector<S>;
 
@@ -74,7 +89,12 @@ macro_rules! lane {
 
             #[inline(always)]
             fn bound(value: f32) -> Self {
-                $bound(value, $type::MAX as f32) as $type
+                $bound(value, Self::LARGEST) as $type
+            }
+
+            #[inline(always)]
+            fn whole_or_real(whole: i32, real: f32) -> Self {
+                if $is_whole { whole as $type } else { real as $type }
             }
 
             #[inline(always)]
@@ -101,10 +121,10 @@ fn floor_bits(value: f32, limit: f32) -> u32 {
     (value.clamp(-limit, limit) - 0.499_99 + ROUNDING_BIAS).to_bits()
 }
 
-lane!(i8, 32, i8x32, RowI8, 32, before_truncation, floor_bits, wrapping_add, wrapping_mul);
-lane!(i16, 32, i16x32, RowI16, 64, before_truncation, floor_bits, wrapping_add, wrapping_mul);
-lane!(f32, 16, f32x16, RowF32, 64, |value| value, |value, _| value, add, mul);
-lane!(f64, 8, f64x8, RowF64, 64, |value| value, |value, _| value, add, mul);
+lane!(i8, 64, i8x64, RowI8, true, before_truncation, floor_bits, wrapping_add, wrapping_mul);
+lane!(i16, 32, i16x32, RowI16, true, before_truncation, floor_bits, wrapping_add, wrapping_mul);
+lane!(f32, 16, f32x16, RowF32, false, |value| value, |value, _| value, add, mul);
+lane!(f64, 8, f64x8, RowF64, false, |value| value, |value, _| value, add, mul);
 
 #[inline(always)]
 pub(super) fn load<L: Lane, S: Simd>(simd: S, values: &[L]) -> L::Vector<S> {

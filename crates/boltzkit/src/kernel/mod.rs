@@ -4,15 +4,23 @@
 //! unit, whose bit `k` is set where replica `k` has that unit at +1.
 
 mod dense;
+mod fresh;
+mod gaussian;
 mod lane;
 mod noise;
 mod precision;
+#[cfg(test)]
+mod sampling_tests;
+mod signs;
 mod sparse;
 #[cfg(test)]
 mod tests;
 
 use dense::Dense;
+pub use gaussian::GaussianParameters;
+pub(crate) use gaussian::{Gaussian, GradedUnits};
 use precision::{Precision, Width};
+use signs::Signs;
 use sparse::Sparse;
 
 use crate::{Network, Stage, Stream};
@@ -34,12 +42,23 @@ pub trait Kernel: Sync {
 
     /// A batch of replicas in the packed state `start`, which draws on `stream`.
     fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_>;
+
+    /// The same, for the one batch whose course a run records.
+    fn traced_replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
+        self.replicas(start, stream)
+    }
 }
 
 /// A batch of independent replicas of one network.
-pub trait Replicas {
+pub trait Replicas: Send {
     /// Updates every unit of every replica `sweeps` times.
     fn advance(&mut self, stage: Stage, sweeps: u64);
+
+    /// From now on runs each replica at its own multiple of the temperature, if the kernel can.
+    /// Says whether it can.
+    fn temper(&mut self, _ratios: &[f64]) -> bool {
+        false
+    }
 
     /// Writes each replica's energy.
     fn measure(&mut self, energies: &mut [f64]);
@@ -58,39 +77,64 @@ pub(crate) fn broadcast(spins: &[i8]) -> Vec<u64> {
     spins.iter().map(|&spin| if spin > 0 { u64::MAX } else { 0 }).collect()
 }
 
-/// The dense kernel holds a whole matrix, so a sparse network gets it only up to this size.
+/// How a unit is updated.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rule {
+    /// For optimising: weights may be rounded, and thresholds come from a table.
+    Metropolis,
+    /// For sampling: the logistic rule, with fresh random numbers and the weights as they are.
+    Gibbs,
+}
+
+/// What a kernel is wanted for.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Demand {
+    pub rule: Rule,
+    /// The lowest temperature above 0.
+    pub coldest: f64,
+    /// Roughly the share of updates that flip a unit.
+    pub acceptance: f64,
+    /// The most replicas that are of use.
+    pub replicas: usize,
+}
+
+/// The dense kernels hold a whole matrix, so a sparse network gets them only up to this size.
 const LARGEST_FILLED_IN: usize = 6000;
 
-/// The faster kernel for a spin network that is run down to the temperature `coldest`, and in
-/// which about the share `acceptance` of updates flip a unit.
-pub(crate) fn choose(network: &Network, coldest: f64, acceptance: f64) -> Box<dyn Kernel> {
-    let precision = Precision::fit(network, coldest);
-    let dense_cost = dense::sweep_cost(network.len(), &precision, acceptance);
-    let lane_cost = sparse::sweep_cost(network, &precision) / precision.width.lanes() as u64;
+/// The kernel that gives a spin network's replicas their sweeps soonest.
+pub(crate) fn choose(network: &Network, demand: Demand) -> Box<dyn Kernel> {
+    let Demand { rule, coldest, acceptance, replicas } = demand;
+    let precision = Precision::fit(network, coldest, rule);
+    let each = |(cost, lanes): (u64, usize)| cost / lanes.min(replicas) as u64;
+    let sparse = each((sparse::sweep_cost(network, &precision), precision.width.lanes()));
+    let dense = dense::sweep_cost(network.len(), &precision, acceptance);
+    let signs = signs::sweep_cost(network.len(), &precision).map_or(u64::MAX, each);
     let fits = network.couplings().is_dense() || network.len() <= LARGEST_FILLED_IN;
-    if fits && dense_cost < lane_cost {
-        dense_kernel(network, &precision, dense_cost)
-    } else {
-        sparse_kernel(network, &precision)
+    match () {
+        () if !fits || sparse <= dense.min(signs) => sparse_kernel(network, &precision, rule),
+        () if signs < dense => Box::new(Signs::new(network, &precision, rule)),
+        () => dense_kernel(network, &precision, rule, dense),
     }
 }
 
-fn sparse_kernel(network: &Network, precision: &Precision) -> Box<dyn Kernel> {
+fn sparse_kernel(network: &Network, precision: &Precision, rule: Rule) -> Box<dyn Kernel> {
     match precision.width {
-        Width::I8 => Box::new(Sparse::<i8>::new(network, precision)),
-        Width::I16 => Box::new(Sparse::<i16>::new(network, precision)),
-        Width::F32 => Box::new(Sparse::<f32>::new(network, precision)),
-        Width::F64 => Box::new(Sparse::<f64>::new(network, precision)),
+        Width::I8 => Box::new(Sparse::<i8>::new(network, precision, rule)),
+        Width::I16 => Box::new(Sparse::<i16>::new(network, precision, rule)),
+        Width::F32 => Box::new(Sparse::<f32>::new(network, precision, rule)),
+        Width::F64 => Box::new(Sparse::<f64>::new(network, precision, rule)),
     }
 }
 
-fn dense_kernel(network: &Network, precision: &Precision, cost: u64) -> Box<dyn Kernel> {
+fn dense_kernel(network: &Network, precision: &Precision, rule: Rule, cost: u64) -> Box<dyn Kernel> {
     match (precision.weight_width(), precision.width) {
-        (Width::I8, Width::I8 | Width::I16) => Box::new(Dense::<i8, i16>::new(network, precision, cost)),
-        (_, Width::I8 | Width::I16) => Box::new(Dense::<i16, i16>::new(network, precision, cost)),
-        (Width::I8, Width::F32) => Box::new(Dense::<i8, f32>::new(network, precision, cost)),
-        (Width::I16, Width::F32) => Box::new(Dense::<i16, f32>::new(network, precision, cost)),
-        (_, Width::F32) => Box::new(Dense::<f32, f32>::new(network, precision, cost)),
-        (_, Width::F64) => Box::new(Dense::<f64, f64>::new(network, precision, cost)),
+        (Width::I8, Width::I8 | Width::I16) => {
+            Box::new(Dense::<i8, i16>::new(network, precision, rule, cost))
+        }
+        (_, Width::I8 | Width::I16) => Box::new(Dense::<i16, i16>::new(network, precision, rule, cost)),
+        (Width::I8, Width::F32) => Box::new(Dense::<i8, f32>::new(network, precision, rule, cost)),
+        (Width::I16, Width::F32) => Box::new(Dense::<i16, f32>::new(network, precision, rule, cost)),
+        (_, Width::F32) => Box::new(Dense::<f32, f32>::new(network, precision, rule, cost)),
+        (_, Width::F64) => Box::new(Dense::<f64, f64>::new(network, precision, rule, cost)),
     }
 }

@@ -1,5 +1,7 @@
 //! Picks the narrowest number type in which a network can be annealed faithfully.
 
+use super::Rule;
+use super::lane::MOST_LANES;
 use crate::Network;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -12,11 +14,7 @@ pub(super) enum Width {
 
 impl Width {
     pub fn lanes(self) -> usize {
-        match self {
-            Self::I8 | Self::I16 => 32,
-            Self::F32 => 16,
-            Self::F64 => 8,
-        }
+        MOST_LANES / self.bytes()
     }
 
     pub fn bytes(self) -> usize {
@@ -51,18 +49,29 @@ const NEGLIGIBLE: f64 = 1e-6;
 const FIELD_TOLERANCE: f64 = 0.04;
 /// Fields up to this many times the coldest temperature keep enough digits in an f32.
 const F32_RANGE: f64 = 1e5;
+/// A sampler's tolerances are this share of an optimiser's, and it never rounds to whole steps.
+const SAMPLING_MARGIN: f64 = 1e-3;
 /// Whole numbers up to this are exact in an f32.
 const F32_WHOLE: f64 = 16e6;
 
 impl Precision {
-    pub fn fit(network: &Network, coldest: f64) -> Self {
-        let (mut reach, mut heaviest, mut degree) = (f64::MIN_POSITIVE, 0.0f64, 0.0f64);
+    pub fn fit(network: &Network, coldest: f64, rule: Rule) -> Self {
+        let coldest = if rule == Rule::Gibbs { coldest * SAMPLING_MARGIN } else { coldest };
+        let (mut reach, mut heaviest, mut degree) = (0.0f64, 0.0f64, 0.0f64);
         for (unit, threshold) in network.thresholds().iter().enumerate() {
             let row = network.row(unit);
             let (sum, peak) = row.magnitudes();
             reach = reach.max(sum + threshold.abs());
             heaviest = heaviest.max(peak);
             degree = degree.max(row.weights.len() as f64 + 1.0);
+        }
+        if reach == 0.0 {
+            return Self {
+                width: Width::I8,
+                step: coldest.max(1e-300),
+                whole_weights: Some(0.0),
+                energy_error: 0.0,
+            };
         }
         let spread = ((network.link_count() + network.len()) as f64).sqrt();
         let tolerance = coldest.min(reach) * NEGLIGIBLE;
@@ -79,7 +88,8 @@ impl Precision {
         // Each coefficient may round up by half a step, and the field must still fit. So must twice
         // a weight, which a flip adds to it.
         let step = reach.max(2.0 * heaviest) / (32_766.0 - degree / 2.0);
-        let rounds_well = step > 0.0 && step * (degree / 12.0).sqrt() <= FIELD_TOLERANCE * coldest;
+        let may_round = rule == Rule::Metropolis && step > 0.0;
+        let rounds_well = may_round && step * (degree / 12.0).sqrt() <= FIELD_TOLERANCE * coldest;
         match common {
             // A dense matrix of small whole numbers is less to read than a rounded one.
             Some(step) if !rounds_well || (network.couplings().is_dense() && heaviest / step < 126.5) => {

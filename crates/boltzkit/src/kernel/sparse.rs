@@ -4,14 +4,16 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
-use super::lane::{Lane, load, splat};
-use super::noise::{Draws, Noise};
+use super::lane::{Lane, MOST_LANES, load, splat};
+use super::noise::{Draws, LONGEST_STRETCH, Noise};
 use super::precision::{Precision, Width};
-use super::{Kernel, Replicas};
+use super::{Kernel, Replicas, Rule};
 use crate::{Network, Stage, Stream, limits};
 
 /// Sites are sorted by shape within blocks of this many, which keeps neighbours near in memory.
 const SORTED_BLOCK: usize = 8192;
+/// The processor learns the loops of so few units, so they are swept in the order that users expect.
+const LARGEST_UNSORTED: usize = 64;
 const _: () = assert!(limits::VARIABLES * 64 <= u32::MAX as usize, "the offset of a row must fit");
 
 /// How many of a site's neighbours are added, subtracted and multiplied by a weight.
@@ -31,14 +33,15 @@ pub(super) struct Sparse<L> {
     neighbours: Vec<u32>,
     weights: Vec<L>,
     biases: Vec<L>,
-    precision: Precision,
+    pub(super) precision: Precision,
+    rule: Rule,
     offset: f64,
     cost: u64,
 }
 
 pub(super) fn sweep_cost(network: &Network, precision: &Precision) -> u64 {
     let per_link = match (precision.width, precision.whole_weights) {
-        (Width::I8, Some(..=1.0)) => 2,
+        (Width::I8, Some(..=1.0)) => 3,
         (Width::I8 | Width::I16, _) => 4,
         _ => 6,
     };
@@ -48,7 +51,7 @@ pub(super) fn sweep_cost(network: &Network, precision: &Precision) -> u64 {
 }
 
 impl<L: Lane> Sparse<L> {
-    pub fn new(network: &Network, precision: &Precision) -> Self {
+    pub fn new(network: &Network, precision: &Precision, rule: Rule) -> Self {
         let per_step = 1.0 / precision.step;
         // Bytes have no vector multiply, so a small whole weight repeats its neighbour instead.
         let by_repeats = precision.width == Width::I8 || precision.whole_weights == Some(1.0);
@@ -67,7 +70,9 @@ impl<L: Lane> Sparse<L> {
         };
         let mut sites: Vec<(Shape, u32)> =
             (0..network.len()).map(|unit| (shape(unit), unit as u32)).collect();
-        sites.chunks_mut(SORTED_BLOCK).for_each(<[_]>::sort_unstable);
+        if sites.len() > LARGEST_UNSORTED {
+            sites.chunks_mut(SORTED_BLOCK).for_each(<[_]>::sort_unstable);
+        }
         let mut offset_of = vec![0; sites.len()];
         for (site, &(_, unit)) in sites.iter().enumerate() {
             offset_of[unit as usize] = (site * size_of::<L::Row>()) as u32;
@@ -93,22 +98,41 @@ impl<L: Lane> Sparse<L> {
                 }
             }
         }
+        let runs = sites.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.chunks(LONGEST_STRETCH));
         let bias = |site: &(Shape, u32)| L::nearest(-network.thresholds()[site.1 as usize] * per_step);
         Self {
             units: sites.iter().map(|site| site.1).collect(),
-            runs: sites.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.len())).collect(),
+            runs: runs.map(|run| (run[0].0, run.len())).collect(),
             neighbours,
             weights,
             biases: sites.iter().map(bias).collect(),
             precision: *precision,
+            rule,
             offset: network.offset(),
             cost: sweep_cost(network, precision),
         }
     }
 
+    pub fn import(&self, packed: &[u64]) -> Vec<L::Row> {
+        let mut spins = vec![L::Row::default(); self.units.len()];
+        dispatch!(Level::new(), simd => import(simd, self, packed, &mut spins));
+        spins
+    }
+
+    pub fn export(&self, spins: &[L::Row], packed: &mut [u64]) {
+        dispatch!(Level::new(), simd => export(simd, self, spins, packed));
+    }
+
+    pub fn measure(&self, spins: &mut [L::Row], energies: &mut [f64]) {
+        let totals = dispatch!(Level::new(), simd => measure(simd, self, spins));
+        for (energy, total) in energies.iter_mut().zip(totals.0) {
+            *energy = self.offset - total * self.precision.step / 2.0;
+        }
+    }
+
     /// Hands each site in turn its field.
     #[inline(always)]
-    fn visit<S: Simd>(&self, simd: S, spins: &mut [L::Row], visitor: &mut impl Visitor<L>) {
+    pub(super) fn visit<S: Simd, V: Visitor<L>>(&self, simd: S, spins: &mut [L::Row], visitor: &mut V) {
         assert_eq!(spins.len(), self.units.len());
         let (mut neighbours, mut weights, mut first) = (&self.neighbours[..], &self.weights[..], 0);
         for &(shape, count) in &self.runs {
@@ -120,6 +144,7 @@ impl<L: Lane> Sparse<L> {
             let biases = &self.biases[first..first + count];
             let run = Run { first, biases, neighbours: run_neighbours, weights: run_weights };
             first += count;
+            visitor.prepare(count);
             // With the counts known when compiling, the loops over few neighbours disappear.
             macro_rules! unrolled {
                 ($($shape:tt)*) => {
@@ -129,7 +154,9 @@ impl<L: Lane> Sparse<L> {
                     }
                 };
             }
-            if size_of::<L>() == 1 {
+            if const { !V::IS_UNROLLED } {
+                run.visit(simd, (added, subtracted, weighted), spins, visitor);
+            } else if const { size_of::<L>() == 1 } {
                 unrolled! {
                     (0, 1, 0) (0, 2, 0) (0, 3, 0) (0, 4, 0) (0, 5, 0) (0, 6, 0) (0, 7, 0) (0, 8, 0) (0, 9, 0)
                     (1, 3, 0) (2, 2, 0) (3, 1, 0) (4, 0, 0)
@@ -168,9 +195,7 @@ impl<L: Lane> Run<'_, L> {
                 field -= sum::<L, S>(simd, spins, &neighbours[added..]);
             } else {
                 (weights, self.weights) = self.weights.split_at(weighted);
-                for (&other, &weight) in neighbours.iter().zip(weights) {
-                    field += row::<L, S>(simd, spins, other) * splat(simd, weight);
-                }
+                field += weighted_sum(simd, spins, neighbours, weights);
             }
             visitor.take(simd, &mut spins[site], field, bias);
         }
@@ -192,6 +217,20 @@ fn sum<L: Lane, S: Simd>(simd: S, spins: &[L::Row], offsets: &[u32]) -> L::Vecto
 }
 
 #[inline(always)]
+fn weighted_sum<L: Lane, S: Simd>(simd: S, spins: &[L::Row], offsets: &[u32], weights: &[L]) -> L::Vector<S> {
+    let mut total = splat(simd, L::from(0));
+    let ((pairs, rest), (weight_pairs, weight_rest)) = (offsets.as_chunks::<2>(), weights.as_chunks::<2>());
+    // Adding in pairs halves the wait for the floating-point sum before.
+    for (&[a, b], &[v, w]) in pairs.iter().zip(weight_pairs) {
+        total += row::<L, S>(simd, spins, a) * splat(simd, v) + row::<L, S>(simd, spins, b) * splat(simd, w);
+    }
+    for (&offset, &weight) in rest.iter().zip(weight_rest) {
+        total += row::<L, S>(simd, spins, offset) * splat(simd, weight);
+    }
+    total
+}
+
+#[inline(always)]
 #[expect(unsafe_code, reason = "a bounds check for each neighbour slows the sweep")]
 fn row<L: Lane, S: Simd>(simd: S, spins: &[L::Row], offset: u32) -> L::Vector<S> {
     debug_assert!((offset as usize) < size_of_val(spins));
@@ -200,12 +239,26 @@ fn row<L: Lane, S: Simd>(simd: S, spins: &[L::Row], offset: u32) -> L::Vector<S>
     load(simd, unsafe { &*spins.as_ptr().byte_add(offset as usize) }.as_ref())
 }
 
-trait Visitor<L: Lane> {
+pub(super) trait Visitor<L: Lane> {
+    /// Whether the work on a site is so little that a copy of it for each common shape pays.
+    const IS_UNROLLED: bool = false;
+
+    /// Says that `count` sites come next.
+    #[inline(always)]
+    fn prepare(&mut self, _count: usize) {}
+
     fn take<S: Simd>(&mut self, simd: S, spins: &mut L::Row, field: L::Vector<S>, bias: L);
 }
 
-/// The Metropolis update.
+/// Flips the spins whose costs are below their thresholds.
 impl<L: Lane> Visitor<L> for Draws<'_, L> {
+    const IS_UNROLLED: bool = size_of::<L>() <= 2;
+
+    #[inline(always)]
+    fn prepare(&mut self, count: usize) {
+        Draws::prepare(self, count);
+    }
+
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, row: &mut L::Row, field: L::Vector<S>, _: L) {
         let (zero, spins) = (splat(simd, L::from(0)), load(simd, row.as_ref()));
@@ -215,7 +268,7 @@ impl<L: Lane> Visitor<L> for Draws<'_, L> {
 }
 
 /// Gathers Σ s·(field + bias) for each lane, which is minus twice the energy.
-struct Totals([f64; 32]);
+struct Totals([f64; MOST_LANES]);
 
 impl<L: Lane> Visitor<L> for Totals {
     #[inline(always)]
@@ -244,9 +297,7 @@ impl<L: Lane> Kernel for Sparse<L> {
     }
 
     fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
-        let mut spins = vec![L::Row::default(); self.units.len()];
-        dispatch!(Level::new(), simd => import(simd, self, start, &mut spins));
-        Box::new(Batch { kernel: self, spins, noise: Noise::new(stream) })
+        Box::new(Batch { kernel: self, spins: self.import(start), noise: Noise::new(stream, self.rule) })
     }
 }
 
@@ -261,15 +312,16 @@ impl<L: Lane> Replicas for Batch<'_, L> {
         dispatch!(Level::new(), simd => advance(simd, self, stage.temperature, sweeps));
     }
 
+    fn temper(&mut self, ratios: &[f64]) -> bool {
+        self.noise.temper(ratios)
+    }
+
     fn measure(&mut self, energies: &mut [f64]) {
-        let totals = dispatch!(Level::new(), simd => measure(simd, self));
-        for (energy, total) in energies.iter_mut().zip(totals.0) {
-            *energy = self.kernel.offset - total * self.kernel.precision.step / 2.0;
-        }
+        self.kernel.measure(&mut self.spins, energies);
     }
 
     fn export(&self, packed: &mut [u64]) {
-        dispatch!(Level::new(), simd => export(simd, self, packed));
+        self.kernel.export(&self.spins, packed);
     }
 }
 
@@ -282,9 +334,9 @@ fn advance<S: Simd, L: Lane>(simd: S, batch: &mut Batch<'_, L>, temperature: f64
 }
 
 #[simd]
-fn measure<S: Simd, L: Lane>(simd: S, batch: &mut Batch<'_, L>) -> Totals {
-    let mut totals = Totals([0.0; 32]);
-    batch.kernel.visit(simd, &mut batch.spins, &mut totals);
+fn measure<S: Simd, L: Lane>(simd: S, kernel: &Sparse<L>, spins: &mut [L::Row]) -> Totals {
+    let mut totals = Totals([0.0; MOST_LANES]);
+    kernel.visit(simd, spins, &mut totals);
     totals
 }
 
@@ -297,8 +349,8 @@ fn import<S: Simd, L: Lane>(simd: S, kernel: &Sparse<L>, packed: &[u64], spins: 
 }
 
 #[simd]
-fn export<S: Simd, L: Lane>(simd: S, batch: &Batch<'_, L>, packed: &mut [u64]) {
-    for (&unit, row) in batch.kernel.units.iter().zip(&batch.spins) {
+fn export<S: Simd, L: Lane>(simd: S, kernel: &Sparse<L>, spins: &[L::Row], packed: &mut [u64]) {
+    for (&unit, row) in kernel.units.iter().zip(spins) {
         packed[unit as usize] = load(simd, row.as_ref()).simd_gt(splat(simd, L::from(0))).to_bitmask();
     }
 }

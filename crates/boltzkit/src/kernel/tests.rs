@@ -7,10 +7,11 @@ use super::noise::Noise;
 use super::*;
 use crate::Seed;
 
+const RULE: Rule = Rule::Metropolis;
 const TEMPERATURES: [f64; 5] = [1e9, 3.0, 1.0, 0.3, 0.0];
 
 /// A network whose links are present with probability `density`, and whose values come from `draw`.
-fn random_network(size: usize, density: f64, mut draw: impl FnMut(&mut Stream) -> f64) -> Network {
+pub fn random_network(size: usize, density: f64, mut draw: impl FnMut(&mut Stream) -> f64) -> Network {
     let mut stream = Seed::new(size as u64).stream();
     let fields: Vec<f64> = (0..size).map(|_| draw(&mut stream)).collect();
     let mut links = Vec::new();
@@ -22,7 +23,7 @@ fn random_network(size: usize, density: f64, mut draw: impl FnMut(&mut Stream) -
     Network::ising(&fields, links).unwrap()
 }
 
-fn whole(limit: i32) -> impl FnMut(&mut Stream) -> f64 {
+pub fn whole(limit: i32) -> impl FnMut(&mut Stream) -> f64 {
     move |stream| f64::from(stream.random_range(-limit..=limit))
 }
 
@@ -38,7 +39,7 @@ fn assert_follows_reference<L: Lane>(
     let mut packed: Vec<u64> = (0..network.len()).map(|_| stream.next_u64()).collect();
     let mut states: Vec<Vec<i8>> = (0..kernel.lanes()).map(|lane| unpack(&packed, lane)).collect();
     let mut replicas = kernel.replicas(&packed, stream.clone());
-    let mut noise = Noise::<L>::new(stream);
+    let mut noise = Noise::<L>::new(stream, RULE);
     for temperature in TEMPERATURES.map(|temperature| temperature * step * 4.0) {
         replicas.advance(Stage { temperature, progress: 0.0 }, 2);
         noise.set_temperature(temperature, step);
@@ -67,7 +68,7 @@ fn assert_follows_reference<L: Lane>(
 }
 
 fn check_both_kernels<L: Lane, Field: Lane>(network: &Network, precision: &Precision) {
-    let sparse = Sparse::<L>::new(network, precision);
+    let sparse = Sparse::<L>::new(network, precision, RULE);
     let all_replicas = |&unit: &u32| (0..L::LANES).map(|replica| (unit as usize, replica)).collect();
     let visits: Vec<_> = sparse.units.iter().map(all_replicas).collect();
     assert_follows_reference::<L>(network, &sparse, precision.step, &visits);
@@ -76,7 +77,7 @@ fn check_both_kernels<L: Lane, Field: Lane>(network: &Network, precision: &Preci
     let visits: Vec<_> = units.chunks(Field::LANES).map(<[_]>::to_vec).collect();
     assert_follows_reference::<Field>(
         network,
-        &*dense_kernel(network, precision, 1),
+        &*dense_kernel(network, precision, RULE, 1),
         precision.step,
         &visits,
     );
@@ -90,7 +91,7 @@ fn every_lane_type_follows_the_reference() {
             let fitted = Precision {
                 step: 1.0,
                 whole_weights: Some(f64::from(limit)),
-                ..Precision::fit(&network, 1.0)
+                ..Precision::fit(&network, 1.0, RULE)
             };
             let with = |width| Precision { width, ..fitted };
             if limit <= 2 {
@@ -107,12 +108,23 @@ fn every_lane_type_follows_the_reference() {
 }
 
 #[test]
+fn the_kernel_of_bits_follows_the_reference() {
+    // The largest has more words in a row than one tally holds.
+    for (size, density) in [(1, 0.0), (33, 0.5), (1030, 1.0)] {
+        let network = random_network(size, density, whole(1));
+        let precision = Precision { step: 1.0, ..Precision::fit(&network, 1.0, RULE) };
+        let visits: Vec<_> = (0..size).map(|unit| (0..32).map(|lane| (unit, lane)).collect()).collect();
+        assert_follows_reference::<i16>(&network, &Signs::new(&network, &precision, RULE), 1.0, &visits);
+    }
+}
+
+#[test]
 fn a_hub_that_outgrows_a_lane_gets_a_wider_one() {
     for (leaves, width) in [(126, Width::I8), (128, Width::I16), (32_766, Width::I16), (40_000, Width::F32)] {
         let star = Network::ising(&vec![0.0; leaves + 1], (1..=leaves).map(|leaf| (0, leaf, -1.0))).unwrap();
-        let precision = Precision::fit(&star, 0.1);
+        let precision = Precision::fit(&star, 0.1, RULE);
         assert_eq!(precision.width, width);
-        let kernel = sparse_kernel(&star, &precision);
+        let kernel = sparse_kernel(&star, &precision, RULE);
         let mut energies = vec![0.0; kernel.lanes()];
         kernel.replicas(&broadcast(&vec![1; leaves + 1]), Seed::new(0).stream()).measure(&mut energies);
         assert_eq!(energies[0], -(leaves as f64));
@@ -123,9 +135,10 @@ fn a_hub_that_outgrows_a_lane_gets_a_wider_one() {
 fn real_weights_are_measured_within_the_stated_error() {
     let network = random_network(200, 0.05, |stream| stream.random_range(-1.0..1.0));
     for (coldest, width) in [(0.1, Width::I16), (1e-3, Width::F32), (1e-7, Width::F64)] {
-        let precision = Precision::fit(&network, coldest);
+        let precision = Precision::fit(&network, coldest, RULE);
         assert_eq!(precision.width, width);
-        for kernel in [sparse_kernel(&network, &precision), dense_kernel(&network, &precision, 1)] {
+        for kernel in [sparse_kernel(&network, &precision, RULE), dense_kernel(&network, &precision, RULE, 1)]
+        {
             let (mut packed, mut energies) = (vec![0; 200], vec![0.0; kernel.lanes()]);
             let mut replicas = kernel.replicas(&packed, Seed::new(1).stream());
             replicas.advance(Stage { temperature: 1.0, progress: 0.0 }, 300);
@@ -140,13 +153,13 @@ fn real_weights_are_measured_within_the_stated_error() {
 #[test]
 fn decimal_weights_are_whole_multiples_of_one_step() {
     let network = Network::ising(&[0.3, 0.0, -0.1], [(0, 1, 0.7), (1, 2, -0.2)]).unwrap();
-    let precision = Precision::fit(&network, 0.05);
+    let precision = Precision::fit(&network, 0.05, RULE);
     assert_eq!((precision.width, precision.whole_weights), (Width::I8, Some(7.0)));
 }
 
 #[test]
 fn the_table_accepts_at_the_metropolis_rate() {
-    let mut noise = Noise::<i16>::new(Seed::new(3).stream());
+    let mut noise = Noise::<i16>::new(Seed::new(3).stream(), RULE);
     noise.set_temperature(4.0, 1.0);
     let mut draws = noise.draws();
     let thresholds: Vec<i16> = (0..200_000).map(|_| draws.next()[0]).collect();

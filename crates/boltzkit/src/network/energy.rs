@@ -5,7 +5,11 @@ use fearless_simd_macros::simd;
 
 use super::{Network, View};
 use crate::Result;
-use crate::sum::Sum;
+use crate::run::map_in_order;
+use crate::sum::{Sum, Sums};
+
+/// States that are scored in one pass over the weights.
+const TOGETHER: usize = 16;
 
 impl Network {
     /// The energy of `state`, summed with compensation for rounding.
@@ -26,7 +30,21 @@ impl Network {
     }
 
     pub(crate) fn energy_of(&self, state: &[i8]) -> f64 {
-        dispatch!(Level::new(), simd => energy(simd, self, state))
+        dispatch!(Level::new(), simd => energies(simd, self, [state]))[0]
+    }
+
+    /// The same bits as [`energy_of`](Self::energy_of) gives for each state, but sooner.
+    pub(crate) fn energies_of(&self, states: &[Vec<i8>], threads: usize) -> Vec<f64> {
+        if let [only] = states {
+            return vec![self.energy_of(only)];
+        }
+        let threads = if states.len() * self.link_count() > 1_000_000 { threads } else { 1 };
+        let groups = map_in_order(threads, states.len().div_ceil(TOGETHER), |group| {
+            let member = |index: usize| states[(group * TOGETHER + index).min(states.len() - 1)].as_slice();
+            let members: [_; TOGETHER] = std::array::from_fn(member);
+            Some(dispatch!(Level::new(), simd => energies(simd, self, members)))
+        });
+        groups.into_iter().flatten().take(states.len()).collect()
     }
 
     pub(crate) fn activations_of(&self, state: &[i8]) -> Vec<f64> {
@@ -49,32 +67,56 @@ impl Network {
 }
 
 #[simd]
-fn energy<S: Simd>(_: S, network: &Network, state: &[i8]) -> f64 {
-    // A cut is summed edge by edge, since its thresholds are rounded sums of the edges.
+fn energies<S: Simd, const N: usize>(_: S, network: &Network, states: [&[i8]; N]) -> [f64; N] {
+    let energies = match network.couplings.is_dense() {
+        true => dense_energies(network, states),
+        false => sparse_energies(network, states),
+    };
+    energies.map(|energy| energy + 0.0)
+}
+
+/// A cut is summed edge by edge, since its thresholds are rounded sums of the edges.
+#[inline(always)]
+fn sparse_energies<const N: usize>(network: &Network, states: [&[i8]; N]) -> [f64; N] {
     let is_cut = network.view == View::MaxCut;
-    let partner = |value: i8| f64::from(if is_cut { 1 - value } else { value });
-    let dense = network.couplings.is_dense();
-    let partners: Vec<f64> =
-        if dense { state.iter().map(|&value| partner(value)).collect() } else { Vec::new() };
-    let mut sum = Sum::default();
-    sum.add(network.offset);
-    for (unit, &value) in state.iter().enumerate().filter(|(_, value)| **value != 0) {
-        let value = f64::from(value);
-        let (row, scale) = if is_cut {
-            (network.row(unit), 0.5)
-        } else {
-            sum.add(network.thresholds[unit] * value);
-            (network.row(unit).after(unit), -value)
-        };
-        if dense {
-            sum.add_products(scale, row.weights, &partners[state.len() - row.weights.len()..]);
-        } else {
-            for (&column, weight) in row.columns.iter().zip(row.weights) {
-                sum.add(scale * weight * partner(state[column as usize]));
+    let values: Vec<[i8; N]> = (0..network.len()).map(|unit| states.map(|state| state[unit])).collect();
+    let mut sums = Sums::<N>::default();
+    sums.add_scaled(network.offset, [1; N]);
+    for (unit, &own) in values.iter().enumerate() {
+        if !is_cut {
+            sums.add_scaled(network.thresholds[unit], own);
+        }
+        let row = network.row(unit).after(unit);
+        for (&column, &weight) in row.columns.iter().zip(row.weights) {
+            let mut factors = values[column as usize];
+            for (factor, own) in factors.iter_mut().zip(own) {
+                *factor = if is_cut { *factor ^ own } else { *factor * own };
+            }
+            sums.add_scaled(if is_cut { 0.5 * weight } else { -weight }, factors);
+        }
+    }
+    sums.values()
+}
+
+#[inline(always)]
+fn dense_energies<const N: usize>(network: &Network, states: [&[i8]; N]) -> [f64; N] {
+    let is_cut = network.view == View::MaxCut;
+    let partner = |&value: &i8| f64::from(if is_cut { 1 - value } else { value });
+    let partners = states.map(|state| state.iter().map(partner).collect::<Vec<_>>());
+    let mut sums = [Sum::default(); N];
+    sums.iter_mut().for_each(|sum| sum.add(network.offset));
+    for unit in 0..network.len() {
+        let weights = if is_cut { network.row(unit) } else { network.row(unit).after(unit) }.weights;
+        for ((sum, state), partners) in sums.iter_mut().zip(states).zip(&partners) {
+            let value = f64::from(state[unit]);
+            if value != 0.0 {
+                sum.add(if is_cut { 0.0 } else { network.thresholds[unit] * value });
+                let partners = &partners[partners.len() - weights.len()..];
+                sum.add_products(if is_cut { 0.5 } else { -value }, weights, partners);
             }
         }
     }
-    sum.value() + 0.0
+    sums.map(Sum::value)
 }
 
 #[simd]

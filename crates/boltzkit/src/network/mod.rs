@@ -226,8 +226,8 @@ impl Network {
         Err(Error::State(format!("variable `{name}` is {value}, but this model's variables are {off} or 1")))
     }
 
-    pub(crate) fn without_offset(&self) -> Self {
-        Self { offset: 0.0, ..self.clone() }
+    pub(crate) fn without_offset(self) -> Self {
+        Self { offset: 0.0, ..self }
     }
 
     pub(crate) fn couplings(&self) -> &Couplings {

@@ -115,3 +115,10 @@ impl Schedule {
         temperatures.iter().copied().filter(|&temperature| temperature > 0.0).reduce(f64::min)
     }
 }
+
+impl ScheduleOptions {
+    /// Whether any option bears on the temperatures.
+    pub(crate) fn sets_temperatures(&self) -> bool {
+        *self != Self { reheats: self.reheats, restarts: self.restarts, ..Self::default() }
+    }
+}

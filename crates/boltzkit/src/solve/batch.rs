@@ -74,7 +74,10 @@ impl Job<'_> {
         let energies = vec![f64::INFINITY; self.lanes];
         let mut batch = Batch {
             job: self,
-            replicas: self.kernel.replicas(&packed, self.seed.child(1).stream()),
+            replicas: match self.report.and_then(|report| report.traced_after) {
+                Some(_) => self.kernel.traced_replicas(&packed, self.seed.child(1).stream()),
+                None => self.kernel.replicas(&packed, self.seed.child(1).stream()),
+            },
             energies: vec![0.0; self.kernel.lanes()],
             best: Harvest { energies, packed: packed.clone(), outcome, winner: None },
             packed,

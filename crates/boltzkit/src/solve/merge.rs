@@ -10,6 +10,7 @@ use super::probe::Probe;
 use super::reduce::reduce;
 use crate::driver::Span;
 use crate::exact::lowest_states;
+use crate::kernel::{Demand, Rule};
 use crate::network::{Clusters, Contraction};
 use crate::{Network, Schedule, Seed, Stop, kernel};
 
@@ -64,7 +65,9 @@ impl Merger<'_> {
             return known;
         }
         let probe = Probe::new(network, seed.child(0));
-        let kernel = kernel::choose(network, probe.cold, 1.0);
+        let demand =
+            Demand { rule: Rule::Metropolis, coldest: probe.cold, acceptance: 1.0, replicas: usize::MAX };
+        let kernel = kernel::choose(network, demand);
         let harvest = Job {
             network,
             kernel: &*kernel,

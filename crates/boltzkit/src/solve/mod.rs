@@ -18,8 +18,9 @@ use setup::{Findings, Setup};
 use top::Pool;
 
 use crate::exact::lowest_states;
+use crate::machine::Journal;
 use crate::network::Contraction;
-use crate::run::{Run, map_in_order};
+use crate::run::Run;
 use crate::{Hooks, Network, Result, Stop, View};
 
 /// Watches a search of the spins that are left after clamping and reduction.
@@ -73,15 +74,17 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
     let save = hooks.checkpoint.map(|save| move |spins: &Vec<i8>| save(&to_answer(spins)));
     let watch = Watch::new(&run, network.sense(), options.budget.target, save.as_ref().map(|save| save as _));
     let start = options.start.as_ref().map(|start| contraction.project(start));
+    let journal = Journal::new(network, &clamps, options.steps.unwrap_or(0));
 
-    let (findings, annealed) = match (!is_plain).then(|| enumerate(&spins, options, &run)).flatten() {
-        Some(findings) => (findings, None),
-        None => {
-            let setup = Setup::new(&spins, options, &watch, start.as_deref());
-            let findings = if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
-            (findings, Some((setup.schedule, setup.kernel.name())))
-        }
-    };
+    let (findings, (schedule, kernel, gaussian)) =
+        match (!is_plain).then(|| enumerate(&spins, options, &run)).flatten() {
+            Some(findings) => (findings, (None, None, None)),
+            None => {
+                let setup = Setup::new(&spins, options, &watch, start.as_deref(), &journal);
+                let findings = if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
+                (findings, (Some(setup.schedule), Some(setup.kernel.name()), setup.gaussian))
+            }
+        };
     let Findings { best, reads, pool, stop, updates } = findings;
     let top = pool.with_neighbours(&spins, &|| stop == Stop::Proved || run.halted().is_some());
     let mut top: Vec<Answer> = top.iter().map(|member| to_answer(&member.spins)).collect();
@@ -90,14 +93,16 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
         a.total_cmp(&b)
     };
     top.sort_by(by_merit);
-    let threads = if reads.len() * network.len() > 100_000 { run.threads } else { 1 };
-    let reads = map_in_order(threads, reads.len(), |index| Some(to_answer(&reads[index])));
+    let states: Vec<_> = reads.into_iter().map(|read| contraction.expand(&read, network.values())).collect();
+    let objectives = network.energies_of(&states, run.threads).into_iter().map(|e| network.sense().apply(e));
+    let reads: Vec<_> =
+        objectives.zip(states).map(|(objective, state)| Answer { objective, state }).collect();
     let (searched, clamped_start) = (to_answer(&best.spins), clamped_start.map(score));
     let contenders = reads.iter().chain(top.first()).chain(&clamped_start);
     let best = contenders
         .fold(&searched, |best, other| std::cmp::min_by(best, other, |a, b| by_merit(a, b)))
         .clone();
-    let (schedule, kernel) = annealed.unzip();
+    let (steps, outputs) = journal.take();
     Ok(Solution {
         best,
         reads,
@@ -109,6 +114,9 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
         schedule,
         kernel,
         trace: watch.monitor.take_trace(),
+        steps,
+        gaussian,
+        outputs,
     })
 }
 
@@ -128,7 +136,7 @@ fn enumerate(spins: &Network, options: &SolveOptions, run: &Run<'_>) -> Option<F
     }
     // The constant plays no part in the order of the states, and a large one would blur it.
     let states =
-        lowest_states(&spins.without_offset(), options.top.unwrap_or(1), &|| run.halted().is_some())?;
+        lowest_states(&spins.clone().without_offset(), options.top.unwrap_or(1), &|| run.halted().is_some())?;
     let best = Candidate::polished(spins, states.first()?.clone());
     let mut pool = Pool::new(options.top.unwrap_or(0));
     states.into_iter().for_each(|state| pool.offer(Candidate::new(spins, state)));

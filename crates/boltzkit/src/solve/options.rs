@@ -1,7 +1,9 @@
 //! What a solve is asked, and what it returns.
 
 use crate::error::require;
+use crate::machine::MOST_UNITS;
 use crate::{Budget, Network, Result, RunOptions, Schedule, ScheduleOptions, Stop, TracePoint, limits};
+use crate::{GaussianOptions, GaussianParameters, Order, Outputs, Step};
 
 /// How to search.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -13,6 +15,12 @@ pub enum Method {
     Auto,
     /// Plain simulated annealing of independent replicas
     Anneal,
+    /// The Boltzmann machine, cooled
+    Boltzmann,
+    /// The discrete Hopfield network, run until it is stable
+    Hopfield,
+    /// The Gaussian machine, sharpened and cooled
+    Gaussian,
 }
 
 /// The options of [`solve`](crate::solve). The default needs no tuning.
@@ -28,12 +36,21 @@ pub struct SolveOptions {
     /// Return the best K distinct answers
     #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
     pub top: Option<usize>,
+    /// Order of the updates in the Boltzmann machine and the Hopfield network; by default sweep
+    #[cfg_attr(feature = "clap", arg(long, ignore_case = true))]
+    pub order: Option<Order>,
+    /// List a machine's first N updates of single units, on a network of up to 64
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub steps: Option<usize>,
     /// When to stop.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub budget: Budget,
     /// The temperatures.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub schedule: ScheduleOptions,
+    /// The Gaussian machine's own parameters.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub gaussian: GaussianOptions,
     /// The seed and the threads.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub run: RunOptions,
@@ -49,12 +66,38 @@ impl SolveOptions {
     pub(super) fn check(&self, network: &Network) -> Result<()> {
         self.budget.check()?;
         self.schedule.check()?;
-        let most = limits::ANSWERS.min(limits::ANSWER_VALUES / network.len().max(1));
-        for (name, count) in [("reads", self.reads), ("top", self.top)] {
-            let problem = format_args!("must be from 1 to {most} for a model of this size");
-            require(count.is_none_or(|count| (1..=most).contains(&count)), name, problem)?;
-        }
+        limits::require_answers("reads", self.reads, network.len())?;
+        limits::require_answers("top", self.top, network.len())?;
+        self.check_machine(network)?;
         self.start.as_ref().map_or(Ok(()), |start| network.check_state(start))
+    }
+
+    fn check_machine(&self, network: &Network) -> Result<()> {
+        let is_binary_machine = matches!(self.method, Method::Boltzmann | Method::Hopfield);
+        require(
+            self.order.is_none() || is_binary_machine,
+            "order",
+            "is for the methods boltzmann and hopfield",
+        )?;
+        let stray = self.gaussian.first_given().filter(|_| self.method != Method::Gaussian);
+        require(stray.is_none(), stray.unwrap_or_default(), "is for the method gaussian")?;
+        self.gaussian.check(&self.schedule)?;
+        let is_heated = self.method == Method::Hopfield && self.schedule.sets_temperatures();
+        require(
+            !is_heated,
+            "method",
+            "hopfield runs at T = 0; leave out the temperatures, or use boltzmann",
+        )?;
+        let Some(steps) = self.steps else { return Ok(()) };
+        let is_machine = is_binary_machine || self.method == Method::Gaussian;
+        require(is_machine, "steps", "is for the methods boltzmann, hopfield and gaussian")?;
+        require(
+            (1..=limits::STEPS).contains(&steps),
+            "steps",
+            format_args!("must be from 1 to {}", limits::STEPS),
+        )?;
+        let problem = format_args!("follows up to {MOST_UNITS} units, not {}; use `trace`", network.len());
+        require(network.len() <= MOST_UNITS, "steps", problem)
     }
 }
 
@@ -91,4 +134,10 @@ pub struct Solution {
     pub kernel: Option<String>,
     /// The course of the run.
     pub trace: Vec<TracePoint>,
+    /// The first updates of the first read, if `steps` was set.
+    pub steps: Vec<Step>,
+    /// The Gaussian machine's parameters, if it ran.
+    pub gaussian: Option<GaussianParameters>,
+    /// Its outputs over the first read.
+    pub outputs: Vec<Outputs>,
 }

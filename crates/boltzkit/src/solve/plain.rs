@@ -4,18 +4,29 @@ use super::candidate::Candidate;
 use super::setup::{Findings, Setup};
 use super::top::Pool;
 use crate::driver::Span;
+use crate::{Budget, Method, Order};
+
+/// In random order, a unit that could flip is passed over for this many sweeps with probability e⁻³⁰.
+const STABLE_SWEEPS: u64 = 30;
 
 pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
     let Setup { network, options, watch, .. } = *setup;
     let (run, budget, lanes) = (watch.run, options.budget, setup.kernel.lanes());
-    let batches = match (options.reads, budget.sweeps, budget.time) {
+    let is_hopfield = options.method == Method::Hopfield;
+    // A run that is followed, or that has no chance in it, is made once.
+    let is_single = options.steps.is_some() || (is_hopfield && setup.start.is_some());
+    let reads = options.reads.or(is_single.then_some(1));
+    let batches = match (reads, budget.sweeps, budget.time) {
         (Some(reads), ..) => reads.div_ceil(lanes),
+        (None, ..) if is_hopfield => setup.batches(STABLE_SWEEPS),
         (None, ..) if setup.schedule.ladder().is_some() => 1,
         (None, None, Some(_)) => run.threads,
         (None, sweeps, _) => setup.batches(sweeps.unwrap_or(setup.longest_anneal())),
     };
-    let reads = options.reads.unwrap_or(batches * lanes);
-    let span = options.schedule.span(budget, setup.default_sweeps(batches));
+    let reads = reads.unwrap_or(batches * lanes);
+    let stable = if options.order == Some(Order::Random) { STABLE_SWEEPS } else { 1 };
+    let stall = budget.stall.or(is_hopfield.then_some(stable));
+    let span = options.schedule.span(Budget { stall, ..budget }, setup.default_sweeps(batches));
     let sweeps = span.sweeps;
     let share_per_sweep = sweeps.map_or(0.0, |sweeps| 1.0 / (sweeps as f64 * batches as f64));
     let keeps_all = options.reads.is_some() || options.top.is_some();

@@ -6,8 +6,9 @@ use super::candidate::{Candidate, random_spins};
 use super::probe::Probe;
 use super::top::Pool;
 use crate::driver::Span;
-use crate::kernel::{self, Kernel};
-use crate::{Network, Schedule, Seed, SolveOptions, Stop};
+use crate::kernel::{self, Demand, Gaussian, Kernel, Rule};
+use crate::machine::{GaussianMachine, Journal, Stepper};
+use crate::{GaussianParameters, Method, Network, Order, Schedule, Seed, SolveOptions, Stop};
 
 /// The most nominal cycles that a run with no budget takes: about two seconds of one core.
 pub(super) const DEFAULT_WORK: u64 = 5_000_000_000;
@@ -23,7 +24,8 @@ pub(super) struct Setup<'a> {
     pub start: Option<&'a [i8]>,
     pub probe: Probe,
     pub schedule: Schedule,
-    pub kernel: Box<dyn Kernel>,
+    pub kernel: Box<dyn Kernel + 'a>,
+    pub gaussian: Option<GaussianParameters>,
 }
 
 /// What a search found, in the spins of the network that it searched.
@@ -41,19 +43,37 @@ impl<'a> Setup<'a> {
         options: &'a SolveOptions,
         watch: &'a Watch<'a>,
         start: Option<&'a [i8]>,
+        journal: &'a Journal<'a>,
     ) -> Self {
         let probe = Probe::new(network, watch.run.seed.child(0));
         let hot = if start.is_some() { probe.hot * WARM_SHARE } else { probe.hot };
         let mut seeds = (0..).map(|index| watch.run.seed.child(2).child(index));
         let random_energy =
             || seeds.next().map_or(0.0, |seed| network.energy_of(&random_spins(network.len(), seed)));
-        let schedule = options.schedule.resolve(hot, probe.cold, random_energy);
+        let ordinary = |share: f64| options.schedule.resolve(share * hot, share * probe.cold, random_energy);
+        let schedule = match options.method {
+            Method::Hopfield => Schedule::Steps(vec![0.0]),
+            Method::Gaussian => options.gaussian.schedule(ordinary),
+            _ => ordinary(1.0),
+        };
         let acceptances =
             [0.1, 0.3, 0.5, 0.7, 0.9].map(|progress| probe.acceptance(schedule.temperature(progress)));
         let acceptance = acceptances.iter().sum::<f64>() / acceptances.len() as f64;
         let coldest = schedule.coldest().unwrap_or(probe.cold).min(probe.cold);
-        let kernel = kernel::choose(network, coldest, acceptance);
-        Self { network, options, watch, start, probe, schedule, kernel }
+        let replicas = options.reads.unwrap_or(usize::MAX);
+        let sweeping = |rule| kernel::choose(network, Demand { rule, coldest, acceptance, replicas });
+        let (order, parameters) = (options.order.unwrap_or_default(), options.gaussian.parameters(hot));
+        let kernel: Box<dyn Kernel + 'a> = match options.method {
+            Method::Auto | Method::Anneal => sweeping(Rule::Metropolis),
+            Method::Boltzmann if order == Order::Sweep && options.steps.is_none() => sweeping(Rule::Gibbs),
+            Method::Boltzmann | Method::Hopfield => Box::new(Stepper::new(network, order, journal)),
+            Method::Gaussian => {
+                let dynamics = Gaussian::new(network, coldest, parameters, start.is_some());
+                Box::new(GaussianMachine { dynamics, journal })
+            }
+        };
+        let gaussian = (options.method == Method::Gaussian).then_some(parameters);
+        Self { network, options, watch, start, probe, schedule, kernel, gaussian }
     }
 
     /// A batch on the whole network, with the run's schedule and start.

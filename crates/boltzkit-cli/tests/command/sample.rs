@@ -1,0 +1,23 @@
+//! `boltzkit sample`.
+
+use crate::{Folder, assert_has};
+
+#[test]
+fn the_saved_draws_are_those_of_the_json() {
+    let folder = Folder::new();
+    let result = folder.json("sample named.csv --reads 50 --clamp Bo=1 --temperature 2 -o draws.csv");
+    let rows = result["samples"].as_array().unwrap().iter().map(|row| format!("{},1,{}\n", row[0], row[2]));
+    assert_eq!(folder.read("draws.csv"), format!("Ada,Bo,Cy\n{}", rows.collect::<String>()));
+    assert_eq!((&result["marginals"][1], &result["method"]), (&1.0.into(), &"exact".into()));
+}
+
+#[test]
+fn the_summary_says_whether_the_chains_mixed() {
+    let folder = Folder::new();
+    assert_has(&folder.text("sample large --temperature 3 --seed 1"), "the chains agree");
+    let frozen = folder.command("sample large --temperature 0.05 --sweeps 500 --seed 1").assert().success();
+    assert_has(&String::from_utf8_lossy(&frozen.get_output().stdout), "NOT REACHED");
+    assert_has(&String::from_utf8_lossy(&frozen.get_output().stderr), "not from the Boltzmann distribution");
+    folder.refuses("sample large --temperature -1", "--temperature must be");
+    folder.refuses("sample named.csv -o named.csv", "named.csv");
+}
