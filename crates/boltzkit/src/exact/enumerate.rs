@@ -1,44 +1,67 @@
 //! Every state's energy, a block at a time.
 //!
 //! States are numbered with the first unit as the most significant bit. The states of a block
-//! differ in the last few units only, so each costs two additions.
+//! differ in the last few units only, so each costs two additions. The offset is left out, since a
+//! large one would round away the differences between states.
 
-use std::collections::BinaryHeap;
+use crate::{Network, Values};
 
-use fearless_simd::{Level, Simd, dispatch};
-use fearless_simd_macros::simd;
+/// The most units that can be enumerated.
+pub(crate) const MOST_UNITS: usize = 32;
+const BLOCK_UNITS: usize = 12;
 
-use crate::Network;
+/// One number for each unit.
+pub(super) type PerUnit = [f64; MOST_UNITS];
 
-const BLOCK_UNITS: usize = 10;
-
-pub(crate) struct Enumeration<'a> {
-    network: &'a Network,
+pub(crate) struct Enumeration {
+    pub(super) values: Values,
+    pub(super) units: usize,
     /// The units that are the same throughout a block.
-    leading: usize,
+    pub(super) leading: usize,
     /// The energy of the links among the other units, in each of their states.
-    inner: Vec<f64>,
+    pub(super) inner: Vec<f64>,
+    thresholds: PerUnit,
+    weights: Vec<PerUnit>,
 }
 
 /// The values of the `count` units that `number` stands for.
-pub(crate) fn state_numbered(network: &Network, number: u64, count: usize) -> Vec<i8> {
-    (0..count).map(|unit| network.values().value(number >> (count - 1 - unit) & 1 == 1)).collect()
+pub(crate) fn state_numbered(values: Values, number: u64, count: usize) -> Vec<i8> {
+    (0..count).map(|unit| values.value(number >> (count - 1 - unit) & 1 == 1)).collect()
 }
 
-impl<'a> Enumeration<'a> {
-    pub fn new(network: &'a Network) -> Self {
-        let leading = network.len().saturating_sub(BLOCK_UNITS);
-        let varying = network.len() - leading;
-        let mut inner = vec![0.0; 1 << varying];
-        for (i, j, weight) in network.links().filter(|link| link.0 >= leading) {
-            let [i, j] = [i, j].map(|unit| network.len() - 1 - unit);
-            let [off, on] = [false, true].map(|on| f64::from(network.values().value(on)));
-            let terms = [weight * off * off, weight * off * on, weight];
-            for (number, energy) in inner.iter_mut().enumerate() {
-                *energy -= terms[(number >> i & 1) + (number >> j & 1)];
+/// Writes `first + Σ slope·value` for each state of as many units as there are slopes.
+#[inline(always)]
+pub(super) fn fill_linear(values: Values, first: f64, slopes: &[f64], sums: &mut [f64]) {
+    let off_value = f64::from(values.value(false));
+    sums[0] = first;
+    for (bit, slope) in slopes.iter().rev().enumerate() {
+        let (off, on) = sums.split_at_mut(1 << bit);
+        for (on, off) in on.iter_mut().zip(off) {
+            (*off, *on) = (*off + slope * off_value, *off + slope);
+        }
+    }
+}
+
+impl Enumeration {
+    /// Panics past [`MOST_UNITS`], which the caller checks.
+    pub fn new(network: &Network) -> Self {
+        let (values, units) = (network.values(), network.len());
+        let leading = units.saturating_sub(BLOCK_UNITS);
+        let mut thresholds = PerUnit::default();
+        thresholds[..units].copy_from_slice(network.thresholds());
+        let mut weights = vec![PerUnit::default(); units];
+        network.links().for_each(|(i, j, weight)| weights[i][j] = weight);
+
+        let mut inner = vec![0.0; 1 << (units - leading)];
+        let mut fields = inner.clone();
+        for (bit, unit) in (leading..units).rev().enumerate() {
+            fill_linear(values, 0.0, &weights[unit][unit + 1..units], &mut fields);
+            let (off, on) = inner.split_at_mut(1 << bit);
+            for ((on, off), field) in on.iter_mut().zip(off).zip(&fields) {
+                (*off, *on) = (*off - field * f64::from(values.value(false)), *off - field);
             }
         }
-        Self { network, leading, inner }
+        Self { values, units, leading, inner, thresholds, weights }
     }
 
     pub fn blocks(&self) -> u64 {
@@ -49,74 +72,34 @@ impl<'a> Enumeration<'a> {
         self.inner.len()
     }
 
+    /// The energy of the leading units in `block`, and the thresholds that they leave the others with.
+    #[inline(always)]
+    pub(super) fn fix_leading(&self, block: u64) -> (f64, PerUnit) {
+        let (mut first, mut slopes) = (0.0, self.thresholds);
+        for (unit, row) in self.weights[..self.leading].iter().enumerate() {
+            let value = f64::from(self.values.value(block >> (self.leading - 1 - unit) & 1 == 1));
+            // A row holds the links to later units only, so each link counts once.
+            first += slopes[unit] * value;
+            slopes.iter_mut().zip(row).for_each(|(slope, weight)| *slope -= weight * value);
+        }
+        (first, slopes)
+    }
+
     /// Writes the energies of the states in `block`.
     #[inline(always)]
     pub fn fill(&self, block: u64, energies: &mut [f64]) {
-        let network = self.network;
-        let mut slopes = network.thresholds().to_vec();
-        let mut first = network.offset();
-        for (unit, value) in state_numbered(network, block, self.leading).into_iter().enumerate() {
-            // So far this slope holds the links to earlier units only, so each counts once.
-            first += slopes[unit] * f64::from(value);
-            network.couplings().add_row(unit, -f64::from(value), &mut slopes);
-        }
-        let slopes = &slopes[self.leading..];
-        energies[0] = first + slopes.iter().sum::<f64>() * f64::from(network.values().value(false));
-        for (bit, slope) in slopes.iter().rev().enumerate() {
-            let (off, on) = energies.split_at_mut(1 << bit);
-            let rise = slope * network.values().span();
-            on.iter_mut().zip(off).for_each(|(on, off)| *on = *off + rise);
-        }
+        let (first, slopes) = self.fix_leading(block);
+        fill_linear(self.values, first, &slopes[self.leading..self.units], energies);
         energies.iter_mut().zip(&self.inner).for_each(|(energy, inner)| *energy += inner);
     }
 }
 
-/// Maps a number to an integer in the same order.
-fn rank(energy: f64) -> i64 {
-    let bits = energy.to_bits() as i64;
-    bits ^ ((bits >> 63) as u64 >> 1) as i64
-}
-
-/// The `count` states of lowest energy, lowest first, unless `halted` says to give up.
-pub(crate) fn lowest_states(
-    network: &Network,
-    count: usize,
-    halted: &dyn Fn() -> bool,
-) -> Option<Vec<Vec<i8>>> {
-    let numbers = dispatch!(Level::new(), simd => lowest_numbers(simd, network, count, halted))?;
-    Some(numbers.into_iter().map(|number| state_numbered(network, number, network.len())).collect())
-}
-
-#[simd]
-fn lowest_numbers<S: Simd>(
-    _: S,
-    network: &Network,
-    count: usize,
-    halted: &dyn Fn() -> bool,
-) -> Option<Vec<u64>> {
+/// The energy of each state, less the offset.
+pub(crate) fn all_energies(network: &Network) -> Vec<f64> {
     let enumeration = Enumeration::new(network);
-    let mut energies = vec![0.0; enumeration.block_len()];
-    let mut kept = BinaryHeap::new();
-    let mut cutoff = f64::INFINITY;
-    for block in 0..enumeration.blocks() {
-        if block % 1024 == 1023 && halted() {
-            return None;
-        }
-        enumeration.fill(block, &mut energies);
-        if !energies.iter().fold(false, |any, &energy| any | (energy < cutoff)) {
-            continue;
-        }
-        for (number, &energy) in (block * energies.len() as u64..).zip(&energies) {
-            if energy < cutoff {
-                kept.push((rank(energy), number, energy.to_bits()));
-                if kept.len() > count {
-                    kept.pop();
-                }
-                if let Some(worst) = kept.peek().filter(|_| kept.len() == count) {
-                    cutoff = f64::from_bits(worst.2);
-                }
-            }
-        }
+    let mut energies = vec![0.0; 1 << network.len()];
+    for (block, part) in (0..).zip(energies.chunks_mut(enumeration.block_len())) {
+        enumeration.fill(block, part);
     }
-    Some(kept.into_sorted_vec().into_iter().map(|entry| entry.1).collect())
+    energies
 }

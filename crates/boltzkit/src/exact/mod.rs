@@ -1,5 +1,15 @@
 //! Exact results for small networks.
 
+mod decay;
 mod enumerate;
+mod lowest;
+mod sums;
+mod weights;
+mod workers;
 
-pub(crate) use enumerate::{Enumeration, lowest_states, state_numbered};
+pub(crate) use decay::decay;
+pub(crate) use enumerate::{MOST_UNITS, all_energies, state_numbered};
+pub(crate) use lowest::{lowest_numbers, lowest_states};
+pub use sums::Moments;
+pub(crate) use sums::{log_partition, moments};
+pub(crate) use workers::Workers;
