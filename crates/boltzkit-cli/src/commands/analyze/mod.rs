@@ -1,0 +1,110 @@
+//! `boltzkit analyze`: exact results for a small network.
+
+mod export;
+mod grid;
+mod record;
+mod summary;
+mod tables;
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use boltzkit::analysis::{Analysis, AnalyzeOptions, Start, analyze_with};
+use boltzkit::{Hooks, Network};
+
+use super::Ending;
+use crate::clamp::Clamp;
+use crate::failure::{Failure, Result};
+use crate::model::{ModelFile, is_standard_stream};
+use crate::output::{self, FileKind, OutputFile};
+use crate::watch::Watch;
+use export::Export;
+
+/// Compute a small network's Markov chain and Boltzmann distribution exactly
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true, alias = "analyse")]
+#[command(after_help = "Examples:
+  boltzkit analyze examples/three-units.toml --temperature 1,0.5,0
+  boltzkit analyze examples/three-units.toml --start S3 --steps 13 -o steps.csv
+  boltzkit analyze examples/three-units.toml --start equilibrium --cold 0.01 --decrement 0.005")]
+pub struct Arguments {
+    #[command(flatten)]
+    model: ModelFile,
+    /// uniform (the default), equilibrium, a state (S3, 011, or a solution file), or each state's probability
+    #[arg(long, value_name = "START", allow_hyphen_values = true)]
+    start: Option<String>,
+    /// Hold a unit at a value; may be repeated
+    #[arg(long = "clamp", value_name = "NAME=VALUE")]
+    clamps: Vec<Clamp>,
+    /// Print one JSON object in place of the tables
+    #[arg(long)]
+    json: bool,
+    /// Give one whole table as CSV, in the file of -o or else on standard output
+    #[arg(long, value_name = "TABLE", ignore_case = true, conflicts_with = "json")]
+    table: Option<Export>,
+    /// Save the result as NAME.json, or one table as NAME.csv
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    // Last, since its headings in the help go on to whatever follows.
+    #[command(flatten)]
+    options: AnalyzeOptions,
+}
+
+pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
+    let Arguments { model, start, clamps, json, table, output, mut options } = arguments;
+    let start_file = start.as_deref().map(Path::new).filter(|path| is_standard_stream(path) || path.exists());
+    start_file.map_or(Ok(()), |path| model.check_other_input("--start", path))?;
+    let inputs: Vec<&Path> = [model.path.as_path()].into_iter().chain(start_file).collect();
+    let kinds = if table.is_some() { &[FileKind::Csv][..] } else { &[FileKind::Json, FileKind::Csv] };
+    let file = output.map(|path| OutputFile::check("output", &path, kinds, &inputs)).transpose()?;
+
+    let network = model.read()?;
+    options.clamps = clamps.iter().map(|clamp| clamp.resolve(&network)).collect::<Result<_>>()?;
+    let free = network.len() - options.clamps.iter().map(|clamp| clamp.0).collect::<HashSet<_>>().len();
+    if let Some(text) = &start {
+        // A word such as `uniform` keeps its meaning beside a file of that name.
+        options.start = match (Start::parse(text, network.len(), free), start_file) {
+            (Ok(start), Some(path)) if !is_standard_stream(path) => start,
+            (_, Some(path)) => Start::State(boltzkit_io::read_solution(path, &network)?),
+            (parsed, None) => parsed?,
+        };
+    }
+    if table == Some(Export::Cooling) && !options.cooling.is_asked() {
+        return Err(Failure::option("table", "cooling needs a schedule, such as --cold 0.01"));
+    }
+    options.only.extend(table.into_iter().flat_map(|table| table.parts(free)));
+    let export = table.unwrap_or_else(|| Export::suiting(&options, free));
+
+    let analysis = analyze_watched(&network, &options, quiet)?;
+
+    // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
+    let saved = file.as_ref().map_or(Ok(()), |file| {
+        file.save(|out| match file.kind {
+            FileKind::Json => record::write_json(out, &analysis),
+            FileKind::Csv => out.write_all(&export.csv(&analysis)),
+        })
+    });
+    let printed = output::print(|out| match (&file, table) {
+        _ if json => record::write_json(out, &analysis),
+        (None, Some(table)) => {
+            if !quiet {
+                summary::omissions(&analysis).iter().for_each(|line| output::remark("left out", line));
+            }
+            out.write_all(&table.csv(&analysis))
+        }
+        _ => {
+            summary::write(out, &network, &options, &analysis)?;
+            let kept = file.as_ref().filter(|_| saved.is_ok());
+            kept.map_or(Ok(()), |file| summary::write_saved(out, file, export))
+        }
+    });
+    saved.and(printed).map(|()| if analysis.interrupted { Ending::Interrupted } else { Ending::Finished })
+}
+
+fn analyze_watched(network: &Network, options: &AnalyzeOptions, quiet: bool) -> Result<Analysis> {
+    let watch = Watch::begin(quiet);
+    let progress = |progress| watch.show(progress);
+    let hooks = Hooks { cancel: watch.cancel(), progress: Some(&progress), checkpoint: None };
+    Ok(analyze_with(network, options, &hooks)?)
+}
