@@ -2,6 +2,7 @@
 
 use super::flips::Flips;
 use super::job::Job;
+use crate::sum::Sum;
 
 const STATES_BETWEEN_CHECKS: usize = 1 << 12;
 
@@ -58,8 +59,12 @@ impl Descent {
                 }
             }
         }
-        let sink = |state: usize| Sink { state, basin: nodes[state].basin, reached: nodes[state].mass };
-        let sinks = (0..nodes.len()).filter(|&state| exits[state] == 0).map(sink).collect();
+        let ends = (0..nodes.len()).filter(|&state| exits[state] == 0);
+        // Rescaling undoes the rounding of the shares, so that a lone minimum has exactly 1.
+        let total = Sum::of(ends.clone().map(|state| nodes[state].mass));
+        let sink =
+            |state: usize| Sink { state, basin: nodes[state].basin, reached: nodes[state].mass / total };
+        let sinks = ends.map(sink).collect();
         let fewest_exits = exits.iter().map(|exits| exits.count_ones()).filter(|&count| count > 0).min();
         Some(Self { sinks, fewest_exits, units: flips.units })
     }

@@ -9,6 +9,7 @@ use rand::RngExt;
 use super::chain::Chain;
 use super::job::Job;
 use crate::Seed;
+use crate::sum::Sum;
 
 /// A gap below this cannot be told from rounding.
 const RESOLUTION: f64 = 1e-12;
@@ -18,7 +19,7 @@ const LEAST_RESIDUAL: f64 = 1e-13;
 const MOST_STEPS: usize = 20_000;
 
 fn dot(left: &[f64], right: &[f64]) -> f64 {
-    let mut sum = crate::sum::Sum::default();
+    let mut sum = Sum::default();
     sum.add_products(1.0, left, right);
     sum.value()
 }

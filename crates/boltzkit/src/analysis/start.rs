@@ -29,7 +29,7 @@ fn refusal(problem: impl ToString) -> Error {
 }
 
 impl Start {
-    /// Reads `uniform`, `equilibrium`, a state's number (`S3` or `3`), a state (`011` or `0,1,1`)
+    /// Reads `uniform`, `equilibrium`, a state's number (`S3` or `3`), a state (`011`, `-++` or `0,1,1`)
     /// or a list of probabilities, for a network of `units` of which `free` are not clamped.
     ///
     /// ```
@@ -43,7 +43,7 @@ impl Start {
     pub fn parse(text: &str, units: usize, free: usize) -> Result<Self> {
         let text = text.trim().to_lowercase().replace('−', "-");
         let is_state_length = |length| length == units || length == free;
-        let is_bits = !text.is_empty() && text.chars().all(|c| "01+-".contains(c)) && !text.contains("-1");
+        let is_bits = ["01", "+-"].iter().any(|pair| text.chars().all(|c| pair.contains(c)));
         if is_bits && (is_state_length(text.len()) || (text.len() > 1 && !text.starts_with('1'))) {
             return Ok(Self::State(text.chars().map(|c| i8::from("1+".contains(c))).collect()));
         }
@@ -65,7 +65,7 @@ impl Start {
     }
 
     /// Tells a state from a distribution by the list's length and values.
-    pub fn from_numbers(numbers: Vec<f64>, units: usize, free: usize) -> Result<Self> {
+    fn from_numbers(numbers: Vec<f64>, units: usize, free: usize) -> Result<Self> {
         let are_values = numbers.iter().all(|value| [-1.0, 0.0, 1.0].contains(value));
         let is_one_state = numbers.iter().filter(|&&value| value != 0.0).eq([&1.0]);
         let fits_states = numbers.len().is_power_of_two() && numbers.len().ilog2() as usize == free;

@@ -3,6 +3,7 @@
 mod export;
 mod grid;
 mod record;
+mod start;
 mod summary;
 mod tables;
 
@@ -10,16 +11,17 @@ use std::collections::HashSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use boltzkit::analysis::{Analysis, AnalyzeOptions, Start, analyze_with};
+use boltzkit::analysis::{Analysis, AnalyzeOptions, analyze_with};
 use boltzkit::{Hooks, Network};
 
 use super::Ending;
 use crate::clamp::Clamp;
 use crate::failure::{Failure, Result};
-use crate::model::{ModelFile, is_standard_stream};
+use crate::model::ModelFile;
 use crate::output::{self, FileKind, OutputFile};
 use crate::watch::Watch;
 use export::Export;
+use start::StartArguments;
 
 /// Compute a small network's Markov chain and Boltzmann distribution exactly
 #[derive(clap::Args)]
@@ -31,9 +33,8 @@ use export::Export;
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFile,
-    /// uniform (the default), equilibrium, a state (S3, 011, or a solution file), or each state's probability
-    #[arg(long, value_name = "START", allow_hyphen_values = true)]
-    start: Option<String>,
+    #[command(flatten)]
+    start: StartArguments,
     /// Hold a unit at a value; may be repeated
     #[arg(long = "clamp", value_name = "NAME=VALUE")]
     clamps: Vec<Clamp>,
@@ -53,8 +54,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     let Arguments { model, start, clamps, json, table, output, mut options } = arguments;
-    let start_file = start.as_deref().map(Path::new).filter(|path| is_standard_stream(path) || path.exists());
-    start_file.map_or(Ok(()), |path| model.check_other_input("--start", path))?;
+    let start_file = start.file(&model)?;
     let inputs: Vec<&Path> = [model.path.as_path()].into_iter().chain(start_file).collect();
     let kinds = if table.is_some() { &[FileKind::Csv][..] } else { &[FileKind::Json, FileKind::Csv] };
     let file = output.map(|path| OutputFile::check("output", &path, kinds, &inputs)).transpose()?;
@@ -62,14 +62,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     let network = model.read()?;
     options.clamps = clamps.iter().map(|clamp| clamp.resolve(&network)).collect::<Result<_>>()?;
     let free = network.len() - options.clamps.iter().map(|clamp| clamp.0).collect::<HashSet<_>>().len();
-    if let Some(text) = &start {
-        // A word such as `uniform` keeps its meaning beside a file of that name.
-        options.start = match (Start::parse(text, network.len(), free), start_file) {
-            (Ok(start), Some(path)) if !is_standard_stream(path) => start,
-            (_, Some(path)) => Start::State(boltzkit_io::read_solution(path, &network)?),
-            (parsed, None) => parsed?,
-        };
-    }
+    options.start = start.read(&network, free)?;
     if table == Some(Export::Cooling) && !options.cooling.is_asked() {
         return Err(Failure::option("table", "cooling needs a schedule, such as --cold 0.01"));
     }

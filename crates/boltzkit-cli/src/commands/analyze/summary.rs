@@ -39,7 +39,9 @@ pub fn write(
             tables::firing(out, landscape, chain)?;
         }
         tables::transition(out, chain)?;
-        tables::course(out, &chain.course, Some(chain.temperature))?;
+        if analysis.cooling.is_none() {
+            tables::course(out, &chain.course, Some(chain.temperature))?;
+        }
     }
     analysis.cooling.iter().try_for_each(|course| tables::course(out, course, None))?;
     writeln!(out)?;

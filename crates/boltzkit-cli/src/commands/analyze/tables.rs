@@ -183,7 +183,7 @@ pub fn course(out: &mut impl Write, course: &Course, temperature: Option<f64>) -
     if states.len() < last.len() {
         title.push_str(", for the states most probable at the end");
     }
-    if states.len() < last.len() || stride > 1 {
+    if (states.len() < last.len() && course.evolution.is_some()) || stride > 1 {
         title.push_str(&format!("; --table {table} gives all"));
     }
     grid.write(out, &title)
