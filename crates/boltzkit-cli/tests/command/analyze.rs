@@ -71,7 +71,12 @@ fn a_start_may_come_from_a_file() {
     folder.text("solve three.toml -o best.json");
     folder.write("column.csv", "probability\n0\n0\n0\n0\n0\n0\n1\n0\n");
     folder.write("row.csv", "0;0;0;0;0;0;1,0;0\n");
-    for start in ["--start best.json", "--distribution column.csv", "--distribution row.csv"] {
+    folder.write("down.csv", "state,p\nS6,1\nS2,0\n");
+    folder.write("across.csv", "S6,S0\n1,0\n");
+    folder.write("short.csv", "0.5\n0.5\n");
+    folder.refuses("analyze three.toml --distribution short.csv", "--distribution has 2 probabilities");
+    let tables = ["column", "row", "down", "across"].map(|name| format!("--distribution {name}.csv"));
+    for start in tables.iter().map(String::as_str).chain(["--start best.json"]) {
         let result = folder.json(&format!("analyze three.toml --steps 0 {start}"));
         assert_eq!(result["evolution"], json!([[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0]]));
     }

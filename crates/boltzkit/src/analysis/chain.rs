@@ -2,24 +2,31 @@
 
 use std::sync::Mutex;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
 use fearless_simd_macros::simd;
 
 use super::flips::Flips;
 use super::job::Job;
-use crate::exact::decay;
+use crate::exact::{decay, least};
 use crate::run::map_in_order;
 use crate::sum::Sum;
 
 /// Enough work to be worth a thread.
 const STATES_PER_TASK: usize = 1 << 14;
+/// Within this many T of the lowest energy, a Boltzmann weight times a probability of 1e-90 does not underflow.
+const WIDEST_RANGE: f64 = 500.0;
+const COST_WITHOUT_WEIGHTS: usize = 4;
+const LANES: usize = 8;
 
-#[derive(Clone, Copy)]
 pub(super) struct Chain<'a> {
-    pub flips: &'a Flips,
+    flips: &'a Flips,
     temperature: f64,
     /// 1/T, kept finite so that a cost of 0 stays 0.
     beta: f64,
+    /// The root of each state's Boltzmann weight, if none underflows. A flip's probability is then
+    /// a ratio of two weights, and needs no exponential.
+    roots: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +45,7 @@ fn logistic_flip(gap: f64) -> f64 {
 
 /// `exp(−E/T) / Z`, for a temperature above 0.
 pub(super) fn boltzmann(energies: &[f64], temperature: f64) -> Vec<f64> {
-    let least = energies.iter().copied().fold(f64::INFINITY, f64::min);
+    let least = least(energies);
     let mut weights: Vec<f64> = energies.iter().map(|energy| decay((energy - least) / temperature)).collect();
     let total = Sum::of(weights.iter().copied());
     weights.iter_mut().for_each(|weight| *weight /= total);
@@ -46,12 +53,20 @@ pub(super) fn boltzmann(energies: &[f64], temperature: f64) -> Vec<f64> {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(flips: &'a Flips, temperature: f64) -> Self {
-        Self { flips, temperature, beta: temperature.abs().recip().min(f64::MAX) }
+    pub fn new(flips: &'a Flips, energies: &[f64], temperature: f64) -> Self {
+        let (beta, least) = (temperature.abs().recip().min(f64::MAX), least(energies));
+        let gaps = energies.iter().map(|energy| (energy - least) * beta);
+        let fits = temperature > 0.0 && energies.len() >= LANES && gaps.clone().all(|gap| gap < WIDEST_RANGE);
+        Self { flips, temperature, beta, roots: fits.then(|| gaps.map(|gap| decay(0.5 * gap)).collect()) }
+    }
+
+    /// The steps that take about as long as `steps` do where there are weights.
+    pub fn affords(&self, steps: usize) -> usize {
+        if self.roots.is_none() && self.temperature > 0.0 { steps / COST_WITHOUT_WEIGHTS } else { steps }
     }
 
     /// The probabilities that `unit`, once redrawn in `state`, is as it was and is flipped.
-    fn redraw(self, state: usize, unit: usize) -> (f64, f64) {
+    fn redraw(&self, state: usize, unit: usize) -> (f64, f64) {
         let cost = self.flips.cost(state, unit);
         if self.temperature == 0.0 {
             return (f64::from(cost >= 0.0), f64::from(cost < 0.0));
@@ -59,7 +74,7 @@ impl<'a> Chain<'a> {
         (logistic_flip(-cost * self.beta), logistic_flip(cost * self.beta))
     }
 
-    pub fn firing(self) -> Vec<Vec<f64>> {
+    pub fn firing(&self) -> Vec<Vec<f64>> {
         let firing = |state: usize, unit| {
             let (kept, flipped) = self.redraw(state, unit);
             if state & self.flips.mask(unit) != 0 { kept } else { flipped }
@@ -68,7 +83,7 @@ impl<'a> Chain<'a> {
         (0..self.flips.states()).map(row).collect()
     }
 
-    pub fn matrix(self) -> Vec<Vec<f64>> {
+    pub fn matrix(&self) -> Vec<Vec<f64>> {
         let (units, states) = (self.flips.units, self.flips.states());
         let row = |state: usize| {
             let (mut row, mut all_kept) = (vec![0.0; states], 0.0);
@@ -84,7 +99,7 @@ impl<'a> Chain<'a> {
     }
 
     /// Writes `from·M`.
-    pub fn step(self, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
+    pub fn step(&self, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
         if self.flips.units == 0 {
             to.copy_from_slice(from);
             return job.proceed(0.0);
@@ -93,16 +108,20 @@ impl<'a> Chain<'a> {
     }
 
     /// Writes `(I − S)·from`, where S is the symmetric matrix that has the eigenvalues of M.
-    pub fn laplacian(self, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
+    pub fn laplacian(&self, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
         self.apply(Action::Laplacian, from, to, job)
     }
 
-    fn apply(self, action: Action, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
+    fn apply(&self, action: Action, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
         let parts: Vec<_> = to.chunks_mut(STATES_PER_TASK).map(Mutex::new).collect();
         let done = map_in_order(job.run.threads, parts.len(), |task| {
             let mut part = parts[task].lock().ok()?;
             job.proceed((part.len() * self.flips.units) as f64)?;
-            dispatch!(Level::new(), simd => gather(simd, self, action, from, task * STATES_PER_TASK, &mut part));
+            let first = task * STATES_PER_TASK;
+            dispatch!(Level::new(), simd => match &self.roots {
+                Some(roots) => gather_by_weights(simd, self.flips, roots, action, from, first, &mut part),
+                None => gather(simd, self, action, from, first, &mut part),
+            });
             Some(())
         });
         (done.len() == parts.len()).then_some(())
@@ -111,8 +130,8 @@ impl<'a> Chain<'a> {
 
 /// Each state gathers from its neighbours, so that threads write apart and sum in one order.
 #[simd]
-fn gather<S: Simd>(_: S, chain: Chain, action: Action, from: &[f64], first: usize, part: &mut [f64]) {
-    let Chain { flips, beta, .. } = chain;
+fn gather<S: Simd>(_: S, chain: &Chain, action: Action, from: &[f64], first: usize, part: &mut [f64]) {
+    let Chain { flips, beta, .. } = *chain;
     let len = flips.chunk_len();
     let mut scratch = vec![0.0; 2 * len];
     let (costs, swapped) = scratch.split_at_mut(len);
@@ -149,6 +168,48 @@ fn gather<S: Simd>(_: S, chain: Chain, action: Action, from: &[f64], first: usiz
                         *sum += ((if cost > 0.0 { odds } else { 1.0 }) * own - root * other) / (1.0 + odds);
                     }
                 }
+            }
+        }
+        sums.iter_mut().for_each(|sum| *sum /= flips.units as f64);
+    }
+}
+
+/// The values of the eight states from `first`, each with the bit `mask` flipped.
+#[inline(always)]
+fn flipped<S: Simd>(simd: S, values: &[f64], first: usize, mask: usize) -> f64x8<S> {
+    let lanes = &values[(first ^ mask) & !(LANES - 1)..][..LANES];
+    // A constant mask compiles to one shuffle.
+    match mask {
+        1 => f64x8::from_fn(simd, |lane| lanes[lane ^ 1]),
+        2 => f64x8::from_fn(simd, |lane| lanes[lane ^ 2]),
+        4 => f64x8::from_fn(simd, |lane| lanes[lane ^ 4]),
+        _ => f64x8::from_slice(simd, lanes),
+    }
+}
+
+/// Like [`gather`], with the probabilities taken from the `roots` of the states' weights.
+#[simd]
+fn gather_by_weights<S: Simd>(
+    simd: S,
+    flips: &Flips,
+    roots: &[f64],
+    action: Action,
+    from: &[f64],
+    first: usize,
+    part: &mut [f64],
+) {
+    for (first, sums) in (first..).step_by(flips.chunk_len()).zip(part.chunks_exact_mut(flips.chunk_len())) {
+        sums.fill(0.0);
+        for mask in (0..flips.units).map(|unit| flips.mask(unit)) {
+            for (at, sum) in (first..).step_by(LANES).zip(sums.chunks_exact_mut(LANES)) {
+                let (own, other) = (flipped(simd, from, at, 0), flipped(simd, from, at, mask));
+                let (root, other_root) = (flipped(simd, roots, at, 0), flipped(simd, roots, at, mask));
+                let term = match action {
+                    Action::Laplacian => other_root * (other_root * own - root * other),
+                    _ => root * root * (own + other),
+                };
+                (f64x8::from_slice(simd, sum) + term / (root * root + other_root * other_root))
+                    .store_slice(sum);
             }
         }
         sums.iter_mut().for_each(|sum| *sum /= flips.units as f64);

@@ -44,10 +44,10 @@ impl Follower<'_> {
 
     /// Fills in the course and the steps to equilibrium, as far as it comes before a cancellation.
     pub fn at_temperature(&self, stationary: &[f64], found: &mut AtTemperature) -> Option<()> {
-        let (plan, chain) = (self.plan, Chain::new(self.flips, found.temperature));
+        let (plan, chain) = (self.plan, Chain::new(self.flips, self.energies, found.temperature));
         let records = plan.has(Part::Evolution);
         let recorded_steps = if records { plan.steps.unwrap_or(DEFAULT_STEPS) } else { 0 };
-        let searched_steps = if plan.has(Part::Equilibrium) { plan.search_steps } else { 0 };
+        let searched_steps = if plan.has(Part::Equilibrium) { chain.affords(plan.search_steps) } else { 0 };
         if records {
             found.course = self.new_course();
         }
@@ -87,7 +87,10 @@ impl Follower<'_> {
         let (mut current, mut next) = (self.start.to_vec(), vec![0.0; self.start.len()]);
         record(&current, self.plan.first_temperature());
         for &temperature in temperatures {
-            if Chain::new(self.flips, temperature).step(&current, &mut next, self.job).is_none() {
+            if Chain::new(self.flips, self.energies, temperature)
+                .step(&current, &mut next, self.job)
+                .is_none()
+            {
                 break;
             }
             std::mem::swap(&mut current, &mut next);

@@ -1,5 +1,8 @@
 //! The chain at T = 0, which only goes downhill: where it ends, and how fast.
 
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
+
 use super::flips::Flips;
 use super::job::Job;
 use crate::sum::Sum;
@@ -22,48 +25,76 @@ pub(super) struct Descent {
     units: usize,
 }
 
-/// Sixteen bytes, so that a visit to a neighbour costs one cache line.
-#[derive(Clone, Copy)]
-struct Node {
-    mass: f64,
-    basin: u32,
-    /// The neighbours above that have not passed their mass on yet.
-    waiting: u8,
-    steepest: u8,
+/// What has come down to each state so far.
+struct Flow {
+    mass: Vec<f64>,
+    basins: Vec<u32>,
+    /// The neighbours above that have not passed theirs on yet.
+    waiting: Vec<u8>,
+    /// The bits of the downhill flips.
+    exits: Vec<u32>,
+    steepest: Vec<u8>,
+}
+
+impl Flow {
+    fn new(flips: &Flips, start: &[f64], job: &Job) -> Option<Self> {
+        let (states, len) = (start.len(), flips.chunk_len());
+        let (mass, basins) = (start.to_vec(), vec![1; states]);
+        let mut flow = Self {
+            mass,
+            basins,
+            waiting: vec![0; states],
+            exits: vec![0; states],
+            steepest: vec![0; states],
+        };
+        for first in (0..states).step_by(len) {
+            job.proceed((len * flips.units) as f64)?;
+            dispatch!(Level::new(), simd => survey(simd, flips, first, &mut flow));
+        }
+        Some(flow)
+    }
+
+    /// Passes a state's probability on in equal shares, and its basin down the steepest flip.
+    fn pass_on(&mut self, flips: &Flips, state: usize, ready: &mut Vec<u32>) {
+        let mut left = self.exits[state];
+        if left == 0 {
+            return;
+        }
+        self.basins[state ^ flips.mask(usize::from(self.steepest[state]))] += self.basins[state];
+        let share = self.mass[state] / f64::from(left.count_ones());
+        while left != 0 {
+            let below = state ^ (1 << left.trailing_zeros());
+            left &= left - 1;
+            self.mass[below] += share;
+            self.waiting[below] -= 1;
+            if self.waiting[below] == 0 {
+                ready.push(below as u32);
+            }
+        }
+    }
 }
 
 impl Descent {
-    /// Passes each state's probability on in equal shares, once all of it has arrived.
     pub fn new(flips: &Flips, start: &[f64], job: &Job) -> Option<Self> {
-        let (mut nodes, exits) = survey(flips, start, job)?;
-        let mut ready: Vec<usize> = (0..nodes.len()).filter(|&state| nodes[state].waiting == 0).collect();
-        let mut visited = 0;
-        while let Some(state) = ready.pop() {
-            if visited % STATES_BETWEEN_CHECKS == 0 {
-                job.proceed((STATES_BETWEEN_CHECKS * flips.units) as f64)?;
+        let mut flow = Flow::new(flips, start, job)?;
+        // Every flip that is followed lowers the energy, so each state becomes ready in its turn.
+        let mut ready: Vec<u32> =
+            (0..).zip(&flow.waiting).filter(|top| *top.1 == 0).map(|top| top.0).collect();
+        while !ready.is_empty() {
+            let mut next = Vec::new();
+            for part in ready.chunks(STATES_BETWEEN_CHECKS) {
+                job.proceed((part.len() * flips.units) as f64)?;
+                part.iter().for_each(|&state| flow.pass_on(flips, state as usize, &mut next));
             }
-            visited += 1;
-            let (Node { mass, basin, steepest, .. }, mut left) = (nodes[state], exits[state]);
-            if left == 0 {
-                continue;
-            }
-            nodes[state ^ flips.mask(usize::from(steepest))].basin += basin;
-            let share = mass / f64::from(left.count_ones());
-            while left != 0 {
-                let below = state ^ (1 << left.trailing_zeros());
-                left &= left - 1;
-                nodes[below].mass += share;
-                nodes[below].waiting -= 1;
-                if nodes[below].waiting == 0 {
-                    ready.push(below);
-                }
-            }
+            // In order, the visits to memory stay near each other.
+            next.sort_unstable();
+            ready = next;
         }
-        let ends = (0..nodes.len()).filter(|&state| exits[state] == 0);
+        let Flow { mass, basins, exits, .. } = flow;
+        let ends = (0..exits.len()).filter(|&state| exits[state] == 0);
         // Rescaling undoes the rounding of the shares, so that a lone minimum has exactly 1.
-        let total = Sum::of(ends.clone().map(|state| nodes[state].mass));
-        let sink =
-            |state: usize| Sink { state, basin: nodes[state].basin, reached: nodes[state].mass / total };
+        let total = Sum::of(ends.clone().map(|state| mass[state]));
+        let sink = |state: usize| Sink { state, basin: basins[state], reached: mass[state] / total };
         let sinks = ends.map(sink).collect();
         let fewest_exits = exits.iter().map(|exits| exits.count_ones()).filter(|&count| count > 0).min();
         Some(Self { sinks, fewest_exits, units: flips.units })
@@ -83,31 +114,22 @@ impl Descent {
     }
 }
 
-/// Each state's node, and the bits of its downhill flips.
-fn survey(flips: &Flips, start: &[f64], job: &Job) -> Option<(Vec<Node>, Vec<u32>)> {
+/// Finds the flips up and down from each state of the chunk that begins at `first`.
+#[simd]
+fn survey<S: Simd>(_: S, flips: &Flips, first: usize, flow: &mut Flow) {
     let len = flips.chunk_len();
-    let (mut nodes, mut exits) = (Vec::with_capacity(start.len()), vec![0; start.len()]);
-    let mut costs = vec![0.0; len];
-    for (first, exits) in (0..).step_by(len).zip(exits.chunks_exact_mut(len)) {
-        job.proceed((len * flips.units) as f64)?;
-        let (mut best, mut steepest, mut above) = (vec![0.0; len], vec![0; len], vec![0; len]);
-        for unit in 0..flips.units {
-            flips.fill_costs(first, unit, &mut costs);
-            let mask = flips.mask(unit) as u32;
-            for at in 0..len {
-                exits[at] |= if costs[at] < 0.0 { mask } else { 0 };
-                above[at] += u32::from(costs[at] > 0.0);
-                let is_steeper = costs[at] < best[at];
-                steepest[at] = if is_steeper { unit as u32 } else { steepest[at] };
-                best[at] = if is_steeper { costs[at] } else { best[at] };
-            }
+    let (mut costs, mut best) = (vec![0.0; len], vec![0.0; len]);
+    for unit in 0..flips.units {
+        flips.fill_costs(first, unit, &mut costs);
+        let mask = flips.mask(unit) as u32;
+        for ((exits, waiting), &cost) in
+            flow.exits[first..].iter_mut().zip(&mut flow.waiting[first..]).zip(&costs)
+        {
+            *exits |= if cost < 0.0 { mask } else { 0 };
+            *waiting += u8::from(cost > 0.0);
         }
-        nodes.extend((0..len).map(|at| Node {
-            mass: start[first + at],
-            basin: 1,
-            waiting: above[at] as u8,
-            steepest: steepest[at] as u8,
-        }));
+        for ((steepest, best), &cost) in flow.steepest[first..].iter_mut().zip(&mut best).zip(&costs) {
+            (*steepest, *best) = if cost < *best { (unit as u8, cost) } else { (*steepest, *best) };
+        }
     }
-    Some((nodes, exits))
 }

@@ -36,7 +36,7 @@ fn normalise(vector: &mut [f64]) -> f64 {
 }
 
 /// The gap of a chain of one unit or more above T = 0, if it is found within `most_steps`.
-pub(super) fn spectral_gap(chain: Chain, stationary: &[f64], most_steps: usize, job: &Job) -> Option<f64> {
+pub(super) fn spectral_gap(chain: &Chain, stationary: &[f64], most_steps: usize, job: &Job) -> Option<f64> {
     let top: Vec<f64> = stationary.iter().map(|share| share.sqrt()).collect();
     let deflate = |vector: &mut [f64]| subtract(vector, dot(vector, &top), &top);
     // A start with any symmetry could miss the slowest mode.
@@ -47,7 +47,7 @@ pub(super) fn spectral_gap(chain: Chain, stationary: &[f64], most_steps: usize, 
     let (mut previous, mut next) = (vec![0.0; top.len()], vec![0.0; top.len()]);
     let mut projection = Tridiagonal::default();
     let mut coupling = 0.0;
-    for step in 1..=most_steps.min(MOST_STEPS) {
+    for step in 1..=chain.affords(most_steps).min(MOST_STEPS) {
         chain.laplacian(&current, &mut next, job)?;
         // Lifting the top vector's eigenvalue from 0 to 1 keeps rounding from bringing it back.
         subtract(&mut next, -dot(&current, &top), &top);

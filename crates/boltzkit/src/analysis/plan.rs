@@ -8,10 +8,10 @@ use crate::{Error, Result, limits};
 pub(super) const DEFAULT_STEPS: usize = 200;
 const DEFAULT_TOLERANCE: f64 = 0.0005;
 /// What a search for the equilibrium or the gap may spend, unasked and asked, in updates of one
-/// unit in one state. They are about half a second and two minutes of one core.
-const SEARCH_UPDATES: [usize; 2] = [400_000_000, 100_000_000_000];
+/// unit in one state. They are about half a second and a minute of one core.
+const SEARCH_UPDATES: [usize; 2] = [800_000_000, 100_000_000_000];
 /// What a step costs on top of its updates.
-const STEP_OVERHEAD: usize = 1000;
+const STEP_OVERHEAD: usize = 2000;
 
 pub(super) struct Plan {
     units: usize,

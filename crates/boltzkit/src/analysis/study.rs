@@ -158,7 +158,7 @@ impl<'a> Study<'a> {
     fn at_temperature(&self, temperature: f64) -> AtTemperature {
         let (network, plan, job) = (&self.space.network, self.plan, self.job);
         let mut found = AtTemperature { temperature, ..AtTemperature::default() };
-        let chain = || Chain::new(self.flips(), temperature);
+        let chain = || Chain::new(self.flips(), self.energies(), temperature);
         let cell = OnceCell::new();
         let stationary = || {
             let compute = || match temperature {
@@ -188,7 +188,7 @@ impl<'a> Study<'a> {
         found.spectral_gap = self.part(Part::Gap, || match temperature {
             _ if network.is_empty() => None,
             0.0 => self.descent().map(Descent::gap),
-            _ => spectral_gap(chain(), stationary()?, plan.search_steps, job),
+            _ => spectral_gap(&chain(), stationary()?, plan.search_steps, job),
         });
         found.second_eigenvalue = found.spectral_gap.map(|gap| 1.0 - gap);
         if plan.has(Part::States) && stationary().is_some() {

@@ -4,6 +4,7 @@
 //! differ in the last few units only, so each costs two additions. The offset is left out, since a
 //! large one would round away the differences between states.
 
+use super::least;
 use crate::{Network, Values};
 
 /// The most units that can be enumerated.
@@ -20,6 +21,7 @@ pub(crate) struct Enumeration {
     pub(super) leading: usize,
     /// The energy of the links among the other units, in each of their states.
     pub(super) inner: Vec<f64>,
+    pub(super) least_inner: f64,
     thresholds: PerUnit,
     weights: Vec<PerUnit>,
 }
@@ -61,7 +63,8 @@ impl Enumeration {
                 (*off, *on) = (*off - field * f64::from(values.value(false)), *off - field);
             }
         }
-        Self { values, units, leading, inner, thresholds, weights }
+        let least_inner = least(&inner);
+        Self { values, units, leading, inner, least_inner, thresholds, weights }
     }
 
     pub fn blocks(&self) -> u64 {
@@ -83,6 +86,14 @@ impl Enumeration {
             slopes.iter_mut().zip(row).for_each(|(slope, weight)| *slope -= weight * value);
         }
         (first, slopes)
+    }
+
+    /// No state of `block` is below this. It adds in the order of `fill`, so rounding cannot undercut it.
+    #[inline(always)]
+    pub(super) fn lower_bound(&self, block: u64) -> f64 {
+        let ((first, slopes), off) = (self.fix_leading(block), f64::from(self.values.value(false)));
+        let slopes = slopes[self.leading..self.units].iter().rev();
+        slopes.fold(first, |sum, &slope| sum + slope.min(slope * off)) + self.least_inner
     }
 
     /// Writes the energies of the states in `block`.

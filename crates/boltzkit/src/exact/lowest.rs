@@ -57,6 +57,9 @@ fn lowest_among<S: Simd>(
         if block % 256 == 255 && halted() {
             return None;
         }
+        if enumeration.lower_bound(block) >= cutoff {
+            continue;
+        }
         enumeration.fill(block, &mut energies);
         if !energies.iter().fold(false, |any, &energy| any | (energy < cutoff)) {
             continue;

@@ -12,4 +12,5 @@ pub(crate) use enumerate::{MOST_UNITS, all_energies, state_numbered};
 pub(crate) use lowest::{lowest_numbers, lowest_states};
 pub use sums::Moments;
 pub(crate) use sums::{log_partition, moments};
+pub(crate) use weights::least;
 pub(crate) use workers::Workers;

@@ -33,14 +33,12 @@ impl Factor {
         Self { gaps: vec![WIDEST_GAP; len], weights: vec![0.0; len] }
     }
 
-    /// The table that every block of `enumeration` shares, and its least energy.
-    #[inline(always)]
-    pub fn shared(enumeration: &Enumeration, temperature: f64) -> (Self, f64) {
+    /// The table that every block of `enumeration` shares.
+    pub fn shared(enumeration: &Enumeration, temperature: f64) -> Self {
         let mut factor = Self::new(enumeration.block_len());
-        let least = least(&enumeration.inner);
         factor.gaps[..enumeration.block_len()].copy_from_slice(&enumeration.inner);
-        factor.weigh(enumeration.block_len(), least, temperature);
-        (factor, least)
+        factor.weigh(enumeration.block_len(), enumeration.least_inner, temperature);
+        factor
     }
 
     /// Turns the energies in the first `states` gaps into gaps and weights.
@@ -68,8 +66,9 @@ impl Factor {
     }
 }
 
+/// The least of some numbers, in strands that become vector code.
 #[inline(always)]
-fn least(energies: &[f64]) -> f64 {
+pub(crate) fn least(energies: &[f64]) -> f64 {
     let lower = |a: f64, b: f64| if b < a { b } else { a };
     let (rows, rest) = energies.as_chunks::<LANES>();
     let mut strands = [f64::INFINITY; LANES];
@@ -110,7 +109,7 @@ pub(super) struct Block<'a> {
 /// One thread's tables.
 pub(super) struct Weigher<'a> {
     enumeration: &'a Enumeration,
-    shared: &'a (Factor, f64),
+    shared: &'a Factor,
     temperature: f64,
     rows: Factor,
     columns: Factor,
@@ -118,7 +117,7 @@ pub(super) struct Weigher<'a> {
 }
 
 impl<'a> Weigher<'a> {
-    pub fn new(enumeration: &'a Enumeration, shared: &'a (Factor, f64), temperature: f64) -> Self {
+    pub fn new(enumeration: &'a Enumeration, shared: &'a Factor, temperature: f64) -> Self {
         let states = enumeration.block_len();
         let [rows, columns, own] = [states.div_ceil(COLUMNS), COLUMNS, states].map(Factor::new);
         Self { enumeration, shared, temperature, rows, columns, own }
@@ -142,10 +141,10 @@ impl<'a> Weigher<'a> {
         let (first, slopes) = enumeration.fix_leading(block);
         let split = self.first_column_unit();
         let mut floor = first
-            + self.shared.1
+            + enumeration.least_inner
             + self.rows.set_linear(enumeration, &slopes[enumeration.leading..split], temperature)
             + self.columns.set_linear(enumeration, &slopes[split..enumeration.units], temperature);
-        let mut table = &self.shared.0;
+        let mut table = self.shared;
         let mut total = self.total(simd, table);
         if !matters(floor, total + LEAST_SOUND_TOTAL) {
             return None;

@@ -47,7 +47,7 @@ proptest! {
     #[test]
     fn the_matrix_is_stochastic_reversible_and_keeps_the_stationary_distribution(
         (view, size, terms) in small_model(),
-        temperature in prop::sample::select(vec![0.0, 1e-6, 0.3, 1.0, 7.0, 1e9]),
+        temperature in prop::sample::select(vec![0.0, 1e-6, 0.02, 0.3, 1.0, 7.0, 1e9]),
     ) {
         let network = Network::from_terms(view, size, terms.clone()).unwrap();
         let parts = [Part::States, Part::Transition, Part::LogZ];
@@ -91,7 +91,8 @@ proptest! {
 
         let energies = analysis.landscape.energies.unwrap();
         let mut basins = vec![0; energies.len()];
-        for mut state in 0..energies.len() {
+        for top in 0..energies.len() {
+            let mut state = top;
             loop {
                 let neighbours = (0..size).rev().map(|bit| state ^ 1 << bit);
                 let best = neighbours.fold(state, |best, next| if energies[next] < energies[best] { next } else { best });
@@ -128,7 +129,10 @@ proptest! {
     fn the_gap_is_that_of_the_matrix(
         (view, size, terms) in small_model().prop_filter("small", |model| (2..=5).contains(&model.1)),
         temperature in 1.0..6.0,
+        penalty in prop::sample::select(vec![0.0, 1e6]),
     ) {
+        // A penalty on one unit puts the weights out of each other's range, but traps nothing.
+        let terms = terms.into_iter().chain([(0, 0, penalty)]);
         let network = Network::from_terms(view, size, terms).unwrap();
         let options = options(temperature, &[Part::States, Part::Transition, Part::Gap]);
         let chain = analyze(&network, &options).unwrap().temperatures.remove(0);
@@ -153,6 +157,18 @@ fn a_ring_has_glaubers_gap_and_decay() {
         let mean: f64 =
             chain.course.last.unwrap().iter().enumerate().map(|(state, p)| p * spins(state)).sum();
         assert_close(&[mean], &[size as f64 * (1.0 - gap).powi(20)], 1e-11);
+    }
+}
+
+#[test]
+fn the_lowest_states_are_the_first_in_the_order_of_energy() {
+    for view in [View::Ising, View::Qubo] {
+        let parts = options(1.0, &[Part::States, Part::Lowest]);
+        let landscape = analyze(&glass(21, 90).to_view(view), &parts).unwrap().landscape;
+        let mut energies = landscape.energies.unwrap();
+        energies.sort_unstable_by(f64::total_cmp);
+        let lowest: Vec<f64> = landscape.lowest.unwrap().iter().map(|level| level.energy).collect();
+        assert_close(&lowest, &energies[..16], 1e-12);
     }
 }
 

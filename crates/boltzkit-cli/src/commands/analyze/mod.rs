@@ -69,7 +69,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     options.only.extend(table.into_iter().flat_map(|table| table.parts(free)));
     let export = table.unwrap_or_else(|| Export::suiting(&options, free));
 
-    let analysis = analyze_watched(&network, &options, quiet)?;
+    let analysis = analyze_watched(&network, &options, quiet).map_err(|failure| start.blame(failure))?;
 
     // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
     let saved = file.as_ref().map_or(Ok(()), |file| {

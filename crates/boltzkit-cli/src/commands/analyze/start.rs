@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use boltzkit::Network;
 use boltzkit::analysis::Start;
-use boltzkit_io::Table;
+use boltzkit::{Network, limits};
+use boltzkit_io::{Row, Table};
 
 use crate::failure::{Failure, Result};
 use crate::model::{ModelFile, is_standard_stream};
@@ -15,7 +15,7 @@ pub struct StartArguments {
     /// uniform (the default), equilibrium, a state (S3, 011, or a solution file), or each state's probability
     #[arg(long, value_name = "START", allow_hyphen_values = true)]
     start: Option<String>,
-    /// Start from the probabilities in a table's one column or one row, in the states' order
+    /// Start from the probabilities in a table: one column or one row, in order or beside names such as S3
     #[arg(long, value_name = "FILE", conflicts_with = "start")]
     distribution: Option<PathBuf>,
 }
@@ -40,9 +40,19 @@ impl StartArguments {
         file.map_or(Ok(()), |path| model.check_other_input(name, path)).map(|()| file)
     }
 
+    /// Gives a refusal of the start the name of the option that the user typed.
+    pub fn blame(&self, failure: Failure) -> Failure {
+        match failure {
+            Failure::Argument { name, problem } if name == "--start" && self.distribution.is_some() => {
+                Failure::option("distribution", problem)
+            }
+            other => other,
+        }
+    }
+
     pub fn read(&self, network: &Network, free: usize) -> Result<Start> {
         if let Some(path) = &self.distribution {
-            return read_distribution(path).map(Start::Distribution);
+            return read_distribution(path, free).map(Start::Distribution);
         }
         let Some(text) = &self.start else { return Ok(Start::default()) };
         // A word such as `uniform` keeps its meaning beside a file of that name.
@@ -54,18 +64,44 @@ impl StartArguments {
     }
 }
 
-fn read_distribution(path: &Path) -> Result<Vec<f64>> {
+/// The number of a state that is written as `S3`.
+fn state_named(text: &str) -> Option<usize> {
+    text.strip_prefix(['S', 's'])?.parse().ok()
+}
+
+fn read_distribution(path: &Path, free: usize) -> Result<Vec<f64>> {
     let table = Table::read(path)?;
-    let rows = table.rows().skip_while(|row| row.is_word(0));
     let refuse =
         |problem: String| Failure::option("distribution", format_args!("{}: {problem}", path.display()));
-    let (height, width) = (rows.clone().count(), table.width());
-    if height > 1 && width > 1 {
-        return Err(refuse(format!(
-            "there are {height} rows of {width} columns; keep one row or one column"
-        )));
+    let share = |row: Row, column| {
+        row.number(column)?
+            .ok_or_else(|| refuse(format!("line {} has an empty cell; write 0 there", row.line())))
+    };
+    let (height, width) = (table.len(), table.width());
+    let name = |row: usize, column| state_named(&table.row(row).text(column));
+    let named_across =
+        (0..width).filter(|_| height == 2).filter_map(|column| Some((name(0, column)?, 1, column)));
+    let named_down = (0..height).filter(|_| width == 2).filter_map(|row| Some((name(row, 0)?, row, 1)));
+    let is_down = width == 2 && name(height - 1, 0).is_some();
+    let named: Vec<_> = if is_down { named_down.collect() } else { named_across.collect() };
+    if named.is_empty() {
+        let rows = table.rows().skip(usize::from(height > 1 && table.row(0).is_word(0)));
+        if rows.len() > 1 && width > 1 {
+            let problem = "keep one row or one column of probabilities, or name each one's state, such as S3";
+            return Err(refuse(format!("there are {} rows of {width} columns; {problem}", rows.len())));
+        }
+        return rows.flat_map(|row| (0..width).map(move |column| share(row, column))).collect();
     }
-    let cells = rows.flat_map(|row| (0..width).map(move |column| (row, column)));
-    let blank = |line| refuse(format!("line {line} has an empty cell; write 0 there"));
-    cells.map(|(row, column)| row.number(column)?.ok_or_else(|| blank(row.line()))).collect()
+    // Past its limit the analysis refuses any start.
+    let mut shares = vec![None; 1 << free.min(limits::CHAIN_UNITS)];
+    let last = shares.len() - 1;
+    for (state, row, column) in named {
+        let slot = shares
+            .get_mut(state)
+            .ok_or_else(|| refuse(format!("S{state} is past the last state, S{last}")))?;
+        if slot.replace(share(table.row(row), column)?).is_some() {
+            return Err(refuse(format!("S{state} is given twice; keep one")));
+        }
+    }
+    Ok(shares.into_iter().map(|share| share.unwrap_or(0.0)).collect())
 }
