@@ -69,7 +69,7 @@ fn a_clamped_cut_keeps_its_names_and_its_sign() {
 fn a_start_may_come_from_a_file() {
     let folder = folder();
     folder.text("solve three.toml -o best.json");
-    folder.write("column.csv", "probability\n0\n0\n0\n0\n0\n0\n1\n0\n");
+    folder.write("column.csv", "Start, as measured\n\nprobability\n0\n0\n0\n0\n0\n0\n1\n0\n");
     folder.write("row.csv", "0;0;0;0;0;0;1,0;0\n");
     folder.write("down.csv", "state,p\nS6,1\nS2,0\n");
     folder.write("across.csv", "S6,S0\n1,0\n");

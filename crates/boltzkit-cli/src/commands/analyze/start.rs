@@ -85,7 +85,12 @@ fn read_distribution(path: &Path, free: usize) -> Result<Vec<f64>> {
     let is_down = width == 2 && name(height - 1, 0).is_some();
     let named: Vec<_> = if is_down { named_down.collect() } else { named_across.collect() };
     if named.is_empty() {
-        let rows = table.rows().skip(usize::from(height > 1 && table.row(0).is_word(0)));
+        // Words above a whole column are titles. Above a short one, all but the first are bad cells.
+        let words = table.rows().take_while(|row| row.is_word(0)).count();
+        let is_whole = (height - words).checked_ilog2() == Some(free as u32);
+        let rows = table.rows().skip(if is_whole { words } else { words.min(usize::from(height > 1)) });
+        let is_used = |&column: &usize| rows.clone().any(|row| !row.text(column).is_empty());
+        let width = (0..width).rfind(is_used).map_or(0, |last| last + 1);
         if rows.len() > 1 && width > 1 {
             let problem = "keep one row or one column of probabilities, or name each one's state, such as S3";
             return Err(refuse(format!("there are {} rows of {width} columns; {problem}", rows.len())));
