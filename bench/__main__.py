@@ -8,7 +8,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import command, quality, rate, tts
+from bench import command, exact, quality, rate, tts
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
 PARTS = {
@@ -17,6 +17,7 @@ PARTS = {
     "quality": quality.run,
     "threads": rate.on_two_threads,
     "command": command.run,
+    "exact": exact.run,
 }
 ENVIRONMENT = """environment:
   BOLTZKIT_DATA          folder with maxcut/ and qubo/, each with a best-known.csv

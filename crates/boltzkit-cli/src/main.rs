@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use commands::{Ending, convert, evaluate, sample, solve};
+use commands::{Ending, analyze, convert, evaluate, solve};
 
 /// Simulated annealing for Max-Cut, QUBO and Ising models
 #[derive(Parser)]
@@ -29,6 +30,7 @@ struct Arguments {
 enum Command {
     Solve(Box<solve::Arguments>),
     Sample(sample::Arguments),
+    Analyze(Box<analyze::Arguments>),
     Evaluate(evaluate::Arguments),
     Convert(convert::Arguments),
 }
@@ -42,6 +44,7 @@ fn main() -> ExitCode {
     let ending = match command {
         Command::Solve(arguments) => solve::run(*arguments, quiet),
         Command::Sample(arguments) => sample::run(arguments, quiet),
+        Command::Analyze(arguments) => analyze::run(*arguments, quiet),
         Command::Evaluate(arguments) => evaluate::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments, quiet),
     };

@@ -17,6 +17,7 @@
 //! # Ok::<(), boltzkit::Error>(())
 //! ```
 
+pub mod analysis;
 mod driver;
 mod error;
 mod exact;

@@ -29,3 +29,15 @@ pub(crate) fn require_answers(
     let problem = format_args!("must be from 1 to {most} for a model of this size");
     crate::error::require(count.is_none_or(|count| (1..=most).contains(&count)), name, problem)
 }
+/// Free units whose states are summed over, in constant memory.
+pub const ENUMERATED_UNITS: usize = crate::exact::MOST_UNITS;
+/// Free units for which a number is kept for each state: distributions, their course, and minima.
+pub const CHAIN_UNITS: usize = 22;
+/// Free units for which each state's activations and firing probabilities are listed.
+pub const FIRING_UNITS: usize = 16;
+/// Free units for which the transition matrix is written out.
+pub const MATRIX_UNITS: usize = 10;
+/// Steps over which a distribution is followed.
+pub const STEPS: usize = 1_000_000;
+/// Numbers in the tables of one analysis, and again in the rows of its distributions over time.
+pub const KEPT_NUMBERS: usize = 1 << 26;

@@ -1,5 +1,6 @@
 //! One module for each subcommand, with its `Arguments` and its `run`.
 
+pub mod analyze;
 pub mod convert;
 pub mod evaluate;
 pub mod sample;

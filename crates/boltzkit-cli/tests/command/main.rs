@@ -1,5 +1,6 @@
 //! Runs the built command as a user would.
 
+mod analyze;
 mod control;
 mod files;
 mod refusals;

@@ -130,8 +130,8 @@ fn has_risky_end(name: &str) -> bool {
     name.trim_end_matches('\'').ends_with(|c: char| c.is_whitespace() || c.is_control())
 }
 
-/// A name as a CSV cell that no spreadsheet runs and that [`unguard`] restores.
-pub(crate) fn guard(name: &str) -> Cow<'_, str> {
+/// A name as a CSV cell that no spreadsheet runs and that [`Table`] reads back.
+pub fn guard(name: &str) -> Cow<'_, str> {
     let mark = |needed| if needed { "'" } else { "" };
     let (before, after) = (mark(has_risky_start(name)), mark(has_risky_end(name)));
     if name.contains([',', ';', '\t', '|', '"', '\n', '\r', ' ']) {
@@ -149,6 +149,6 @@ pub(super) fn unguard(cell: &str) -> &str {
 }
 
 /// The bytes of a CSV file. Without a byte-order mark, Excel garbles names outside ASCII.
-pub(crate) fn encode(text: String) -> Vec<u8> {
+pub fn encode(text: String) -> Vec<u8> {
     if text.is_ascii() { text.into_bytes() } else { format!("\u{feff}{text}").into_bytes() }
 }

@@ -1,5 +1,7 @@
 //! The library as its users call it.
 
+mod analysis_limits;
+mod chain;
 mod control;
 mod machines;
 mod models;
@@ -7,3 +9,4 @@ mod odd_models;
 mod optimality;
 mod sampling;
 mod views;
+mod worked_example;
