@@ -11,8 +11,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use commands::{Ending, convert, evaluate, sample, solve};
-use commands::{Ending, analyze, convert, evaluate, solve};
+use commands::{Ending, analyze, convert, evaluate, sample, solve};
 
 /// Simulated annealing for Max-Cut, QUBO and Ising models
 #[derive(Parser)]

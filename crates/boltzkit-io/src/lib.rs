@@ -35,7 +35,6 @@ pub use format::Format;
 pub use output::{check_output, write_atomic};
 pub use read::{parse_network, read_network};
 pub use solution::{answers_csv, read_solution, states_csv};
-pub use solution::{answers_csv, read_solution};
 pub use table::delimited::{encode as csv_bytes, guard as csv_cell};
 pub use table::{Row, Table};
 pub use write::write_network;

@@ -11,7 +11,7 @@ pub const ANSWERS: usize = 10_000_000;
 /// Answers times variables: the bytes that the states of one run's answers take.
 pub const ANSWER_VALUES: usize = 2_000_000_000;
 /// Updates of single units that a solve lists.
-pub const STEPS: usize = 100_000;
+pub const LISTED_UPDATES: usize = 100_000;
 /// Worker threads.
 pub const THREADS: usize = 1024;
 /// A time budget in seconds: a year.

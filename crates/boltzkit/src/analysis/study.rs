@@ -126,7 +126,7 @@ impl<'a> Study<'a> {
     }
 
     fn lowest(&self) -> Option<Vec<Level>> {
-        let (space, network) = (self.space, self.space.network.without_offset());
+        let (space, network) = (self.space, self.space.network.clone().without_offset());
         let search = |workers: crate::exact::Workers| lowest_numbers(&network, LOWEST_STATES, workers);
         let states = self.job.with_workers(self.plan.cost_of(Part::Lowest), search)?;
         let mut found: Vec<_> =

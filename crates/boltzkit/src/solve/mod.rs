@@ -134,9 +134,7 @@ fn enumerate(spins: &Network, options: &SolveOptions, run: &Run<'_>) -> Option<F
     if is_too_wide || seconds > run.seconds_left().max(1e-4) {
         return None;
     }
-    // The constant plays no part in the order of the states, and a large one would blur it.
-    let states =
-        lowest_states(&spins.clone().without_offset(), options.top.unwrap_or(1), &|| run.halted().is_some())?;
+    let states = lowest_states(spins, options.top.unwrap_or(1), &|| run.halted().is_some())?;
     let best = Candidate::polished(spins, states.first()?.clone());
     let mut pool = Pool::new(options.top.unwrap_or(0));
     states.into_iter().for_each(|state| pool.offer(Candidate::new(spins, state)));

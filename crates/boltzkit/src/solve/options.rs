@@ -92,9 +92,9 @@ impl SolveOptions {
         let is_machine = is_binary_machine || self.method == Method::Gaussian;
         require(is_machine, "steps", "is for the methods boltzmann, hopfield and gaussian")?;
         require(
-            (1..=limits::STEPS).contains(&steps),
+            (1..=limits::LISTED_UPDATES).contains(&steps),
             "steps",
-            format_args!("must be from 1 to {}", limits::STEPS),
+            format_args!("must be from 1 to {}", limits::LISTED_UPDATES),
         )?;
         let problem = format_args!("follows up to {MOST_UNITS} units, not {}; use `trace`", network.len());
         require(network.len() <= MOST_UNITS, "steps", problem)
