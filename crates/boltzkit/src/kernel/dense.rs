@@ -13,6 +13,9 @@ use crate::{Network, Stage, Stream};
 /// Rounded fields are summed afresh after this many flips for each unit.
 const FLIPS_BETWEEN_REFRESHES: usize = 32;
 
+/// A nominal second-level cache. The rows of a larger matrix arrive half as fast.
+const CACHE_BYTES: usize = 1 << 20;
+
 /// Rows are added to the fields this many at a time, which saves most of the loads and stores.
 const GROUP: usize = 4;
 
@@ -38,7 +41,8 @@ fn widen<W, F: From<W>>(weight: W) -> F {
 
 pub(super) fn sweep_cost(size: usize, precision: &Precision, acceptance: f64) -> u64 {
     let row_bytes = size * precision.width.bytes().max(2);
-    let per_flip = 70.0 + row_bytes as f64 / 32.0;
+    let is_cached = size * size * precision.weight_width().bytes() <= CACHE_BYTES;
+    let per_flip = 70.0 + row_bytes as f64 / if is_cached { 32.0 } else { 16.0 };
     (size as f64 * (0.5 + acceptance * per_flip)) as u64 + 50
 }
 

@@ -1,4 +1,4 @@
-//! The Gaussian machine's sweep: graded outputs in lanes, on the sparse kernel's layout.
+//! The Gaussian machine's sweep: graded outputs in lanes.
 //!
 //! Outputs are held as spins, `x = 2o − 1 = tanh(a / a0)`. A unit's net input is the energy that
 //! it would save by turning on, which is twice its field.
@@ -9,15 +9,17 @@ use fearless_simd_macros::simd;
 
 use super::fresh::{Generator, WIDTH, tanh};
 use super::lane::RowF32;
+use super::layout::{Layout, Visitor};
+use super::panels::Panels;
 use super::precision::{Precision, Width};
-use super::sparse::{Sparse, Visitor};
-use super::{Kernel, Replicas, Rule};
+use super::sparse::Sparse;
+use super::{Replicas, Rule};
 use crate::{Network, Stage, Stream};
 
 /// √(8/π): with noise of this many times T, the firing curve has the logistic's slope at 0.
 const NOISE_PER_TEMPERATURE: f64 = 1.595_769_121_605_730_8;
 /// Nominal cycles for one unit's noise and output.
-const UNIT_COST: u64 = 50;
+const UNIT_COST: u64 = 80;
 
 /// The parameters that the schedule does not give.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
@@ -40,8 +42,42 @@ impl GaussianParameters {
     }
 }
 
+enum Weights {
+    Sparse(Sparse<f32>),
+    Bytes(Panels<i8>),
+    Reals(Panels<f32>),
+}
+
+macro_rules! with_layout {
+    ($weights:expr, $layout:ident => $work:expr) => {
+        match $weights {
+            Weights::Sparse($layout) => $work,
+            Weights::Bytes($layout) => $work,
+            Weights::Reals($layout) => $work,
+        }
+    };
+}
+
+impl Layout<f32> for Weights {
+    fn units(&self) -> &[u32] {
+        with_layout!(self, layout => layout.units())
+    }
+
+    fn energy(&self, total: f64) -> f64 {
+        with_layout!(self, layout => layout.energy(total))
+    }
+
+    #[inline(always)]
+    fn visit<S: Simd, V: Visitor<f32>>(&self, simd: S, spins: &mut [RowF32], visitor: &mut V) {
+        with_layout!(self, layout => layout.visit(simd, spins, visitor))
+    }
+}
+
 pub(crate) struct Gaussian {
-    layout: Sparse<f32>,
+    layout: Weights,
+    step: f64,
+    pub sweep_cost: u64,
+    pub energy_error: f64,
     pub parameters: GaussianParameters,
     /// The activation that a start's spins stand for, as a multiple of `a0`.
     commitment: f32,
@@ -51,24 +87,31 @@ impl Gaussian {
     /// A start that is not `warm` only tilts the outputs from the middle of their range.
     pub fn new(network: &Network, coldest: f64, parameters: GaussianParameters, warm: bool) -> Self {
         let precision = Precision::fit(network, coldest, Rule::Gibbs);
-        let energy_error = precision.energy_error.max(precision.step * 1e-3 * network.len() as f64);
-        let precision = Precision { width: Width::F32, energy_error, ..precision };
-        let layout = Sparse::new(network, &precision, Rule::Gibbs);
-        Self { layout, parameters, commitment: if warm { 3.0 } else { 0.1 } }
-    }
-
-    pub fn sweep_cost(&self) -> u64 {
-        self.layout.sweep_cost() + UNIT_COST * self.layout.units.len() as u64
-    }
-
-    pub fn energy_error(&self) -> f64 {
-        self.layout.energy_error()
+        let (size, links, step) = (network.len() as u64, network.link_count() as u64, precision.step);
+        // A link is two entries, and one that is looked up costs three of those read in order.
+        let layout = match size * size < 6 * links {
+            true if precision.weight_width() == Width::I8 => Weights::Bytes(Panels::new(network, step)),
+            true => Weights::Reals(Panels::new(network, step)),
+            false => Weights::Sparse(Sparse::new(
+                network,
+                &Precision { width: Width::F32, ..precision },
+                Rule::Gibbs,
+            )),
+        };
+        Self {
+            layout,
+            step,
+            sweep_cost: UNIT_COST * size + (size * size).min(6 * links),
+            energy_error: precision.energy_error.max(step * 1e-3 * size as f64),
+            parameters,
+            commitment: if warm { 3.0 } else { 0.1 },
+        }
     }
 
     pub fn units(&self, start: &[u64], mut stream: Stream) -> GradedUnits<'_> {
         let mut outputs = self.layout.import(start);
         let mut activations = outputs.clone();
-        let a0 = (self.parameters.a0 / self.layout.precision.step).min(1e30) as f32;
+        let a0 = (self.parameters.a0 / self.step).min(1e30) as f32;
         let output = if a0 > 0.0 { libm::tanhf(self.commitment) } else { 1.0 };
         for (rows, factor) in [(&mut outputs, output), (&mut activations, a0 * self.commitment)] {
             rows.iter_mut().flat_map(AsMut::as_mut).for_each(|value| *value *= factor);
@@ -91,10 +134,10 @@ impl GradedUnits<'_> {
     /// The activation and the output, as a spin, of the first `count` units in the first replica.
     pub fn first_replica(&self, count: usize) -> Vec<(f64, f64)> {
         let layout = &self.kernel.layout;
-        let mut units = vec![(0.0, 0.0); count.min(layout.units.len())];
-        for (site, &unit) in layout.units.iter().enumerate().filter(|(_, unit)| (**unit as usize) < count) {
+        let mut units = vec![(0.0, 0.0); count.min(self.outputs.len())];
+        for (site, &unit) in layout.units().iter().enumerate().filter(|(_, unit)| (**unit as usize) < count) {
             let [activation, output] = [&self.activations, &self.outputs].map(|rows| rows[site].as_ref()[0]);
-            units[unit as usize] = (f64::from(activation) * layout.precision.step, f64::from(output));
+            units[unit as usize] = (f64::from(activation) * self.kernel.step, f64::from(output));
         }
         units
     }
@@ -157,9 +200,8 @@ impl Visitor<f32> for Update<'_> {
 
 #[simd]
 fn advance<S: Simd>(simd: S, units: &mut GradedUnits<'_>, stage: Stage, sweeps: u64) {
-    let Gaussian { ref layout, parameters, .. } = *units.kernel;
+    let Gaussian { ref layout, parameters, step, .. } = *units.kernel;
     let GaussianParameters { dt, tau, .. } = parameters;
-    let step = layout.precision.step;
     for _ in 0..sweeps {
         let mut update = Update {
             activations: units.activations.iter_mut(),

@@ -7,7 +7,9 @@ mod dense;
 mod fresh;
 mod gaussian;
 mod lane;
+mod layout;
 mod noise;
+mod panels;
 mod precision;
 #[cfg(test)]
 mod sampling_tests;

@@ -44,7 +44,7 @@ pub(super) struct Signs {
 /// The cost of a sweep and the lanes that it serves, if the weights suit this kernel.
 pub(super) fn sweep_cost(size: usize, precision: &Precision) -> Option<(u64, usize)> {
     let suits = precision.whole_weights == Some(1.0) && matches!(precision.width, Width::I8 | Width::I16);
-    suits.then_some(((size * (30 + 5 * size.div_ceil(BITS))) as u64, LANES))
+    suits.then_some(((size * (40 + 4 * size.div_ceil(BITS))) as u64, LANES))
 }
 
 impl Signs {

@@ -4,7 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
-use super::lane::{Lane, MOST_LANES, load, splat};
+use super::lane::{Lane, load, splat};
+use super::layout::{Layout, Visitor};
 use super::noise::{Draws, LONGEST_STRETCH, Noise};
 use super::precision::{Precision, Width};
 use super::{Kernel, Replicas, Rule};
@@ -25,15 +26,14 @@ struct Shape {
 }
 
 pub(super) struct Sparse<L> {
-    /// The unit at each site, in the order of a sweep.
-    pub(super) units: Vec<u32>,
+    units: Vec<u32>,
     /// Consecutive sites of one shape, whose loops the processor therefore predicts.
     runs: Vec<(Shape, usize)>,
     /// Each neighbour as the offset in bytes of its row of spins.
     neighbours: Vec<u32>,
     weights: Vec<L>,
     biases: Vec<L>,
-    pub(super) precision: Precision,
+    precision: Precision,
     rule: Rule,
     offset: f64,
     cost: u64,
@@ -112,27 +112,19 @@ impl<L: Lane> Sparse<L> {
             cost: sweep_cost(network, precision),
         }
     }
+}
 
-    pub fn import(&self, packed: &[u64]) -> Vec<L::Row> {
-        let mut spins = vec![L::Row::default(); self.units.len()];
-        dispatch!(Level::new(), simd => import(simd, self, packed, &mut spins));
-        spins
+impl<L: Lane> Layout<L> for Sparse<L> {
+    fn units(&self) -> &[u32] {
+        &self.units
     }
 
-    pub fn export(&self, spins: &[L::Row], packed: &mut [u64]) {
-        dispatch!(Level::new(), simd => export(simd, self, spins, packed));
+    fn energy(&self, total: f64) -> f64 {
+        self.offset - total * self.precision.step / 2.0
     }
 
-    pub fn measure(&self, spins: &mut [L::Row], energies: &mut [f64]) {
-        let totals = dispatch!(Level::new(), simd => measure(simd, self, spins));
-        for (energy, total) in energies.iter_mut().zip(totals.0) {
-            *energy = self.offset - total * self.precision.step / 2.0;
-        }
-    }
-
-    /// Hands each site in turn its field.
     #[inline(always)]
-    pub(super) fn visit<S: Simd, V: Visitor<L>>(&self, simd: S, spins: &mut [L::Row], visitor: &mut V) {
+    fn visit<S: Simd, V: Visitor<L>>(&self, simd: S, spins: &mut [L::Row], visitor: &mut V) {
         assert_eq!(spins.len(), self.units.len());
         let (mut neighbours, mut weights, mut first) = (&self.neighbours[..], &self.weights[..], 0);
         for &(shape, count) in &self.runs {
@@ -239,17 +231,6 @@ fn row<L: Lane, S: Simd>(simd: S, spins: &[L::Row], offset: u32) -> L::Vector<S>
     load(simd, unsafe { &*spins.as_ptr().byte_add(offset as usize) }.as_ref())
 }
 
-pub(super) trait Visitor<L: Lane> {
-    /// Whether the work on a site is so little that a copy of it for each common shape pays.
-    const IS_UNROLLED: bool = false;
-
-    /// Says that `count` sites come next.
-    #[inline(always)]
-    fn prepare(&mut self, _count: usize) {}
-
-    fn take<S: Simd>(&mut self, simd: S, spins: &mut L::Row, field: L::Vector<S>, bias: L);
-}
-
 /// Flips the spins whose costs are below their thresholds.
 impl<L: Lane> Visitor<L> for Draws<'_, L> {
     const IS_UNROLLED: bool = size_of::<L>() <= 2;
@@ -264,18 +245,6 @@ impl<L: Lane> Visitor<L> for Draws<'_, L> {
         let (zero, spins) = (splat(simd, L::from(0)), load(simd, row.as_ref()));
         let half_cost = spins.simd_gt(zero).select(field, zero - field);
         half_cost.simd_gt(load(simd, self.next())).select(spins, zero - spins).store_slice(row.as_mut());
-    }
-}
-
-/// Gathers Σ s·(field + bias) for each lane, which is minus twice the energy.
-struct Totals([f64; MOST_LANES]);
-
-impl<L: Lane> Visitor<L> for Totals {
-    #[inline(always)]
-    fn take<S: Simd>(&mut self, _: S, row: &mut L::Row, field: L::Vector<S>, bias: L) {
-        for ((total, &spin), &field) in self.0.iter_mut().zip(row.as_ref()).zip(field.as_slice()) {
-            *total += spin.into() * (field.into() + bias.into());
-        }
     }
 }
 
@@ -330,27 +299,5 @@ fn advance<S: Simd, L: Lane>(simd: S, batch: &mut Batch<'_, L>, temperature: f64
     batch.noise.set_temperature(temperature, batch.kernel.precision.step);
     for _ in 0..sweeps {
         batch.kernel.visit(simd, &mut batch.spins, &mut batch.noise.draws());
-    }
-}
-
-#[simd]
-fn measure<S: Simd, L: Lane>(simd: S, kernel: &Sparse<L>, spins: &mut [L::Row]) -> Totals {
-    let mut totals = Totals([0.0; MOST_LANES]);
-    kernel.visit(simd, spins, &mut totals);
-    totals
-}
-
-#[simd]
-fn import<S: Simd, L: Lane>(simd: S, kernel: &Sparse<L>, packed: &[u64], spins: &mut [L::Row]) {
-    for (&unit, row) in kernel.units.iter().zip(spins) {
-        let up = <L::Vector<S> as SimdBase<S>>::Mask::from_bitmask(simd, packed[unit as usize]);
-        up.select(splat(simd, L::from(1)), splat(simd, L::from(-1))).store_slice(row.as_mut());
-    }
-}
-
-#[simd]
-fn export<S: Simd, L: Lane>(simd: S, kernel: &Sparse<L>, spins: &[L::Row], packed: &mut [u64]) {
-    for (&unit, row) in kernel.units.iter().zip(spins) {
-        packed[unit as usize] = load(simd, row.as_ref()).simd_gt(splat(simd, L::from(0))).to_bitmask();
     }
 }

@@ -3,6 +3,7 @@
 use rand::{Rng, RngExt};
 
 use super::lane::Lane;
+use super::layout::Layout;
 use super::noise::Noise;
 use super::*;
 use crate::Seed;
@@ -70,7 +71,7 @@ fn assert_follows_reference<L: Lane>(
 fn check_both_kernels<L: Lane, Field: Lane>(network: &Network, precision: &Precision) {
     let sparse = Sparse::<L>::new(network, precision, RULE);
     let all_replicas = |&unit: &u32| (0..L::LANES).map(|replica| (unit as usize, replica)).collect();
-    let visits: Vec<_> = sparse.units.iter().map(all_replicas).collect();
+    let visits: Vec<_> = sparse.units().iter().map(all_replicas).collect();
     assert_follows_reference::<L>(network, &sparse, precision.step, &visits);
 
     let units: Vec<_> = (0..network.len()).map(|unit| (unit, 0)).collect();

@@ -19,11 +19,11 @@ impl Kernel for GaussianMachine<'_> {
     }
 
     fn sweep_cost(&self) -> u64 {
-        self.dynamics.sweep_cost()
+        self.dynamics.sweep_cost
     }
 
     fn energy_error(&self) -> f64 {
-        self.dynamics.energy_error()
+        self.dynamics.energy_error
     }
 
     fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {

@@ -1,7 +1,7 @@
 //! The machines' own parameters.
 
 use crate::error::{require, require_non_negative};
-use crate::{Cooling, GaussianParameters, Result, Schedule, ScheduleOptions};
+use crate::{Cooling, GaussianParameters, Network, Result, Schedule, ScheduleOptions};
 
 /// The order in which a Boltzmann machine or a Hopfield network updates its units.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -39,7 +39,7 @@ pub struct GaussianOptions {
     /// Width of the output function at the start, in the objective's units; 0 makes it a step
     #[cfg_attr(feature = "clap", arg(long, value_name = "WIDTH"))]
     pub a0: Option<f64>,
-    /// Share of the run after which a0 has halved; by default 0.25, and inf holds it
+    /// Share of the run after which a0 has halved; inf holds it
     #[cfg_attr(feature = "clap", arg(long, value_name = "SHARE"))]
     pub sharpen_time: Option<f64>,
     /// Share of the run after which the temperature has halved; inf holds it
@@ -48,21 +48,41 @@ pub struct GaussianOptions {
     /// Time step, above 0 and at most 1; by default 1, or 0.1 for the continuous Hopfield network
     #[cfg_attr(feature = "clap", arg(long, value_name = "STEP"))]
     pub dt: Option<f64>,
-    /// Time constant with which an activation decays; by default 1
+    /// Time constant with which an activation decays; by default 1, or 0.6 on a dense model with no other options
     #[cfg_attr(feature = "clap", arg(long, value_name = "TIME"))]
     pub tau: Option<f64>,
 }
 
-const SHARPEN_TIME: f64 = 0.25;
 const CONTINUOUS_DT: f64 = 0.1;
-/// The defaults of a0 and of the first temperature, as multiples of the temperature at which
-/// annealing would begin. Graded outputs do part of the noise's work, so less of it is needed.
-const A0_SHARE: f64 = 0.6;
-const HOT_SHARE: f64 = 0.75;
-/// With no noise, the outputs must begin wide enough to leave the middle only slowly.
-const CONTINUOUS_A0_SHARE: f64 = 4.0;
+/// From this many links a unit, a field is a sum of so many terms that its mean is a good guide.
+const MEAN_FIELD_DEGREE: usize = 100;
+
+/// Defaults, with `a0` and `hot` as multiples of the temperature at which annealing would begin.
+struct Regime {
+    a0: f64,
+    sharpen_time: f64,
+    hot: f64,
+    tau: f64,
+}
+
+/// Noise does most of the work.
+const NOISY: Regime = Regime { a0: 0.3, sharpen_time: 0.25, hot: 1.0, tau: 1.0 };
+/// Wide outputs leave the middle of their range slowly, and noise only breaks the symmetry.
+const MEAN_FIELD: Regime = Regime { a0: 2.8, sharpen_time: 1.5, hot: 0.05, tau: 1.0 };
+/// With τ below Δt each activation overshoots a little, which carries it through shallow minima.
+/// More noise or a smaller a0 would make that an oscillation, so it is not mixed with a user's values.
+const OVER_RELAXED: Regime = Regime { a0: 1.3, sharpen_time: 1.2, hot: 0.28, tau: 0.6 };
 
 impl GaussianOptions {
+    fn regime(&self, network: &Network, schedule: &ScheduleOptions) -> Regime {
+        let is_dense = 2 * network.link_count() >= MEAN_FIELD_DEGREE * network.len();
+        match () {
+            () if is_dense && self.first_given().is_none() && !schedule.sets_temperatures() => OVER_RELAXED,
+            () if !self.is_threshold() && (is_dense || self.is_noiseless()) => MEAN_FIELD,
+            () => NOISY,
+        }
+    }
+
     fn is_noiseless(&self) -> bool {
         matches!(self.case, Some(GaussianCase::MccullochPitts | GaussianCase::ContinuousHopfield))
     }
@@ -85,8 +105,8 @@ impl GaussianOptions {
             require(share.is_none_or(|share| share > 0.0), name, "must be above 0")?;
         }
         require(self.dt.is_none_or(|dt| dt > 0.0 && dt <= 1.0), "dt", "must be above 0 and at most 1")?;
-        let is_stable = self.tau.is_none_or(|tau| tau >= self.dt() && tau.is_finite());
-        require(is_stable, "tau", "must be finite and at least `dt`, or the activations overshoot")?;
+        let is_stable = self.tau.is_none_or(|tau| 2.0 * tau > self.dt() && tau.is_finite());
+        require(is_stable, "tau", "must be finite and above half of `dt`, or the activations diverge")?;
         if self.is_threshold() {
             let free = Self { case: None, anneal_time: None, ..*self }.first_given();
             require(
@@ -108,22 +128,32 @@ impl GaussianOptions {
     }
 
     /// `hot` is where annealing would begin.
-    pub(crate) fn parameters(&self, hot: f64) -> GaussianParameters {
-        let share = if self.is_noiseless() { CONTINUOUS_A0_SHARE } else { A0_SHARE };
+    pub(crate) fn parameters(
+        &self,
+        network: &Network,
+        schedule: &ScheduleOptions,
+        hot: f64,
+    ) -> GaussianParameters {
+        let regime = self.regime(network, schedule);
         GaussianParameters {
-            a0: if self.is_threshold() { 0.0 } else { self.a0.unwrap_or(share * hot) },
-            sharpen_time: self.sharpen_time.unwrap_or(SHARPEN_TIME),
+            a0: if self.is_threshold() { 0.0 } else { self.a0.unwrap_or(regime.a0 * hot) },
+            sharpen_time: self.sharpen_time.unwrap_or(regime.sharpen_time),
             dt: self.dt(),
-            tau: self.tau.unwrap_or(1.0),
+            tau: self.tau.unwrap_or(regime.tau),
         }
     }
 
     /// The machine's temperatures, given the ordinary schedule that begins at a share of the probed one.
-    pub(crate) fn schedule(&self, ordinary: impl FnOnce(f64) -> Schedule) -> Schedule {
+    pub(crate) fn schedule(
+        &self,
+        network: &Network,
+        options: &ScheduleOptions,
+        ordinary: impl FnOnce(f64) -> Schedule,
+    ) -> Schedule {
         if self.is_noiseless() {
             return Schedule::Steps(vec![0.0]);
         }
-        let schedule = ordinary(if self.is_threshold() { 1.0 } else { HOT_SHARE });
+        let schedule = ordinary(self.regime(network, options).hot);
         let Some(time) = self.anneal_time else { return schedule };
         let hot = schedule.temperature(0.0);
         Schedule::Curve { hot, cold: hot / (1.0 + 1.0 / time), cooling: Cooling::Hyperbolic, quench: false }

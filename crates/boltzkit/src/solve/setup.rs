@@ -53,7 +53,7 @@ impl<'a> Setup<'a> {
         let ordinary = |share: f64| options.schedule.resolve(share * hot, share * probe.cold, random_energy);
         let schedule = match options.method {
             Method::Hopfield => Schedule::Steps(vec![0.0]),
-            Method::Gaussian => options.gaussian.schedule(ordinary),
+            Method::Gaussian => options.gaussian.schedule(network, &options.schedule, ordinary),
             _ => ordinary(1.0),
         };
         let acceptances =
@@ -62,7 +62,8 @@ impl<'a> Setup<'a> {
         let coldest = schedule.coldest().unwrap_or(probe.cold).min(probe.cold);
         let replicas = options.reads.unwrap_or(usize::MAX);
         let sweeping = |rule| kernel::choose(network, Demand { rule, coldest, acceptance, replicas });
-        let (order, parameters) = (options.order.unwrap_or_default(), options.gaussian.parameters(hot));
+        let (order, parameters) =
+            (options.order.unwrap_or_default(), options.gaussian.parameters(network, &options.schedule, hot));
         let kernel: Box<dyn Kernel + 'a> = match options.method {
             Method::Auto | Method::Anneal => sweeping(Rule::Metropolis),
             Method::Boltzmann if order == Order::Sweep && options.steps.is_none() => sweeping(Rule::Gibbs),
