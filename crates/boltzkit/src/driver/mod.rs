@@ -1,5 +1,6 @@
 //! The one annealing loop, over anything that can advance at a temperature.
 
+mod metropolis;
 mod pace;
 #[cfg(test)]
 mod tests;
@@ -8,6 +9,7 @@ use std::time::Instant;
 
 use crate::schedule::{Bottom, Descent};
 use crate::{Schedule, Stop};
+pub(crate) use metropolis::accepts;
 use pace::Pace;
 
 /// Where a run stands in its schedule.

@@ -15,6 +15,8 @@ pub(super) struct Pace {
     total: u64,
     deadline: Option<Instant>,
     longest_step: u64,
+    /// Under a deadline, steps grow from one sweep, since a sweep may take far longer than it claims.
+    step: u64,
     began: Instant,
     step_began: Instant,
     steps: u32,
@@ -25,7 +27,8 @@ impl Pace {
         let (total, began) = (span.sweeps.unwrap_or(u64::MAX), Instant::now());
         let grouped = (STEP_COST / sweep_cost.max(1)).min(total / FEWEST_STEPS).max(1);
         let longest_step = if may_group { grouped } else { 1 };
-        Self { total, deadline: span.deadline, longest_step, began, step_began: began, steps: 0 }
+        let step = if span.deadline.is_some() { 1 } else { longest_step };
+        Self { total, deadline: span.deadline, longest_step, step, began, step_began: began, steps: 0 }
     }
 
     /// The progress of the step after `done` sweeps, and the limit that makes it the last, if one does.
@@ -36,11 +39,13 @@ impl Pace {
         let counted = done as f64 / (self.total - 1) as f64;
         let Some(deadline) = self.deadline else { return (counted, None) };
         let now = Instant::now();
-        let elapsed = now - self.began;
+        let (elapsed, last_step) = (now - self.began, now - self.step_began);
         // The last step begins while there is still time to finish it and to take stock.
-        let step_time =
-            (now - self.step_began).min(elapsed.checked_div(self.steps).unwrap_or(Duration::ZERO));
+        let step_time = last_step.min(elapsed.checked_div(self.steps).unwrap_or(Duration::ZERO));
         let last_start = deadline.saturating_duration_since(self.began).saturating_sub(3 * step_time);
+        if self.steps > 0 && last_step.mul_f64(2.0 * FEWEST_STEPS as f64) < last_start {
+            self.step = self.longest_step.min(2 * self.step);
+        }
         (self.step_began, self.steps) = (now, self.steps.saturating_add(1));
         if elapsed >= last_start {
             return (1.0, Some(Stop::Time));
@@ -50,6 +55,6 @@ impl Pace {
 
     /// The sweeps of a step that is not the last.
     pub fn step(&self, done: u64) -> u64 {
-        self.longest_step.min(self.total - 1 - done)
+        self.step.min(self.total - 1 - done)
     }
 }

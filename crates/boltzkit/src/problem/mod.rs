@@ -1,5 +1,6 @@
 //! Anneals any state space, given a way to move in it.
 
+mod lookout;
 mod probe;
 mod walk;
 
@@ -8,6 +9,7 @@ use crate::error::require;
 use crate::run::{Run, Watch};
 use crate::{Budget, Error, Hooks, Result, RunOptions, Schedule, ScheduleOptions, Sense, Stop, Stream};
 use crate::{TracePoint, limits};
+pub(crate) use probe::temperatures;
 use walk::Walk;
 
 /// A cost to minimise, and the moves that lead from one state to the next.
@@ -44,7 +46,8 @@ use walk::Walk;
 /// # Ok::<(), boltzkit::Error>(())
 /// ```
 pub trait Problem: Sync {
-    /// A point of the search space. The best one is kept with [`Clone::clone_from`].
+    /// A point of the search space. The best one is kept with [`Clone::clone_from`], which
+    /// allocates nothing for a `Vec` or an array. A derived `Clone` does not pass that call on.
     type State: Clone + Send + Sync;
     /// A small change to a state.
     type Move;
@@ -174,16 +177,20 @@ pub fn anneal_with<P: Problem>(
     let ends = watch.race(walks, |index, halted| {
         let mut walk = Walk::new(problem, options, &watch, halted, index, share_per_sweep);
         let span = Span { deadline: run.deadline_of_task(index, walks), ..span };
-        let outcome = driver::anneal(&mut walk, &schedule, span);
-        let (best, mismatch) = walk.finish();
+        let mut outcome = driver::anneal(&mut walk, &schedule, span);
+        let (best, mismatch, moves) = walk.finish();
+        if outcome.stop == Stop::Sweeps && moves < outcome.sweeps.saturating_mul(problem.sweep_len()) {
+            outcome.stop = Stop::Time;
+        }
         let reached = watch.is_reached(best.cost);
-        ((best, mismatch, outcome), reached)
+        ((best, mismatch, outcome, moves), reached)
     });
     let mismatch = ends.iter().find_map(|end| end.1);
     if let Some(mismatch) = mismatch.filter(|_| options.check_moves) {
         return Err(Error::Model(mismatch.to_string()));
     }
     let outcomes: Vec<_> = ends.iter().map(|end| end.2).collect();
+    let moves = ends.iter().map(|end| end.3).sum();
     let mut answers: Vec<_> = ends.into_iter().map(|end| end.0).collect();
     let start = start.clone().map(|state| Scored { cost: problem.cost(&state), state });
     let best = answers.iter().chain(&start).filter(|answer| !answer.cost.is_nan());
@@ -197,7 +204,7 @@ pub fn anneal_with<P: Problem>(
         mismatch,
         seconds: run.seconds(),
         seed: run.seed.value(),
-        moves: outcomes.iter().map(|outcome| outcome.sweeps).sum::<u64>().saturating_mul(problem.sweep_len()),
+        moves,
         schedule,
         trace: watch.monitor.take_trace(),
     })

@@ -1,18 +1,19 @@
 //! One Metropolis chain on a problem, and the best state that it has passed through.
 
-use rand::RngExt;
+use std::time::{Duration, Instant};
 
+use super::lookout::Lookout;
 use super::{AnnealOptions, Mismatch, Problem, Scored};
-use crate::driver::{Observation, System};
+use crate::driver::{Observation, System, accepts};
 use crate::run::{Halted, Watch};
 use crate::{Stage, Stop, Stream};
 
-/// A move that costs this many times the temperature has less chance than the least random number.
-const HOPELESS: f64 = 37.0;
 /// While the cost falls, nearly every state is a record. So each sweep earns this many copies.
 const COPIES_PER_SWEEP: u64 = 4;
 /// The share of the costs by which a sum of changes may be off through rounding.
 const ROUNDING: f64 = 1e-7;
+/// When time is the only budget, slow sweeps are cut short so that a walk has about this many.
+const FEWEST_TIMED_SWEEPS: f64 = 50.0;
 
 pub(super) fn sweep_cost(problem: &impl Problem) -> u64 {
     problem.sweep_len().saturating_mul(problem.move_cost()).max(1)
@@ -35,6 +36,11 @@ pub(super) struct Walk<'a, P: Problem> {
     checks_moves: bool,
     is_traced: bool,
     share_per_sweep: f64,
+    lookout: Lookout,
+    longest_sweep: Duration,
+    /// Whether the run has been seen to be over, so that sweeps make no more moves.
+    is_cut_off: bool,
+    moves: u64,
 }
 
 impl<'a, P: Problem> Walk<'a, P> {
@@ -49,6 +55,13 @@ impl<'a, P: Problem> Walk<'a, P> {
         let mut random = watch.run.seed.child(1).child(index as u64).stream();
         let state = options.start.clone().unwrap_or_else(|| problem.random_state(&mut random));
         let current = Scored { cost: problem.cost(&state), state };
+        let waves = options.reads.unwrap_or(1).div_ceil(watch.run.threads) as f64;
+        let seconds = options
+            .budget
+            .time
+            .filter(|_| options.budget.sweeps.is_none() && !options.schedule.ladder.is_asked());
+        let longest_sweep =
+            seconds.map(|seconds| Duration::from_secs_f64(seconds / waves / FEWEST_TIMED_SWEEPS));
         Self {
             problem,
             watch,
@@ -64,42 +77,57 @@ impl<'a, P: Problem> Walk<'a, P> {
             checks_moves: options.check_moves,
             is_traced: index == 0,
             share_per_sweep,
+            lookout: Lookout::new(),
+            longest_sweep: longest_sweep.unwrap_or(Duration::MAX),
+            is_cut_off: false,
+            moves: 0,
         }
     }
 
-    pub fn finish(self) -> (Scored<P::State>, Option<Mismatch>) {
-        (self.best, self.mismatch)
+    /// The best state, the first wrong change in cost, and the moves that were proposed.
+    pub fn finish(self) -> (Scored<P::State>, Option<Mismatch>, u64) {
+        (self.best, self.mismatch, self.moves)
     }
 
-    /// Makes one sweep, and returns how many of its moves were accepted.
-    fn sweep(&mut self, temperature: f64) -> u64 {
-        let mut accepted = 0;
+    /// Makes one sweep, and returns the share of its moves that were accepted.
+    fn sweep(&mut self, temperature: f64) -> f64 {
+        let (mut proposed, mut accepted, mut first_look) = (0, 0, None::<Instant>);
         self.copies_left += COPIES_PER_SWEEP;
-        for _ in 0..self.problem.sweep_len() {
-            let change = self.problem.propose(&self.current.state, &mut self.random);
-            let delta = self.problem.delta(&self.current.state, &change);
-            if !(delta <= 0.0 || (delta < HOPELESS * temperature && self.accepts(delta / temperature))) {
-                continue;
-            }
-            // A record needs keeping only when the walk is about to leave it.
-            if delta > 0.0 && self.copies_left > 0 && self.keep_if_best() {
-                self.copies_left -= 1;
-            }
-            self.problem.apply(&mut self.current.state, change);
-            (self.drift, self.travel) = (self.drift + delta, self.travel + delta.abs());
-            accepted += 1;
-            if self.checks_moves {
-                self.rescore();
+        let length = if self.is_cut_off { 0 } else { self.problem.sweep_len() };
+        while proposed < length {
+            proposed += 1;
+            accepted += u64::from(self.try_move(temperature));
+            if let Some(now) = self.lookout.tick() {
+                self.is_cut_off =
+                    self.halted().is_some() || self.watch.run.deadline.is_some_and(|end| now >= end);
+                if self.is_cut_off || now - *first_look.get_or_insert(now) >= self.longest_sweep {
+                    break;
+                }
             }
         }
-        accepted
+        self.moves += proposed;
+        accepted as f64 / proposed.max(1) as f64
     }
 
-    /// True with probability exp(−`ratio`).
-    fn accepts(&mut self, ratio: f64) -> bool {
-        let draw: f64 = self.random.random();
-        // The series of exp(ratio), cut short, settles most draws without an exponential.
-        draw * (1.0 + ratio * (1.0 + ratio * (0.5 + ratio / 6.0))) < 1.0 && draw < libm::exp(-ratio)
+    #[inline]
+    fn try_move(&mut self, temperature: f64) -> bool {
+        let change = self.problem.propose(&self.current.state, &mut self.random);
+        let delta = self.problem.delta(&self.current.state, &change);
+        // Where the cost is undefined so is every change, and the walk wanders until it finds a value.
+        let is_lost = !self.current.cost.is_finite();
+        if !(accepts(delta, temperature, &mut self.random) || (is_lost && delta.is_nan())) {
+            return false;
+        }
+        // A record needs keeping only when the walk is about to leave it.
+        if delta > 0.0 && self.copies_left > 0 && self.keep_if_best() {
+            self.copies_left -= 1;
+        }
+        self.problem.apply(&mut self.current.state, change);
+        (self.drift, self.travel) = (self.drift + delta, self.travel + delta.abs());
+        if self.checks_moves || is_lost {
+            self.rescore();
+        }
+        true
     }
 
     fn keep_if_best(&mut self) -> bool {
@@ -115,7 +143,8 @@ impl<'a, P: Problem> Walk<'a, P> {
     fn rescore(&mut self) {
         let cost = self.problem.cost(&self.current.state);
         let (reported, actual) = (self.drift, cost - self.current.cost);
-        if (reported - actual).abs() > ROUNDING * (self.travel + cost.abs()) {
+        let is_hidden = self.current.cost.is_finite() && reported.is_finite() && !cost.is_finite();
+        if is_hidden || (reported - actual).abs() > ROUNDING * (self.travel + cost.abs()) {
             self.mismatch.get_or_insert(Mismatch { reported, actual });
         }
         (self.current.cost, self.drift, self.travel) = (cost, 0.0, 0.0);
@@ -135,7 +164,7 @@ impl<P: Problem> System for Walk<'_, P> {
     }
 
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
-        let acceptance = self.sweep(stage.temperature) as f64 / self.problem.sweep_len().max(1) as f64;
+        let acceptance = self.sweep(stage.temperature);
         self.rescore();
         if self.best.cost < self.best_observed {
             self.best.cost = self.problem.cost(&self.best.state);

@@ -41,6 +41,8 @@ pub enum Stop {
     Time,
     /// The sweeps that were asked for were made.
     Sweeps,
+    /// The evaluations that were allowed were used.
+    Evaluations,
     /// The target was reached.
     Target,
     /// The best answer had stopped improving.
@@ -58,6 +60,7 @@ impl std::fmt::Display for Stop {
         formatter.write_str(match self {
             Self::Time => "the time was used",
             Self::Sweeps => "the sweeps were made",
+            Self::Evaluations => "the evaluations were used",
             Self::Target => "the target was reached",
             Self::Stalled => "the answer stopped improving",
             Self::Schedule => "the schedule was completed",
