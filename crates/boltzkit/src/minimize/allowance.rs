@@ -1,0 +1,142 @@
+//! How many more evaluations a search may make, with some kept back for the last polish.
+
+use std::time::{Duration, Instant};
+
+use super::{MinimizeOptions, Point};
+use crate::run::{Halted, Watch};
+use crate::{Sense, Stop};
+
+/// The last polish is kept this many sweeps, or this share of the budget if that is less.
+const RESERVED_SWEEPS: u64 = 100;
+const RESERVED_SHARE: f64 = 0.1;
+/// The share of the time by which a cooling aims to be early.
+const MARGIN: f64 = 0.02;
+/// The clock is read about once in this many cycles.
+const CYCLES_BETWEEN_LOOKS: u64 = 50_000;
+const SECONDS_BETWEEN_REPORTS: f64 = 0.02;
+
+pub(super) struct Allowance<'a> {
+    watch: &'a Watch<'a, Point>,
+    halted: &'a Halted<'a>,
+    sense: Sense,
+    pub used: u64,
+    limit: u64,
+    /// What reaching the limit is called.
+    at_limit: Stop,
+    reserved_sweeps: u64,
+    reserved_share: f64,
+    /// Whether the reserve may be spent.
+    pub is_polishing: bool,
+    stall: u64,
+    pub improved_at: u64,
+    /// Why nothing more may be evaluated, not even to polish.
+    pub ended: Option<Stop>,
+    next_look: u64,
+    look_every: u64,
+    /// The seconds and the evaluations at the last report.
+    reported: (f64, u64),
+}
+
+impl<'a> Allowance<'a> {
+    pub fn new(
+        watch: &'a Watch<'a, Point>,
+        halted: &'a Halted<'a>,
+        options: &MinimizeOptions,
+        free: u64,
+        cycles: Option<u64>,
+    ) -> Self {
+        let look_every = cycles.map_or(1, |cycles| CYCLES_BETWEEN_LOOKS / cycles.saturating_add(100));
+        Self {
+            watch,
+            halted,
+            sense: options.sense(),
+            used: 0,
+            limit: options.evaluation_limit(free, cycles),
+            at_limit: options.evaluations.map_or(Stop::Schedule, |_| Stop::Evaluations),
+            reserved_sweeps: RESERVED_SWEEPS * (free + 1),
+            reserved_share: if options.no_polish { 0.0 } else { RESERVED_SHARE },
+            is_polishing: false,
+            stall: options.budget.stall.map_or(u64::MAX, |sweeps| sweeps.saturating_mul(free.max(1))),
+            improved_at: 0,
+            ended: None,
+            // The first evaluation is always made, so that there is an answer.
+            next_look: 1,
+            look_every: look_every.max(1),
+            reported: (0.0, 0),
+        }
+    }
+
+    /// The evaluations that the count still allows.
+    pub fn left(&self) -> u64 {
+        let reserve = self.reserved_sweeps.min((self.limit as f64 * self.reserved_share) as u64);
+        (self.limit - if self.is_polishing { 0 } else { reserve }).saturating_sub(self.used)
+    }
+
+    pub fn is_limited(&self) -> bool {
+        self.limit < u64::MAX
+    }
+
+    pub fn at_limit(&self) -> Stop {
+        self.at_limit
+    }
+
+    /// When exploring must end, if there is a time limit.
+    pub fn deadline(&self) -> Option<Instant> {
+        let run = self.watch.run;
+        let total = (run.deadline? - run.began).as_secs_f64();
+        // The pace may change, so a cooling aims to end well before `look` would cut it off.
+        let kept = (2.0 * self.reserved_seconds(run.seconds(), total)).min(total * self.reserved_share);
+        Some(run.began + Duration::from_secs_f64(total * (1.0 - MARGIN) - kept))
+    }
+
+    fn reserved_seconds(&self, elapsed: f64, total: f64) -> f64 {
+        (self.reserved_sweeps as f64 * elapsed / self.used.max(1) as f64).min(total * self.reserved_share)
+    }
+
+    /// How many of `wanted` evaluations may be made now: at least one, or else why not.
+    pub fn admit(&mut self, wanted: u64, best: &Point) -> Result<u64, Stop> {
+        self.ended.map_or(Ok(()), Err)?;
+        let mut allowed = wanted.min(self.left());
+        if allowed == 0 {
+            return Err(self.at_limit);
+        }
+        if !self.is_polishing && self.used - self.improved_at >= self.stall {
+            return Err(Stop::Stalled);
+        }
+        if self.used >= self.next_look {
+            allowed = allowed.min(self.look(best)?);
+            self.next_look = self.used + self.look_every;
+        }
+        Ok(allowed)
+    }
+
+    /// Reports progress, and returns the evaluations that there is still time for.
+    fn look(&mut self, best: &Point) -> Result<u64, Stop> {
+        self.ended = (self.halted)();
+        self.ended.map_or(Ok(()), Err)?;
+        let run = self.watch.run;
+        let seconds = run.seconds();
+        if seconds >= self.reported.0 + SECONDS_BETWEEN_REPORTS {
+            let share = (self.used - self.reported.1) as f64 / self.limit as f64;
+            self.reported = (seconds, self.used);
+            self.watch.monitor.advance(share, None);
+            self.report(best);
+        }
+        let Some(deadline) = run.deadline else { return Ok(u64::MAX) };
+        let (total, each) = ((deadline - run.began).as_secs_f64(), seconds / self.used as f64);
+        let left =
+            total - seconds - if self.is_polishing { 0.0 } else { self.reserved_seconds(seconds, total) };
+        Some((left / each) as u64).filter(|&count| count > 0).ok_or(Stop::Time)
+    }
+
+    pub fn report(&self, best: &Point) {
+        if best.objective.is_finite() {
+            self.watch.offer(self.sense.apply(best.objective), || best.clone());
+        }
+    }
+
+    /// Why a walk must end, even if it is evaluating nothing.
+    pub fn halted(&self) -> Option<Stop> {
+        self.ended.or_else(self.halted)
+    }
+}

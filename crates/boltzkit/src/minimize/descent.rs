@@ -1,0 +1,173 @@
+//! Quasi-Newton descent within the bounds: limited-memory BFGS on slopes from finite differences.
+//!
+//! Steps and slopes are in shares of each real variable's range. Integers stay as they are.
+
+use std::collections::VecDeque;
+
+use super::cloud::add_scaled;
+use super::path::Phase;
+use super::scorer::{Place, Scorer, Step};
+
+const MEMORY: usize = 20;
+/// The length of a step that no curvature informs.
+const BLIND_STEP: f64 = 0.1;
+/// The roots of the machine epsilon that balance truncation and rounding in each kind of difference.
+const FORWARD_NUDGE: f64 = 1.5e-8;
+const CENTRAL_NUDGE: f64 = 6e-6;
+/// A descent that gains only this share of its height above the best point cannot catch up.
+const HOPELESS_GAIN: f64 = 1e-4;
+const ROUNDING: f64 = 1e-14;
+const LINE_TRIALS: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Differences {
+    Forward,
+    /// Twice the evaluations, for some three digits more.
+    Central,
+}
+
+struct Descent<'a, 'b> {
+    scorer: &'a mut Scorer<'b>,
+    place: Place,
+    reals: Vec<usize>,
+    differences: Differences,
+    /// The latest steps, newest first, each with the change in slope that it made.
+    memory: VecDeque<(Vec<f64>, Vec<f64>)>,
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+pub(super) fn descend(scorer: &mut Scorer, place: Place, differences: Differences) -> Step<Place> {
+    let reals = scorer.free.iter().copied().filter(|&index| !scorer.variables[index].is_integer).collect();
+    let mut descent = Descent { scorer, place, reals, differences, memory: VecDeque::new() };
+    if descent.place.energy.is_finite() && !descent.reals.is_empty() {
+        descent.run()?;
+    }
+    Ok(descent.place)
+}
+
+impl Descent<'_, '_> {
+    fn run(&mut self) -> Step<()> {
+        let mut slope = self.slope()?;
+        let mut slow_steps = 0;
+        for _ in 0..100 + 20 * self.reals.len() {
+            let direction = self.direction(&slope);
+            let Some(next) = self.search_line(&direction, dot(&direction, &slope))? else { break };
+            let last = std::mem::replace(&mut self.place, next);
+            let Place { ref values, energy } = self.place;
+            self.scorer.note(Phase::Polish, values, energy, 0.0, 1.0);
+            let little = HOPELESS_GAIN * (energy - self.scorer.best_energy) + ROUNDING * energy.abs();
+            let is_short = |&index: &usize| {
+                (values[index] - last.values[index]).abs() <= self.nudge(index, FORWARD_NUDGE)
+            };
+            let is_slow = last.energy - energy <= little || self.reals.iter().all(is_short);
+            slow_steps = if is_slow { slow_steps + 1 } else { 0 };
+            if slow_steps == 2 {
+                break;
+            }
+            let moved =
+                |&index: &usize| (values[index] - last.values[index]) / self.scorer.variables[index].width();
+            let step = self.reals.iter().map(moved).collect();
+            let next_slope = self.slope()?;
+            self.memory.truncate(MEMORY - 1);
+            self.memory
+                .push_front((step, next_slope.iter().zip(&slope).map(|(new, old)| new - old).collect()));
+            slope = next_slope;
+        }
+        Ok(())
+    }
+
+    fn nudge(&self, index: usize, share: f64) -> f64 {
+        let width = self.scorer.variables[index].width();
+        (share * self.place.values[index].abs().max(width.min(1.0))).min(width * 1e-3)
+    }
+
+    /// A slope that cannot be measured, as beside a region where the function is undefined, is 0.
+    fn slope(&mut self) -> Step<Vec<f64>> {
+        let is_central = self.differences == Differences::Central;
+        let (mut changes, mut energies) = (Vec::with_capacity(2 * self.reals.len()), Vec::new());
+        for &index in &self.reals {
+            let (variable, value) = (self.scorer.variables[index], self.place.values[index]);
+            let nudge = self.nudge(index, if is_central { CENTRAL_NUDGE } else { FORWARD_NUDGE });
+            let nudge = if value + nudge > variable.high { -nudge } else { nudge };
+            changes.push((index, variable.nearest(value + nudge)));
+            changes.extend(is_central.then(|| (index, variable.nearest(value - nudge))));
+        }
+        self.scorer.energies_near(&mut self.place.values, &changes, &mut energies)?;
+        let sides = 1 + usize::from(is_central);
+        let slopes = changes.chunks(sides).zip(energies.chunks(sides)).map(|(changes, energies)| {
+            let (index, value) = changes[0];
+            let other_value = changes.get(1).map_or(self.place.values[index], |change| change.1);
+            let rise = energies[0] - energies.get(1).unwrap_or(&self.place.energy);
+            Some(rise / (value - other_value) * self.scorer.variables[index].width())
+                .filter(|x| x.is_finite())
+        });
+        Ok(slopes.map(|slope| slope.unwrap_or(0.0)).collect())
+    }
+
+    /// The two-loop recursion, over the variables that the slope does not press against a bound.
+    fn direction(&mut self, slope: &[f64]) -> Vec<f64> {
+        let mut direction: Vec<f64> = slope.iter().map(|slope| -slope).collect();
+        for (k, &index) in self.reals.iter().enumerate() {
+            let variable = self.scorer.variables[index];
+            if self.place.values[index] == if slope[k] > 0.0 { variable.low } else { variable.high } {
+                direction[k] = 0.0;
+                self.memory.iter_mut().for_each(|(step, change)| (step[k], change[k]) = (0.0, 0.0));
+            }
+        }
+        let mut used = Vec::with_capacity(self.memory.len());
+        for (step, change) in &self.memory {
+            let curvature = dot(step, change);
+            if curvature > 0.0 {
+                let share = dot(step, &direction) / curvature;
+                add_scaled(&mut direction, -share, change);
+                used.push((step, change, curvature, share));
+            }
+        }
+        let blind = || BLIND_STEP / direction.iter().fold(0.0, |longest, part| part.abs().max(longest));
+        let scale =
+            used.first().map_or_else(blind, |&(_, change, curvature, _)| curvature / dot(change, change));
+        direction.iter_mut().for_each(|part| *part *= scale);
+        for &(step, change, curvature, share) in used.iter().rev() {
+            let correction = share - dot(change, &direction) / curvature;
+            add_scaled(&mut direction, correction, step);
+        }
+        direction
+    }
+
+    /// A lower place along `direction`, in which the energy changes at `rate`. A slope costs a whole
+    /// sweep, so a few more trials for a better length pay.
+    fn search_line(&mut self, direction: &[f64], rate: f64) -> Step<Option<Place>> {
+        if !(rate < 0.0 && rate.is_finite()) {
+            return Ok(None);
+        }
+        let (mut length, mut found) = (1.0, None::<Place>);
+        for _ in 0..LINE_TRIALS {
+            let mut values = self.place.values.clone();
+            for (&index, part) in self.reals.iter().zip(direction) {
+                let variable = self.scorer.variables[index];
+                values[index] = variable.nearest(values[index] + length * part * variable.width());
+            }
+            let lowest = found.as_ref().unwrap_or(&self.place);
+            if values == lowest.values {
+                break;
+            }
+            let energy = self.scorer.energy(&values)?;
+            // Where the parabola through this trial is lowest, as a multiple of its length.
+            let bend = energy - self.place.energy - rate * length;
+            let ratio = if bend > 0.0 { -0.5 * rate * length / bend } else { f64::INFINITY };
+            if energy < lowest.energy {
+                found = Some(Place { values, energy });
+                if (0.7..1.4).contains(&ratio) {
+                    break;
+                }
+            } else if found.is_some() {
+                break;
+            }
+            length *= ratio.clamp(0.1, if found.is_some() { 4.0 } else { 0.5 });
+        }
+        Ok(found)
+    }
+}

@@ -1,0 +1,296 @@
+//! Turns a formula's tree into operations, unrolling its sums and writing out its definitions.
+
+use std::collections::HashMap;
+use std::f64::consts::{E, PI};
+use std::rc::Rc;
+
+use super::fault::{Fault, Parsed};
+use super::graph::{Graph, LONGEST_RUN, Value};
+use super::operation::Operation;
+use super::parser::{Definition, Expression, Kind, Level, Range, too_deep};
+use crate::{Names, limits};
+
+const CONSTANTS: [(&str, f64); 3] = [("pi", PI), ("π", PI), ("e", E)];
+/// The functions of any number of terms, which also run over a range.
+const FOLDS: [(&str, Operation); 4] = [
+    ("sum", Operation::Add),
+    ("prod", Operation::Multiply),
+    ("min", Operation::Min),
+    ("max", Operation::Max),
+];
+/// One level of brackets holds at most this many levels of the tree.
+const NODES_PER_LEVEL: usize = 4;
+
+#[derive(Clone)]
+enum Meaning<'a> {
+    Value(Value),
+    List(Rc<[Meaning<'a>]>),
+    Function(&'a Definition),
+}
+
+/// `x` or `x[1,2]`.
+pub(super) fn indexed_name(name: &str, indices: &[i64]) -> String {
+    let indices: Vec<_> = indices.iter().map(i64::to_string).collect();
+    if indices.is_empty() { name.into() } else { format!("{name}[{}]", indices.join(",")) }
+}
+
+pub(super) struct Expander<'a> {
+    pub graph: Graph,
+    variables: &'a Names,
+    defined: HashMap<&'a str, Meaning<'a>>,
+    /// The indices and parameters that are in scope, innermost last.
+    locals: Vec<(&'a str, Value)>,
+    /// Where the function that is being written out was defined. It may call only earlier ones.
+    caller: usize,
+    depth: usize,
+    terms: usize,
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(variables: &'a Names) -> Self {
+        let (graph, defined) = (Graph::new(variables.len()), HashMap::new());
+        Self { graph, variables, defined, locals: Vec::new(), caller: usize::MAX, depth: 0, terms: 0 }
+    }
+
+    pub fn define(&mut self, definition: &'a Definition) -> Parsed<()> {
+        let Definition { at, name, parameters, body } = definition;
+        let meaning = if parameters.is_empty() { self.meaning(body)? } else { Meaning::Function(definition) };
+        if self.variables.find(name).is_some() || self.defined.insert(name, meaning).is_some() {
+            return Err(Fault::new(*at, format_args!("`{name}` already has a meaning; choose another name")));
+        }
+        Ok(())
+    }
+
+    fn meaning(&mut self, expression: &'a Expression) -> Parsed<Meaning<'a>> {
+        match &expression.kind {
+            Kind::List(items) => {
+                items.iter().map(|item| self.meaning(item)).collect::<Parsed<_>>().map(Meaning::List)
+            }
+            _ => self.value(expression).map(Meaning::Value),
+        }
+    }
+
+    pub fn value(&mut self, expression: &'a Expression) -> Parsed<Value> {
+        let at = expression.at;
+        self.afford(1, at)?;
+        if self.depth > NODES_PER_LEVEL * limits::FORMULA_DEPTH {
+            return Err(too_deep(at));
+        }
+        (self.depth, self.terms) = (self.depth + 1, self.terms + 1);
+        let value = match &expression.kind {
+            Kind::Number(number) => Value::Known(*number),
+            Kind::Name(name, indices) => self.look_up(at, name, indices)?,
+            Kind::List(_) => {
+                let remedy =
+                    "group with round brackets, or name a list and index it, as in `a = [3, 4]; a[1]`";
+                return Err(Fault::new(at, format_args!("a list is not a number; {remedy}")));
+            }
+            Kind::Call(name, arguments) => self.call(at, name, arguments)?,
+            Kind::Over { function, index, range, body } => self.over(at, function, index, range, body)?,
+            Kind::Negative(operand) => {
+                let operand = self.value(operand)?;
+                self.graph.unary(Operation::Negate, operand)
+            }
+            Kind::Power(operands) => {
+                let (base, exponent) = (self.value(&operands[0])?, self.value(&operands[1])?);
+                self.graph.binary(Operation::Power, base, exponent)
+            }
+            Kind::Chain(level, first, rest) => self.chain(*level, first, rest)?,
+        };
+        self.depth -= 1;
+        Ok(value)
+    }
+
+    fn afford(&self, terms: u64, at: usize) -> Parsed<()> {
+        let most = limits::FORMULA_TERMS;
+        if terms <= (most - self.terms) as u64 {
+            return Ok(());
+        }
+        Err(Fault::new(at, format_args!("written out, the formula has over {most} parts; shorten its sums")))
+    }
+
+    /// The value of an expression that may not depend on a variable.
+    pub fn constant(&mut self, expression: &'a Expression) -> Parsed<f64> {
+        match self.value(expression)? {
+            Value::Known(number) => Ok(number),
+            Value::Slot(_) => {
+                Err(Fault::new(expression.at, "an index cannot depend on a variable; use `if`"))
+            }
+        }
+    }
+
+    fn whole(&mut self, expression: &'a Expression) -> Parsed<i64> {
+        let number = self.constant(expression)?;
+        if number.fract() != 0.0 {
+            return Err(Fault::new(expression.at, format_args!("an index is a whole number, not {number}")));
+        }
+        Ok(number as i64)
+    }
+
+    pub fn indices(&mut self, range: &'a Range) -> Parsed<std::ops::RangeInclusive<i64>> {
+        let (first, last) =
+            (self.whole(&range.first)?, self.whole(range.last.as_ref().unwrap_or(&range.first))?);
+        self.afford(last.saturating_sub(first).max(0) as u64, range.first.at)?;
+        Ok(first..=last)
+    }
+
+    fn chain(
+        &mut self,
+        level: Level,
+        first: &'a Expression,
+        rest: &'a [(Operation, Expression)],
+    ) -> Parsed<Value> {
+        let (mut last, mut parts) = (self.value(first)?, Vec::new());
+        let is_long_sum = matches!(level, Level::Sum) && rest.len() >= LONGEST_RUN;
+        parts.extend(is_long_sum.then_some(last));
+        for &(operation, ref operand) in rest {
+            let operand = self.value(operand)?;
+            match (level, operation) {
+                (Level::Comparison, _) => {
+                    parts.push(self.graph.binary(operation, std::mem::replace(&mut last, operand), operand));
+                }
+                (_, Operation::Add) if is_long_sum => parts.push(operand),
+                _ if is_long_sum => parts.push(self.graph.unary(Operation::Negate, operand)),
+                _ => last = self.graph.binary(operation, last, operand),
+            }
+        }
+        let joint = if is_long_sum { Operation::Add } else { Operation::Multiply };
+        Ok(self.graph.combine(joint, &parts).unwrap_or(last))
+    }
+
+    fn look_up(&mut self, at: usize, name: &str, indices: &'a [Expression]) -> Parsed<Value> {
+        if let (Some(local), []) = (self.locals.iter().rfind(|local| local.0 == name), indices) {
+            return Ok(local.1);
+        }
+        let indices = indices.iter().map(|index| self.whole(index)).collect::<Parsed<Vec<_>>>()?;
+        if let Some(meaning) = self.defined.get(name) {
+            return element(meaning, name, &indices).map_err(|problem| Fault::new(at, problem));
+        }
+        let full = indexed_name(name, &indices);
+        let variable = self.variables.find(&full).map(|index| Value::Slot(index as u32));
+        let constant = || CONSTANTS.iter().find(|known| known.0 == full).map(|known| Value::Known(known.1));
+        variable.or_else(constant).ok_or_else(|| Fault::new(at, self.unknown_name(name, &full)))
+    }
+
+    fn unknown_name(&self, name: &str, full: &str) -> String {
+        let mut kin = self.variables.iter().filter(|known| known.split('[').next() == Some(name));
+        let remedy = match (kin.next(), kin.last()) {
+            (Some(first), Some(last)) => format!("the variables run from `{first}` to `{last}`"),
+            (Some(only), None) => format!("there is only `{only}`"),
+            _ if Operation::NAMED.iter().any(|known| known.0 == name) => format!("write {name}(x)"),
+            _ if name != full => format!("declare it with its bounds, as in {name}[1..10]=0..1"),
+            _ => format!("declare it with its bounds, as in {name}=0..1"),
+        };
+        format!("there is no variable `{full}`; {remedy}")
+    }
+
+    fn over(
+        &mut self,
+        at: usize,
+        function: &str,
+        index: &'a str,
+        range: &'a Range,
+        body: &'a Expression,
+    ) -> Parsed<Value> {
+        let Some(&(_, operation)) = FOLDS.iter().find(|fold| fold.0.eq_ignore_ascii_case(function)) else {
+            return Err(Fault::new(
+                at,
+                "only sum, prod, min and max run over a range; to compare, write `==`",
+            ));
+        };
+        if range.last.is_none() {
+            return Err(Fault::new(
+                range.first.at,
+                "give the first and last index, as in sum(i=1..10, x[i])",
+            ));
+        }
+        let mut terms = Vec::new();
+        for number in self.indices(range)? {
+            self.locals.push((index, Value::Known(number as f64)));
+            terms.push(self.value(body)?);
+            self.locals.pop();
+        }
+        Ok(self.fold(operation, &terms))
+    }
+
+    fn fold(&mut self, operation: Operation, terms: &[Value]) -> Value {
+        self.graph.combine(operation, terms).unwrap_or(Value::Known(match operation {
+            Operation::Multiply => 1.0,
+            Operation::Min => f64::INFINITY,
+            Operation::Max => f64::NEG_INFINITY,
+            _ => 0.0,
+        }))
+    }
+
+    fn call(&mut self, at: usize, name: &str, arguments: &'a [Expression]) -> Parsed<Value> {
+        let takes = |count: usize| match arguments.len() {
+            given if given == count => Ok(()),
+            given => Err(Fault::new(at, format_args!("`{name}` takes {count} argument(s), not {given}"))),
+        };
+        if name.eq_ignore_ascii_case("if") {
+            return takes(3).and_then(|()| self.choose(&arguments[0], &arguments[1], &arguments[2]));
+        }
+        let values = arguments.iter().map(|argument| self.value(argument)).collect::<Parsed<Vec<_>>>()?;
+        let find = |table: &[(&str, Operation)]| {
+            table.iter().find(|known| known.0.eq_ignore_ascii_case(name)).map(|known| known.1)
+        };
+        match (self.defined.get(name), find(&FOLDS), find(Operation::NAMED)) {
+            (Some(Meaning::Function(definition)), ..) if definition.at >= self.caller => {
+                Err(Fault::new(at, "a function can call only those that are defined before it"))
+            }
+            (Some(&Meaning::Function(definition)), ..) => {
+                takes(definition.parameters.len())?;
+                let parameters = definition.parameters.iter().map(String::as_str).zip(values).collect();
+                let locals = std::mem::replace(&mut self.locals, parameters);
+                let caller = std::mem::replace(&mut self.caller, definition.at);
+                let value = self.value(&definition.body);
+                (self.locals, self.caller) = (locals, caller);
+                value
+            }
+            (_, Some(operation), _) => Ok(self.fold(operation, &values)),
+            (.., Some(operation)) => {
+                takes(operation.arity())?;
+                Ok(self.graph.binary(operation, values[0], values[values.len() - 1]))
+            }
+            _ => Err(Fault::new(at, self.unknown_function(name))),
+        }
+    }
+
+    fn unknown_function(&self, name: &str) -> String {
+        if self.variables.iter().any(|known| known.split('[').next() == Some(name)) {
+            return format!(
+                "`{name}` is a variable; write {name}*(..) for a product, or {name}[..] for an index"
+            );
+        }
+        let known = FOLDS.iter().chain(Operation::NAMED).map(|known| known.0);
+        let nearest = known.min_by_key(|known| strsim::damerau_levenshtein(known, &name.to_lowercase()));
+        format!("there is no function `{name}`; the nearest is `{}`", nearest.unwrap_or_default())
+    }
+
+    /// A test that is known expands only its own branch, so `if(i > 1, x[i-1], 0)` is in range.
+    fn choose(&mut self, test: &'a Expression, yes: &'a Expression, no: &'a Expression) -> Parsed<Value> {
+        match self.value(test)? {
+            Value::Known(test) if !test.is_nan() => self.value(if test == 0.0 { no } else { yes }),
+            test => {
+                let (yes, no) = (self.value(yes)?, self.value(no)?);
+                let yes = self.graph.binary(Operation::When, test, yes);
+                let no = self.graph.binary(Operation::Unless, test, no);
+                Ok(self.graph.binary(Operation::Add, yes, no))
+            }
+        }
+    }
+}
+
+fn element(meaning: &Meaning, name: &str, indices: &[i64]) -> Result<Value, String> {
+    match (meaning, indices) {
+        (Meaning::Value(value), []) => Ok(*value),
+        (Meaning::Value(_), _) => Err(format!("`{name}` has too many indices here")),
+        (Meaning::Function(_), _) => Err(format!("`{name}` is a function; write {name}(..)")),
+        (Meaning::List(_), []) => Err(format!("`{name}` is a list, and needs one more index here")),
+        (Meaning::List(items), [index, rest @ ..]) => {
+            let item = usize::try_from(index.saturating_sub(1)).ok().and_then(|index| items.get(index));
+            let outside = || format!("`{name}` has no item {index}; they run from 1 to {}", items.len());
+            element(item.ok_or_else(outside)?, name, rest)
+        }
+    }
+}

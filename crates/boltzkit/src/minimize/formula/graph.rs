@@ -1,0 +1,101 @@
+//! Gathers a formula's operations, folding constants and sharing what is repeated.
+
+use std::collections::HashMap;
+
+use super::operation::Operation;
+use super::tape::{Instruction, Tape};
+
+/// Whole powers up to this one are multiplied out.
+const LARGEST_UNROLLED_POWER: f64 = 32.0;
+/// Up to this many terms are combined from left to right, as they were written.
+pub(super) const LONGEST_RUN: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Value {
+    Known(f64),
+    Slot(u32),
+}
+
+pub(super) struct Graph {
+    variables: usize,
+    /// The variables come first.
+    slots: Vec<f64>,
+    instructions: Vec<Instruction>,
+    constants: HashMap<u64, u32>,
+    results: HashMap<(Operation, u32, u32), u32>,
+}
+
+impl Graph {
+    pub fn new(variables: usize) -> Self {
+        let (instructions, constants, results) = Default::default();
+        Self { variables, slots: vec![0.0; variables], instructions, constants, results }
+    }
+
+    fn slot(&mut self, value: Value) -> u32 {
+        match value {
+            Value::Slot(slot) => slot,
+            Value::Known(number) => *self.constants.entry(number.to_bits()).or_insert_with(|| {
+                self.slots.push(number);
+                self.slots.len() as u32 - 1
+            }),
+        }
+    }
+
+    pub fn unary(&mut self, operation: Operation, operand: Value) -> Value {
+        self.binary(operation, operand, operand)
+    }
+
+    pub fn binary(&mut self, operation: Operation, first: Value, second: Value) -> Value {
+        match (operation, first, second) {
+            (_, Value::Known(a), Value::Known(b)) => return Value::Known(operation.apply(a, b)),
+            (Operation::Power, _, Value::Known(0.5)) => return self.unary(Operation::Sqrt, first),
+            (Operation::Power, _, Value::Known(exponent))
+                if exponent.fract() == 0.0 && (1.0..=LARGEST_UNROLLED_POWER).contains(&exponent) =>
+            {
+                return self.whole_power(first, exponent as u32);
+            }
+            _ => {}
+        }
+        let (first, second) = (self.slot(first), self.slot(second));
+        Value::Slot(*self.results.entry((operation, first, second)).or_insert_with(|| {
+            let result = self.slots.len() as u32;
+            self.slots.push(0.0);
+            self.instructions.push(Instruction { operation, first, second, result });
+            result
+        }))
+    }
+
+    fn whole_power(&mut self, base: Value, exponent: u32) -> Value {
+        if exponent == 1 {
+            return base;
+        }
+        let root = self.whole_power(base, exponent / 2);
+        let square = self.binary(Operation::Multiply, root, root);
+        if exponent % 2 == 1 { self.binary(Operation::Multiply, square, base) } else { square }
+    }
+
+    /// Combines terms in a balanced tree, so that one term's change reaches the root in few steps.
+    pub fn combine(&mut self, operation: Operation, terms: &[Value]) -> Option<Value> {
+        if terms.len() <= LONGEST_RUN {
+            return terms.iter().copied().reduce(|a, b| self.binary(operation, a, b));
+        }
+        let (left, right) = terms.split_at(terms.len() / 2);
+        let (left, right) = (self.combine(operation, left)?, self.combine(operation, right)?);
+        Some(self.binary(operation, left, right))
+    }
+
+    /// The tape that computes `result`, without what that does not need.
+    pub fn finish(mut self, result: Value) -> Tape {
+        let result = self.slot(result) as usize;
+        let mut is_needed = vec![false; self.slots.len()];
+        is_needed[result] = true;
+        for instruction in self.instructions.iter().rev() {
+            if is_needed[instruction.result as usize] {
+                is_needed[instruction.first as usize] = true;
+                is_needed[instruction.second as usize] = true;
+            }
+        }
+        self.instructions.retain(|instruction| is_needed[instruction.result as usize]);
+        Tape::new(self.variables, self.slots, self.instructions, result)
+    }
+}

@@ -1,0 +1,112 @@
+//! A compiled formula: instructions in a straight line, which redo only what a move has changed.
+
+use std::ops::Range;
+
+use super::operation::Operation;
+
+/// The instructions that may be visited in finding what depends on each variable. Variables that
+/// come after that are evaluated in full, so that a dense formula does not take quadratic memory.
+const MOST_DEPENDANTS: usize = 4_000_000;
+/// Points are compared this many values at a time, without a branch.
+const BLOCK: usize = 16;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Instruction {
+    pub operation: Operation,
+    pub first: u32,
+    pub second: u32,
+    pub result: u32,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Tape {
+    instructions: Vec<Instruction>,
+    /// For each of the first variables, its part of `dependants`.
+    reach: Vec<Range<usize>>,
+    dependants: Vec<Instruction>,
+    /// Every value at the origin: the variables, then constants and results.
+    slots: Vec<f64>,
+    result: usize,
+}
+
+fn execute(instructions: &[Instruction], slots: &mut [f64]) {
+    for &Instruction { operation, first, second, result } in instructions {
+        slots[result as usize] = operation.apply(slots[first as usize], slots[second as usize]);
+    }
+}
+
+impl Tape {
+    pub fn new(variables: usize, mut slots: Vec<f64>, instructions: Vec<Instruction>, result: usize) -> Self {
+        execute(&instructions, &mut slots);
+        let reads = (0u32..).zip(&instructions).flat_map(|(i, step)| [(step.first, i), (step.second, i)]);
+        let mut reads: Vec<(u32, u32)> = reads.collect();
+        reads.sort_unstable();
+        let readers = |slot: u32| {
+            let from = &reads[reads.partition_point(|read| read.0 < slot)..];
+            from.iter().take_while(move |read| read.0 == slot).map(|read| read.1 as usize)
+        };
+        let (mut reach, mut dependants) = (Vec::new(), Vec::new());
+        let mut seen_by = vec![u32::MAX; instructions.len()];
+        for variable in 0..variables as u32 {
+            let (first, mut pending) = (dependants.len(), vec![variable]);
+            if first > MOST_DEPENDANTS {
+                break;
+            }
+            while let Some(slot) = pending.pop() {
+                for reader in readers(slot) {
+                    if std::mem::replace(&mut seen_by[reader], variable) != variable {
+                        dependants.push(instructions[reader]);
+                        pending.push(instructions[reader].result);
+                    }
+                }
+            }
+            dependants[first..].sort_unstable_by_key(|instruction| instruction.result);
+            reach.push(first..dependants.len());
+        }
+        Self { instructions, reach, dependants, slots, result }
+    }
+
+    /// The nominal cycles of a full evaluation.
+    pub fn cycles(&self) -> u64 {
+        self.instructions.iter().map(|instruction| instruction.operation.cycles()).sum()
+    }
+
+    /// Working memory for [`evaluate`](Self::evaluate).
+    pub fn slots(&self) -> Vec<f64> {
+        self.slots.clone()
+    }
+
+    /// The value at `point`. It has the same bits whichever point `slots` were last used for.
+    pub fn evaluate(&self, point: &[f64], slots: &mut [f64]) -> f64 {
+        match self.shortcut(point, &slots[..point.len()]) {
+            Some(moved) => {
+                for variable in moved.into_iter().flatten() {
+                    slots[variable] = point[variable];
+                    execute(&self.dependants[self.reach[variable].clone()], slots);
+                }
+            }
+            None => {
+                slots[..point.len()].copy_from_slice(point);
+                execute(&self.instructions, slots);
+            }
+        }
+        slots[self.result]
+    }
+
+    /// The variables that moved, if redoing their dependants is less work than a full evaluation.
+    /// After a refused move, the next point differs from the last in two.
+    fn shortcut(&self, point: &[f64], last: &[f64]) -> Option<[Option<usize>; 2]> {
+        let (mut moved, mut count, mut work) = ([None; 2], 0, 0);
+        for (block, (new, old)) in point.chunks(BLOCK).zip(last.chunks(BLOCK)).enumerate() {
+            let differences = new.iter().zip(old).map(|(new, old)| new.to_bits() ^ old.to_bits());
+            if differences.clone().fold(0, |any, difference| any | difference) == 0 {
+                continue;
+            }
+            for (variable, _) in (block * BLOCK..).zip(differences).filter(|pair| pair.1 != 0) {
+                *moved.get_mut(count)? = Some(variable);
+                (count, work) = (count + 1, work + self.reach.get(variable)?.len());
+            }
+        }
+        (work < self.instructions.len()).then_some(moved)
+    }
+}

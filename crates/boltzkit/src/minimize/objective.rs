@@ -1,0 +1,116 @@
+//! The function that is searched.
+
+use std::ops::ControlFlow;
+
+use super::Point;
+use crate::Stop;
+
+/// A function of a point, which may fail, take batches, and watch the search.
+///
+/// Every `FnMut(&[f64]) -> f64` is one. It is called on the caller's thread only, and never outside
+/// the bounds. A point whose value is NaN or infinite is rejected.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// use boltzkit::minimize::{MinimizeOptions, Objective, Point, Variable, minimize_with};
+/// use boltzkit::{Hooks, Stop};
+///
+/// struct Simulation;
+///
+/// impl Objective for Simulation {
+///     type Error = Box<dyn std::error::Error>;
+///
+///     fn value(&mut self, point: &[f64]) -> Result<f64, Self::Error> {
+///         Ok((point[0] - 0.3).abs())
+///     }
+///     fn improved(&mut self, best: &Point) -> Result<ControlFlow<()>, Self::Error> {
+///         Ok(if best.objective < 0.01 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+///     }
+/// }
+///
+/// let (variables, options) = ([Variable::real(0.0, 1.0)], MinimizeOptions::default());
+/// let minimum = minimize_with(&mut Simulation, &variables, &options, &Hooks::default())?;
+/// assert_eq!(minimum.stop, Stop::Interrupted);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait Objective {
+    /// The first error ends the run, and is its result.
+    type Error;
+
+    /// The value at `point`.
+    fn value(&mut self, point: &[f64]) -> Result<f64, Self::Error>;
+
+    /// Whether to ask for many values at once, through [`values`](Self::values). Each point counts
+    /// as one evaluation.
+    fn takes_batches(&self) -> bool {
+        false
+    }
+
+    /// Fills `values`, which is never empty, from as many `points`, laid one after another.
+    fn values(&mut self, points: &[f64], values: &mut [f64]) -> Result<(), Self::Error> {
+        let size = points.len() / values.len().max(1);
+        for (index, value) in values.iter_mut().enumerate() {
+            *value = self.value(&points[index * size..][..size])?;
+        }
+        Ok(())
+    }
+
+    /// Hears of each new best point. `Break` ends the run with [`Stop::Interrupted`].
+    fn improved(&mut self, _best: &Point) -> Result<ControlFlow<()>, Self::Error> {
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Roughly the processor cycles of one evaluation, if known. A cheap function gets a larger
+    /// default budget, and the clock is read less often.
+    fn cycles(&self) -> Option<u64> {
+        None
+    }
+}
+
+impl<F: FnMut(&[f64]) -> f64> Objective for F {
+    type Error = crate::Error;
+
+    fn value(&mut self, point: &[f64]) -> crate::Result<f64> {
+        Ok(self(point))
+    }
+}
+
+/// Keeps an objective's error aside, so that the search is compiled once for all of them.
+pub(super) struct Guarded<'a, O: Objective> {
+    pub objective: &'a mut O,
+    pub error: Option<O::Error>,
+}
+
+impl<O: Objective> Guarded<'_, O> {
+    fn guard<T>(&mut self, call: impl FnOnce(&mut O) -> Result<T, O::Error>) -> Result<T, Stop> {
+        call(self.objective).map_err(|error| {
+            self.error = Some(error);
+            Stop::Interrupted
+        })
+    }
+}
+
+impl<O: Objective> Objective for Guarded<'_, O> {
+    type Error = Stop;
+
+    fn value(&mut self, point: &[f64]) -> Result<f64, Stop> {
+        self.guard(|objective| objective.value(point))
+    }
+
+    fn takes_batches(&self) -> bool {
+        self.objective.takes_batches()
+    }
+
+    fn values(&mut self, points: &[f64], values: &mut [f64]) -> Result<(), Stop> {
+        self.guard(|objective| objective.values(points, values))
+    }
+
+    fn improved(&mut self, best: &Point) -> Result<ControlFlow<()>, Stop> {
+        self.guard(|objective| objective.improved(best))
+    }
+
+    fn cycles(&self) -> Option<u64> {
+        self.objective.cycles()
+    }
+}

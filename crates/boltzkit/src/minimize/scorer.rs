@@ -1,0 +1,158 @@
+//! The one way to the objective. It counts evaluations, keeps the best point, and enforces the budget.
+
+use super::allowance::Allowance;
+use super::path::{Path, Phase};
+use super::{MinimizeOptions, Objective, Point, Variable};
+use crate::run::{Halted, Watch};
+use crate::{Sense, Stop, Stream};
+
+/// A batch holds at most this many values.
+const BATCH_VALUES: usize = 1 << 20;
+
+/// A part of the search gives up at once, with the reason, when it may evaluate no more.
+pub(super) type Step<T> = Result<T, Stop>;
+
+/// A point with its energy: the objective with the sign that is minimised, or +∞ if it has none.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub values: Vec<f64>,
+    pub energy: f64,
+}
+
+pub(super) struct Scorer<'a> {
+    objective: &'a mut dyn Objective<Error = Stop>,
+    pub variables: &'a [Variable],
+    /// The variables that are not fixed.
+    pub free: &'a [usize],
+    pub takes_batches: bool,
+    pub allowance: Allowance<'a>,
+    pub best: Point,
+    pub best_energy: f64,
+    pub path: Path,
+    watch: &'a Watch<'a, Point>,
+    sense: Sense,
+    is_traced: bool,
+    batch: Vec<f64>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(
+        objective: &'a mut dyn Objective<Error = Stop>,
+        (variables, free): (&'a [Variable], &'a [usize]),
+        options: &MinimizeOptions,
+        watch: &'a Watch<'a, Point>,
+        halted: &'a Halted<'a>,
+        is_traced: bool,
+    ) -> Self {
+        Self {
+            takes_batches: objective.takes_batches(),
+            allowance: Allowance::new(watch, halted, options, free.len() as u64, objective.cycles()),
+            objective,
+            variables,
+            free,
+            best: Point { objective: f64::NAN, values: variables.iter().map(|each| each.low).collect() },
+            best_energy: f64::INFINITY,
+            path: Path::default(),
+            watch,
+            sense: options.sense(),
+            is_traced,
+            batch: Vec::new(),
+        }
+    }
+
+    pub fn best_place(&self) -> Place {
+        Place { values: self.best.values.clone(), energy: self.best_energy }
+    }
+
+    pub fn random_place(&mut self, random: &mut Stream) -> Step<Place> {
+        let values: Vec<f64> = self.variables.iter().map(|variable| variable.draw(random)).collect();
+        Ok(Place { energy: self.energy(&values)?, values })
+    }
+
+    pub fn energy(&mut self, point: &[f64]) -> Step<f64> {
+        self.allowance.admit(1, &self.best)?;
+        self.allowance.used += 1;
+        let value = self.objective.value(point).inspect_err(|&stop| self.allowance.ended = Some(stop))?;
+        Ok(self.record(point, value))
+    }
+
+    /// The energies of `points`, which are laid one after another.
+    pub fn energies(&mut self, mut points: &[f64], mut energies: &mut [f64]) -> Step<()> {
+        let size = self.variables.len();
+        if !self.takes_batches {
+            let mut pairs = points.chunks(size).zip(energies);
+            return pairs.try_for_each(|(point, energy)| self.energy(point).map(|found| *energy = found));
+        }
+        while !energies.is_empty() {
+            let count = self.allowance.admit(energies.len() as u64, &self.best)? as usize;
+            let (batch, values);
+            ((batch, points), (values, energies)) =
+                (points.split_at(count * size), energies.split_at_mut(count));
+            self.allowance.used += count as u64;
+            self.objective.values(batch, values).inspect_err(|&stop| self.allowance.ended = Some(stop))?;
+            batch.chunks(size).zip(values).for_each(|(point, value)| *value = self.record(point, *value));
+        }
+        Ok(())
+    }
+
+    /// The energy of `point` with each of `changes`, a variable and its new value, made alone.
+    pub fn energies_near(
+        &mut self,
+        point: &mut [f64],
+        changes: &[(usize, f64)],
+        energies: &mut Vec<f64>,
+    ) -> Step<()> {
+        energies.clear();
+        if !self.takes_batches {
+            for &(index, value) in changes {
+                let kept = std::mem::replace(&mut point[index], value);
+                let energy = self.energy(point);
+                point[index] = kept;
+                energies.push(energy?);
+            }
+            return Ok(());
+        }
+        energies.resize(changes.len(), 0.0);
+        let (mut batch, most) = (std::mem::take(&mut self.batch), BATCH_VALUES / point.len());
+        for (changes, energies) in changes.chunks(most).zip(energies.chunks_mut(most)) {
+            batch.clear();
+            for (row, &(index, value)) in changes.iter().enumerate() {
+                batch.extend_from_slice(point);
+                batch[row * point.len() + index] = value;
+            }
+            self.energies(&batch, energies)?;
+        }
+        self.batch = batch;
+        Ok(())
+    }
+
+    fn record(&mut self, point: &[f64], value: f64) -> f64 {
+        let energy = if value.is_finite() { self.sense.apply(value) } else { f64::INFINITY };
+        if energy < self.best_energy {
+            (self.best_energy, self.best.objective) = (energy, value + 0.0);
+            self.best.values.copy_from_slice(point);
+            self.allowance.improved_at = self.allowance.used;
+            if self.allowance.ended.is_none() {
+                let goes_on = self.objective.improved(&self.best).is_ok_and(|flow| flow.is_continue());
+                let reached = self.watch.is_reached(energy).then_some(Stop::Target);
+                self.allowance.ended = if goes_on { reached } else { Some(Stop::Interrupted) };
+            }
+        }
+        energy
+    }
+
+    /// Adds a moment of the search to its trace and its path.
+    pub fn note(&mut self, phase: Phase, point: &[f64], energy: f64, temperature: f64, acceptance: f64) {
+        if self.is_traced && energy.is_finite() {
+            let evaluations = self.allowance.used;
+            self.watch.monitor.advance(0.0, Some(self.best_energy));
+            self.watch.monitor.trace(
+                evaluations / self.free.len().max(1) as u64,
+                temperature,
+                energy,
+                acceptance,
+            );
+            self.path.offer(evaluations, phase, self.sense.apply(energy), point);
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The plan of one search: which of walks, clouds and polish to run, and for how long.
+
+use rand::RngExt;
+
+use super::MinimizeOptions;
+use super::cloud::{self, Cloud};
+use super::polish::{finish, polish};
+use super::scan::scan;
+use super::scorer::{Place, Scorer, Step};
+use super::walk::Walk;
+use crate::driver::Span;
+use crate::problem::temperatures;
+use crate::{Schedule, Stop, Stream};
+
+/// A cloud's own work for each point grows as the square of the dimensions.
+const MOST_CLOUD_DIMENSIONS: usize = 100;
+const LARGEST_CLOUD: usize = 2048;
+/// The radius of a cloud that starts anywhere, as a share of each range.
+const WIDE_RADIUS: f64 = 0.25;
+const FIRST_ANNEAL_SWEEPS: u64 = 50;
+const PROBE_SWEEPS: u64 = 20;
+/// Shares of a variable's range.
+const WINDOWS: [f64; 4] = [1.0, 0.3, 0.09, 0.027];
+const MOST_SCANS: usize = 20;
+/// A box of integers is enumerated if it has no more points than this, and the budget covers them.
+const MOST_ENUMERATED: f64 = 1e7;
+
+pub(super) struct Search<'a> {
+    pub scorer: Scorer<'a>,
+    pub options: &'a MinimizeOptions,
+    pub random: Stream,
+    /// That of a plain anneal, once it is known.
+    pub schedule: Option<Schedule>,
+}
+
+impl<'a> Search<'a> {
+    pub fn run(&mut self) -> Stop {
+        let stop = self.explore().unwrap_or_else(|stop| stop);
+        let is_final = stop == Stop::Proved || self.options.budget.sweeps == Some(0);
+        if !is_final && !self.options.no_polish {
+            // Running out here changes nothing: the best point is kept as it goes.
+            let _ = finish(&mut self.scorer);
+        }
+        self.scorer.allowance.ended.unwrap_or(stop)
+    }
+
+    fn explore(&mut self) -> Step<Stop> {
+        let start = match self.options.start.clone() {
+            Some(values) => Place { energy: self.scorer.energy(&values)?, values },
+            None => self.scorer.random_place(&mut self.random)?,
+        };
+        if self.scorer.free.is_empty() {
+            return Ok(Stop::Proved);
+        }
+        let start = self.defined(start)?;
+        if self.options.is_plain() {
+            return self.anneal_plainly(start);
+        }
+        if self.is_small() {
+            return self.enumerate();
+        }
+        self.polish(start)?;
+        self.scan()?;
+        let mut round = 0;
+        loop {
+            self.round(round)?;
+            round += 1;
+        }
+    }
+
+    /// `place`, or else the first random place at which the function has a value.
+    fn defined(&mut self, mut place: Place) -> Step<Place> {
+        // With only sweeps or a ladder for a budget, nothing else would end this.
+        let most = super::options::default_evaluations(self.scorer.free.len() as u64, None);
+        while !place.energy.is_finite() && self.scorer.allowance.used < most {
+            place = self.scorer.random_place(&mut self.random)?;
+        }
+        Ok(place)
+    }
+
+    /// Each way of searching suits other functions, so each gets a like share, which doubles.
+    fn round(&mut self, round: u32) -> Step<()> {
+        let (dimensions, began) = (self.scorer.free.len(), self.scorer.allowance.used);
+        let mut sweeps = FIRST_ANNEAL_SWEEPS << round.min(30);
+        if dimensions <= MOST_CLOUD_DIMENSIONS {
+            let smallest = cloud::smallest_size(dimensions);
+            let centre = (0..dimensions).map(|_| self.random.random_range(0.1..0.9)).collect();
+            self.settle(Cloud::new(
+                centre,
+                WIDE_RADIUS,
+                (smallest << (round + 1).min(16)).min(LARGEST_CLOUD),
+            ))?;
+            let share = (self.scorer.allowance.used - began) / 2;
+            sweeps = (share / dimensions as u64).clamp(FIRST_ANNEAL_SWEEPS, sweeps.max(FIRST_ANNEAL_SWEEPS));
+            let until = self.scorer.allowance.used + share;
+            while self.scorer.allowance.used <= until {
+                let doublings = self.random.random_range(0..=round.min(4));
+                self.settle_near_best(smallest << doublings)?;
+            }
+        }
+        self.anneal(sweeps, round % 2 == 1)?;
+        self.scan()
+    }
+
+    fn polish(&mut self, place: Place) -> Step<()> {
+        if self.options.no_polish { Ok(()) } else { polish(&mut self.scorer, place).map(drop) }
+    }
+
+    fn settle(&mut self, cloud: Cloud) -> Step<()> {
+        let lowest = cloud.settle(&mut self.scorer, &mut self.random)?;
+        self.polish(lowest)
+    }
+
+    fn settle_near_best(&mut self, size: usize) -> Step<()> {
+        let Scorer { free, variables, ref best, .. } = self.scorer;
+        let centre = free.iter().map(|&index| variables[index].share(best.values[index])).collect();
+        let radius = WIDE_RADIUS * libm::exp10(-self.random.random_range(0.5..2.5));
+        self.settle(Cloud::new(centre, radius, size))
+    }
+
+    fn walk(&mut self, place: Place) -> Walk<'_, 'a> {
+        Walk::new(&mut self.scorer, &mut self.random, place, self.options.step)
+    }
+
+    /// Scans from the best point, in ever narrower windows once a window has nothing more to give.
+    fn scan(&mut self) -> Step<()> {
+        let mut windows = &WINDOWS[..];
+        for _ in 0..MOST_SCANS {
+            let (Some(&window), best) = (windows.first(), self.scorer.best_place()) else { break };
+            let before = best.energy;
+            let lowest = scan(&mut self.scorer, &mut self.random, best, window)?;
+            if lowest.energy < before {
+                self.polish(lowest)?;
+            } else {
+                windows = &windows[1..];
+            }
+        }
+        Ok(())
+    }
+
+    fn probe(&mut self) -> Step<(f64, f64)> {
+        self.walk(self.scorer.best_place()).barriers().map(temperatures)
+    }
+
+    /// The sweeps that the count of evaluations still allows.
+    fn sweeps_left(&self) -> u64 {
+        self.scorer.allowance.left() / self.scorer.free.len() as u64
+    }
+
+    fn anneal(&mut self, sweeps: u64, is_restart: bool) -> Step<()> {
+        let (hot, cold) = self.probe()?;
+        let (place, hot) = match is_restart {
+            true => (self.scorer.random_place(&mut self.random)?, hot),
+            false => (self.scorer.best_place(), cold.max(hot / 4.0)),
+        };
+        let (sweeps, deadline) = (Some(sweeps.min(self.sweeps_left())), self.scorer.allowance.deadline());
+        let span = Span { sweeps, deadline, ..Span::default() };
+        let (lowest, _) = self.walk(place).anneal(&Schedule::between(hot, cold), span)?;
+        self.polish(lowest)
+    }
+
+    /// One anneal, as the options spell it out.
+    fn anneal_plainly(&mut self, start: Place) -> Step<Stop> {
+        let MinimizeOptions { budget, schedule: ref choices, .. } = *self.options;
+        if budget.sweeps == Some(0) {
+            return Ok(Stop::Sweeps);
+        }
+        let (hot, cold) = if choices.needs_probe() { self.probe_from(start.clone())? } else { (1.0, 1.0) };
+        let random_energy =
+            || self.scorer.random_place(&mut self.random).map_or(f64::NAN, |place| place.energy);
+        let schedule = choices.resolve(hot, cold, random_energy);
+        self.schedule = Some(schedule.clone());
+        let allowance = &self.scorer.allowance;
+        // Each restart evaluates its new point. A ladder is cut off by the count, not fitted to it.
+        let affordable =
+            allowance.left().saturating_sub(choices.restarts.into()) / self.scorer.free.len() as u64;
+        let fitted =
+            Some(affordable.max(1)).filter(|_| allowance.is_limited() && schedule.ladder().is_none());
+        let sweeps = budget.sweeps.into_iter().chain(fitted).min();
+        let (deadline, at_limit) = (allowance.deadline(), allowance.at_limit());
+        let span = Span { sweeps, deadline, stall: None, ..choices.span(budget, 0) };
+        let (_, outcome) = self.walk(start).anneal(&schedule, span)?;
+        Ok(if outcome.stop == Stop::Sweeps && sweeps != budget.sweeps { at_limit } else { outcome.stop })
+    }
+
+    /// Barriers are measured after a short descent, since a random point is mostly slope.
+    fn probe_from(&mut self, start: Place) -> Step<(f64, f64)> {
+        let sweeps = Some(PROBE_SWEEPS.min(self.sweeps_left() / 20));
+        let now = std::time::Instant::now();
+        let deadline =
+            self.scorer.allowance.deadline().map(|end| now + end.saturating_duration_since(now) / 20);
+        self.walk(start).anneal(&Schedule::Steps(vec![0.0]), Span { sweeps, deadline, ..Span::default() })?;
+        self.probe()
+    }
+
+    fn is_small(&self) -> bool {
+        let Scorer { free, variables, ref allowance, .. } = self.scorer;
+        let points: f64 = free.iter().map(|&index| variables[index].width() + 1.0).product();
+        // Under a time limit, nothing says that the last point would be reached.
+        let most = if self.options.budget.time.is_some() { 1000.0 } else { MOST_ENUMERATED };
+        free.iter().all(|&index| variables[index].is_integer) && points <= most.min(allowance.left() as f64)
+    }
+
+    fn enumerate(&mut self) -> Step<Stop> {
+        let Scorer { free, variables, .. } = self.scorer;
+        let mut point: Vec<f64> = variables.iter().map(|variable| variable.low).collect();
+        let (mut points, mut energies, mut is_done) = (Vec::new(), [0.0; 64], false);
+        while !is_done {
+            points.clear();
+            while !is_done && points.len() < energies.len() * point.len() {
+                points.extend_from_slice(&point);
+                // As on an odometer, a variable that wraps round carries into the next.
+                is_done = free.iter().all(|&index| {
+                    let wraps = point[index] == variables[index].high;
+                    point[index] = if wraps { variables[index].low } else { point[index] + 1.0 };
+                    wraps
+                });
+            }
+            self.scorer.energies(&points, &mut energies[..points.len() / point.len()])?;
+        }
+        Ok(Stop::Proved)
+    }
+}
