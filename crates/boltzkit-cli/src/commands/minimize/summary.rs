@@ -1,0 +1,41 @@
+//! A formula's best point as a person reads it.
+
+use std::io::{self, Write};
+
+use boltzkit::Sense;
+use boltzkit::minimize::{Formula, Minimum};
+
+use crate::output::{Number, OutputFile, count, row};
+
+/// Past this a summary would scroll off the screen.
+const MOST_VALUES: usize = 64;
+
+/// `file` is that of `--output`, and whether it was saved. If not, the summary is the only copy.
+pub fn write(
+    out: &mut impl Write,
+    formula: &Formula,
+    minimum: &Minimum,
+    file: Option<(&OutputFile, bool)>,
+) -> io::Result<()> {
+    let (variables, values) = (formula.variables(), &minimum.best.values);
+    let integers = variables.iter().filter(|variable| variable.is_integer).count();
+    let (reals, integers) = (count(variables.len() - integers, "real variable"), count(integers, "integer"));
+    let sense = if minimum.sense == Sense::Maximize { "maximising" } else { "minimising" };
+    row(out, "model", format_args!("Formula, {reals}, {integers}, {sense}"))?;
+    row(out, "objective", Number(minimum.best.objective))?;
+    row(out, "stopped", minimum.stop)?;
+    row(out, "evaluated", count(minimum.evaluations as usize, "point"))?;
+    row(out, "seconds", format_args!("{:.3}", minimum.seconds))?;
+    row(out, "seed", minimum.seed)?;
+    if values.len() <= MOST_VALUES || matches!(file, Some((_, false))) {
+        let pairs =
+            formula.names().iter().zip(values).map(|(name, &value)| format!("{name}={}", Number(value)));
+        row(out, "solution", pairs.collect::<Vec<_>>().join(" "))?;
+    } else if file.is_none() {
+        row(out, "solution", format_args!("{} values; -o FILE.json or --json gives them", values.len()))?;
+    }
+    match file {
+        Some((file, true)) => row(out, "saved", file.path.display()),
+        _ => Ok(()),
+    }
+}
