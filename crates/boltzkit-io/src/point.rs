@@ -76,13 +76,14 @@ fn from_table(table: &Table) -> Parsed<Vec<Given>> {
         Ok(Given { line: Some(row.line()), name, value })
     };
     let Some(first) = table.rows().next() else { return Ok(Vec::new()) };
-    let has_header = (0..first.len()).all(|column| first.is_word(column));
+    let has_header = (0..first.len()).all(|column| first.is_word(column) || first.is_blank(column));
     let rows: Vec<Row> = table.rows().skip(usize::from(has_header)).collect();
     let heading = |word| (0..first.len()).find(|&column| has_header && folded(&first.text(column)) == word);
-    let (names, values) =
-        (heading("variable").or(heading("name")).unwrap_or(0), heading("value").unwrap_or(1));
+    let names = heading("variable").or(heading("name")).unwrap_or(0);
     match rows[..] {
         [row, ..] if row.is_word(names) => {
+            let filled = (names + 1..row.len()).find(|&column| !row.is_blank(column));
+            let values = heading("value").or(filled).unwrap_or(names + 1);
             rows.iter().map(|&row| given(row, values, Some(row.text(names).into()))).collect()
         }
         [row] if has_header => (0..first.len()).map(|c| given(row, c, Some(first.text(c).into()))).collect(),

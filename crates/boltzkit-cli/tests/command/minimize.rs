@@ -73,6 +73,7 @@ fn bad_requests_are_refused_with_their_cause() {
         ("2x", "  2x\n   ^"),
         ("x --var y", "--var"),
         ("x --evalutions 5", "--evaluations"),
+        ("--maximze x", "--maximize"),
         ("x --evaluations 0", "--evaluations must be 1 or more"),
         ("x --evaluations -3", "--evaluations"),
         ("x --step 2", "--step must be at most 1"),

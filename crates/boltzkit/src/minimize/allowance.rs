@@ -72,6 +72,12 @@ impl<'a> Allowance<'a> {
         (self.limit - if self.is_polishing { 0 } else { reserve }).saturating_sub(self.used)
     }
 
+    /// Like [`left`](Self::left), but no more than the time is likely to allow.
+    pub fn affordable(&self) -> u64 {
+        let run = self.watch.run;
+        self.left().min((run.seconds_left() / run.seconds() * self.used.max(1) as f64) as u64)
+    }
+
     pub fn is_limited(&self) -> bool {
         self.limit < u64::MAX
     }

@@ -8,7 +8,7 @@ use super::cloud::add_scaled;
 use super::path::Phase;
 use super::scorer::{Place, Scorer, Step};
 
-const MEMORY: usize = 20;
+const MEMORY: usize = 40;
 /// The length of a step that no curvature informs.
 const BLIND_STEP: f64 = 0.1;
 /// The roots of the machine epsilon that balance truncation and rounding in each kind of difference.
@@ -35,8 +35,11 @@ struct Descent<'a, 'b> {
     memory: VecDeque<(Vec<f64>, Vec<f64>)>,
 }
 
+/// Four sums run side by side, since each addition to one waits for the last.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
+    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|k| sums[k] + a[k] * b[k]));
+    a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
 }
 
 pub(super) fn descend(scorer: &mut Scorer, place: Place, differences: Differences) -> Step<Place> {

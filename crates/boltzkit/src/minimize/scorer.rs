@@ -31,7 +31,7 @@ pub(super) struct Scorer<'a> {
     pub path: Path,
     watch: &'a Watch<'a, Point>,
     sense: Sense,
-    is_traced: bool,
+    pub is_traced: bool,
     batch: Vec<f64>,
 }
 

@@ -17,6 +17,8 @@ const MOST_CLOUD_DIMENSIONS: usize = 100;
 const LARGEST_CLOUD: usize = 2048;
 /// The radius of a cloud that starts anywhere, as a share of each range.
 const WIDE_RADIUS: f64 = 0.25;
+/// The square root of a hop's length, as a share of each range, so that short hops are commoner.
+const HOP_REACH: std::ops::Range<f64> = 0.07..0.55;
 const FIRST_ANNEAL_SWEEPS: u64 = 50;
 const PROBE_SWEEPS: u64 = 20;
 /// Shares of a variable's range.
@@ -78,28 +80,46 @@ impl<'a> Search<'a> {
         Ok(place)
     }
 
-    /// Each way of searching suits other functions, so each gets a like share, which doubles.
+    /// Each way of searching suits other functions, so each gets a like share, which grows.
     fn round(&mut self, round: u32) -> Step<()> {
         let (dimensions, began) = (self.scorer.free.len(), self.scorer.allowance.used);
         let mut sweeps = FIRST_ANNEAL_SWEEPS << round.min(30);
         if dimensions <= MOST_CLOUD_DIMENSIONS {
             let smallest = cloud::smallest_size(dimensions);
             let centre = (0..dimensions).map(|_| self.random.random_range(0.1..0.9)).collect();
-            self.settle(Cloud::new(
-                centre,
-                WIDE_RADIUS,
-                (smallest << (round + 1).min(16)).min(LARGEST_CLOUD),
-            ))?;
+            let size = LARGEST_CLOUD.min(smallest << (round + 1).min(16));
+            self.settle(Cloud::new(centre, WIDE_RADIUS, size))?;
             let share = (self.scorer.allowance.used - began) / 2;
-            sweeps = (share / dimensions as u64).clamp(FIRST_ANNEAL_SWEEPS, sweeps.max(FIRST_ANNEAL_SWEEPS));
-            let until = self.scorer.allowance.used + share;
-            while self.scorer.allowance.used <= until {
-                let doublings = self.random.random_range(0..=round.min(4));
-                self.settle_near_best(smallest << doublings)?;
-            }
+            sweeps = (share / dimensions as u64).clamp(FIRST_ANNEAL_SWEEPS, sweeps);
+            self.repeat(share / 2, |search| {
+                let doublings = search.random.random_range(0..=round.min(4));
+                search.settle_near_best(smallest << doublings)
+            })?;
         }
+        self.repeat(sweeps * dimensions as u64, Self::hop)?;
         self.anneal(sweeps, round % 2 == 1)?;
         self.scan()
+    }
+
+    /// Runs `part`, which makes at least one evaluation, until it has made this many.
+    fn repeat(&mut self, evaluations: u64, part: impl Fn(&mut Self) -> Step<()>) -> Step<()> {
+        let until = self.scorer.allowance.used + evaluations;
+        while self.scorer.allowance.used < until {
+            part(self)?;
+        }
+        Ok(())
+    }
+
+    /// Shakes the best point and descends, which judges a whole basin where a walk judges a point.
+    fn hop(&mut self) -> Step<()> {
+        let mut values = self.scorer.best.values.clone();
+        let reach = self.random.random_range(HOP_REACH);
+        for &index in self.scorer.free {
+            let (variable, swing) = (self.scorer.variables[index], self.random.random_range(-1.0..1.0));
+            values[index] = variable.at(variable.share(values[index]) + reach * reach * swing);
+        }
+        let energy = self.scorer.energy(&values)?;
+        self.polish(Place { values, energy })
     }
 
     fn polish(&mut self, place: Place) -> Step<()> {
@@ -142,18 +162,14 @@ impl<'a> Search<'a> {
         self.walk(self.scorer.best_place()).barriers().map(temperatures)
     }
 
-    /// The sweeps that the count of evaluations still allows.
-    fn sweeps_left(&self) -> u64 {
-        self.scorer.allowance.left() / self.scorer.free.len() as u64
-    }
-
     fn anneal(&mut self, sweeps: u64, is_restart: bool) -> Step<()> {
         let (hot, cold) = self.probe()?;
         let (place, hot) = match is_restart {
             true => (self.scorer.random_place(&mut self.random)?, hot),
             false => (self.scorer.best_place(), cold.max(hot / 4.0)),
         };
-        let (sweeps, deadline) = (Some(sweeps.min(self.sweeps_left())), self.scorer.allowance.deadline());
+        let sweeps_left = self.scorer.allowance.left() / self.scorer.free.len() as u64;
+        let (sweeps, deadline) = (Some(sweeps.min(sweeps_left)), self.scorer.allowance.deadline());
         let span = Span { sweeps, deadline, ..Span::default() };
         let (lowest, _) = self.walk(place).anneal(&Schedule::between(hot, cold), span)?;
         self.polish(lowest)
@@ -185,12 +201,12 @@ impl<'a> Search<'a> {
 
     /// Barriers are measured after a short descent, since a random point is mostly slope.
     fn probe_from(&mut self, start: Place) -> Step<(f64, f64)> {
-        let sweeps = Some(PROBE_SWEEPS.min(self.sweeps_left() / 20));
-        let now = std::time::Instant::now();
-        let deadline =
-            self.scorer.allowance.deadline().map(|end| now + end.saturating_duration_since(now) / 20);
-        self.walk(start).anneal(&Schedule::Steps(vec![0.0]), Span { sweeps, deadline, ..Span::default() })?;
-        self.probe()
+        let sweeps = self.scorer.allowance.affordable() / self.scorer.free.len() as u64 / 20;
+        let span = Span { sweeps: Some(sweeps.min(PROBE_SWEEPS)), ..Span::default() };
+        let is_traced = std::mem::replace(&mut self.scorer.is_traced, false);
+        let descended = self.walk(start).anneal(&Schedule::Steps(vec![0.0]), span);
+        self.scorer.is_traced = is_traced;
+        descended.and_then(|_| self.probe())
     }
 
     fn is_small(&self) -> bool {

@@ -22,7 +22,7 @@ const SHORTEST_STEP: f64 = 1e-12;
 const PAIR_SHARE: f64 = 0.3;
 /// The walk is observed about once in this many evaluations, and a batch holds about as many.
 const GROUP: usize = 32;
-const PROBED_MOVES: usize = 100;
+const PROBED_MOVES: u64 = 100;
 
 pub(super) struct Walk<'a, 'b> {
     scorer: &'a mut Scorer<'b>,
@@ -78,7 +78,7 @@ impl<'a, 'b> Walk<'a, 'b> {
 
     /// The costs of some uphill jumps from here, which are the barriers that heat must overcome.
     pub fn barriers(mut self) -> Step<Vec<f64>> {
-        let count = PROBED_MOVES.min(self.scorer.allowance.left() as usize / 20);
+        let count = PROBED_MOVES.min(self.scorer.allowance.affordable() / 20);
         for _ in 0..count {
             let index = self.scorer.free[self.random.random_range(0..self.scorer.free.len())];
             let value = self.jump(index);

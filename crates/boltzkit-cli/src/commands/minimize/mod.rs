@@ -47,6 +47,14 @@ pub struct Arguments {
     options: MinimizeOptions,
 }
 
+/// A formula may begin with `-`, so a misspelt option before it is taken for it. This names that option.
+pub fn clarify(error: clap::Error, command: clap::Command) -> clap::Error {
+    let strict =
+        |minimize: clap::Command| minimize.mut_arg("formula", |text| text.allow_hyphen_values(false));
+    let is_misspelling = |error: &clap::Error| error.get(clap::error::ContextKind::SuggestedArg).is_some();
+    command.mut_subcommand("minimize", strict).try_get_matches().err().filter(is_misspelling).unwrap_or(error)
+}
+
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     let Arguments { formula, file, variables, start, json, output, trace, mut options } = arguments;
     let stdin = Path::new("-");

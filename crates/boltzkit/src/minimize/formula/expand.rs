@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::f64::consts::{E, PI};
+use std::fmt::Write;
 use std::rc::Rc;
 
 use super::fault::{Fault, Parsed};
@@ -30,8 +31,12 @@ enum Meaning<'a> {
 
 /// `x` or `x[1,2]`.
 pub(super) fn indexed_name(name: &str, indices: &[i64]) -> String {
-    let indices: Vec<_> = indices.iter().map(i64::to_string).collect();
-    if indices.is_empty() { name.into() } else { format!("{name}[{}]", indices.join(",")) }
+    let mut full = String::with_capacity(name.len() + 8 * indices.len()) + name;
+    for (position, index) in indices.iter().enumerate() {
+        // Writing to a string cannot fail.
+        let _ = write!(full, "{}{index}", if position == 0 { '[' } else { ',' });
+    }
+    full + if indices.is_empty() { "" } else { "]" }
 }
 
 pub(super) struct Expander<'a> {

@@ -38,12 +38,14 @@ fn execute(instructions: &[Instruction], slots: &mut [f64]) {
 impl Tape {
     pub fn new(variables: usize, mut slots: Vec<f64>, instructions: Vec<Instruction>, result: usize) -> Self {
         execute(&instructions, &mut slots);
-        let reads = (0u32..).zip(&instructions).flat_map(|(i, step)| [(step.first, i), (step.second, i)]);
-        let mut reads: Vec<(u32, u32)> = reads.collect();
-        reads.sort_unstable();
+        // The instructions that read each slot, as linked lists. Operand k of instruction i is link 2i + k.
+        let (mut heads, mut links) = (vec![None; slots.len()], Vec::with_capacity(2 * instructions.len()));
+        for (link, slot) in (0u32..).zip(instructions.iter().flat_map(|each| [each.first, each.second])) {
+            links.push(heads[slot as usize].replace(link));
+        }
         let readers = |slot: u32| {
-            let from = &reads[reads.partition_point(|read| read.0 < slot)..];
-            from.iter().take_while(move |read| read.0 == slot).map(|read| read.1 as usize)
+            std::iter::successors(heads[slot as usize], |&link| links[link as usize])
+                .map(|link| link as usize / 2)
         };
         let (mut reach, mut dependants) = (Vec::new(), Vec::new());
         let mut seen_by = vec![u32::MAX; instructions.len()];
