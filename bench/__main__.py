@@ -8,7 +8,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import command, exact, quality, rate, tts
+from bench import command, exact, functions, quality, rate, tts
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
 PARTS = {
@@ -18,6 +18,7 @@ PARTS = {
     "threads": rate.on_two_threads,
     "command": command.run,
     "exact": exact.run,
+    "functions": functions.run,
 }
 ENVIRONMENT = """environment:
   BOLTZKIT_DATA          folder with maxcut/ and qubo/, each with a best-known.csv
@@ -75,7 +76,7 @@ def main() -> None:
             parser.error(f"set {variable}; --help describes it")
     listings = read_listings(Path(os.environ["BOLTZKIT_DATA"]))
     only = [name for name in args.only.split(",") if name]
-    names = [*listings, *GENERATED]
+    names = [*listings, *GENERATED, *functions.NAMES]
     if unknown := set(only) - set(names):
         parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")
 

@@ -9,9 +9,9 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use commands::{Ending, analyze, convert, evaluate, sample, solve};
+use commands::{Ending, analyze, convert, evaluate, minimize, sample, solve};
 
 /// Simulated annealing for Max-Cut, QUBO and Ising models
 #[derive(Parser)]
@@ -30,6 +30,8 @@ enum Command {
     Solve(Box<solve::Arguments>),
     Sample(sample::Arguments),
     Analyze(Box<analyze::Arguments>),
+    #[command(alias = "minimise")]
+    Minimize(Box<minimize::Arguments>),
     Evaluate(evaluate::Arguments),
     Convert(convert::Arguments),
 }
@@ -39,11 +41,13 @@ const BAD_INPUT: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {
-    let Arguments { command, quiet } = Arguments::parse();
+    let Arguments { command, quiet } =
+        Arguments::try_parse().unwrap_or_else(|error| minimize::clarify(error, Arguments::command()).exit());
     let ending = match command {
         Command::Solve(arguments) => solve::run(*arguments, quiet),
         Command::Sample(arguments) => sample::run(arguments, quiet),
         Command::Analyze(arguments) => analyze::run(*arguments, quiet),
+        Command::Minimize(arguments) => minimize::run(*arguments, quiet),
         Command::Evaluate(arguments) => evaluate::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments, quiet),
     };

@@ -15,14 +15,14 @@ use crate::table::delimited::{self, guard};
 use crate::table::{Row, Table};
 
 /// One value as a file gives it.
-struct Given {
-    line: Option<usize>,
-    name: Option<String>,
-    value: String,
+pub(crate) struct Given {
+    pub line: Option<usize>,
+    pub name: Option<String>,
+    pub value: String,
 }
 
 impl Given {
-    fn fault(&self, problem: impl ToString) -> Fault {
+    pub fn fault(&self, problem: impl ToString) -> Fault {
         match self.line {
             Some(line) => Fault::at(line, problem),
             None => Fault::new(problem),
@@ -81,7 +81,7 @@ fn parse(bytes: Vec<u8>, network: &Network) -> Parsed<Vec<Given>> {
     from_list(&text, network.len()).map_or_else(|| from_table(&delimited::read(&text)?, network), Ok)
 }
 
-fn from_json(text: &str) -> Parsed<Vec<Given>> {
+pub(crate) fn from_json(text: &str) -> Parsed<Vec<Given>> {
     let object: serde_json::Map<String, Value> = serde_json::from_str(text).map_err(|error| {
         Fault::at(error.line(), format!("the JSON is not valid ({error}); correct it, or save it again"))
     })?;

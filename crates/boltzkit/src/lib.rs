@@ -24,6 +24,7 @@ mod exact;
 mod kernel;
 pub mod limits;
 mod machine;
+pub mod minimize;
 mod network;
 mod problem;
 mod run;

@@ -41,3 +41,11 @@ pub const MATRIX_UNITS: usize = 10;
 pub const STEPS: usize = 1_000_000;
 /// Numbers in the tables of one analysis, and again in the rows of its distributions over time.
 pub const KEPT_NUMBERS: usize = 1 << 26;
+/// Variables of a function or a formula.
+pub const DIMENSIONS: usize = 10_000;
+/// Bytes in the text of a formula.
+pub const FORMULA_BYTES: usize = 20_000_000;
+/// Brackets, signs and powers inside one another in a formula.
+pub const FORMULA_DEPTH: usize = 100;
+/// Numbers, names and operations in a formula, once its sums and functions are written out.
+pub const FORMULA_TERMS: usize = 5_000_000;

@@ -3,6 +3,7 @@
 mod file;
 mod scored;
 mod text;
+mod trace;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
@@ -10,6 +11,7 @@ use std::io::{self, BufWriter, Write};
 pub use file::{FileKind, OutputFile};
 pub use scored::ScoredState;
 pub use text::{Number, State, count, describe, row};
+pub use trace::{check_trace, save_trace};
 
 use crate::failure::Result;
 

@@ -3,6 +3,7 @@
 mod analyze;
 mod control;
 mod files;
+mod minimize;
 mod refusals;
 mod sample;
 mod solve;

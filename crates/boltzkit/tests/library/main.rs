@@ -3,10 +3,15 @@
 mod analysis_limits;
 mod chain;
 mod control;
+mod formulas;
+mod function_control;
+mod functions;
 mod machines;
 mod models;
 mod odd_models;
 mod optimality;
+mod problems;
 mod sampling;
+mod textbook;
 mod views;
 mod worked_example;

@@ -9,7 +9,7 @@ use boltzkit::{Answer, Hooks, Network, Solution, SolveOptions};
 
 use super::Ending;
 use crate::clamp::Clamp;
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::model::ModelFile;
 use crate::output::{self, FileKind, OutputFile};
 use crate::watch::Watch;
@@ -59,7 +59,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
 
     // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
     let saved = result_file.as_ref().map_or(Ok(()), |file| record::save(file, &network, &solution));
-    let traced = trace_file.map_or(Ok(()), |file| record::save_trace(&file, &solution));
+    let traced = trace_file.map_or(Ok(()), |file| output::save_trace(&file, &solution.trace));
     let kept = match (&result_file, &saved) {
         (None, _) => summary::Kept::Nowhere,
         (Some(file), Ok(())) => summary::Kept::In(&file.path),
@@ -84,10 +84,7 @@ impl Arguments {
         let mut inputs = vec![self.model.path.as_path()];
         let result = check("output", &self.output, &[FileKind::Json, FileKind::Csv], &inputs)?;
         inputs.extend(self.start.as_deref());
-        let trace = check("trace", &self.trace, &[FileKind::Csv], &inputs)?;
-        if result.as_ref().zip(trace.as_ref()).is_some_and(|(result, trace)| result.is_same_as(trace)) {
-            return Err(Failure::option("trace", "names the same file as --output; give each its own"));
-        }
+        let trace = output::check_trace(self.trace.as_deref(), &inputs, result.as_ref())?;
         Ok((result, trace))
     }
 }

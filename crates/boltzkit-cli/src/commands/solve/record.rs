@@ -74,13 +74,3 @@ pub fn save_checkpoint(file: &OutputFile, network: &Network, best: &Answer) -> R
         FileKind::Csv => write_csv(out, network, std::slice::from_ref(best)),
     })
 }
-
-pub fn save_trace(file: &OutputFile, solution: &Solution) -> Result<()> {
-    file.save(|out| {
-        // The header is written apart, since a model that was enumerated has no points to derive it from.
-        let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-        table.write_record(["seconds", "sweep", "temperature", "current", "best", "acceptance"])?;
-        solution.trace.iter().try_for_each(|point| table.serialize(point))?;
-        table.flush()
-    })
-}
