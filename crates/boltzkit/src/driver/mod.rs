@@ -54,6 +54,8 @@ pub(crate) struct Span {
     pub stall: Option<u64>,
     /// Observe this often, in place of the default.
     pub observe_every: Option<u64>,
+    /// Observe after the first sweep too, so that a trace has the hot end.
+    pub observes_first: bool,
     /// Further coolings after each start. All coolings share the sweeps and the time equally.
     pub reheats: u32,
     /// Further starts.
@@ -68,6 +70,13 @@ pub(crate) struct Outcome {
 
 /// An observation costs two or three sweeps.
 const SWEEPS_BETWEEN_OBSERVATIONS: u64 = 100;
+
+impl Span {
+    /// The sweeps between observations.
+    pub fn period(&self) -> u64 {
+        self.observe_every.unwrap_or(SWEEPS_BETWEEN_OBSERVATIONS)
+    }
+}
 
 pub(crate) fn anneal(system: &mut impl System, schedule: &Schedule, span: Span) -> Outcome {
     let per_start = u64::from(span.reheats) + 1;
@@ -98,9 +107,10 @@ pub(crate) fn anneal(system: &mut impl System, schedule: &Schedule, span: Span) 
 fn cool(system: &mut impl System, schedule: &Schedule, span: Span, earlier: u64) -> Outcome {
     let mut descent = schedule.ladder().map(Descent::new);
     let mut pace = Pace::new(span, system.sweep_cost(), matches!(schedule, Schedule::Curve { .. }));
-    let period = descent.as_ref().map_or(span.observe_every.unwrap_or(SWEEPS_BETWEEN_OBSERVATIONS), |_| 1);
+    let period = descent.as_ref().map_or(span.period(), |_| 1);
     let period = period.min(span.stall.unwrap_or(u64::MAX));
-    let (mut done, mut observed_at, mut improved_at) = (0, 0, 0);
+    let (mut done, mut improved_at) = (0, 0);
+    let mut next_observation = if span.observes_first { 1 } else { period };
     loop {
         let (progress, limit) = pace.next(done);
         let stage = match &descent {
@@ -109,15 +119,15 @@ fn cool(system: &mut impl System, schedule: &Schedule, span: Span, earlier: u64)
         };
         let halted = system.halted();
         let is_last = limit.is_some() || halted.is_some();
-        let sweeps = if is_last { 1 } else { pace.step(done).min(observed_at + period - done) };
+        let sweeps = if is_last { 1 } else { pace.step(done).min(next_observation - done) };
         done += sweeps;
-        if !is_last && done < observed_at + period {
+        if !is_last && done < next_observation {
             system.advance(stage, sweeps);
             continue;
         }
         system.advance(stage, sweeps - 1);
         let observation = system.advance_and_observe(stage, earlier + done);
-        observed_at = done;
+        next_observation = (done - done % period).saturating_add(period);
         if observation.improved {
             improved_at = done;
         }

@@ -35,6 +35,9 @@ pub(super) trait Lane:
     /// A bound that a value of this type is at or below when it is at or below `value`.
     fn bound(value: f32) -> Self;
 
+    /// The value, if the type is one of whole numbers.
+    fn whole(self) -> Option<i32>;
+
     /// The one of these that suits the type.
     fn whole_or_real(whole: i32, real: f32) -> Self;
 
@@ -90,6 +93,11 @@ macro_rules! lane {
             #[inline(always)]
             fn bound(value: f32) -> Self {
                 $bound(value, Self::LARGEST) as $type
+            }
+
+            #[inline(always)]
+            fn whole(self) -> Option<i32> {
+                $is_whole.then_some(self as i32)
             }
 
             #[inline(always)]

@@ -29,7 +29,7 @@ pub(super) trait Layout<L: Lane>: Sized {
 
     fn measure(&self, spins: &mut [L::Row], energies: &mut [f64]) {
         let totals = dispatch!(Level::new(), simd => measure(simd, self, spins));
-        for (energy, total) in energies.iter_mut().zip(totals.0) {
+        for (energy, total) in energies.iter_mut().zip(totals.sums) {
             *energy = self.energy(total);
         }
     }
@@ -47,21 +47,37 @@ pub(super) trait Visitor<L: Lane> {
 }
 
 /// Gathers Σ s·(field + bias) for each lane, which is minus twice the energy.
-struct Totals([f64; MOST_LANES]);
+struct Totals {
+    sums: [f64; MOST_LANES],
+    /// Whole terms since the last stretch of sites, which are quicker to add as they are.
+    recent: [i32; MOST_LANES],
+}
 
 impl<L: Lane> Visitor<L> for Totals {
     #[inline(always)]
+    fn prepare(&mut self, _: usize) {
+        for (sum, recent) in self.sums.iter_mut().zip(&mut self.recent).take(L::LANES) {
+            *sum += f64::from(std::mem::take(recent));
+        }
+    }
+
+    #[inline(always)]
     fn take<S: Simd>(&mut self, _: S, row: &mut L::Row, field: L::Vector<S>, bias: L) {
-        for ((total, &spin), &field) in self.0.iter_mut().zip(row.as_ref()).zip(field.as_slice()) {
-            *total += spin.into() * (field.into() + bias.into());
+        let terms = row.as_ref().iter().zip(field.as_slice());
+        for ((sum, recent), (&spin, &field)) in self.sums.iter_mut().zip(&mut self.recent).zip(terms) {
+            match ((spin * field).whole(), (spin * bias).whole()) {
+                (Some(field), Some(bias)) => *recent += field + bias,
+                _ => *sum += spin.into() * (field.into() + bias.into()),
+            }
         }
     }
 }
 
 #[simd]
 fn measure<S: Simd, L: Lane>(simd: S, layout: &impl Layout<L>, spins: &mut [L::Row]) -> Totals {
-    let mut totals = Totals([0.0; MOST_LANES]);
+    let mut totals = Totals { sums: [0.0; MOST_LANES], recent: [0; MOST_LANES] };
     layout.visit(simd, spins, &mut totals);
+    Visitor::<L>::prepare(&mut totals, 0);
     totals
 }
 

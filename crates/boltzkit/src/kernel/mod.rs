@@ -3,7 +3,6 @@
 //! A kernel works on a network of ±1 spins. States cross its boundary packed: one word for each
 //! unit, whose bit `k` is set where replica `k` has that unit at +1.
 
-mod dense;
 mod fresh;
 mod gaussian;
 mod lane;
@@ -14,15 +13,16 @@ mod precision;
 #[cfg(test)]
 mod sampling_tests;
 mod signs;
+mod single;
 mod sparse;
 #[cfg(test)]
 mod tests;
 
-use dense::Dense;
 pub use gaussian::GaussianParameters;
 pub(crate) use gaussian::{Gaussian, GradedUnits};
 use precision::{Precision, Width};
 use signs::Signs;
+use single::{Single, Storage};
 use sparse::Sparse;
 
 use crate::{Network, Stage, Stream};
@@ -74,9 +74,14 @@ pub(crate) fn unpack(packed: &[u64], lane: usize) -> Vec<i8> {
     packed.iter().map(|word| (word >> lane & 1) as i8 * 2 - 1).collect()
 }
 
-/// A packed state with every replica in `spins`.
-pub(crate) fn broadcast(spins: &[i8]) -> Vec<u64> {
-    spins.iter().map(|&spin| if spin > 0 { u64::MAX } else { 0 }).collect()
+/// A packed state whose replicas have `states` in turn.
+pub(crate) fn pack(states: &[Vec<i8>]) -> Vec<u64> {
+    let mut packed = vec![0; states.first().map_or(0, Vec::len)];
+    for (first, state) in states.iter().enumerate().take(64) {
+        let lanes: u64 = (first..64).step_by(states.len()).map(|lane| 1 << lane).sum();
+        packed.iter_mut().zip(state).for_each(|(word, &spin)| *word |= lanes * u64::from(spin > 0));
+    }
+    packed
 }
 
 /// How a unit is updated.
@@ -109,13 +114,17 @@ pub(crate) fn choose(network: &Network, demand: Demand) -> Box<dyn Kernel> {
     let precision = Precision::fit(network, coldest, rule);
     let each = |(cost, lanes): (u64, usize)| cost / lanes.min(replicas) as u64;
     let sparse = each((sparse::sweep_cost(network, &precision), precision.width.lanes()));
-    let dense = dense::sweep_cost(network.len(), &precision, acceptance);
-    let signs = signs::sweep_cost(network.len(), &precision).map_or(u64::MAX, each);
     let fits = network.couplings().is_dense() || network.len() <= LARGEST_FILLED_IN;
-    match () {
-        () if !fits || sparse <= dense.min(signs) => sparse_kernel(network, &precision, rule),
-        () if signs < dense => Box::new(Signs::new(network, &precision, rule)),
-        () => dense_kernel(network, &precision, rule, dense),
+    let matrix = if fits { single::matrix_cost(network.len(), &precision, acceptance) } else { u64::MAX };
+    let signs = signs::sweep_cost(network.len(), &precision).filter(|_| fits).map_or(u64::MAX, each);
+    // With lanes to fill, lists win only on paper: the estimate of the acceptance is too rough.
+    let lists =
+        if replicas < precision.width.lanes() { single::list_cost(network, acceptance) } else { u64::MAX };
+    match sparse.min(signs).min(matrix).min(lists) {
+        least if least == sparse => sparse_kernel(network, &precision, rule),
+        least if least == signs => Box::new(Signs::new(network, &precision, rule)),
+        least if least == matrix => single_kernel(network, &precision, rule, Storage::Matrix(matrix)),
+        _ => single_kernel(network, &precision, rule, Storage::Lists(lists)),
     }
 }
 
@@ -128,15 +137,15 @@ fn sparse_kernel(network: &Network, precision: &Precision, rule: Rule) -> Box<dy
     }
 }
 
-fn dense_kernel(network: &Network, precision: &Precision, rule: Rule, cost: u64) -> Box<dyn Kernel> {
+fn single_kernel(network: &Network, precision: &Precision, rule: Rule, storage: Storage) -> Box<dyn Kernel> {
     match (precision.weight_width(), precision.width) {
         (Width::I8, Width::I8 | Width::I16) => {
-            Box::new(Dense::<i8, i16>::new(network, precision, rule, cost))
+            Box::new(Single::<i8, i16>::new(network, precision, rule, storage))
         }
-        (_, Width::I8 | Width::I16) => Box::new(Dense::<i16, i16>::new(network, precision, rule, cost)),
-        (Width::I8, Width::F32) => Box::new(Dense::<i8, f32>::new(network, precision, rule, cost)),
-        (Width::I16, Width::F32) => Box::new(Dense::<i16, f32>::new(network, precision, rule, cost)),
-        (_, Width::F32) => Box::new(Dense::<f32, f32>::new(network, precision, rule, cost)),
-        (_, Width::F64) => Box::new(Dense::<f64, f64>::new(network, precision, rule, cost)),
+        (_, Width::I8 | Width::I16) => Box::new(Single::<i16, i16>::new(network, precision, rule, storage)),
+        (Width::I8, Width::F32) => Box::new(Single::<i8, f32>::new(network, precision, rule, storage)),
+        (Width::I16, Width::F32) => Box::new(Single::<i16, f32>::new(network, precision, rule, storage)),
+        (_, Width::F32) => Box::new(Single::<f32, f32>::new(network, precision, rule, storage)),
+        (_, Width::F64) => Box::new(Single::<f64, f64>::new(network, precision, rule, storage)),
     }
 }

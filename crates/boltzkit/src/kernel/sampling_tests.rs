@@ -1,6 +1,6 @@
 //! Every sampling kernel against the exact distribution.
 //!
-//! Each test of fit has a false-alarm rate of 1 in 100,000, so all of them together of under 1 in 4,000.
+//! Each test of fit has a false-alarm rate of 1 in 100,000, so all of them together of under 1 in 3,000.
 
 use rand::RngExt;
 
@@ -61,14 +61,20 @@ fn every_kernel_fits_the_distribution_and_a_wrong_temperature_does_not() {
         assert_eq!(fitted.width, widths[0]);
         for precision in widths.iter().map(|&width| Precision { width, ..fitted }) {
             assert_samples(&network, &*sparse_kernel(&network, &precision, Rule::Gibbs), temperature);
-            assert_samples(&network, &*dense_kernel(&network, &precision, Rule::Gibbs, 1), temperature);
+            for storage in [Storage::Matrix(1), Storage::Lists(1)] {
+                assert_samples(
+                    &network,
+                    &*single_kernel(&network, &precision, Rule::Gibbs, storage),
+                    temperature,
+                );
+            }
         }
         if signs::sweep_cost(UNITS, &fitted).is_some() {
             assert_samples(&network, &Signs::new(&network, &fitted, Rule::Gibbs), temperature);
         }
         let journal = Journal::new(&network, &[], 0);
         for order in [Order::Sweep, Order::Random] {
-            assert_samples(&network, &Stepper::new(&network, order, &journal), temperature);
+            assert_samples(&network, &Stepper::new(&network, order, Rule::Gibbs, &journal), temperature);
         }
     }
 }
@@ -80,7 +86,7 @@ fn replicas_and_units_draw_independent_numbers() {
     let precision = Precision::fit(&network, 1.0, Rule::Gibbs);
     let kernels = [
         sparse_kernel(&network, &precision, Rule::Gibbs),
-        dense_kernel(&network, &precision, Rule::Gibbs, 1),
+        single_kernel(&network, &precision, Rule::Gibbs, Storage::Matrix(1)),
     ];
     for kernel in kernels {
         let mut packed = vec![0; network.len()];

@@ -76,12 +76,10 @@ fn check_both_kernels<L: Lane, Field: Lane>(network: &Network, precision: &Preci
 
     let units: Vec<_> = (0..network.len()).map(|unit| (unit, 0)).collect();
     let visits: Vec<_> = units.chunks(Field::LANES).map(<[_]>::to_vec).collect();
-    assert_follows_reference::<Field>(
-        network,
-        &*dense_kernel(network, precision, RULE, 1),
-        precision.step,
-        &visits,
-    );
+    for storage in [Storage::Matrix(1), Storage::Lists(1)] {
+        let kernel = single_kernel(network, precision, RULE, storage);
+        assert_follows_reference::<Field>(network, &*kernel, precision.step, &visits);
+    }
 }
 
 #[test]
@@ -127,7 +125,7 @@ fn a_hub_that_outgrows_a_lane_gets_a_wider_one() {
         assert_eq!(precision.width, width);
         let kernel = sparse_kernel(&star, &precision, RULE);
         let mut energies = vec![0.0; kernel.lanes()];
-        kernel.replicas(&broadcast(&vec![1; leaves + 1]), Seed::new(0).stream()).measure(&mut energies);
+        kernel.replicas(&pack(&[vec![1; leaves + 1]]), Seed::new(0).stream()).measure(&mut energies);
         assert_eq!(energies[0], -(leaves as f64));
     }
 }
@@ -138,8 +136,10 @@ fn real_weights_are_measured_within_the_stated_error() {
     for (coldest, width) in [(0.1, Width::I16), (1e-3, Width::F32), (1e-7, Width::F64)] {
         let precision = Precision::fit(&network, coldest, RULE);
         assert_eq!(precision.width, width);
-        for kernel in [sparse_kernel(&network, &precision, RULE), dense_kernel(&network, &precision, RULE, 1)]
-        {
+        for kernel in [
+            sparse_kernel(&network, &precision, RULE),
+            single_kernel(&network, &precision, RULE, Storage::Matrix(1)),
+        ] {
             let (mut packed, mut energies) = (vec![0; 200], vec![0.0; kernel.lanes()]);
             let mut replicas = kernel.replicas(&packed, Seed::new(1).stream());
             replicas.advance(Stage { temperature: 1.0, progress: 0.0 }, 300);

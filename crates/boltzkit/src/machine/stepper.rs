@@ -3,7 +3,8 @@
 use rand::RngExt;
 
 use super::{Journal, Order};
-use crate::kernel::unpack;
+use crate::driver::accepts;
+use crate::kernel::{Rule, unpack};
 use crate::{Kernel, Network, Replicas, Stage, Stream};
 
 /// An activation below this share of the unit's terms is rounding, and so a tie.
@@ -12,15 +13,22 @@ const TIE: f64 = 1e-12;
 pub(crate) struct Stepper<'a> {
     network: &'a Network,
     order: Order,
+    rule: Rule,
     journal: &'a Journal<'a>,
     ties: Vec<f64>,
 }
 
 impl<'a> Stepper<'a> {
-    pub fn new(network: &'a Network, order: Order, journal: &'a Journal<'a>) -> Self {
+    pub fn new(network: &'a Network, order: Order, rule: Rule, journal: &'a Journal<'a>) -> Self {
         let tie =
             |(unit, threshold): (usize, &f64)| TIE * (network.row(unit).magnitudes().0 + threshold.abs());
-        Self { network, order, journal, ties: network.thresholds().iter().enumerate().map(tie).collect() }
+        Self {
+            network,
+            order,
+            rule,
+            journal,
+            ties: network.thresholds().iter().enumerate().map(tie).collect(),
+        }
     }
 
     fn machine(&self, start: &[u64], stream: Stream, is_recorded: bool) -> Box<dyn Replicas + '_> {
@@ -81,7 +89,7 @@ impl Machine<'_> {
     }
 
     fn sweep(&mut self, temperature: f64) {
-        let Stepper { network, order, journal, .. } = *self.stepper;
+        let Stepper { network, order, rule, journal, .. } = *self.stepper;
         self.sweeps += 1;
         // One sweep shows that a Hopfield network has come to rest, and more would show nothing.
         let is_last_recorded = self.is_recorded && temperature == 0.0 && self.is_stable();
@@ -90,8 +98,15 @@ impl Machine<'_> {
                 Order::Sweep => turn,
                 Order::Random => self.stream.random_range(0..network.len() as u32) as usize,
             };
-            let firing = self.firing(unit, temperature);
-            if (self.stream.random::<f64>() < firing) != (self.spins[unit] > 0) {
+            let firing = if rule == Rule::Gibbs { self.firing(unit, temperature) } else { 0.0 };
+            let flips = match rule {
+                Rule::Gibbs => (self.stream.random::<f64>() < firing) != (self.spins[unit] > 0),
+                Rule::Metropolis => {
+                    let cost = network.flip_cost(self.spins[unit], self.activations[unit]);
+                    accepts(cost, temperature, &mut self.stream)
+                }
+            };
+            if flips {
                 network.flip(unit, &mut self.spins, &mut self.activations);
             }
             if self.is_recorded {

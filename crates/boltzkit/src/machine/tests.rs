@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 use rand::RngExt;
 
 use super::*;
-use crate::kernel::{Gaussian, GradedUnits, broadcast};
+use crate::kernel::{Gaussian, GradedUnits, Rule, pack};
 use crate::{GaussianParameters, Kernel, Network, Replicas, Seed, Stage};
 
 const DRAWS: usize = 40_000;
@@ -45,7 +45,7 @@ fn each_machine_fires_by_its_formula() {
         for temperature in [0.8, 2.0] {
             let logistic = 1.0 / (1.0 + f64::exp(-gap / temperature));
             for order in [Order::Sweep, Order::Random] {
-                let stepper = Stepper::new(&network, order, &journal);
+                let stepper = Stepper::new(&network, order, Rule::Gibbs, &journal);
                 assert_fires(&mut *stepper.replicas(&[0], Seed::new(1).stream()), 1, temperature, logistic);
             }
             let deviation = (8.0 / std::f64::consts::PI).sqrt() * temperature;
@@ -82,7 +82,7 @@ proptest! {
     fn the_hopfield_energy_never_rises(size in 1usize..20, seed: u64, is_random: bool) {
         let network = random_network(size, seed);
         let journal = Journal::new(&network, &[], 10_000);
-        let stepper = Stepper::new(&network, if is_random { Order::Random } else { Order::Sweep }, &journal);
+        let stepper = Stepper::new(&network, if is_random { Order::Random } else { Order::Sweep }, Rule::Gibbs, &journal);
         stepper.traced_replicas(&vec![0; size], Seed::new(seed).stream()).advance(at(0.0), 200);
         let (mut values, mut energy) = (vec![-1.0; size], network.energy(&vec![-1; size]).unwrap());
         for step in journal.take().0 {
@@ -98,7 +98,7 @@ proptest! {
     fn the_continuous_hopfield_network_descends_its_free_energy(size in 1usize..20, seed: u64, a0 in 1.0..4.0) {
         let (network, dt) = (random_network(size, seed), 0.05);
         let machine = gaussian(&network, a0, dt);
-        let mut units = machine.units(&broadcast(&vec![1; size]), Seed::new(seed).stream());
+        let mut units = machine.units(&pack(&[vec![1; size]]), Seed::new(seed).stream());
         let mut last = f64::INFINITY;
         for _ in 0..100 {
             let (mut activations, mut spins): (Vec<f64>, Vec<f64>) = units.first_replica(size).into_iter().unzip();

@@ -3,7 +3,7 @@
 use super::Watch;
 use super::candidate::{Candidate, random_packed};
 use crate::driver::{Observation, Outcome, Span, System, anneal};
-use crate::kernel::{Kernel, Replicas, broadcast, unpack};
+use crate::kernel::{Kernel, Replicas, pack, unpack};
 use crate::{Network, Schedule, Seed, Stage, Stop};
 
 /// One batch's work.
@@ -14,8 +14,10 @@ pub(super) struct Job<'a> {
     pub schedule: &'a Schedule,
     pub span: Span,
     pub seed: Seed,
-    /// Where every replica begins; at random if not given.
-    pub start: Option<&'a [i8]>,
+    /// The states that the replicas begin in, in turn; random ones if there are none.
+    pub starts: &'a [Vec<i8>],
+    /// Whether the harvest is of the last states, and not the best.
+    pub keeps_last: bool,
     /// How many of the kernel's lanes count.
     pub lanes: usize,
     pub halted: &'a (dyn Fn() -> Option<Stop> + Sync),
@@ -66,17 +68,38 @@ struct Batch<'a> {
     restarts: u64,
 }
 
+/// A traced batch may spend this many nominal cycles on extra observations, which give a short
+/// run on a small network a smooth trace.
+const TRACING_COST: u64 = 300_000;
+const TRACED_POINTS: u64 = 200;
+
 impl Job<'_> {
+    fn traced_span(&self) -> Span {
+        let Some(sweeps) = self.span.sweeps.or(Some(u64::MAX)).filter(|_| self.is_traced()) else {
+            return self.span;
+        };
+        let points = (TRACING_COST / (3 * self.kernel.sweep_cost() + 300)).clamp(1, TRACED_POINTS);
+        let period = sweeps.div_ceil(points).clamp(1, self.span.period());
+        Span { observe_every: Some(period), observes_first: sweeps >= 50 || points > 1, ..self.span }
+    }
+
+    fn is_traced(&self) -> bool {
+        self.report.is_some_and(|report| report.traced_after.is_some())
+    }
+
     pub fn run(self) -> Harvest {
-        let packed =
-            self.start.map_or_else(|| random_packed(self.network.len(), self.seed.child(0)), broadcast);
+        let packed = if self.starts.is_empty() {
+            random_packed(self.network.len(), self.seed.child(0))
+        } else {
+            pack(self.starts)
+        };
         let outcome = Outcome { sweeps: 0, stop: Stop::Sweeps };
         let energies = vec![f64::INFINITY; self.lanes];
         let mut batch = Batch {
             job: self,
-            replicas: match self.report.and_then(|report| report.traced_after) {
-                Some(_) => self.kernel.traced_replicas(&packed, self.seed.child(1).stream()),
-                None => self.kernel.replicas(&packed, self.seed.child(1).stream()),
+            replicas: match self.is_traced() {
+                true => self.kernel.traced_replicas(&packed, self.seed.child(1).stream()),
+                false => self.kernel.replicas(&packed, self.seed.child(1).stream()),
             },
             energies: vec![0.0; self.kernel.lanes()],
             best: Harvest { energies, packed: packed.clone(), outcome, winner: None },
@@ -84,7 +107,7 @@ impl Job<'_> {
             lowest: f64::INFINITY,
             restarts: 0,
         };
-        let outcome = anneal(&mut batch, self.schedule, self.span);
+        let outcome = anneal(&mut batch, self.schedule, self.traced_span());
         Harvest { outcome, ..batch.best }
     }
 }
@@ -96,7 +119,7 @@ impl Batch<'_> {
         self.replicas.export(&mut self.packed);
         let mut improved = 0;
         for (lane, (best, &energy)) in self.best.energies.iter_mut().zip(&self.energies).enumerate() {
-            if energy < *best {
+            if energy < *best || self.job.keeps_last {
                 *best = energy;
                 improved |= 1 << lane;
             }
@@ -139,9 +162,9 @@ impl System for Batch<'_> {
         let mean = self.energies[..self.job.lanes].iter().sum::<f64>() / self.job.lanes as f64;
         let leader = self.best.ranking()[0];
         let improved = self.best.energies[leader] < self.lowest;
-        self.lowest = self.best.energies[leader];
+        self.lowest = self.lowest.min(self.best.energies[leader]);
         if let Some(Report { watch, .. }) = self.job.report {
-            watch.offer(self.lowest, || self.best.spins(leader));
+            watch.offer(self.best.energies[leader], || self.best.spins(leader));
             self.best.winner = self.find_winner(improved_lanes, watch);
             if let Some((before, earlier)) = before.zip(traced_after) {
                 let flips: u64 =

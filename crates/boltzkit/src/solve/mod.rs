@@ -73,14 +73,15 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
     let to_answer = |spins: &[i8]| score(contraction.expand(spins, network.values()));
     let save = hooks.checkpoint.map(|save| move |spins: &Vec<i8>| save(&to_answer(spins)));
     let watch = Watch::new(&run, network.sense(), options.budget.target, save.as_ref().map(|save| save as _));
-    let start = options.start.as_ref().map(|start| contraction.project(start));
+    let starts: Vec<_> =
+        options.start.iter().chain(&options.starts).map(|start| contraction.project(start)).collect();
     let journal = Journal::new(network, &clamps, options.steps.unwrap_or(0));
 
     let (findings, (schedule, kernel, gaussian)) =
         match (!is_plain).then(|| enumerate(&spins, options, &run)).flatten() {
             Some(findings) => (findings, (None, None, None)),
             None => {
-                let setup = Setup::new(&spins, options, &watch, start.as_deref(), &journal);
+                let setup = Setup::new(&spins, options, &watch, &starts, &journal);
                 let findings = if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
                 (findings, (Some(setup.schedule), Some(setup.kernel.name()), setup.gaussian))
             }

@@ -36,7 +36,7 @@ pub struct SolveOptions {
     /// Return the best K distinct answers
     #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
     pub top: Option<usize>,
-    /// Order of the updates in the Boltzmann machine and the Hopfield network; by default sweep
+    /// Order of the updates for the methods anneal, boltzmann and hopfield; by default sweep
     #[cfg_attr(feature = "clap", arg(long, ignore_case = true))]
     pub order: Option<Order>,
     /// List a machine's first N updates of single units, on a network of up to 64
@@ -57,6 +57,13 @@ pub struct SolveOptions {
     /// A state to start from. The best answer is never worse than it.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub start: Option<Vec<i8>>,
+    /// A state for each of the `reads` to start from, in place of `start`. The temperatures stay
+    /// those of a random start.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub starts: Vec<Vec<i8>>,
+    /// Makes each read the state in which its replica ended, and not the best that it was seen in.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub last_states: bool,
     /// Variables that are held, as index and value.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub clamps: Vec<(usize, i8)>,
@@ -69,15 +76,18 @@ impl SolveOptions {
         limits::require_answers("reads", self.reads, network.len())?;
         limits::require_answers("top", self.top, network.len())?;
         self.check_machine(network)?;
-        self.start.as_ref().map_or(Ok(()), |start| network.check_state(start))
+        let fit = self.starts.is_empty() || (self.reads == Some(self.starts.len()) && self.start.is_none());
+        require(fit, "starts", "needs one state for each of the `reads`, and no `start`")?;
+        require(!self.last_states || self.reads.is_some(), "last_states", "needs `reads`")?;
+        self.start.iter().chain(&self.starts).try_for_each(|start| network.check_state(start))
     }
 
     fn check_machine(&self, network: &Network) -> Result<()> {
         let is_binary_machine = matches!(self.method, Method::Boltzmann | Method::Hopfield);
         require(
-            self.order.is_none() || is_binary_machine,
+            self.order.is_none() || is_binary_machine || self.method == Method::Anneal,
             "order",
-            "is for the methods boltzmann and hopfield",
+            "is for the methods anneal, boltzmann and hopfield",
         )?;
         let stray = self.gaussian.first_given().filter(|_| self.method != Method::Gaussian);
         require(stray.is_none(), stray.unwrap_or_default(), "is for the method gaussian")?;

@@ -14,7 +14,7 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
     let (run, budget, lanes) = (watch.run, options.budget, setup.kernel.lanes());
     let is_hopfield = options.method == Method::Hopfield;
     // A run that is followed, or that has no chance in it, is made once.
-    let is_single = options.steps.is_some() || (is_hopfield && setup.start.is_some());
+    let is_single = options.steps.is_some() || (is_hopfield && options.start.is_some());
     let reads = options.reads.or(is_single.then_some(1));
     let batches = match (reads, budget.sweeps, budget.time) {
         (Some(reads), ..) => reads.div_ceil(lanes),
@@ -30,12 +30,15 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
     let sweeps = span.sweeps;
     let share_per_sweep = sweeps.map_or(0.0, |sweeps| 1.0 / (sweeps as f64 * batches as f64));
     let keeps_all = options.reads.is_some() || options.top.is_some();
-    let polishes = setup.schedule.ends_in_quench() && sweeps != Some(0);
+    let polishes = setup.schedule.ends_in_quench() && sweeps != Some(0) && !options.last_states;
     let results = watch.race(batches, |index, halted| {
         let span = Span { deadline: run.deadline_of_task(index, batches), ..span };
         let seed = run.seed.child(1).child(index as u64);
         let mut job = setup.job(seed, span, halted, share_per_sweep, (index == 0).then_some(0));
         job.lanes = lanes.min(reads - index * lanes);
+        if !options.starts.is_empty() {
+            job.starts = &setup.starts[index * lanes..][..job.lanes];
+        }
         let harvest = job.run();
         let kept = if keeps_all { (0..job.lanes).collect() } else { harvest.ranking()[..1].to_vec() };
         // Reads are rescored on the original model in the end, so a measured energy will often do.

@@ -24,7 +24,7 @@ struct Yield {
 pub(super) fn search(setup: &Setup<'_>) -> Findings {
     let Setup { network, watch, .. } = *setup;
     let mut best = setup.probe.minimum.clone();
-    if let Some(start) = setup.start {
+    for start in setup.starts {
         Candidate::polished(network, start.to_vec()).challenge(&mut best);
     }
     let mut pool = Pool::new(setup.options.top.unwrap_or(0));

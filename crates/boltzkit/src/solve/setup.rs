@@ -21,7 +21,8 @@ pub(super) struct Setup<'a> {
     pub network: &'a Network,
     pub options: &'a SolveOptions,
     pub watch: &'a Watch<'a>,
-    pub start: Option<&'a [i8]>,
+    /// None, one for all replicas, or one for each read.
+    pub starts: &'a [Vec<i8>],
     pub probe: Probe,
     pub schedule: Schedule,
     pub kernel: Box<dyn Kernel + 'a>,
@@ -42,11 +43,11 @@ impl<'a> Setup<'a> {
         network: &'a Network,
         options: &'a SolveOptions,
         watch: &'a Watch<'a>,
-        start: Option<&'a [i8]>,
+        starts: &'a [Vec<i8>],
         journal: &'a Journal<'a>,
     ) -> Self {
         let probe = Probe::new(network, watch.run.seed.child(0));
-        let hot = if start.is_some() { probe.hot * WARM_SHARE } else { probe.hot };
+        let hot = if options.start.is_some() { probe.hot * WARM_SHARE } else { probe.hot };
         let mut seeds = (0..).map(|index| watch.run.seed.child(2).child(index));
         let random_energy =
             || seeds.next().map_or(0.0, |seed| network.energy_of(&random_spins(network.len(), seed)));
@@ -64,17 +65,19 @@ impl<'a> Setup<'a> {
         let sweeping = |rule| kernel::choose(network, Demand { rule, coldest, acceptance, replicas });
         let (order, parameters) =
             (options.order.unwrap_or_default(), options.gaussian.parameters(network, &options.schedule, hot));
+        let stepping = |rule| Box::new(Stepper::new(network, order, rule, journal));
         let kernel: Box<dyn Kernel + 'a> = match options.method {
+            Method::Anneal if order == Order::Random => stepping(Rule::Metropolis),
             Method::Auto | Method::Anneal => sweeping(Rule::Metropolis),
             Method::Boltzmann if order == Order::Sweep && options.steps.is_none() => sweeping(Rule::Gibbs),
-            Method::Boltzmann | Method::Hopfield => Box::new(Stepper::new(network, order, journal)),
+            Method::Boltzmann | Method::Hopfield => stepping(Rule::Gibbs),
             Method::Gaussian => {
-                let dynamics = Gaussian::new(network, coldest, parameters, start.is_some());
+                let dynamics = Gaussian::new(network, coldest, parameters, !starts.is_empty());
                 Box::new(GaussianMachine { dynamics, journal })
             }
         };
         let gaussian = (options.method == Method::Gaussian).then_some(parameters);
-        Self { network, options, watch, start, probe, schedule, kernel, gaussian }
+        Self { network, options, watch, starts, probe, schedule, kernel, gaussian }
     }
 
     /// A batch on the whole network, with the run's schedule and start.
@@ -86,7 +89,7 @@ impl<'a> Setup<'a> {
         share_per_sweep: f64,
         traced_after: Option<u64>,
     ) -> Job<'b> {
-        let Self { network, start, watch, ref schedule, .. } = *self;
+        let Self { network, starts, watch, ref schedule, .. } = *self;
         let report = Some(Report { watch, share_per_sweep, traced_after });
         Job {
             network,
@@ -94,7 +97,8 @@ impl<'a> Setup<'a> {
             schedule,
             span,
             seed,
-            start,
+            starts,
+            keeps_last: self.options.last_states,
             lanes: self.kernel.lanes(),
             halted,
             report,

@@ -19,12 +19,21 @@ const CACHE_BYTES: usize = 1 << 20;
 /// Rows are added to the fields this many at a time, which saves most of the loads and stores.
 const GROUP: usize = 4;
 
+/// How the rows are held, with the nominal cycles of a sweep.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Storage {
+    Matrix(u64),
+    Lists(u64),
+}
+
 /// Weights are stored as `W`, and fields as `F`.
-pub(super) struct Dense<W, F> {
+pub(super) struct Single<W, F> {
     size: usize,
     /// The length of a row: the size, padded with zeros to whole vectors.
     stride: usize,
+    /// Empty if the rows are lists.
     weights: Vec<W>,
+    lists: Option<Lists<W>>,
     biases: Vec<F>,
     /// Whether a group's weights can be summed before they are widened.
     sums_fit_weights: bool,
@@ -34,23 +43,43 @@ pub(super) struct Dense<W, F> {
     cost: u64,
 }
 
+struct Lists<W> {
+    starts: Vec<usize>,
+    entries: Vec<(u32, W)>,
+}
+
 #[inline(always)]
 fn widen<W, F: From<W>>(weight: W) -> F {
     weight.into()
 }
 
-pub(super) fn sweep_cost(size: usize, precision: &Precision, acceptance: f64) -> u64 {
+pub(super) fn list_cost(network: &Network, acceptance: f64) -> u64 {
+    let flips = 50.0 * network.len() as f64 + 3.0 * network.link_count() as f64;
+    (network.len() as f64 * 0.5 + acceptance * flips) as u64 + 50
+}
+
+pub(super) fn matrix_cost(size: usize, precision: &Precision, acceptance: f64) -> u64 {
     let row_bytes = size * precision.width.bytes().max(2);
     let is_cached = size * size * precision.weight_width().bytes() <= CACHE_BYTES;
     let per_flip = 70.0 + row_bytes as f64 / if is_cached { 32.0 } else { 16.0 };
     (size as f64 * (0.5 + acceptance * per_flip)) as u64 + 50
 }
 
-impl<W: Lane, F: Lane + From<W>> Dense<W, F> {
-    pub fn new(network: &Network, precision: &Precision, rule: Rule, cost: u64) -> Self {
+impl<W: Lane, F: Lane + From<W>> Single<W, F> {
+    pub fn new(network: &Network, precision: &Precision, rule: Rule, storage: Storage) -> Self {
         let (size, per_step) = (network.len(), 1.0 / precision.step);
         let stride = size.next_multiple_of(F::LANES);
-        let mut weights = vec![W::from(0); size * stride];
+        let (Storage::Matrix(cost) | Storage::Lists(cost)) = storage;
+        let lists = matches!(storage, Storage::Lists(_)).then(|| {
+            let mut lists = Lists { starts: vec![0], entries: Vec::with_capacity(2 * network.link_count()) };
+            for unit in 0..size {
+                let entry = |(other, weight): (usize, f64)| (other as u32, W::nearest(weight * per_step));
+                lists.entries.extend(network.row(unit).iter().map(entry));
+                lists.starts.push(lists.entries.len());
+            }
+            lists
+        });
+        let mut weights = vec![W::from(0); if lists.is_some() { 0 } else { size * stride }];
         for (unit, target) in weights.chunks_mut(stride.max(1)).enumerate() {
             let row = network.row(unit);
             for (&other, weight) in row.columns.iter().zip(row.weights) {
@@ -65,6 +94,7 @@ impl<W: Lane, F: Lane + From<W>> Dense<W, F> {
             size,
             stride,
             weights,
+            lists,
             biases,
             sums_fit_weights,
             precision: *precision,
@@ -92,6 +122,12 @@ impl<W: Lane, F: Lane + From<W>> Dense<W, F> {
 
     #[inline(always)]
     fn add_row(&self, unit: usize, factor: F, fields: &mut [F]) {
+        if let Some(Lists { starts, entries }) = &self.lists {
+            for &(other, weight) in &entries[starts[unit]..starts[unit + 1]] {
+                fields[other as usize] = fields[other as usize].add_wrapping(factor * widen(weight));
+            }
+            return;
+        }
         for (field, &weight) in fields.iter_mut().zip(self.row(unit)) {
             *field = field.add_wrapping(factor * widen(weight));
         }
@@ -113,9 +149,9 @@ impl<W: Lane, F: Lane + From<W>> Dense<W, F> {
     }
 }
 
-impl<W: Lane, F: Lane + From<W>> Kernel for Dense<W, F> {
+impl<W: Lane, F: Lane + From<W>> Kernel for Single<W, F> {
     fn name(&self) -> String {
-        format!("dense {}", W::NAME)
+        format!("{} {}", if self.lists.is_some() { "single" } else { "dense" }, W::NAME)
     }
 
     fn lanes(&self) -> usize {
@@ -142,7 +178,7 @@ impl<W: Lane, F: Lane + From<W>> Kernel for Dense<W, F> {
 }
 
 struct Replica<'a, W, F> {
-    kernel: &'a Dense<W, F>,
+    kernel: &'a Single<W, F>,
     spins: Vec<F>,
     fields: Vec<F>,
     flips: usize,
@@ -219,12 +255,17 @@ fn advance<S: Simd, W: Lane, F: Lane + From<W>>(
                 waiting &= u64::MAX << (lane + 1);
                 let (unit, spin) = (first + lane, -replica.spins[first + lane]);
                 replica.spins[unit] = spin;
+                replica.flips += 1;
+                if kernel.lists.is_some() {
+                    kernel.add_row(unit, spin * two, &mut replica.fields);
+                    fields = load(simd, &replica.fields[first..]);
+                    continue;
+                }
                 fields += kernel.weights_at(simd, unit, first) * splat(simd, spin * two);
                 let pending = if spin > F::nearest(0.0) { &mut rose } else { &mut fell };
                 if let Some(units) = pending.push(unit) {
                     kernel.add_rows(units, spin * two, &mut replica.fields);
                 }
-                replica.flips += 1;
             }
         }
     }
