@@ -8,7 +8,7 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import command, exact, functions, quality, rate, tts
+from bench import command, exact, functions, machines, quality, rate, records, tts
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
 PARTS = {
@@ -17,6 +17,9 @@ PARTS = {
     "quality": quality.run,
     "threads": rate.on_two_threads,
     "command": command.run,
+    "records": records.run,
+    "fresh": records.against_plain,
+    "machines": machines.run,
     "exact": exact.run,
     "functions": functions.run,
 }

@@ -25,7 +25,7 @@ FORMAT_OPTIONS = {
 class Answer:
     objective: float
     solution: list[int]
-    reads: int
+    reads: list[float]
     updates: int
     seconds: float  # As reported: from the end of reading the file.
     wall_seconds: float  # The whole process.
@@ -62,7 +62,7 @@ def solve(
     return Answer(
         report["objective"],
         report["solution"],
-        len(reads),
+        [read["objective"] for read in reads],
         report["updates"],
         report["seconds"],
         wall_seconds,

@@ -36,8 +36,9 @@ class Peer(Protocol):
 class Dwave:
     name = "dwave"
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, criterion: str = "Metropolis") -> None:
         self.model = model
+        self._criterion = criterion
         ising = model.ising()
         self._bqm = import_module("dimod").BinaryQuadraticModel.from_numpy_vectors(
             ising.fields, (ising.rows, ising.columns, ising.couplings), 0.0, "SPIN"
@@ -54,6 +55,7 @@ class Dwave:
             num_sweeps=sweeps,
             num_reads=reads + 1,
             seed=seed,
+            proposal_acceptance_criteria=self._criterion,
             interrupt_function=lambda: marks.append(time.perf_counter()),
         )
         spins = result.record.sample[1:, np.argsort(list(result.variables))]

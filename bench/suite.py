@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.fresh import FRESH
 from bench.model import Model, random_graph, random_qubo, read
 
 SHORT_NAMES = {"WK2000_1.rud.gz": "K2000", "bqp1000_1.qubo": "bqp1000-1"}
@@ -12,6 +13,7 @@ GENERATED = {
     "sparse-real": lambda: random_graph(5_000, 15_000, real_weights=True),
     "qubo20": lambda: random_qubo(20),
     "million": lambda: random_graph(1_000_000, 3_000_000, real_weights=False),
+    **FRESH,
 }
 
 

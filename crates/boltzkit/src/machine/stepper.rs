@@ -130,11 +130,7 @@ impl Replicas for Machine<'_> {
     }
 
     fn measure(&mut self, energies: &mut [f64]) {
-        let network = self.stepper.network;
-        let units = self.spins.iter().zip(&self.activations).zip(network.thresholds());
-        let total: f64 =
-            units.map(|((&spin, activation), theta)| f64::from(spin) * (activation - theta)).sum();
-        energies[0] = network.offset() - total / 2.0;
+        energies[0] = self.stepper.network.spin_energy(&self.spins, &self.activations);
     }
 
     fn export(&self, packed: &mut [u64]) {

@@ -145,15 +145,4 @@ impl Contraction {
         }
         votes.into_iter().map(|vote| Values::Spin.value(vote >= 0)).collect()
     }
-
-    /// Follows this contraction with `next`, which acts on the spins that remain.
-    pub fn extend(&mut self, next: &Self) {
-        for (target, sign) in
-            self.targets.iter_mut().zip(&mut self.signs).filter(|(target, _)| **target != FIXED)
-        {
-            *sign *= next.signs[*target as usize];
-            *target = next.targets[*target as usize];
-        }
-        self.size = next.size;
-    }
 }

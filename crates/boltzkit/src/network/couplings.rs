@@ -29,6 +29,12 @@ impl<'a> Row<'a> {
         entries.filter_map(|(&column, &weight)| (weight != 0.0).then_some((column as usize, weight)))
     }
 
+    /// The weight in `column`.
+    #[inline(always)]
+    pub fn weight(self, column: usize) -> f64 {
+        self.columns.binary_search(&(column as u32)).map_or(0.0, |place| self.weights[place])
+    }
+
     /// The entries past column `unit`.
     #[inline(always)]
     pub fn after(self, unit: usize) -> Self {

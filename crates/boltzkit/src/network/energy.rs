@@ -51,6 +51,25 @@ impl Network {
         dispatch!(Level::new(), simd => activations(simd, self, state))
     }
 
+    /// The energy of a spin network's state, from its activations.
+    pub(crate) fn spin_energy(&self, spins: &[i8], activations: &[f64]) -> f64 {
+        let units = spins.iter().zip(activations).zip(&self.thresholds);
+        self.offset
+            - units.map(|((&spin, activation), theta)| f64::from(spin) * (activation - theta)).sum::<f64>()
+                / 2.0
+    }
+
+    /// Whether flipping every spin of a spin network keeps every energy.
+    pub(crate) fn is_symmetric(&self) -> bool {
+        self.thresholds.iter().all(|&threshold| threshold == 0.0)
+    }
+
+    /// The root mean square of a spin network's activations over all states.
+    pub(crate) fn typical_field(&self) -> f64 {
+        let terms = self.couplings.weights().iter().chain(&self.thresholds);
+        (terms.map(|term| term * term).sum::<f64>() / self.len() as f64).sqrt()
+    }
+
     /// The change in energy from flipping a unit that has this value and activation.
     #[inline(always)]
     pub(crate) fn flip_cost(&self, value: i8, activation: f64) -> f64 {

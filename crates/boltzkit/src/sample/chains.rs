@@ -55,7 +55,7 @@ impl<'a> Chains<'a> {
         let teams: Vec<_> = std::iter::once(first).chain(others).map(Mutex::new).collect();
         let strength = |unit: &usize| spins.row(*unit).magnitudes().0;
         let strongest = || (0..spins.len()).max_by(|a, b| strength(a).total_cmp(&strength(b)));
-        let reference = super::is_symmetric(spins).then(strongest).flatten();
+        let reference = spins.is_symmetric().then(strongest).flatten();
         Self { ground, batches: (batches * teams.len()) as u64, teams, per_team, reference, rungs, sweeps: 0 }
     }
 

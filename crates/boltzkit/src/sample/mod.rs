@@ -44,7 +44,7 @@ pub fn sample_with(network: &Network, options: &SampleOptions, hooks: &Hooks<'_>
         SampleMethod::Exact => exact::draw(&spins, temperature, options.reads, &run),
         _ => tune::draw(&spins, temperature, options, &run),
     };
-    let (mirrors, mut stream) = (is_symmetric(&spins), run.seed.child(u64::MAX).stream());
+    let (mirrors, mut stream) = (spins.is_symmetric(), run.seed.child(u64::MAX).stream());
     for state in &mut samples.states {
         // A state and its mirror image are then equally likely, however far apart they lie.
         if mirrors && stream.random() {
@@ -55,9 +55,4 @@ pub fn sample_with(network: &Network, options: &SampleOptions, hooks: &Hooks<'_>
     samples.energies = network.energies_of(&samples.states, run.threads);
     samples.seconds = run.seconds();
     Ok(samples)
-}
-
-/// Whether flipping every spin keeps every energy.
-fn is_symmetric(spins: &Network) -> bool {
-    spins.thresholds().iter().all(|&threshold| threshold == 0.0)
 }

@@ -41,8 +41,7 @@ struct Sampler<'a> {
 }
 
 pub(super) fn draw(spins: &Network, temperature: f64, options: &SampleOptions, run: &Run<'_>) -> Samples {
-    let terms = spins.couplings().weights().iter().chain(spins.thresholds());
-    let scale = (terms.map(|term| term * term).sum::<f64>() / spins.len() as f64).sqrt();
+    let scale = spins.typical_field();
     let acceptance = 0.5 * temperature / (temperature + scale);
     let demand = Demand { rule: Rule::Gibbs, coldest: temperature, acceptance, replicas: usize::MAX };
     let (kernel, monitor) = (kernel::choose(spins, demand), Monitor::new(run, Sense::Minimize));

@@ -1,7 +1,7 @@
 //! Anneals one batch of replicas, and keeps the best state that each has been seen in.
 
-use super::Watch;
 use super::candidate::{Candidate, random_packed};
+use super::{Watch, resample};
 use crate::driver::{Observation, Outcome, Span, System, anneal};
 use crate::kernel::{Kernel, Replicas, pack, unpack};
 use crate::{Network, Schedule, Seed, Stage, Stop};
@@ -18,6 +18,8 @@ pub(super) struct Job<'a> {
     pub starts: &'a [Vec<i8>],
     /// Whether the harvest is of the last states, and not the best.
     pub keeps_last: bool,
+    /// Whether replicas are copied and dropped by their weights at each observation.
+    pub resamples: bool,
     /// How many of the kernel's lanes count.
     pub lanes: usize,
     pub halted: &'a (dyn Fn() -> Option<Stop> + Sync),
@@ -66,6 +68,8 @@ struct Batch<'a> {
     best: Harvest,
     lowest: f64,
     restarts: u64,
+    /// The temperature at which the replicas were last weighed.
+    weighed_at: Option<f64>,
 }
 
 /// A traced batch may spend this many nominal cycles on extra observations, which give a short
@@ -106,6 +110,7 @@ impl Job<'_> {
             packed,
             lowest: f64::INFINITY,
             restarts: 0,
+            weighed_at: None,
         };
         let outcome = anneal(&mut batch, self.schedule, self.traced_span());
         Harvest { outcome, ..batch.best }
@@ -128,6 +133,17 @@ impl Batch<'_> {
             *best ^= (*best ^ word) & improved;
         }
         improved
+    }
+
+    fn resample(&mut self, temperature: f64, sweep: u64) {
+        let Some(warmer) = self.weighed_at.replace(temperature) else { return };
+        let mut stream = self.job.seed.child(4).child(sweep).stream();
+        let copies =
+            resample::copies(&self.energies, (1.0 / temperature - 1.0 / warmer).max(0.0), &mut stream);
+        if !copies.is_empty() {
+            resample::copy_lanes(&mut self.packed, &copies);
+            self.replicas = self.job.kernel.replicas(&self.packed, stream);
+        }
     }
 
     /// Kernels may round, so a target counts as reached only once it is rescored.
@@ -173,6 +189,9 @@ impl System for Batch<'_> {
                 let acceptance = flips as f64 / (lanes * before.len().max(1) as f64);
                 watch.monitor.trace(earlier + sweep, stage.temperature, mean, acceptance);
             }
+        }
+        if self.job.resamples && stage.temperature > 0.0 {
+            self.resample(stage.temperature, sweep);
         }
         Observation { cost: mean, improved, reached_target: self.best.winner.is_some() }
     }

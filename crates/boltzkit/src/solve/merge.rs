@@ -8,6 +8,7 @@ use super::batch::Job;
 use super::candidate::Candidate;
 use super::probe::Probe;
 use super::reduce::reduce;
+use super::setup::Setup;
 use crate::driver::Span;
 use crate::exact::lowest_states;
 use crate::kernel::{Demand, Rule};
@@ -15,7 +16,11 @@ use crate::network::{Clusters, Contraction};
 use crate::{Network, Schedule, Seed, Stop, kernel};
 
 /// Replicas that join the best one in each merge.
-pub(super) const PARTNERS: usize = 4;
+const PARTNERS: usize = 4;
+/// Merging may always cost one part in this many of the annealing before it.
+const ANNEALING_PER_MERGING: u64 = 16;
+/// While merges keep gaining, they go on until this many in a row have not.
+const PATIENCE: u32 = 3;
 const LARGEST_ENUMERATED: usize = 16;
 const CLUSTER_SWEEPS: u64 = 100;
 /// Merges made of the cluster network's own replicas.
@@ -24,35 +29,65 @@ const INNER_MERGES: usize = 2;
 const PASS_COST: u64 = 40;
 const FIXED_COST: u64 = 50_000;
 
-pub(super) struct Merger<'a> {
-    pub halted: &'a (dyn Fn() -> Option<Stop> + Sync),
+/// A series of merges, kept in proportion to the annealing that fed it.
+pub(super) struct Merging<'a> {
+    pub setup: &'a Setup<'a>,
+    pub seed: Seed,
+    /// The nominal cycles of that annealing.
+    pub work: u64,
+    /// Whether merging gained in the round before.
+    pub is_paying: bool,
+}
+
+impl Merging<'_> {
+    pub fn run(
+        &self,
+        best: &mut Candidate,
+        partners: Vec<usize>,
+        spins_of: impl Fn(usize) -> Vec<i8>,
+        halted: &(dyn Fn() -> Option<Stop> + Sync),
+    ) {
+        let Setup { network, watch, .. } = *self.setup;
+        let mut merger = Merger { halted: &|| halted().or(watch.run.halted()), spent: 0 };
+        // On a lattice a merge costs little beside a sweep's gain, so it is tried from the start.
+        let is_sparse = network.link_count() <= 3 * network.len() && self.work > 4 * pass_cost(network);
+        let mut patience = if self.is_paying { PATIENCE } else { u32::from(is_sparse) };
+        for (index, group) in (0..).zip(partners.chunks(PARTNERS)) {
+            let affordable = merger.spent + 2 * pass_cost(network) <= self.work / ANNEALING_PER_MERGING;
+            if !(affordable || patience > 0) || watch.is_reached(best.energy) || (merger.halted)().is_some() {
+                break;
+            }
+            let group: Vec<_> = group.iter().map(|&partner| spins_of(partner)).collect();
+            let gained = merger.merge(network, best, &group, self.seed.child(index));
+            patience = if gained { PATIENCE } else { patience.saturating_sub(1) };
+            watch.offer(best.energy, || best.spins.clone());
+        }
+    }
+}
+
+struct Merger<'a> {
+    halted: &'a (dyn Fn() -> Option<Stop> + Sync),
     /// Nominal cycles used so far.
-    pub spent: u64,
+    spent: u64,
 }
 
 /// Roughly the least that one merge of this network costs.
-pub(super) fn pass_cost(network: &Network) -> u64 {
+fn pass_cost(network: &Network) -> u64 {
     FIXED_COST + PASS_COST * (network.len() + network.link_count()) as u64
 }
 
 impl Merger<'_> {
     /// Improves `best` with what `partners` have, and says whether it did.
-    pub fn merge(
-        &mut self,
-        network: &Network,
-        best: &mut Candidate,
-        partners: &[Vec<i8>],
-        seed: Seed,
-    ) -> bool {
+    fn merge(&mut self, network: &Network, best: &mut Candidate, partners: &[Vec<i8>], seed: Seed) -> bool {
         self.spent += pass_cost(network);
-        let mut contraction = agreement(network, &best.spins, partners);
+        let contraction = agreement(network, &best.spins, partners);
         // With little contracted, this would be the same problem again.
         if contraction.len() * 4 > network.len() * 3 || (self.halted)().is_some() {
             return false;
         }
-        let clusters = reduce(contraction.apply(network), &mut contraction, &|| (self.halted)().is_some());
-        let spins = self.solve(&clusters, contraction.project(&best.spins), seed);
-        let spins = contraction.expand(&spins, network.values());
+        let (clusters, reduction) = reduce(contraction.apply(network), &|| (self.halted)().is_some());
+        let spins = self.solve(&clusters, reduction.project(contraction.project(&best.spins)), seed);
+        let spins = contraction.expand(&reduction.expand(&spins), network.values());
         spins != best.spins && Candidate::new(network, spins).challenge(best)
     }
 
@@ -76,6 +111,7 @@ impl Merger<'_> {
             seed: seed.child(1),
             starts: &[],
             keeps_last: false,
+            resamples: false,
             lanes: kernel.lanes(),
             halted: self.halted,
             report: None,

@@ -2,18 +2,23 @@
 
 mod batch;
 mod candidate;
+mod controller;
+mod exchange;
+mod groups;
 mod merge;
 mod options;
 mod plain;
 mod plan;
 mod probe;
 mod reduce;
+mod resample;
 mod search;
 mod setup;
 mod top;
 
 use candidate::Candidate;
 pub use options::{Answer, Method, Solution, SolveOptions};
+use reduce::{Reduction, reduce};
 use setup::{Findings, Setup};
 use top::Pool;
 
@@ -61,20 +66,26 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
         // Holding one node leaves one of each cut's two mirror images.
         clamps.push((0, options.start.as_ref().map_or(0, |start| start[0])));
     }
-    let mut contraction = Contraction::clamping(network, &clamps)?;
+    let contraction = Contraction::clamping(network, &clamps)?;
     let clamped_start =
         options.start.as_ref().map(|start| contraction.expand(&contraction.project(start), network.values()));
-    let mut spins = contraction.apply(network);
-    if !is_plain && !wants_several {
-        spins = reduce::reduce(spins, &mut contraction, &|| run.halted().is_some());
-    }
+    let spins = contraction.apply(network);
+    // Reduction would lose the states after the best.
+    let (spins, reduction) = match is_plain || wants_several {
+        true => (spins, Reduction::default()),
+        false => reduce(spins, &|| run.halted().is_some()),
+    };
     let score =
         |state: Vec<i8>| Answer { objective: network.sense().apply(network.energy_of(&state)), state };
-    let to_answer = |spins: &[i8]| score(contraction.expand(spins, network.values()));
+    let to_answer = |spins: &[i8]| score(contraction.expand(&reduction.expand(spins), network.values()));
     let save = hooks.checkpoint.map(|save| move |spins: &Vec<i8>| save(&to_answer(spins)));
     let watch = Watch::new(&run, network.sense(), options.budget.target, save.as_ref().map(|save| save as _));
-    let starts: Vec<_> =
-        options.start.iter().chain(&options.starts).map(|start| contraction.project(start)).collect();
+    let starts: Vec<_> = options
+        .start
+        .iter()
+        .chain(&options.starts)
+        .map(|start| reduction.project(contraction.project(start)))
+        .collect();
     let journal = Journal::new(network, &clamps, options.steps.unwrap_or(0));
 
     let (findings, (schedule, kernel, gaussian)) =
@@ -121,18 +132,21 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
     })
 }
 
+/// Whether the terms are near enough in size for an enumeration's sums to be trusted.
+fn is_provable(spins: &Network) -> bool {
+    let terms = spins.links().map(|link| link.2).chain(spins.thresholds().iter().copied());
+    let mut sizes: Vec<f64> = terms.map(f64::abs).filter(|&size| size > 0.0).collect();
+    sizes.sort_unstable_by(f64::total_cmp);
+    sizes.last().is_none_or(|largest| *largest <= WIDEST_PROVED_RANGE * sizes[sizes.len() / 4])
+}
+
 /// The proved best states, if the network is small enough and the time allows.
 fn enumerate(spins: &Network, options: &SolveOptions, run: &Run<'_>) -> Option<Findings> {
     if spins.len() > LARGEST_ENUMERATED {
         return None;
     }
     let seconds = f64::from(1u32 << spins.len()) / STATES_PER_SECOND;
-    let terms = spins.links().map(|link| link.2).chain(spins.thresholds().iter().copied());
-    let mut sizes: Vec<f64> = terms.map(f64::abs).filter(|&size| size > 0.0).collect();
-    sizes.sort_unstable_by(f64::total_cmp);
-    let is_too_wide =
-        sizes.last().is_some_and(|largest| *largest > WIDEST_PROVED_RANGE * sizes[sizes.len() / 4]);
-    if is_too_wide || seconds > run.seconds_left().max(1e-4) {
+    if !is_provable(spins) || seconds > run.seconds_left().max(1e-4) {
         return None;
     }
     let states = lowest_states(spins, options.top.unwrap_or(1), &|| run.halted().is_some())?;

@@ -26,7 +26,9 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
     let reads = reads.unwrap_or(batches * lanes);
     let stable = if options.order == Some(Order::Random) { STABLE_SWEEPS } else { 1 };
     let stall = budget.stall.or(is_hopfield.then_some(stable));
-    let span = options.schedule.span(Budget { stall, ..budget }, setup.default_sweeps(batches));
+    let span = options
+        .schedule
+        .span(Budget { stall, ..budget }, setup.default_sweeps(batches, setup.longest_anneal()));
     let sweeps = span.sweeps;
     let share_per_sweep = sweeps.map_or(0.0, |sweeps| 1.0 / (sweeps as f64 * batches as f64));
     let keeps_all = options.reads.is_some() || options.top.is_some();

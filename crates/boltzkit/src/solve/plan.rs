@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use super::setup::{DEFAULT_WORK, Setup};
-use crate::driver::{Outcome, Span};
+use crate::driver::Span;
 use crate::{Schedule, ScheduleOptions, Seed, Stop};
 
 const FIRST_SWEEPS: u64 = 48;
@@ -17,6 +17,10 @@ const HOT_FACTORS: [f64; 8] = [1.0, 0.7, 1.0, 1.6, 1.0, 0.4, 1.0, 3.0];
 pub(super) struct Round {
     pub seed: Seed,
     pub batches: usize,
+    /// The sweeps that were planned, before any fitting to the budget.
+    pub length: u64,
+    /// Whether it is to use up the budget.
+    pub is_last: bool,
     pub span: Span,
     pub share_per_sweep: f64,
     pub sweeps_before: u64,
@@ -26,8 +30,8 @@ pub(super) struct Round {
 }
 
 impl Round {
-    pub fn schedule(&self, setup: &Setup<'_>, batch: usize) -> Schedule {
-        let mut schedule = setup.schedule.clone();
+    pub fn schedule(&self, setup: &Setup<'_>, usual: &Schedule, batch: usize) -> Schedule {
+        let mut schedule = usual.clone();
         if let (Schedule::Curve { hot, .. }, Some(repeats)) = (&mut schedule, self.repeats)
             && setup.options.schedule == ScheduleOptions::default()
         {
@@ -39,9 +43,11 @@ impl Round {
 
 pub(super) struct Plan<'a> {
     setup: &'a Setup<'a>,
+    /// How many of the main kernel's sweeps the dearest tactic's sweep costs.
+    dearness: u64,
     rounds: u64,
     repeats: usize,
-    next_sweeps: u64,
+    length: u64,
     sweeps_done: u64,
     sweeps_without_gain: u64,
     work_done: u64,
@@ -53,12 +59,13 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(setup: &'a Setup<'a>) -> Self {
+    pub fn new(setup: &'a Setup<'a>, dearness: u64) -> Self {
         Self {
             setup,
+            dearness,
             rounds: 0,
             repeats: 0,
-            next_sweeps: FIRST_SWEEPS,
+            length: FIRST_SWEEPS,
             sweeps_done: 0,
             sweeps_without_gain: 0,
             work_done: 0,
@@ -69,8 +76,8 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The next round, or why there is none.
-    pub fn next(&mut self) -> Result<Round, Stop> {
+    /// The next round, or why there is none. `untried` counts the tactics that await a round of a length.
+    pub fn next(&mut self, untried: impl Fn(u64) -> usize) -> Result<Round, Stop> {
         let setup = self.setup;
         let (run, budget) = (setup.watch.run, setup.options.budget);
         if let Some(stop) = run.halted().or(self.last_stop) {
@@ -79,33 +86,37 @@ impl<'a> Plan<'a> {
         if budget.stall.is_some_and(|stall| self.sweeps_without_gain >= stall) {
             return Err(Stop::Stalled);
         }
-        let longest = setup.longest_anneal().min(budget.stall.unwrap_or(u64::MAX));
-        let sweeps = self.next_sweeps.min(longest);
-        let (batches, span, total_work) = match (budget.sweeps, budget.time) {
+        let longest = (setup.longest_anneal() * self.dearness).min(budget.stall.unwrap_or(u64::MAX));
+        if untried(self.length) == 0 {
+            self.length = self.length.saturating_mul(self.growth());
+        }
+        self.length = self.length.min(longest);
+        let (length, heat) = (self.length, untried(self.length).max(1) as u64);
+        let (batches, span, total_work, is_last) = match (budget.sweeps, budget.time) {
             (Some(sweeps), _) => {
-                let batches = setup.batches(sweeps);
+                let batches = setup.batches(sweeps.saturating_mul(self.dearness));
                 let deadline = self.deadline(if batches > run.threads { 0.5 } else { 0.95 });
                 let span = Span { sweeps: Some(sweeps), deadline, stall: budget.stall, ..Span::default() };
-                (batches, span, self.work(batches, sweeps) as f64)
+                (batches, span, self.work(batches, sweeps) as f64 * self.dearness as f64, true)
             }
-            (None, Some(_)) => (run.threads, self.timed_span(sweeps, longest)?, f64::INFINITY),
-            (None, None) => self.counted_round(sweeps, longest)?,
+            (None, Some(_)) => {
+                let (span, is_last) = self.timed_span(length, heat, longest)?;
+                (run.threads, span, f64::INFINITY, is_last)
+            }
+            (None, None) => self.counted_round(length, longest)?,
         };
         self.round_began = Instant::now();
         Ok(Round {
             seed: run.seed.child(1).child(self.rounds),
             batches,
-            span: Span { observe_every: self.observation_period(span), ..span },
+            length,
+            is_last,
+            span,
             share_per_sweep: setup.kernel.sweep_cost() as f64 / total_work,
             sweeps_before: self.sweeps_done,
             merging_pays: self.merging_pays,
-            repeats: (span.sweeps == Some(longest)).then_some(self.repeats),
+            repeats: (length == longest).then_some(self.repeats),
         })
-    }
-
-    /// A dense replica knows its energy, so looking at it often costs little.
-    fn observation_period(&self, span: Span) -> Option<u64> {
-        (self.setup.kernel.lanes() == 1 && span.sweeps.is_some()).then_some(16)
     }
 
     fn work(&self, batches: usize, sweeps: u64) -> u64 {
@@ -117,49 +128,50 @@ impl<'a> Plan<'a> {
         run.deadline.map(|_| Instant::now() + Duration::from_secs_f64(run.seconds_left() * share))
     }
 
-    fn timed_span(&self, sweeps: u64, longest: u64) -> Result<Span, Stop> {
+    /// `heat` is the number of rounds that are to run at this length.
+    fn timed_span(&self, sweeps: u64, heat: u64, longest: u64) -> Result<(Span, bool), Stop> {
         let affordable = self.setup.watch.run.seconds_left() / self.seconds_per_sweep;
         if affordable < 12.0 && self.rounds > 0 {
             return Err(Stop::Time);
         }
         // A round is the last long one if the round after it would not fit.
-        let is_last = affordable < (sweeps * (1 + self.growth())) as f64;
+        let is_last = affordable < (sweeps * heat + longest.min(sweeps * self.growth())) as f64;
         let sweeps = Some(if is_last { longest } else { sweeps });
         let share = if self.merging_pays { 0.6 } else { 0.94 };
-        Ok(Span { sweeps, deadline: self.deadline(share), ..Span::default() })
+        Ok((Span { sweeps, deadline: self.deadline(share), ..Span::default() }, is_last))
     }
 
-    fn counted_round(&self, sweeps: u64, longest: u64) -> Result<(usize, Span, f64), Stop> {
+    fn counted_round(&self, sweeps: u64, longest: u64) -> Result<(usize, Span, f64, bool), Stop> {
         let (setup, budget) = (self.setup, self.setup.options.budget);
         let span = |sweeps| Span { sweeps: Some(sweeps), ..Span::default() };
         if budget.stall.is_some() {
-            return Ok((2, span(sweeps), f64::INFINITY));
+            return Ok((2, span(sweeps), f64::INFINITY, false));
         }
         let batches = setup.batches(longest);
-        let full = setup.default_sweeps(batches);
+        let full = setup.default_sweeps(batches, longest);
         let total = self.work(batches, full).min(DEFAULT_WORK.max(self.work(2, full)));
         if self.work_done >= total {
             return Err(Stop::Schedule);
         }
         let is_rehearsal = sweeps < full / if budget.target.is_some() { 1 } else { 16 };
         let (batches, sweeps) = if is_rehearsal { (1, sweeps) } else { (batches, full) };
-        Ok((batches, span(sweeps), total as f64))
+        Ok((batches, span(sweeps), total as f64, !is_rehearsal))
     }
 
     fn growth(&self) -> u64 {
         if self.setup.options.budget.target.is_some() { 2 } else { 6 }
     }
 
-    /// Takes note of how a round went.
-    pub fn record(&mut self, round: &Round, outcome: Outcome, improved: bool, merging_gained: bool) {
+    /// Takes note of how a round went, in which each batch did `work`.
+    pub fn record(&mut self, round: &Round, work: u64, stop: Stop, improved: bool, merging_gained: bool) {
+        let sweeps = work.div_ceil(self.setup.kernel.sweep_cost().max(1));
         self.rounds += 1;
         self.repeats += round.repeats.map_or(0, |_| round.batches);
-        self.next_sweeps = self.next_sweeps.saturating_mul(self.growth()).min(u64::from(u32::MAX));
-        self.sweeps_done += outcome.sweeps;
-        self.sweeps_without_gain = if improved { 0 } else { self.sweeps_without_gain + outcome.sweeps };
-        self.work_done += self.work(round.batches, outcome.sweeps);
+        self.sweeps_done += sweeps;
+        self.sweeps_without_gain = if improved { 0 } else { self.sweeps_without_gain + sweeps };
+        self.work_done = self.work_done.saturating_add(self.work(round.batches, sweeps));
         self.merging_pays = merging_gained;
-        self.seconds_per_sweep = self.round_began.elapsed().as_secs_f64() / outcome.sweeps.max(1) as f64;
-        self.last_stop = self.setup.options.budget.sweeps.map(|_| outcome.stop);
+        self.seconds_per_sweep = self.round_began.elapsed().as_secs_f64() / sweeps.max(1) as f64;
+        self.last_stop = self.setup.options.budget.sweeps.map(|_| stop);
     }
 }

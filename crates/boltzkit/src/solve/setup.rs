@@ -98,6 +98,7 @@ impl<'a> Setup<'a> {
             span,
             seed,
             starts,
+            resamples: false,
             keeps_last: self.options.last_states,
             lanes: self.kernel.lanes(),
             halted,
@@ -120,9 +121,9 @@ impl<'a> Setup<'a> {
     }
 
     /// The sweeps of each of `batches` in a run with no budget.
-    pub fn default_sweeps(&self, batches: usize) -> u64 {
+    pub fn default_sweeps(&self, batches: usize, longest: u64) -> u64 {
         let affordable = DEFAULT_WORK / self.kernel.sweep_cost().max(1) / batches as u64;
-        affordable.clamp(100, self.longest_anneal())
+        affordable.clamp(100, longest)
     }
 
     pub fn updates(&self, lanes: usize, sweeps: u64) -> u64 {

@@ -122,3 +122,25 @@ fn bad_options_are_refused_by_name() {
     assert_eq!(refusal(|options| options.run.threads = Some(0)), "threads");
     assert_eq!(refusal(|options| options.schedule.hot = Some(-1.0)), "hot");
 }
+
+#[test]
+fn each_read_can_have_its_own_start_and_keep_its_last_state() {
+    let network = glass(40, 100);
+    let starts: Vec<Vec<i8>> =
+        (0..70).map(|read| (0..40).map(|unit| 1 - 2 * i8::from(unit < read)).collect()).collect();
+    let options = SolveOptions {
+        reads: Some(70),
+        starts: starts.clone(),
+        last_states: true,
+        ..counted(Method::Anneal, 0)
+    };
+    assert!(solved(&network, &options).reads.iter().map(|read| &read.state).eq(&starts));
+
+    let mut reheated = SolveOptions { budget: counted(Method::Anneal, 400).budget, ..options };
+    reheated.schedule.temperatures = vec![0.1, 100.0];
+    let mean = |last_states| {
+        let reads = solved(&network, &SolveOptions { last_states, ..reheated.clone() }).reads;
+        reads.iter().map(|read| read.objective).sum::<f64>() / 70.0
+    };
+    assert!(mean(false) < -25.0 && mean(true) > -10.0);
+}

@@ -80,3 +80,35 @@ fn the_default_method_finds_a_planted_optimum_that_plain_annealing_misses() {
     assert_eq!(solved(&network, &counted(Method::Auto, 300)).best.objective, optimum);
     assert!(solved(&network, &counted(Method::Anneal, 300)).best.objective > optimum);
 }
+
+#[test]
+fn a_large_model_that_reduces_away_is_proved() {
+    // A ring of triangles that share corners, and many small parts. Each triangle can have two edges cut.
+    let ring = (0..500)
+        .flat_map(|k| [(2 * k, 2 * k + 1), (2 * k + 1, (2 * k + 2) % 1000), (2 * k, (2 * k + 2) % 1000)]);
+    // A complete graph on 6 nodes can have 9 cut.
+    let parts = (0..100)
+        .flat_map(|k| (0..6).flat_map(move |i| (0..i).map(move |j| (1000 + 6 * k + i, 1000 + 6 * k + j))));
+    let network = Network::max_cut(1600, ring.chain(parts).map(|(i, j)| (i, j, 1.0))).unwrap();
+    let solution = solved(&network, &SolveOptions::default());
+    assert_eq!((solution.best.objective, solution.stop), (1900.0, Stop::Proved));
+}
+
+#[test]
+fn an_assignment_under_huge_penalties_is_solved() {
+    // Giving job i to worker j costs |a_i − b_j|², which is least when both are in order.
+    const SIZE: usize = 20;
+    const PENALTY: f64 = 1e6;
+    let cost =
+        |job: usize, worker: usize| (((job * 7) % SIZE) as f64 - ((worker * 3) % SIZE) as f64 - 0.5).powi(2);
+    let mut terms: Terms = (0..SIZE * SIZE).map(|v| (v, v, cost(v / SIZE, v % SIZE) - PENALTY)).collect();
+    for (a, b) in (0..SIZE * SIZE).flat_map(|a| (0..a).map(move |b| (a, b))) {
+        if a / SIZE == b / SIZE || a % SIZE == b % SIZE {
+            terms.push((a, b, PENALTY));
+        }
+    }
+    let network = Network::qubo(SIZE * SIZE, terms).unwrap();
+    let optimum = SIZE as f64 * (0.25 - PENALTY);
+    assert_eq!(solved(&network, &counted(Method::Auto, 200)).best.objective, optimum);
+    assert!(solved(&network, &counted(Method::Anneal, 200)).best.objective > optimum);
+}

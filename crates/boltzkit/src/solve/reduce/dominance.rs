@@ -11,22 +11,7 @@ const SPINS_PER_REMOVAL: usize = 50;
 /// A term that is this many times the rest of its row would freeze single flips, so it always goes.
 const FREEZING_RATIO: f64 = 20.0;
 
-/// Reduces the spin network until little more is gained, and extends `contraction` to match.
-pub(super) fn reduce(
-    mut network: Network,
-    contraction: &mut Contraction,
-    halted: &dyn Fn() -> bool,
-) -> Network {
-    while !halted()
-        && let Some(step) = dominated(&network)
-    {
-        network = step.apply(&network);
-        contraction.extend(&step);
-    }
-    network
-}
-
-fn dominated(network: &Network) -> Option<Contraction> {
+pub(super) fn dominated(network: &Network) -> Option<Contraction> {
     let mut clusters = Clusters::new(network.len());
     let constant = clusters.constant();
     let mut leaders: Vec<Option<(u32, i8)>> = vec![None; constant + 1];

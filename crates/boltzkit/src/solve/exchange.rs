@@ -1,0 +1,157 @@
+//! Anneals a penalty model by moves that keep its one-hot groups, so that no penalty is crossed.
+//!
+//! Turning a variable on turns off the holders of its groups. If that empties two other groups,
+//! the variable that they share is turned on too, which in a permutation is a swap.
+
+use super::candidate::random_spins;
+use super::groups::{Groups, NONE};
+use crate::driver::accepts;
+use crate::kernel::unpack;
+use crate::problem::temperatures;
+use crate::{Kernel, Network, Replicas, Schedule, Seed, Stage, Stream};
+
+const PROBING_SWEEPS: u64 = 5;
+const SAMPLED_MOVES: usize = 1000;
+const LARGEST_MATRIX: usize = 3000;
+
+pub(super) struct Exchange<'a> {
+    network: &'a Network,
+    groups: Groups,
+    /// The weights as a whole matrix, if that is small. Only the choice of moves depends on its rounding.
+    matrix: Vec<f32>,
+    step: f64,
+}
+
+/// The units that a move flips, with [`NONE`] for a place that is not used.
+type Move = [u32; 4];
+
+impl<'a> Exchange<'a> {
+    pub fn new(network: &'a Network, groups: Groups) -> Self {
+        let (size, step) = (network.len(), network.typical_field());
+        let mut matrix = vec![0.0; if size <= LARGEST_MATRIX { size * size } else { 0 }];
+        for (unit, row) in matrix.chunks_mut(size).enumerate() {
+            network.row(unit).iter().for_each(|(other, weight)| row[other] = (weight / step) as f32);
+        }
+        Self { network, groups, matrix, step }
+    }
+
+    #[inline(always)]
+    fn weight(&self, row: usize, column: usize) -> f64 {
+        let stored = self.matrix.get(row * self.network.len() + column);
+        stored.map_or_else(|| self.network.row(row).weight(column), |&weight| f64::from(weight) * self.step)
+    }
+
+    /// Temperatures that suit the moves' costs at a local minimum.
+    pub fn schedule(&self, seed: Seed) -> Schedule {
+        let size = self.network.len();
+        let mut walker = self.walker(random_spins(size, seed.child(0)), seed.child(1).stream());
+        walker.advance(Stage { temperature: 0.0, progress: 1.0 }, PROBING_SWEEPS);
+        let sampled = (0..size).step_by(size.div_ceil(SAMPLED_MOVES)).filter(|&unit| walker.spins[unit] < 0);
+        let costs = sampled.map(|unit| walker.cost(walker.propose(unit))).filter(|&cost| cost > 0.0);
+        let (hot, cold) = temperatures(costs.collect());
+        // Most moves cost far more than those that decide the answer, so the useful range is narrower.
+        Schedule::between(hot / 2.0, (3.0 * cold).min(hot / 10.0))
+    }
+
+    fn walker(&self, mut spins: Vec<i8>, stream: Stream) -> Walker<'_> {
+        let mut holders = vec![NONE; self.groups.count()];
+        for (unit, spin) in spins.iter_mut().enumerate().filter(|(_, spin)| **spin > 0) {
+            let groups = self.groups.of[unit].into_iter().filter(|&group| group != NONE);
+            match groups.clone().all(|group| holders[group as usize] == NONE) {
+                true => groups.for_each(|group| holders[group as usize] = unit as u32),
+                false => *spin = -1,
+            }
+        }
+        Walker { exchange: self, activations: self.network.activations_of(&spins), spins, holders, stream }
+    }
+}
+
+impl Kernel for Exchange<'_> {
+    fn name(&self) -> String {
+        "one-hot exchanges".into()
+    }
+
+    fn lanes(&self) -> usize {
+        1
+    }
+
+    fn sweep_cost(&self) -> u64 {
+        (80 * self.network.len() + self.network.link_count() / 2) as u64
+    }
+
+    fn energy_error(&self) -> f64 {
+        1e-12 * self.network.thresholds().iter().map(|threshold| threshold.abs()).sum::<f64>()
+    }
+
+    fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
+        Box::new(self.walker(unpack(start, 0), stream))
+    }
+}
+
+struct Walker<'a> {
+    exchange: &'a Exchange<'a>,
+    spins: Vec<i8>,
+    activations: Vec<f64>,
+    /// The variable that is on in each group.
+    holders: Vec<u32>,
+    stream: Stream,
+}
+
+impl Walker<'_> {
+    /// Those that go off come first.
+    fn propose(&self, unit: usize) -> Move {
+        if self.spins[unit] > 0 {
+            return [unit as u32, NONE, NONE, NONE];
+        }
+        let groups = &self.exchange.groups;
+        let [row, column] = groups.of[unit];
+        let [a, b] = [row, column].map(|group| self.holders.get(group as usize).copied().unwrap_or(NONE));
+        let corner =
+            (a != NONE && b != NONE).then(|| groups.crossing(groups.other(a, row), groups.other(b, column)));
+        [a, b, unit as u32, corner.flatten().unwrap_or(NONE)]
+    }
+
+    fn cost(&self, units: Move) -> f64 {
+        let network = self.exchange.network;
+        let mut cost = 0.0;
+        for (place, &unit) in units.iter().enumerate().filter(|(_, unit)| **unit != NONE) {
+            let earlier = units[..place].iter().filter(|&&other| other != NONE).map(|&other| other as usize);
+            // Those that go off are few, so their rows stay in the cache.
+            let lost: f64 = earlier
+                .map(|other| self.exchange.weight(other, unit as usize) * f64::from(self.spins[other]))
+                .sum();
+            cost +=
+                network.flip_cost(self.spins[unit as usize], self.activations[unit as usize] - 2.0 * lost);
+        }
+        cost
+    }
+
+    fn apply(&mut self, units: Move) {
+        for unit in units.into_iter().filter(|&unit| unit != NONE) {
+            self.exchange.network.flip(unit as usize, &mut self.spins, &mut self.activations);
+            for group in self.exchange.groups.of[unit as usize].into_iter().filter(|&group| group != NONE) {
+                self.holders[group as usize] = if self.spins[unit as usize] > 0 { unit } else { NONE };
+            }
+        }
+    }
+}
+
+impl Replicas for Walker<'_> {
+    fn advance(&mut self, stage: Stage, sweeps: u64) {
+        for unit in (0..sweeps).flat_map(|_| 0..self.exchange.network.len()) {
+            let units = self.propose(unit);
+            // A swap is also proposed by its other corner.
+            if units[3] >= unit as u32 && accepts(self.cost(units), stage.temperature, &mut self.stream) {
+                self.apply(units);
+            }
+        }
+    }
+
+    fn measure(&mut self, energies: &mut [f64]) {
+        energies[0] = self.exchange.network.spin_energy(&self.spins, &self.activations);
+    }
+
+    fn export(&self, packed: &mut [u64]) {
+        packed.iter_mut().zip(&self.spins).for_each(|(word, &spin)| *word = u64::from(spin > 0));
+    }
+}
