@@ -1,0 +1,62 @@
+//! One Metropolis chain of swaps, as the driver sees it.
+
+use super::swaps::{Swaps, Tables};
+use super::{Answer, random_order};
+use crate::driver::{Observation, System};
+use crate::permutation::Leg;
+use crate::{Stage, Stop, Stream};
+
+pub(super) struct Chain<'a> {
+    tables: &'a Tables<'a>,
+    leg: Leg<'a>,
+    random: Stream,
+    swaps: Swaps<'a>,
+    pub best: Answer,
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(tables: &'a Tables<'a>, start: Option<&Vec<usize>>, leg: Leg<'a>) -> Self {
+        let mut random = leg.seed.stream();
+        let order = start.cloned().unwrap_or_else(|| random_order(tables.layout, &mut random));
+        let swaps = Swaps::new(tables, order);
+        let best = Answer { objective: swaps.cost, order: swaps.order.clone() };
+        Self { tables, leg, random, swaps, best }
+    }
+}
+
+impl System for Chain<'_> {
+    fn sweep_cost(&self) -> u64 {
+        self.tables.sweep_cost()
+    }
+
+    fn advance(&mut self, stage: Stage, sweeps: u64) {
+        self.swaps.sweep(stage.temperature, sweeps, &mut self.random);
+        self.leg.count(sweeps);
+    }
+
+    fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
+        let Self { tables, swaps, best, .. } = self;
+        let accepted = swaps.sweep(stage.temperature, 1, &mut self.random).accepted;
+        self.leg.count(1);
+        // Sums of changes drift, so both costs are computed afresh before anything is reported.
+        swaps.cost = tables.layout.cost_of(&swaps.order);
+        let record =
+            (swaps.record != best.order).then(|| (tables.layout.cost_of(&swaps.record), &swaps.record));
+        for (objective, order) in record.into_iter().chain([(swaps.cost, &swaps.order)]) {
+            if objective < best.objective {
+                *best = Answer { objective, order: order.clone() };
+            }
+        }
+        swaps.record.clone_from(&best.order);
+        swaps.record_cost = best.objective;
+        self.leg.observe(stage, sweep, swaps.cost, accepted as f64 / tables.sweep_len() as f64, best)
+    }
+
+    fn restart(&mut self) {
+        self.swaps = Swaps::new(self.tables, random_order(self.tables.layout, &mut self.random));
+    }
+
+    fn halted(&self) -> Option<Stop> {
+        self.leg.halted()
+    }
+}

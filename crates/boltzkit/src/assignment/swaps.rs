@@ -1,0 +1,213 @@
+//! Sweeps of swaps, each priced by one vector product.
+//!
+//! Let F be the flows, and P the distances between the facilities where they now stand. Swapping
+//! i and j changes the cost by
+//!
+//! ```text
+//! Σ_k (F_ik − F_jk)(P_jk − P_ik) + (F_ki − F_kj)(P_kj − P_ki) + bend(F) · bend(P),
+//! ```
+//!
+//! where bend(M) = M_ii + M_jj − M_ij − M_ji mends the terms for k = i and k = j. If one matrix is
+//! symmetric, the two sums are one, over the other matrix plus its transpose.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x4};
+use fearless_simd_macros::simd;
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::Layout;
+use crate::Stream;
+
+/// In its turn a facility tries to swap with half of the others, or with this many.
+const MOST_PARTNERS: usize = 50;
+/// A sweep gives each facility a turn, or only this many, so that a run answers as fast at any size.
+const MOST_TURNS: usize = 100;
+/// Thresholds are runs out of this many shuffled quantiles, which spares each swap a random number
+/// and a logarithm.
+const THRESHOLDS: usize = 4096;
+
+#[derive(Debug, Clone, Copy, Default)]
+#[repr(align(32))]
+struct Block([f64; 4]);
+
+/// A matrix with each row in whole blocks, followed by its column where that is needed too.
+#[derive(Clone)]
+struct Rows {
+    blocks: Vec<Block>,
+    /// The blocks of a row, and of a row with its column.
+    half: usize,
+    stride: usize,
+}
+
+impl Rows {
+    fn new(size: usize, has_columns: bool, entry: impl Fn(usize, usize) -> f64) -> Self {
+        let half = size.div_ceil(4);
+        let stride = half << usize::from(has_columns);
+        let mut blocks = vec![Block::default(); size * stride];
+        for (i, row) in blocks.chunks_mut(stride).enumerate() {
+            for k in 0..size {
+                row[k / 4].0[k % 4] = entry(i, k);
+                if has_columns {
+                    row[half + k / 4].0[k % 4] = entry(k, i);
+                }
+            }
+        }
+        Self { blocks, half, stride }
+    }
+
+    #[inline(always)]
+    fn row(&self, i: usize) -> &[Block] {
+        &self.blocks[i * self.stride..][..self.stride]
+    }
+
+    /// Exchanges two rows and two columns, with `i` below `j`.
+    #[inline(always)]
+    fn swap(&mut self, i: usize, j: usize) {
+        let (low, high) = self.blocks.split_at_mut(j * self.stride);
+        low[i * self.stride..][..self.stride].swap_with_slice(&mut high[..self.stride]);
+        for row in self.blocks.chunks_exact_mut(self.half) {
+            (row[i / 4].0[i % 4], row[j / 4].0[j % 4]) = (row[j / 4].0[j % 4], row[i / 4].0[i % 4]);
+        }
+    }
+}
+
+/// What all chains on one layout share.
+pub(super) struct Tables<'a> {
+    pub layout: &'a Layout,
+    flows: Rows,
+    /// Whether the flows and the distances are symmetric.
+    symmetric: [bool; 2],
+    bends: [Vec<f64>; 2],
+    thresholds: Vec<f32>,
+}
+
+impl<'a> Tables<'a> {
+    pub fn new(layout: &'a Layout, random: &mut Stream) -> Self {
+        let (n, f) = (layout.len(), layout.flows());
+        let pairs = || (0..n).flat_map(|i| (0..n).map(move |j| (i, j)));
+        let matrices = [f, layout.distances()];
+        let symmetric = matrices.map(|m| pairs().all(|(i, j)| m[i * n + j] == m[j * n + i]));
+        let bend = |m: &[f64], i: usize, j: usize| m[i * n + i] + m[j * n + j] - m[i * n + j] - m[j * n + i];
+        let flow = |i: usize, k: usize| f[i * n + k] + if symmetric[1] { f[k * n + i] } else { 0.0 };
+        let quantile = |at: usize| -libm::logf((at as f32 + 0.5) / THRESHOLDS as f32);
+        let mut thresholds: Vec<f32> = (0..THRESHOLDS).map(quantile).collect();
+        thresholds.shuffle(random);
+        Self {
+            layout,
+            flows: Rows::new(n, symmetric == [false; 2], flow),
+            symmetric,
+            bends: matrices.map(|m| pairs().map(|(i, j)| bend(m, i, j)).collect()),
+            thresholds,
+        }
+    }
+
+    fn turns(&self) -> usize {
+        self.layout.len().min(MOST_TURNS)
+    }
+
+    #[inline(always)]
+    fn partners(&self) -> usize {
+        (self.layout.len() / 2).min(MOST_PARTNERS)
+    }
+
+    pub fn sweep_len(&self) -> usize {
+        self.turns() * self.partners()
+    }
+
+    pub fn sweep_cost(&self) -> u64 {
+        (self.sweep_len() * (24 + 2 * self.flows.stride)) as u64
+    }
+}
+
+/// An assignment of at least two facilities, on its way.
+pub(super) struct Swaps<'a> {
+    tables: &'a Tables<'a>,
+    pub order: Vec<usize>,
+    /// The sum of the changes, on top of the last cost that was computed afresh.
+    pub cost: f64,
+    /// The lowest state that was passed through.
+    pub record: Vec<usize>,
+    pub record_cost: f64,
+    distances: Rows,
+    /// The facility whose turn was last.
+    turn: usize,
+}
+
+/// What a stretch of swaps did.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub accepted: u64,
+    /// The sum of the accepted changes that raised the cost.
+    pub climbed: f64,
+    /// The sum of the costs at which the swaps were tried.
+    pub total_cost: f64,
+}
+
+impl<'a> Swaps<'a> {
+    pub fn new(tables: &'a Tables<'a>, order: Vec<usize>) -> Self {
+        let (n, d) = (order.len(), tables.layout.distances());
+        let is_doubled = tables.symmetric == [true, false];
+        let between = |i: usize, k: usize| d[order[i] * n + order[k]];
+        let distance = |i, k| between(i, k) + if is_doubled { between(k, i) } else { 0.0 };
+        let distances = Rows::new(n, tables.symmetric == [false; 2], distance);
+        let cost = tables.layout.cost_of(&order);
+        Self { tables, record: order.clone(), order, cost, record_cost: cost, distances, turn: 0 }
+    }
+
+    pub fn sweep(&mut self, temperature: f64, sweeps: u64, random: &mut Stream) -> Tally {
+        let turns = sweeps * self.tables.turns() as u64;
+        dispatch!(Level::new(), simd => take_turns(simd, self, temperature, turns, random))
+    }
+
+    #[inline(always)]
+    fn delta<S: Simd>(&self, simd: S, i: usize, j: usize) -> f64 {
+        let Tables { flows, bends, .. } = self.tables;
+        let (f_i, f_j, p_i, p_j) = (flows.row(i), flows.row(j), self.distances.row(i), self.distances.row(j));
+        let mut total = f64x4::splat(simd, 0.0);
+        for ((f_i, f_j), (p_i, p_j)) in f_i.iter().zip(f_j).zip(p_i.iter().zip(p_j)) {
+            let flow = f64x4::simd_from(simd, f_i.0) - f64x4::simd_from(simd, f_j.0);
+            total += flow * (f64x4::simd_from(simd, p_j.0) - f64x4::simd_from(simd, p_i.0));
+        }
+        let ([a, b, c, d], n): ([f64; 4], _) = (total.into(), self.order.len());
+        (a + c) + (b + d) + bends[0][i * n + j] * bends[1][self.order[i] * n + self.order[j]]
+    }
+}
+
+#[simd]
+fn take_turns<S: Simd>(
+    simd: S,
+    swaps: &mut Swaps<'_>,
+    temperature: f64,
+    turns: u64,
+    random: &mut Stream,
+) -> Tally {
+    let (tables, n, mut tally) = (swaps.tables, swaps.order.len(), Tally::default());
+    // A copy of its own can stay in registers.
+    let mut draws = random.clone();
+    for _ in 0..turns {
+        swaps.turn = if swaps.turn + 1 == n { 0 } else { swaps.turn + 1 };
+        let (i, mut other) = (swaps.turn, draws.random_range(0..n as u32 - 1) as usize);
+        for threshold in &tables.thresholds
+            [draws.random_range(0..THRESHOLDS as u32 - MOST_PARTNERS as u32) as usize..][..tables.partners()]
+        {
+            other = if other + 2 == n { 0 } else { other + 1 };
+            let j = other + usize::from(other >= i);
+            let delta = swaps.delta(simd, i, j);
+            if delta <= temperature * f64::from(*threshold) {
+                swaps.order.swap(i, j);
+                swaps.distances.swap(i.min(j), i.max(j));
+                swaps.cost += delta;
+                tally.accepted += 1;
+                tally.climbed += delta.max(0.0);
+                if swaps.cost < swaps.record_cost {
+                    swaps.record_cost = swaps.cost;
+                    swaps.record.copy_from_slice(&swaps.order);
+                }
+            }
+        }
+        tally.total_cost += swaps.cost * tables.partners() as f64;
+    }
+    *random = draws;
+    tally
+}

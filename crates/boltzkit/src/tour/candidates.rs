@@ -1,0 +1,138 @@
+//! The few edges at each node that a move may add.
+
+use super::graph::{Graph, Node};
+use super::tree::Tree;
+
+/// Each node takes this many of its nearest nodes.
+const NEAREST: usize = 5;
+/// It also takes the nearest in up to this many directions, which is what links clusters.
+const AROUND: usize = 6;
+/// It takes up to this many more among the nodes that took it.
+const RETURNED: usize = 4;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Candidate {
+    pub cost: f64,
+    pub node: Node,
+}
+
+pub(super) struct Candidates {
+    /// Those of node v are `all[starts[v]..starts[v + 1]]`, cheapest first.
+    all: Vec<Candidate>,
+    starts: Vec<u32>,
+}
+
+impl Candidates {
+    /// Gives `None` once `is_over`.
+    pub fn new(graph: &Graph<'_>, is_over: &dyn Fn() -> bool) -> Option<Self> {
+        let nodes: Vec<Node> = (0..graph.len() as Node).collect();
+        let taken = near_pairs(graph, &nodes, NEAREST, AROUND, is_over)?;
+        let mut returned: Vec<[Node; 2]> = taken.iter().map(|&[from, to]| [to, from]).collect();
+        returned.sort_unstable_by_key(|&[from, to]| u64::from(from) << 32 | u64::from(to));
+        let (mut taken, mut returned) = (taken.as_slice(), returned.as_slice());
+        let (mut all, mut starts, mut list) = (Vec::with_capacity(taken.len()), vec![0], Vec::new());
+        let by_cost = |a: &Candidate, b: &Candidate| a.cost.total_cmp(&b.cost);
+        for node in nodes {
+            if node % 1024 == 0 && is_over() {
+                return None;
+            }
+            let candidate = |other| Candidate { cost: graph.cost(node, other), node: other };
+            list.clear();
+            list.extend(take_front(&mut taken, node).chain(graph.way_out(node)).map(candidate));
+            let own = list.len();
+            for other in take_front(&mut returned, node) {
+                if list[..own].iter().all(|known| known.node != other) {
+                    list.push(candidate(other));
+                }
+            }
+            list[own..].sort_by(by_cost);
+            list.truncate(own + RETURNED);
+            list.sort_by(by_cost);
+            all.extend(list.iter().filter(|candidate| candidate.cost >= 0.0));
+            starts.push(all.len() as u32);
+        }
+        Some(Self { all, starts })
+    }
+
+    #[inline(always)]
+    pub fn of(&self, node: Node) -> &[Candidate] {
+        &self.all[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+    }
+
+    /// What a node typically pays to take a later candidate in place of its nearest. Unlike an
+    /// edge's length, this stays the same when a constant is added to every distance.
+    pub fn typical_detour(&self, graph: &Graph<'_>) -> f64 {
+        let detour = |node| {
+            let mut costs =
+                self.of(node).iter().filter(|near| !graph.is_hub(near.node)).map(|near| near.cost);
+            let nearest = costs.next()?;
+            Some(costs.take(NEAREST - 1).last()? - nearest).filter(|&detour| detour > 0.0)
+        };
+        let mut detours: Vec<f64> = (0..graph.len() as Node).filter_map(detour).collect();
+        let middle = detours.len() / 2;
+        if detours.is_empty() { 1.0 } else { *detours.select_nth_unstable_by(middle, f64::total_cmp).1 }
+    }
+}
+
+/// Takes the pairs that begin with `node` off the front of `pairs`, and gives their other ends.
+fn take_front<'a>(pairs: &mut &'a [[Node; 2]], node: Node) -> impl Iterator<Item = Node> + use<'a> {
+    let front;
+    (front, *pairs) = pairs.split_at(pairs.iter().take_while(|pair| pair[0] == node).count());
+    front.iter().map(|pair| pair[1])
+}
+
+/// Pairs each of `nodes` in turn with its `count` nearest among them, and with the nearest in up to
+/// `around` directions. The hub is left out. Gives `None` once `is_over`.
+pub(super) fn near_pairs(
+    graph: &Graph<'_>,
+    nodes: &[Node],
+    count: usize,
+    around: usize,
+    is_over: &dyn Fn() -> bool,
+) -> Option<Vec<[Node; 2]>> {
+    let nodes: Vec<Node> = nodes.iter().copied().filter(|&node| !graph.is_hub(node)).collect();
+    let item = |node: Node| (graph.points[node as usize], node);
+    let has_points = !graph.points.is_empty() && !is_over();
+    let tree = has_points.then(|| Tree::new(nodes.iter().map(|&node| item(node)).collect()));
+    let mut pairs = Vec::new();
+    for (index, &node) in nodes.iter().enumerate() {
+        if index % 32 == 0 && is_over() {
+            return None;
+        }
+        let near = match &tree {
+            Some(tree) => tree.near(item(node), count, around),
+            // Each scan begins at its own node, so that equal distances do not all favour the same few.
+            None => scan(graph, node, nodes[index + 1..].iter().chain(&nodes[..index]), count, around),
+        };
+        pairs.extend(near.into_iter().map(|other| [node, other]));
+    }
+    Some(pairs)
+}
+
+/// What [`Tree::near`] finds, from distances alone.
+fn scan<'a>(
+    graph: &Graph<'_>,
+    node: Node,
+    others: impl Iterator<Item = &'a Node>,
+    count: usize,
+    around: usize,
+) -> Vec<Node> {
+    let others = others.filter(|&&other| graph.may_join(node, other)).zip(0u32..);
+    let mut pool: Vec<_> = others.map(|(&other, turn)| (graph.cost(node, other), turn, other)).collect();
+    let nearer = |a: &(f64, u32, Node), b: &(f64, u32, Node)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+    if pool.len() > count {
+        pool.select_nth_unstable_by(count, nearer);
+    }
+    let mut near: Vec<Node> = pool.iter().take(count).map(|entry| entry.2).collect();
+    near.sort_unstable();
+    for _ in 0..around {
+        let Some((_, _, shadow)) = pool.iter().copied().min_by(nearer) else { break };
+        if !near.contains(&shadow) {
+            near.push(shadow);
+        }
+        let [entry, exit] = graph.doors(graph.stop_of(shadow));
+        let far_door = if shadow == entry { exit } else { entry };
+        pool.retain(|&(cost, _, other)| other != shadow && graph.cost(far_door, other) >= cost);
+    }
+    near
+}

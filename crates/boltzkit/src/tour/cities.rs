@@ -1,0 +1,227 @@
+//! The model of a tour: cities, their distances, and where the route begins and ends.
+
+use super::metric::{Metric, Point};
+use crate::error::require;
+use crate::permutation::check_order;
+use crate::sum::Sum;
+use crate::{Error, Names, Result, limits};
+
+/// Where a route begins and ends. The default is a round trip.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Route {
+    /// Do not return to the first city.
+    pub open: bool,
+    /// The index of the city to begin at.
+    pub first: Option<usize>,
+    /// The index of the city to end at, which makes the route open.
+    pub last: Option<usize>,
+}
+
+/// Cities to visit once each, and the distances between them. They are named 1, 2 and so on at first.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cities {
+    pub(super) distances: Distances,
+    names: Names,
+    route: Route,
+    map: Option<Vec<[f64; 2]>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum Distances {
+    Points { metric: Metric, points: Vec<Point> },
+    Matrix { values: Vec<f64>, is_symmetric: bool },
+}
+
+impl Cities {
+    /// Cities at these coordinates, in two or three dimensions. No table of distances is made.
+    pub fn from_coordinates<const N: usize>(metric: Metric, coordinates: &[[f64; N]]) -> Result<Self> {
+        const { assert!(N == 2 || N == 3, "coordinates have two or three dimensions") };
+        Self::check_count(coordinates.len(), false)?;
+        let mut points = Vec::with_capacity(coordinates.len());
+        for (city, given) in coordinates.iter().enumerate() {
+            Self::check_coordinates(metric, given)
+                .map_err(|error| Error::Model(format!("city {}: {error}", city + 1)))?;
+            // Adding 0 turns −0 into 0, so that equal points have equal bits.
+            points.push(metric.embed(std::array::from_fn(|axis| given.get(axis).map_or(0.0, |x| x + 0.0))));
+        }
+        let on_map = |given: &[f64; N]| match metric.is_geographic() {
+            true => [metric.degrees(given[1]), metric.degrees(given[0])],
+            false => [given[0], given[1]],
+        };
+        Ok(Self {
+            names: Names::numbered(1, points.len()),
+            distances: Distances::Points { metric, points },
+            route: Route::default(),
+            map: Some(coordinates.iter().map(on_map).collect()),
+        })
+    }
+
+    /// `count` cities, with the distance from i to j at `values[i * count + j]`. It need not equal
+    /// that from j to i. The diagonal is ignored.
+    pub fn from_matrix(count: usize, mut values: Vec<f64>) -> Result<Self> {
+        Self::check_count(count, true)?;
+        if values.len() != count * count {
+            let (needed, given) = (count * count, values.len());
+            return Err(Error::Model(format!("{count} cities need {needed} distances, not {given}")));
+        }
+        values.iter_mut().step_by(count + 1).for_each(|value| *value = 0.0);
+        for (at, &value) in values.iter().enumerate() {
+            Self::check_distance(value).map_err(|error| {
+                Error::Model(format!("from city {} to city {}: {error}", at / count + 1, at % count + 1))
+            })?;
+        }
+        let is_symmetric = (0..count).all(|i| (0..i).all(|j| values[i * count + j] == values[j * count + i]));
+        let distances = Distances::Matrix { values, is_symmetric };
+        Ok(Self { distances, names: Names::numbered(1, count), route: Route::default(), map: None })
+    }
+
+    /// Refuses no cities or too many, before their coordinates or their matrix are gathered.
+    pub fn check_count(count: usize, as_matrix: bool) -> Result<()> {
+        let (most, remedy) = match as_matrix {
+            true => (limits::MATRIX_CITIES, "for a matrix; give coordinates, or split them"),
+            false => (limits::CITIES, "for one tour; split them"),
+        };
+        match count {
+            0 => Err(Error::Model("there are no cities; give at least one".into())),
+            _ if count <= most => Ok(()),
+            _ => Err(Error::TooLarge(format!("{count} cities are past the limit of {most} {remedy}"))),
+        }
+    }
+
+    /// Refuses what cannot be the coordinates of one city.
+    pub fn check_coordinates(metric: Metric, coordinates: &[f64]) -> Result<()> {
+        let within = |value: f64, bound: f64, what: &str, remedy: &str| match value.abs() <= bound {
+            true => Ok(()),
+            false => Err(Error::Model(format!("the {what} {value} is not within ±{bound}; {remedy}"))),
+        };
+        coordinates.iter().try_for_each(|&x| within(x, limits::COORDINATE, "coordinate", "rescale it"))?;
+        match (metric, coordinates) {
+            (Metric::GreatCircle, &[latitude, longitude]) => {
+                within(latitude, 90.0, "latitude", "give degrees, and check that it is not the longitude")?;
+                within(longitude, 360.0, "longitude", "give degrees")
+            }
+            (_, [_, _, _]) if metric.is_geographic() => {
+                Err(Error::Model("a place on a globe has two coordinates; leave out the third".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses what cannot be a distance.
+    pub fn check_distance(value: f64) -> Result<()> {
+        if (0.0..=limits::COEFFICIENT).contains(&value) {
+            return Ok(());
+        }
+        Err(Error::Model(format!(
+            "{value:?} is not a distance from 0 to {:e}; where there is no way, give a large number",
+            limits::COEFFICIENT
+        )))
+    }
+
+    /// The same cities with these names.
+    pub fn with_names(self, names: Names) -> Result<Self> {
+        self.check_one_each(names.len(), "names")?;
+        Ok(Self { names, ..self })
+    }
+
+    /// The same cities, drawn at these positions. Distances stay as they are.
+    pub fn with_map(self, positions: Vec<[f64; 2]>) -> Result<Self> {
+        self.check_one_each(positions.len(), "positions")?;
+        Ok(Self { map: Some(positions), ..self })
+    }
+
+    /// The same cities, to be visited on this kind of route.
+    pub fn with_route(self, route: Route) -> Result<Self> {
+        for (name, city) in [("first", route.first), ("last", route.last)] {
+            let problem = format_args!("must be an index below {}", self.len());
+            require(city.is_none_or(|city| city < self.len()), name, problem)?;
+        }
+        let problem = "is also the first city; leave it out for a round trip";
+        require(route.last.is_none() || route.last != route.first, "last", problem)?;
+        Ok(Self { route: Route { open: route.open || route.last.is_some(), ..route }, ..self })
+    }
+
+    fn check_one_each(&self, given: usize, things: &str) -> Result<()> {
+        let problem = || format!("there are {given} {things} for {} cities; give one for each", self.len());
+        if given == self.len() { Ok(()) } else { Err(Error::Model(problem())) }
+    }
+
+    /// The number of cities, which is at least 1.
+    #[expect(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// What the cities are called.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// Where the route begins and ends.
+    pub fn route(&self) -> Route {
+        self.route
+    }
+
+    /// The metric, unless the distances are a matrix.
+    pub fn metric(&self) -> Option<Metric> {
+        match self.distances {
+            Distances::Points { metric, .. } => Some(metric),
+            Distances::Matrix { .. } => None,
+        }
+    }
+
+    /// Where to draw each city, if that is known: x and y, or longitude and latitude in degrees.
+    pub fn map(&self) -> Option<&[[f64; 2]]> {
+        self.map.as_deref()
+    }
+
+    /// Whether each distance is the same in both directions.
+    pub fn is_symmetric(&self) -> bool {
+        !matches!(self.distances, Distances::Matrix { is_symmetric: false, .. })
+    }
+
+    /// The distance from one city to another. Both indices must be below [`len`](Self::len).
+    pub fn distance(&self, from: usize, to: usize) -> f64 {
+        match &self.distances {
+            _ if from == to => 0.0,
+            Distances::Points { metric, points } => metric.distance(&points[from], &points[to]),
+            Distances::Matrix { values, .. } => values[from * self.len()..][..self.len()][to],
+        }
+    }
+
+    /// The length of the route through the cities in this order. A round trip may begin anywhere.
+    pub fn length(&self, order: &[usize]) -> Result<f64> {
+        check_order(order, &self.names, "city")?;
+        let ends = [("begin", self.route.first, order[0]), ("end", self.route.last, order[self.len() - 1])];
+        for (verb, wanted, found) in ends.into_iter().filter(|_| self.route.open) {
+            if let Some(wanted) = wanted.filter(|&wanted| wanted != found) {
+                let [wanted, found] = [wanted, found].map(|city| self.names.get(city));
+                return Err(Error::State(format!("the route must {verb} at `{wanted}`, not at `{found}`")));
+            }
+        }
+        Ok(self.length_of(order))
+    }
+
+    pub(super) fn length_of(&self, order: &[usize]) -> f64 {
+        let way_back = (!self.route.open).then(|| self.distance(order[order.len() - 1], order[0]));
+        Sum::of(order.windows(2).map(|pair| self.distance(pair[0], pair[1])).chain(way_back))
+    }
+
+    /// Turns an order to begin and end where the route does, and in one way where that leaves a choice.
+    pub(super) fn align(&self, order: &mut [usize]) {
+        let Route { open, first, last } = self.route;
+        if !open {
+            let at = order.iter().position(|&city| city == first.unwrap_or(0));
+            order.rotate_left(at.unwrap_or(0));
+        }
+        let free = &mut order[usize::from(!open)..];
+        let is_backward = match (first, last) {
+            (Some(first), _) if open => free[0] != first,
+            (_, Some(last)) => free.last() != Some(&last),
+            _ => free.first() > free.last(),
+        };
+        if is_backward && self.is_symmetric() {
+            free.reverse();
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Any route as one symmetric round trip, which is all that the search knows.
+//!
+//! Cities at one point are one stop. An open route gains a hub, a stop at distance 0 from all, that
+//! closes it. Where direction matters, a stop is two nodes, an entry and an exit, with a tie between
+//! them. A fixed end is tied to the hub. A tie costs −∞, so no move gains by breaking one.
+
+use super::cities::{Cities, Distances, Route};
+use super::metric::{Metric, Point};
+use super::tree::Tree;
+
+pub(super) type Node = u32;
+
+pub(super) const TIED: f64 = f64::NEG_INFINITY;
+/// Stands where there is no node or no stop.
+pub(super) const NONE: u32 = u32::MAX;
+
+pub(super) struct Graph<'a> {
+    pub cities: &'a Cities,
+    /// Each stop's point, unless the distances are a matrix.
+    pub points: Vec<Point>,
+    metric: Metric,
+    matrix: &'a [f64],
+    is_directed: bool,
+    /// The cities of stop s are `members[starts[s]..starts[s + 1]]`.
+    members: Vec<u32>,
+    starts: Vec<u32>,
+    hub: u32,
+    /// The stops that an open route begins and ends at.
+    first: u32,
+    last: u32,
+}
+
+impl<'a> Graph<'a> {
+    /// Cities at one point become one stop only if there are more than `few` cities.
+    pub fn new(cities: &'a Cities, few: usize) -> Self {
+        let Route { open, first, last } = cities.route();
+        let count = cities.len() as u32;
+        let mut graph = Self {
+            cities,
+            points: Vec::new(),
+            metric: cities.metric().unwrap_or_default(),
+            matrix: &[],
+            is_directed: !cities.is_symmetric(),
+            members: (0..count).collect(),
+            starts: (0..=count).collect(),
+            hub: NONE,
+            first: NONE,
+            last: NONE,
+        };
+        match &cities.distances {
+            Distances::Matrix { values, .. } => graph.matrix = values,
+            Distances::Points { points, .. } => {
+                let is_end = |city: u32| open && [first, last].contains(&Some(city as usize));
+                graph.gather(points, |city| cities.len() <= few || is_end(city));
+            }
+        }
+        if open {
+            graph.hub = graph.places() as u32;
+            let stop_of = graph.stop_of_city();
+            [graph.first, graph.last] = [first, last].map(|city| city.map_or(NONE, |city| stop_of[city]));
+        }
+        graph
+    }
+
+    /// Makes the stops, numbered so that near ones are near in memory.
+    fn gather(&mut self, points: &[Point], stays_alone: impl Fn(u32) -> bool) {
+        let key = |city: u32| (points[city as usize].map(f64::to_bits), stays_alone(city).then_some(city));
+        let mut sorted: Vec<_> = self.members.drain(..).map(|city| (key(city), city)).collect();
+        sorted.sort_unstable();
+        let groups: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
+        let tree = Tree::new(groups.iter().map(|group| points[group[0].1 as usize]).zip(0..).collect());
+        self.starts.truncate(1);
+        for group in tree.labels().map(|label| groups[label as usize]) {
+            self.points.push(points[group[0].1 as usize]);
+            self.members.extend(group.iter().map(|member| member.1));
+            self.starts.push(self.members.len() as u32);
+        }
+    }
+
+    fn cities_of(&self, stop: usize) -> &[u32] {
+        &self.members[self.starts[stop] as usize..self.starts[stop + 1] as usize]
+    }
+
+    fn stop_of_city(&self) -> Vec<u32> {
+        let mut stops = vec![NONE; self.members.len()];
+        for stop in 0..self.places() {
+            self.cities_of(stop).iter().for_each(|&city| stops[city as usize] = stop as u32);
+        }
+        stops
+    }
+
+    /// The number of stops without the hub, which comes after them.
+    pub fn places(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn stops(&self) -> usize {
+        self.places() + usize::from(self.hub != NONE)
+    }
+
+    /// The number of nodes.
+    pub fn len(&self) -> usize {
+        self.stops() << u32::from(self.is_directed)
+    }
+
+    pub fn stop_of(&self, node: Node) -> u32 {
+        node >> u32::from(self.is_directed)
+    }
+
+    /// A stop's entry and exit, which are one node where direction does not matter.
+    pub fn doors(&self, stop: u32) -> [Node; 2] {
+        if self.is_directed { [2 * stop, 2 * stop + 1] } else { [stop; 2] }
+    }
+
+    pub fn is_hub(&self, node: Node) -> bool {
+        self.stop_of(node) == self.hub
+    }
+
+    /// Whether an edge leads from an exit to an entry, as every edge of a tour but a tie does.
+    pub fn may_join(&self, a: Node, b: Node) -> bool {
+        self.stop_of(a) != self.stop_of(b) && (!self.is_directed || (a ^ b) & 1 == 1)
+    }
+
+    /// The node of the hub that `node` could be joined to, if the route has a free end there.
+    pub fn way_out(&self, node: Node) -> Option<Node> {
+        let [entry, exit] = (self.hub != NONE).then(|| self.doors(self.hub))?;
+        let ways = [(entry, self.last), (exit, self.first)];
+        ways.into_iter().find(|&(door, end)| end == NONE && self.may_join(node, door)).map(|way| way.0)
+    }
+
+    /// The edges that every tour has.
+    pub fn ties(&self) -> impl Iterator<Item = [Node; 2]> {
+        let inner = (0..self.stops() as u32).filter(|_| self.is_directed).map(|stop| self.doors(stop));
+        let ends = [(self.hub, self.first), (self.last, self.hub)].into_iter();
+        let ends = ends.filter(|&(from, to)| from != NONE && to != NONE);
+        inner.chain(ends.map(|(from, to)| [self.doors(from)[1], self.doors(to)[0]]))
+    }
+
+    #[inline(always)]
+    pub fn cost(&self, a: Node, b: Node) -> f64 {
+        let (from, to) = match self.is_directed {
+            false => (a, b),
+            true if a / 2 == b / 2 => return TIED,
+            true if a & 1 == 1 => (a / 2, b / 2),
+            true => (b / 2, a / 2),
+        };
+        if from != self.hub && to != self.hub {
+            return self.distance(from, to);
+        }
+        let ties = |from, to| (from, to) == (self.hub, self.first) || (from, to) == (self.last, self.hub);
+        if ties(from, to) || (!self.is_directed && ties(to, from)) { TIED } else { 0.0 }
+    }
+
+    /// The distance between two stops, neither of which is the hub.
+    #[inline(always)]
+    fn distance(&self, from: u32, to: u32) -> f64 {
+        match self.matrix {
+            [] => self.metric.distance(&self.points[from as usize], &self.points[to as usize]),
+            matrix => matrix[from as usize * self.members.len() + to as usize],
+        }
+    }
+
+    /// The distance from one stop to another, which is infinite if the route's ends forbid it.
+    pub fn leg(&self, from: u32, to: u32) -> f64 {
+        let end = |wanted, stop| if wanted == NONE || wanted == stop { 0.0 } else { f64::INFINITY };
+        match () {
+            () if from == self.hub => end(self.first, to),
+            () if to == self.hub => end(self.last, from),
+            () => self.distance(from, to),
+        }
+    }
+
+    /// The cycle of nodes for an order of the cities.
+    pub fn cycle_of(&self, order: &[usize]) -> Vec<Node> {
+        let (stop_of, mut seen) = (self.stop_of_city(), vec![false; self.places()]);
+        let stops = order.iter().map(|&city| stop_of[city]);
+        let stops = stops.filter(|&stop| !std::mem::replace(&mut seen[stop as usize], true));
+        let stops = stops.chain(Some(self.hub).filter(|&hub| hub != NONE));
+        stops.flat_map(|stop| self.doors(stop)[0]..=self.doors(stop)[1]).collect()
+    }
+
+    /// The order of the cities on a cycle of nodes.
+    pub fn order_of(&self, cycle: &[Node]) -> Vec<usize> {
+        let mut stops: Vec<u32> = cycle.iter().map(|&node| self.stop_of(node)).collect();
+        if self.is_directed {
+            let begins_a_stop = stops[0] == stops[1];
+            stops = stops.into_iter().step_by(2).collect();
+            if begins_a_stop != (cycle[0] & 1 == 0) {
+                stops.reverse();
+            }
+        }
+        self.order_of_stops(stops)
+    }
+
+    pub fn order_of_stops(&self, mut stops: Vec<u32>) -> Vec<usize> {
+        if let Some(at) = stops.iter().position(|&stop| stop == self.hub) {
+            stops.rotate_left(at + 1);
+            stops.pop();
+        }
+        let cities = stops.iter().flat_map(|&stop| self.cities_of(stop as usize));
+        let mut order: Vec<usize> = cities.map(|&city| city as usize).collect();
+        self.cities.align(&mut order);
+        order
+    }
+}

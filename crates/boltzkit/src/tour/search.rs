@@ -1,0 +1,265 @@
+//! Lin–Kernighan moves, built as chains of 3-opt steps, and the kicks that lead out of their optima.
+//!
+//! The names follow Lin and Kernighan (1973). A step takes out the edges t1–t2, t3–t4 and t5–t6,
+//! puts in t2–t3 and t4–t5, and closes the tour with t6–t1. It takes in 2-opt, Or-opt and the
+//! exchange of two stretches. If it does not gain, the next step takes out t6–t1 again.
+
+use std::collections::VecDeque;
+use std::ops::RangeInclusive;
+
+use rand::RngExt;
+
+use super::candidates::Candidates;
+use super::graph::{Graph, Node, TIED};
+use super::ring::{FORWARD, Ring, Stretch};
+use crate::Stream;
+
+/// The most steps in one move.
+const DEPTH: usize = 12;
+/// The steps of the random walks that lead from one edge of a kick to the others.
+const REACH: RangeInclusive<u32> = 3..=30;
+/// A gain below this share of the sums that gave it is rounding, and could lead round in circles.
+const ROUNDING: f64 = 1e-12;
+
+pub(super) struct Search<'a> {
+    graph: &'a Graph<'a>,
+    candidates: &'a Candidates,
+    pub ring: Ring,
+    /// The nodes at which a move may have become possible.
+    waiting: VecDeque<Node>,
+    is_waiting: Vec<bool>,
+    /// What takes back each reversal since the last [`keep`](Self::keep).
+    journal: Vec<(Stretch, [f64; 2])>,
+    /// The edges that this move has put in, which it may not take out again.
+    added: Vec<[Node; 2]>,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Shape {
+    /// Only t1 to t4 take part.
+    Single,
+    /// A 2-opt move, and another on its result.
+    Nested,
+    /// Two adjacent stretches are each reversed in place.
+    Both,
+    /// Two adjacent stretches change places.
+    Exchange,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Step {
+    shape: Shape,
+    /// t3 to t6.
+    nodes: [Node; 4],
+    /// What the move has taken out less what it has put in, before the closing edge.
+    open: f64,
+    /// The same with the closing edge, if that is a gain.
+    gain: Option<f64>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(graph: &'a Graph<'a>, candidates: &'a Candidates, cycle: &[Node]) -> Self {
+        Self {
+            graph,
+            candidates,
+            ring: Ring::new(cycle, |a, b| graph.cost(a, b)),
+            waiting: VecDeque::new(),
+            is_waiting: vec![false; cycle.len()],
+            journal: Vec::new(),
+            added: Vec::new(),
+        }
+    }
+
+    pub fn wake(&mut self, node: Node) {
+        if !std::mem::replace(&mut self.is_waiting[node as usize], true) {
+            self.waiting.push_back(node);
+        }
+    }
+
+    /// Looks for a move at the next waiting node, if there is one, and returns what it gained.
+    pub fn improve_next(&mut self) -> Option<f64> {
+        let t1 = self.waiting.pop_front()?;
+        self.is_waiting[t1 as usize] = false;
+        Some(self.ring.neighbours(t1).into_iter().find_map(|t2| self.improve(t1, t2)).unwrap_or(0.0))
+    }
+
+    pub fn keep(&mut self) {
+        self.journal.clear();
+    }
+
+    /// Goes back to the tour of the last [`keep`](Self::keep).
+    pub fn undo(&mut self) {
+        self.undo_since(0);
+    }
+
+    fn undo_since(&mut self, mark: usize) {
+        for (stretch, costs) in self.journal.drain(mark..).rev() {
+            self.ring.reverse(stretch, costs);
+        }
+    }
+
+    fn wake_since(&mut self, mark: usize) {
+        for at in mark..self.journal.len() {
+            let Stretch { before, first, last, after } = self.journal[at].0;
+            [before, first, last, after].into_iter().for_each(|node| self.wake(node));
+        }
+    }
+
+    fn reverse(&mut self, before: Node, first: Node, last: Node, after: Node) {
+        if first != last && before != after {
+            let costs = [self.graph.cost(before, last), self.graph.cost(first, after)];
+            let replaced = self.ring.reverse(Stretch { before, first, last, after }, costs);
+            self.journal.push((Stretch { before, first: last, last: first, after }, replaced));
+        }
+    }
+
+    /// Makes a move that takes out t1–t2 and gains, or leaves the tour as it is.
+    fn improve(&mut self, t1: Node, mut t2: Node) -> Option<f64> {
+        let mut open = self.ring.edge(t1, self.ring.way_to(t1, t2)).1;
+        let (mark, mut peak) = (self.journal.len(), open);
+        self.added.clear();
+        for depth in 1..=DEPTH {
+            let step = self.best_step(t1, t2, open, peak);
+            let Some(step) = step.filter(|step| depth < DEPTH || step.gain.is_some()) else { break };
+            self.make(t1, t2, step);
+            if step.gain.is_some() {
+                self.wake_since(mark);
+                return step.gain;
+            }
+            let [t3, t4, t5, t6] = step.nodes;
+            self.added.extend([[t2, t3], [t4, t5]]);
+            (t2, open, peak) = (t6, step.open, peak.max(step.open));
+        }
+        self.undo_since(mark);
+        None
+    }
+
+    fn make(&mut self, t1: Node, t2: Node, step: Step) {
+        let [t3, t4, t5, t6] = step.nodes;
+        match step.shape {
+            Shape::Single => self.reverse(t1, t2, t4, t3),
+            Shape::Nested => {
+                self.reverse(t1, t2, t4, t3);
+                self.reverse(t1, t4, t6, t5);
+            }
+            Shape::Both => {
+                self.reverse(t1, t2, t6, t5);
+                self.reverse(t2, t5, t3, t4);
+            }
+            Shape::Exchange => {
+                self.reverse(t1, t2, t3, t4);
+                self.reverse(t1, t3, t6, t5);
+                self.reverse(t3, t5, t2, t4);
+            }
+        }
+    }
+
+    fn was_added(&self, a: Node, b: Node) -> bool {
+        self.added.iter().any(|&edge| edge == [a, b] || edge == [b, a])
+    }
+
+    /// The first step that gains, or else the one that leaves the most to go on with.
+    fn best_step(&self, t1: Node, t2: Node, open: f64, peak: f64) -> Option<Step> {
+        let Self { ring, candidates, graph, .. } = self;
+        let way = ring.way_to(t1, t2);
+        let (mut best, mut most) = (None, 0.0);
+        let affordable = |from: Node, open: f64| {
+            let joined = ring.neighbours(from);
+            let cheap = candidates.of(from).iter().take_while(move |near| near.cost < open);
+            cheap
+                .filter(move |near| !joined.contains(&near.node))
+                .map(move |near| (near.node, open - near.cost))
+        };
+        for (t3, open) in affordable(t2, open) {
+            for is_ahead in [false, true] {
+                let (t4, cost) = ring.edge(t3, way ^ usize::from(!is_ahead));
+                if cost == TIED || self.was_added(t3, t4) {
+                    continue;
+                }
+                let open = open + cost;
+                let peak = peak.max(open);
+                let closed = |end, open: f64| {
+                    Some(open - graph.cost(end, t1)).filter(|&gain| gain > ROUNDING * peak.max(open))
+                };
+                if !is_ahead && let Some(gain) = closed(t4, open) {
+                    return Some(Step {
+                        shape: Shape::Single,
+                        nodes: [t3, t4, t4, t4],
+                        open,
+                        gain: Some(gain),
+                    });
+                }
+                for (t5, open) in affordable(t4, open) {
+                    let is_within = ring.is_between(t2, t5, t3, way);
+                    let choices: &[_] = match is_ahead {
+                        false => &[(Shape::Nested, way ^ usize::from(!is_within))],
+                        true if is_within => &[(Shape::Both, way ^ 1), (Shape::Exchange, way)],
+                        true => continue,
+                    };
+                    for &(shape, way) in choices {
+                        let (t6, cost) = ring.edge(t5, way);
+                        if cost == TIED || t5 == t1 || t6 == t1 {
+                            continue;
+                        }
+                        let open = open + cost;
+                        let step = Step { shape, nodes: [t3, t4, t5, t6], open, gain: closed(t6, open) };
+                        if step.gain.is_some() {
+                            return Some(step);
+                        }
+                        let may_go_on = || candidates.of(t6).first().is_some_and(|near| near.cost < open);
+                        if open > most && may_go_on() && !self.was_added(t5, t6) {
+                            (best, most) = (Some(step), open);
+                        }
+                    }
+                }
+            }
+        }
+        best
+    }
+
+    /// Makes a double bridge between four edges near each other, which no one move takes back.
+    /// Returns the change in length, unless it found no four such edges.
+    pub fn kick(&mut self, random: &mut Stream) -> Option<f64> {
+        let origin = random.random_range(0..self.is_waiting.len() as Node);
+        let reach = random.random_range(REACH);
+        let mut cuts = [self.free_edge_from(origin); 4];
+        for index in 1..4 {
+            let mut tries = (0..8).map(|more| self.free_edge_from(self.wander(origin, reach + more, random)));
+            cuts[index] = tries.find(|cut| !cuts[..index].contains(cut))?;
+        }
+        cuts.sort_unstable_by(|&a, &b| 0.cmp(&self.ring.lead(a, b)));
+        let edges = cuts.map(|cut| self.ring.edge(cut, FORWARD));
+        let ([a, b, c, d], [a2, b2, c2, d2]) = (cuts, edges.map(|edge| edge.0));
+        let mark = self.journal.len();
+        // a [a2 b] [b2 c] [c2 d] d2 becomes a [c2 d] [b2 c] [a2 b] d2.
+        self.reverse(a, a2, d, d2);
+        self.reverse(a, d, c2, c);
+        self.reverse(d, c, b2, b);
+        self.reverse(c, b, a2, d2);
+        self.wake_since(mark);
+        let added = [(a, c2), (d, b2), (c, a2), (b, d2)].map(|(from, to)| self.graph.cost(from, to));
+        Some(added.iter().zip(edges).map(|(added, edge)| added - edge.1).sum())
+    }
+
+    /// The first node from `node` on whose forward edge is not a tie.
+    fn free_edge_from(&self, mut node: Node) -> Node {
+        while let (next, TIED) = self.ring.edge(node, FORWARD) {
+            node = next;
+        }
+        node
+    }
+
+    /// The end of a random walk over candidates and the tour's own edges.
+    fn wander(&self, mut node: Node, steps: u32, random: &mut Stream) -> Node {
+        for _ in 0..steps {
+            let near = self.candidates.of(node);
+            let choice = random.random_range(0..near.len() as u32 + 2) as usize;
+            let next =
+                near.get(choice).map_or_else(|| self.ring.neighbours(node)[choice & 1], |near| near.node);
+            if !self.graph.is_hub(next) {
+                node = next;
+            }
+        }
+        if self.graph.is_hub(node) { random.random_range(0..self.is_waiting.len() as Node) } else { node }
+    }
+}
