@@ -1,0 +1,45 @@
+//! A matrix of distances in a table, with or without labels. A row is where a leg begins.
+
+use boltzkit::tour::Cities;
+
+use crate::error::{AtLine, Fault, Parsed};
+use crate::formats::matrix::frame;
+use crate::table::Table;
+
+pub(crate) fn read(table: &Table) -> Parsed<Cities> {
+    let frame = frame(table)?;
+    let count = frame.names.len();
+    Cities::check_count(count, true)?;
+    let mut values = vec![0.0; count * count];
+    // Below and above the diagonal: the first empty cell, and whether any distance is not 0.
+    let (mut blank, mut is_used) = ([None; 2], [false; 2]);
+    for (row, &from) in table.rows().skip(frame.top).zip(&frame.order) {
+        // The diagonal may hold anything, such as a dash.
+        for to in (0..count).filter(|&to| to != from) {
+            let (column, side) = (frame.left + to, usize::from(to > from));
+            let Some(value) = row.value(column)? else {
+                blank[side].get_or_insert((row.line(), row.column_number(column)));
+                continue;
+            };
+            Cities::check_distance(value).at_line(row.line())?;
+            values[from * count + to] = value;
+            is_used[side] |= value != 0.0;
+        }
+    }
+    let gaps = [0, 1].map(|side| {
+        blank[side].filter(|_| is_used[side] || (!is_used[1 - side] && blank[1 - side].is_some()))
+    });
+    if let Some((line, column)) = gaps.into_iter().flatten().min() {
+        let problem =
+            format!("column {column} is empty; give the distance, or a large number where there is no way");
+        return Err(Fault::at(line, problem));
+    }
+    // A triangle that is empty or all zeros stands for the mirror image of the other.
+    if is_used[0] != is_used[1] {
+        for (i, j) in (0..count).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            let distance = values[i * count + j] + values[j * count + i];
+            (values[i * count + j], values[j * count + i]) = (distance, distance);
+        }
+    }
+    Ok(Cities::from_matrix(count, values)?.with_names(frame.names)?)
+}
