@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use boltzkit::tour::{Cities, Route};
 use boltzkit::{Network, Sense};
-use boltzkit_io::Format;
+use boltzkit_io::{Model, ModelFormat};
 
 use crate::failure::{Failure, Result};
 
@@ -13,9 +14,9 @@ pub struct ModelFile {
     /// The model, gzipped or not; `-` is standard input
     #[arg(value_name = "FILE")]
     pub path: PathBuf,
-    /// What the file holds (maxcut, qubo, ising) or its format's name; by default found from the file
+    /// What the file holds (maxcut, qubo, ising, distances, places) or its format's name; by default found from the file
     #[arg(long, value_name = "FORMAT")]
-    format: Option<Format>,
+    format: Option<ModelFormat>,
     /// Make the objective large; the default for Max-Cut
     #[arg(long, alias = "maximise", conflicts_with = "minimize")]
     maximize: bool,
@@ -25,12 +26,34 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
+    /// For a command that takes networks alone.
     pub fn read(&self) -> Result<Network> {
-        let network = boltzkit_io::read_network(&self.path, &self.format.clone().unwrap_or_default())?;
-        Ok(match (self.maximize, self.minimize) {
-            (true, _) => network.with_sense(Sense::Maximize),
-            (_, true) => network.with_sense(Sense::Minimize),
-            _ => network,
+        let kind = match self.read_any(&RouteArguments::default())? {
+            Model::Network(network) => return Ok(network),
+            Model::Tour(_) => TOUR,
+            Model::Assignment(_) => ASSIGNMENT,
+        };
+        let problem =
+            format!("holds {kind}, and this command takes only networks; use `solve` or `evaluate`");
+        Err(Failure::Argument { name: self.path.display().to_string(), problem })
+    }
+
+    pub fn read_any(&self, route: &RouteArguments) -> Result<Model> {
+        let only_minimised = |kind| refuse_for(kind, &[("maximize", self.maximize)]);
+        Ok(match boltzkit_io::read_model(&self.path, &self.format.clone().unwrap_or_default())? {
+            Model::Network(network) => {
+                route.refuse_for(NETWORK)?;
+                Model::Network(match (self.maximize, self.minimize) {
+                    (true, _) => network.with_sense(Sense::Maximize),
+                    (_, true) => network.with_sense(Sense::Minimize),
+                    _ => network,
+                })
+            }
+            Model::Tour(cities) => Model::Tour(only_minimised(TOUR).and_then(|()| route.apply(cities))?),
+            Model::Assignment(layout) => {
+                only_minimised(ASSIGNMENT).and(route.refuse_for(ASSIGNMENT))?;
+                Model::Assignment(layout)
+            }
         })
     }
 
@@ -42,6 +65,54 @@ impl ModelFile {
         }
         Ok(())
     }
+}
+
+#[derive(clap::Args, Default)]
+#[command(about = None, long_about = None, next_help_heading = "Tours")]
+pub struct RouteArguments {
+    /// Do not return to the first city
+    #[arg(long)]
+    open: bool,
+    /// Begin at this city
+    #[arg(long, value_name = "NAME")]
+    first: Option<String>,
+    /// End at this city, and do not return
+    #[arg(long, value_name = "NAME")]
+    last: Option<String>,
+}
+
+impl RouteArguments {
+    fn apply(&self, cities: Cities) -> Result<Cities> {
+        let names = cities.names();
+        let find = |option, name: &Option<String>| {
+            let unknown =
+                |name| Failure::option(option, format_args!("{name} is not a city; {}", names.hint(name)));
+            name.as_deref().map(|name| names.find(name).ok_or_else(|| unknown(name))).transpose()
+        };
+        let route =
+            Route { open: self.open, first: find("first", &self.first)?, last: find("last", &self.last)? };
+        Ok(cities.with_route(route)?)
+    }
+
+    fn refuse_for(&self, kind: &str) -> Result<()> {
+        refuse_for(
+            kind,
+            &[("open", self.open), ("first", self.first.is_some()), ("last", self.last.is_some())],
+        )
+    }
+}
+
+/// The kinds of model, as messages call them.
+const NETWORK: &str = "a network";
+pub const TOUR: &str = "a tour";
+pub const ASSIGNMENT: &str = "an assignment";
+
+/// Refuses the first of `options` that was given, since this `kind` of model has no use for it.
+pub fn refuse_for(kind: &str, options: &[(&str, bool)]) -> Result<()> {
+    let refuse = |name| {
+        Failure::option(name, format_args!("does not apply to {kind}, which this file holds; leave it out"))
+    };
+    options.iter().find(|option| option.1).map_or(Ok(()), |option| Err(refuse(option.0)))
 }
 
 pub fn is_standard_stream(path: &Path) -> bool {

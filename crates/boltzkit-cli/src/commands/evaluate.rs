@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
+use boltzkit_io::Model;
+
 use super::Ending;
 use crate::failure::Result;
-use crate::model::ModelFile;
-use crate::output::{self, Number, ScoredState, describe, row};
+use crate::kinds::Kind;
+use crate::model::{ModelFile, RouteArguments};
+use crate::output::{self, Number, row};
 
 /// Score a solution, from this program or any other
 #[derive(clap::Args)]
@@ -15,23 +18,32 @@ use crate::output::{self, Number, ScoredState, describe, row};
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFile,
-    /// A file that `solve -o` wrote, or a list of values in the variables' order; `-` is standard input
+    /// A file that `solve -o` wrote, a .tour or .sln file, or a list of values or names; `-` is standard input
     solution: PathBuf,
     /// Print one JSON object in place of the summary
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    route: RouteArguments,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Ending> {
     arguments.model.check_other_input("the solution", &arguments.solution)?;
-    let network = arguments.model.read()?;
-    let state = boltzkit_io::read_solution(&arguments.solution, &network)?;
-    let objective = network.objective(&state)?;
+    match arguments.model.read_any(&arguments.route)? {
+        Model::Network(network) => evaluate(&network, arguments),
+        Model::Tour(cities) => evaluate(&cities, arguments),
+        Model::Assignment(layout) => evaluate(&layout, arguments),
+    }
+}
+
+fn evaluate(model: &impl Kind, arguments: &Arguments) -> Result<Ending> {
+    let solution = model.read_solution(&arguments.solution)?;
+    let objective = model.objective(&solution)?;
     output::print(|out| {
         if arguments.json {
-            return output::json(out, &ScoredState::new(&network, objective, &state));
+            return output::json(out, &model.scored(objective, &solution));
         }
-        row(out, "model", describe(&network))?;
+        row(out, "model", model.describe())?;
         row(out, "objective", Number(objective))
     })?;
     Ok(Ending::Finished)

@@ -12,7 +12,12 @@ pub enum FileKind {
     Csv,
 }
 
-impl FileKind {
+/// A choice of what a file holds. A command with kinds of its own brings its own type.
+pub trait Extension: Copy {
+    fn extension(self) -> &'static str;
+}
+
+impl Extension for FileKind {
     fn extension(self) -> &'static str {
         match self {
             Self::Json => "json",
@@ -21,14 +26,14 @@ impl FileKind {
     }
 }
 
-pub struct OutputFile {
+pub struct OutputFile<Kind = FileKind> {
     pub path: PathBuf,
-    pub kind: FileKind,
+    pub kind: Kind,
 }
 
-impl OutputFile {
+impl<Kind: Extension> OutputFile<Kind> {
     /// Accepts `path`, the value of `option`, if it is of one of `kinds`, writable, and none of `inputs`.
-    pub fn check(option: &str, path: &Path, kinds: &[FileKind], inputs: &[&Path]) -> Result<Self> {
+    pub fn check(option: &str, path: &Path, kinds: &[Kind], inputs: &[&Path]) -> Result<Self> {
         let extension = path.extension().unwrap_or_default();
         let Some(&kind) = kinds.iter().find(|kind| extension.eq_ignore_ascii_case(kind.extension())) else {
             let endings: Vec<_> = kinds.iter().map(|kind| format!(".{}", kind.extension())).collect();
@@ -41,7 +46,7 @@ impl OutputFile {
     }
 
     /// Whether both name one file, which need not exist yet.
-    pub fn is_same_as(&self, other: &Self) -> bool {
+    pub fn is_same_as<Other>(&self, other: &OutputFile<Other>) -> bool {
         let folder = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
         self.path.file_name() == other.path.file_name() && folder(&self.path) == folder(&other.path)
     }

@@ -8,7 +8,7 @@ mod trace;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
-pub use file::{FileKind, OutputFile};
+pub use file::{Extension, FileKind, OutputFile};
 pub use scored::ScoredState;
 pub use text::{Number, State, count, describe, row};
 pub use trace::{check_trace, save_trace};

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use boltzkit::TracePoint;
 
-use super::{FileKind, OutputFile};
+use super::{Extension, FileKind, OutputFile};
 use crate::failure::{Failure, Result};
 
 /// The file of `--trace`, refused now if it could not be written, or is an input or the `result`.
-pub fn check_trace(
+pub fn check_trace<Kind: Extension>(
     path: Option<&Path>,
     inputs: &[&Path],
-    result: Option<&OutputFile>,
+    result: Option<&OutputFile<Kind>>,
 ) -> Result<Option<OutputFile>> {
     let trace = path.map(|path| OutputFile::check("trace", path, &[FileKind::Csv], inputs)).transpose()?;
     if result.zip(trace.as_ref()).is_some_and(|(result, trace)| result.is_same_as(trace)) {

@@ -3,25 +3,31 @@
 mod record;
 mod summary;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use boltzkit::{Answer, Hooks, Network, Solution, SolveOptions};
+use boltzkit::SolveOptions;
+use boltzkit_io::Model;
 
 use super::Ending;
 use crate::clamp::Clamp;
 use crate::failure::Result;
-use crate::model::ModelFile;
-use crate::output::{self, FileKind, OutputFile};
+use crate::kinds::{Kind, Report, Request, ResultKind, Watcher};
+use crate::model::{ModelFile, RouteArguments};
+use crate::output::{self, OutputFile};
 use crate::watch::Watch;
 
-/// Find the best solution of a Max-Cut, QUBO or Ising model
+type ResultFile = OutputFile<ResultKind>;
+
+/// Find the best solution of a Max-Cut, QUBO or Ising model, a tour or an assignment
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 // clap does not take every negative number for one: `-1e-3` and `-.5` would be options.
 #[command(mut_arg("target", |target| target.allow_hyphen_values(true)))]
 #[command(after_help = "Examples:
   boltzkit solve examples/friends.csv
-  boltzkit solve examples/ring20.qubo --time 2 --clamp 0=1 -o best.json")]
+  boltzkit solve examples/ring20.qubo --time 2 --clamp 0=1 -o best.json
+  boltzkit solve examples/capitals.csv --open --first Lisbon
+  boltzkit solve examples/workshop.dat -o workshop.sln")]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFile,
@@ -34,32 +40,41 @@ pub struct Arguments {
     /// Print one JSON object in place of the summary
     #[arg(long)]
     json: bool,
-    /// Save the result as NAME.json or NAME.csv; a long run also saves its best each minute
+    /// Save the result as NAME.json, .csv, .tour (tours) or .sln (assignments); a long run also saves its best each minute
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Save the temperature, objective and acceptance over the run
     #[arg(long, value_name = "FILE.csv")]
     trace: Option<PathBuf>,
-    // Last, since its headings in the help go on to whatever follows.
+    // Last, since their headings in the help go on to whatever follows.
     #[command(flatten)]
     options: SolveOptions,
+    #[command(flatten)]
+    route: RouteArguments,
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let (result_file, trace_file) = arguments.output_files()?;
-    let Arguments { model, mut options, start, clamps, json, .. } = arguments;
-    if let Some(start) = &start {
-        model.check_other_input("--start", start)?;
+    if let Some(start) = &arguments.start {
+        arguments.model.check_other_input("--start", start)?;
     }
-    let network = model.read()?;
-    options.clamps = clamps.iter().map(|clamp| clamp.resolve(&network)).collect::<Result<_>>()?;
-    options.start = start.map(|path| boltzkit_io::read_solution(&path, &network)).transpose()?;
+    match arguments.model.read_any(&arguments.route)? {
+        Model::Network(network) => solve(&network, arguments, quiet),
+        Model::Tour(cities) => solve(&cities, arguments, quiet),
+        Model::Assignment(layout) => solve(&layout, arguments, quiet),
+    }
+}
 
-    let (solution, ending) = solve_watched(&network, &options, result_file.as_ref(), quiet)?;
+fn solve<K: Kind>(model: &K, arguments: Arguments, quiet: bool) -> Result<Ending> {
+    let (result_file, trace_file) = arguments.output_files(K::FILES)?;
+    let Arguments { options, start, clamps, json, .. } = arguments;
+    let start = start.map(|path| model.read_solution(&path)).transpose()?;
+
+    let (report, ending) =
+        solve_watched(model, Request { options, clamps, start }, result_file.as_ref(), quiet)?;
 
     // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
-    let saved = result_file.as_ref().map_or(Ok(()), |file| record::save(file, &network, &solution));
-    let traced = trace_file.map_or(Ok(()), |file| output::save_trace(&file, &solution.trace));
+    let saved = result_file.as_ref().map_or(Ok(()), |file| record::save(file, model, &report));
+    let traced = trace_file.map_or(Ok(()), |file| output::save_trace(&file, &report.trace));
     let kept = match (&result_file, &saved) {
         (None, _) => summary::Kept::Nowhere,
         (Some(file), Ok(())) => summary::Kept::In(&file.path),
@@ -67,46 +82,41 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     };
     let printed = output::print(|out| {
         if json {
-            return record::write_json(out, &network, &solution);
+            return record::write_json(out, model, &report);
         }
-        summary::write(out, &network, &solution, kept)
+        summary::write(out, model, &report, kept)
     });
     saved.and(traced).and(printed).map(|()| ending)
 }
 
 impl Arguments {
     /// The files of `--output` and `--trace`, refused now if they could not be written after the run.
-    fn output_files(&self) -> Result<(Option<OutputFile>, Option<OutputFile>)> {
-        let check = |option, path: &Option<PathBuf>, kinds: &[FileKind], inputs: &[&Path]| {
-            path.as_ref().map(|path| OutputFile::check(option, path, kinds, inputs)).transpose()
-        };
+    fn output_files(&self, kinds: &[ResultKind]) -> Result<(Option<ResultFile>, Option<OutputFile>)> {
         // The result may replace the start: that is how a run is carried on.
         let mut inputs = vec![self.model.path.as_path()];
-        let result = check("output", &self.output, &[FileKind::Json, FileKind::Csv], &inputs)?;
+        let result = self.output.as_ref().map(|path| OutputFile::check("output", path, kinds, &inputs));
+        let result = result.transpose()?;
         inputs.extend(self.start.as_deref());
         let trace = output::check_trace(self.trace.as_deref(), &inputs, result.as_ref())?;
         Ok((result, trace))
     }
 }
 
-fn solve_watched(
-    network: &Network,
-    options: &SolveOptions,
-    file: Option<&OutputFile>,
+fn solve_watched<K: Kind>(
+    model: &K,
+    request: Request<K::Value>,
+    file: Option<&ResultFile>,
     quiet: bool,
-) -> Result<(Solution, Ending)> {
-    let watch = Watch::begin(quiet);
-    let progress = |progress| watch.show(progress);
-    let checkpoint = |best: &Answer| {
-        if let Some(Err(failure)) = file.map(|file| record::save_checkpoint(file, network, best)) {
-            watch.warn(format_args!("the best so far was not saved: {failure}"));
+) -> Result<(Report<K::Value>, Ending)> {
+    let watch = &Watch::begin(quiet);
+    let save = file.map(|file| {
+        move |best| {
+            if let Err(failure) = record::save_checkpoint(file, model, &best) {
+                watch.warn(format_args!("the best so far was not saved: {failure}"));
+            }
         }
-    };
-    let hooks = Hooks {
-        cancel: watch.cancel(),
-        progress: Some(&progress),
-        checkpoint: if file.is_some() { Some(&checkpoint) } else { None },
-    };
-    let solution = boltzkit::solve_with(network, options, &hooks)?;
-    Ok((solution, if hooks.cancel.is_requested() { Ending::Interrupted } else { Ending::Finished }))
+    });
+    let (progress, save) = (&|progress| watch.show(progress), save.as_ref().map(|save| save as _));
+    let report = model.solve(request, Watcher { cancel: watch.cancel(), progress, save })?;
+    Ok((report, if watch.cancel().is_requested() { Ending::Interrupted } else { Ending::Finished }))
 }

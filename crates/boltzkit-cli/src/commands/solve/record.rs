@@ -1,76 +1,85 @@
-//! A solution as JSON or CSV, for other programs and for later runs.
+//! A solution as a file, for other programs and for later runs.
 
 use std::io::{self, Write};
 
-use boltzkit::{Answer, Network, Schedule, Solution, Stop};
-use serde::{Serialize, Serializer};
+use boltzkit::{Schedule, Stop};
+use serde::Serialize;
 
+use super::ResultFile;
 use crate::failure::Result;
-use crate::output::{self, FileKind, OutputFile, ScoredState};
+use crate::kinds::{Found, Kind, Report, ResultKind};
+use crate::output;
 
 #[derive(Serialize)]
-struct Record<'a> {
+struct Record<'a, Scored, Listed> {
     #[serde(flatten)]
-    best: ScoredState<'a>,
+    best: Scored,
     stop: Stop,
     seconds: f64,
     seed: u64,
     updates: u64,
     schedule: Option<&'a Schedule>,
     kernel: Option<&'a str>,
-    #[serde(serialize_with = "list_answers", skip_serializing_if = "<[_]>::is_empty")]
-    reads: &'a [Answer],
-    #[serde(serialize_with = "list_answers", skip_serializing_if = "<[_]>::is_empty")]
-    top: &'a [Answer],
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reads: Vec<Entry<Listed>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    top: Vec<Entry<Listed>>,
 }
 
-fn list_answers<S: Serializer>(answers: &[Answer], serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Entry<'a> {
-        objective: f64,
-        solution: &'a [i8],
-    }
-    let entries = answers.iter().map(|answer| Entry { objective: answer.objective, solution: &answer.state });
-    serializer.collect_seq(entries)
+#[derive(Serialize)]
+struct Entry<Listed> {
+    objective: f64,
+    solution: Listed,
 }
 
-pub fn write_json(out: &mut impl Write, network: &Network, solution: &Solution) -> io::Result<()> {
+pub fn write_json<K: Kind>(out: &mut impl Write, model: &K, report: &Report<K::Value>) -> io::Result<()> {
+    let [reads, top] = [&report.reads, &report.top].map(|answers| {
+        answers
+            .iter()
+            .map(|found| Entry { objective: found.objective, solution: model.listed(&found.solution) })
+            .collect()
+    });
     let record = Record {
-        best: ScoredState::new(network, solution.best.objective, &solution.best.state),
-        stop: solution.stop,
-        seconds: solution.seconds,
-        seed: solution.seed,
-        updates: solution.updates,
-        schedule: solution.schedule.as_ref(),
-        kernel: solution.kernel.as_deref(),
-        reads: &solution.reads,
-        top: &solution.top,
+        best: model.scored(report.best.objective, &report.best.solution),
+        stop: report.stop,
+        seconds: report.seconds,
+        seed: report.seed,
+        updates: report.updates,
+        schedule: report.schedule.as_ref(),
+        kernel: report.kernel.as_deref(),
+        reads,
+        top,
     };
     output::json(out, &record)
 }
 
-fn write_csv(out: &mut impl Write, network: &Network, answers: &[Answer]) -> io::Result<()> {
-    let mut columns: Vec<_> =
-        answers.iter().map(|answer| (answer.objective, answer.state.as_slice())).collect();
-    // The first column is the one that is read back as a solution, so it should be the best.
-    columns.sort_by(|a, b| network.sense().apply(a.0).total_cmp(&network.sense().apply(b.0)));
-    out.write_all(&boltzkit_io::answers_csv(network, &columns))
+fn write_answers<K: Kind>(
+    out: &mut impl Write,
+    kind: ResultKind,
+    model: &K,
+    answers: &[Found<K::Value>],
+) -> io::Result<()> {
+    let mut answers: Vec<_> =
+        answers.iter().map(|found| (found.objective, found.solution.as_slice())).collect();
+    // The first is the one that is read back as a solution, so it should be the best.
+    answers.sort_by(|a, b| model.sense().apply(a.0).total_cmp(&model.sense().apply(b.0)));
+    out.write_all(&model.file(kind, &answers))
 }
 
-pub fn save(file: &OutputFile, network: &Network, solution: &Solution) -> Result<()> {
+pub fn save<K: Kind>(file: &ResultFile, model: &K, report: &Report<K::Value>) -> Result<()> {
     file.save(|out| match file.kind {
-        FileKind::Json => write_json(out, network, solution),
-        FileKind::Csv => {
-            let list = [&solution.top[..], &solution.reads[..]].into_iter().find(|list| !list.is_empty());
-            write_csv(out, network, list.unwrap_or(std::slice::from_ref(&solution.best)))
+        ResultKind::Json => write_json(out, model, report),
+        kind => {
+            let list = [&report.top[..], &report.reads[..]].into_iter().find(|list| !list.is_empty());
+            write_answers(out, kind, model, list.unwrap_or(std::slice::from_ref(&report.best)))
         }
     })
 }
 
 /// Saves the best of a run that has not ended, and so has no stop reason yet.
-pub fn save_checkpoint(file: &OutputFile, network: &Network, best: &Answer) -> Result<()> {
+pub fn save_checkpoint<K: Kind>(file: &ResultFile, model: &K, best: &Found<K::Value>) -> Result<()> {
     file.save(|out| match file.kind {
-        FileKind::Json => output::json(out, &ScoredState::new(network, best.objective, &best.state)),
-        FileKind::Csv => write_csv(out, network, std::slice::from_ref(best)),
+        ResultKind::Json => output::json(out, &model.scored(best.objective, &best.solution)),
+        kind => write_answers(out, kind, model, std::slice::from_ref(best)),
     })
 }

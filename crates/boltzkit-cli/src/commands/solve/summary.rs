@@ -3,9 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use boltzkit::{Answer, Network, Solution};
-
-use crate::output::{Number, State, count, describe, row};
+use crate::kinds::{Found, Kind, Report};
+use crate::output::{Number, count, row};
 
 /// Past these a summary would scroll off the screen.
 const MOST_VALUES: usize = 64;
@@ -20,27 +19,33 @@ pub enum Kept<'a> {
     SaveFailed,
 }
 
-pub fn write(out: &mut impl Write, network: &Network, solution: &Solution, kept: Kept) -> io::Result<()> {
-    row(out, "model", describe(network))?;
-    row(out, "objective", Number(solution.best.objective))?;
-    row(out, "stopped", solution.stop)?;
-    row(out, "seconds", format_args!("{:.3}", solution.seconds))?;
-    row(out, "seed", solution.seed)?;
-    write_reads(out, network, &solution.reads)?;
-    if network.len() <= MOST_VALUES || matches!(kept, Kept::SaveFailed) {
-        row(out, "solution", State(network.names(), &solution.best.state))?;
+pub fn write<K: Kind>(
+    out: &mut impl Write,
+    model: &K,
+    report: &Report<K::Value>,
+    kept: Kept,
+) -> io::Result<()> {
+    let size = report.best.solution.len();
+    row(out, "model", model.describe())?;
+    row(out, "objective", Number(report.best.objective))?;
+    row(out, "stopped", report.stop)?;
+    row(out, "seconds", format_args!("{:.3}", report.seconds))?;
+    row(out, "seed", report.seed)?;
+    write_reads(out, model, &report.reads)?;
+    if size <= MOST_VALUES || matches!(kept, Kept::SaveFailed) {
+        row(out, "solution", model.shown(&report.best.solution))?;
     } else if matches!(kept, Kept::Nowhere) {
-        row(out, "solution", format_args!("{} values; -o FILE.json or --json gives them", network.len()))?;
+        row(out, "solution", format_args!("{size} values; -o FILE.json or --json gives them"))?;
     }
-    write_top(out, network, &solution.top)?;
+    write_top(out, model, &report.top)?;
     if let Kept::In(path) = kept {
         row(out, "saved", path.display())?;
     }
     Ok(())
 }
 
-fn write_reads(out: &mut impl Write, network: &Network, reads: &[Answer]) -> io::Result<()> {
-    let sense = network.sense();
+fn write_reads<K: Kind>(out: &mut impl Write, model: &K, reads: &[Found<K::Value>]) -> io::Result<()> {
+    let sense = model.sense();
     let mut energies: Vec<f64> = reads.iter().map(|read| sense.apply(read.objective)).collect();
     energies.sort_unstable_by(f64::total_cmp);
     let (Some(&lowest), Some(&highest)) = (energies.first(), energies.last()) else { return Ok(()) };
@@ -51,18 +56,14 @@ fn write_reads(out: &mut impl Write, network: &Network, reads: &[Answer]) -> io:
     row(out, "reads", format_args!("{}: best {best} ({hits}), median {median}, worst {worst}", reads.len()))
 }
 
-fn write_top(out: &mut impl Write, network: &Network, top: &[Answer]) -> io::Result<()> {
+fn write_top<K: Kind>(out: &mut impl Write, model: &K, top: &[Found<K::Value>]) -> io::Result<()> {
     let objectives: Vec<_> =
         top.iter().take(MOST_TOP_ANSWERS).map(|answer| Number(answer.objective).to_string()).collect();
     let width = objectives.iter().map(String::len).max().unwrap_or(0);
     for (index, (answer, objective)) in top.iter().zip(&objectives).enumerate() {
         let label = format!("top {}", index + 1);
-        if network.len() <= MOST_VALUES {
-            row(
-                out,
-                &label,
-                format_args!("{objective:>width$}   {}", State(network.names(), &answer.state)),
-            )?;
+        if answer.solution.len() <= MOST_VALUES {
+            row(out, &label, format_args!("{objective:>width$}   {}", model.shown(&answer.solution)))?;
         } else {
             row(out, &label, format_args!("{objective:>width$}"))?;
         }

@@ -1,0 +1,64 @@
+//! Networks, whose solutions give each variable a value.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use boltzkit::{Answer, Network, Sense, Solution};
+use serde::Serialize;
+
+use super::{Found, Kind, Report, Request, ResultKind, Watcher, all_found};
+use crate::failure::Result;
+use crate::output::{self, ScoredState, State};
+
+impl From<Answer> for Found<i8> {
+    fn from(answer: Answer) -> Self {
+        Self { objective: answer.objective, solution: answer.state }
+    }
+}
+
+impl Kind for Network {
+    type Value = i8;
+    const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv];
+
+    fn describe(&self) -> String {
+        output::describe(self)
+    }
+
+    fn sense(&self) -> Sense {
+        self.sense()
+    }
+
+    fn read_solution(&self, path: &Path) -> Result<Vec<i8>> {
+        Ok(boltzkit_io::read_solution(path, self)?)
+    }
+
+    fn objective(&self, state: &[i8]) -> Result<f64> {
+        Ok(self.objective(state)?)
+    }
+
+    fn shown<'a>(&'a self, state: &'a [i8]) -> impl Display {
+        State(self.names(), state)
+    }
+
+    fn listed<'a>(&'a self, state: &'a [i8]) -> impl Serialize {
+        state
+    }
+
+    fn scored<'a>(&'a self, objective: f64, state: &'a [i8]) -> impl Serialize {
+        ScoredState::new(self, objective, state)
+    }
+
+    fn file(&self, _: ResultKind, answers: &[(f64, &[i8])]) -> Vec<u8> {
+        boltzkit_io::answers_csv(self, answers)
+    }
+
+    fn solve(&self, request: Request<i8>, watcher: Watcher<i8>) -> Result<Report<i8>> {
+        let Request { mut options, clamps, start } = request;
+        options.clamps = clamps.iter().map(|clamp| clamp.resolve(self)).collect::<Result<_>>()?;
+        options.start = start;
+        let Solution { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, .. } =
+            watcher.over(|hooks| boltzkit::solve_with(self, &options, hooks))?;
+        let (best, reads, top) = (best.into(), all_found(reads), all_found(top));
+        Ok(Report { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace })
+    }
+}

@@ -1,0 +1,177 @@
+//! Tours and assignments, whose solutions are orders.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::path::Path;
+
+use boltzkit::assignment::{self, Layout};
+use boltzkit::tour::{self, Answer, Cities, Metric, Options, Route, Solution};
+use boltzkit::{Method, Names, Sense, SolveOptions};
+use serde::{Serialize, Serializer};
+
+use super::{Found, Kind, Report, Request, ResultKind, Watcher, all_found};
+use crate::failure::Result;
+use crate::model::{ASSIGNMENT, TOUR, refuse_for};
+use crate::output::ScoredState;
+
+impl From<Answer> for Found<usize> {
+    fn from(answer: Answer) -> Self {
+        Self { objective: answer.objective, solution: answer.order }
+    }
+}
+
+impl From<Solution> for Report<usize> {
+    fn from(solution: Solution) -> Self {
+        let Solution { best, reads, stop, seconds, seed, moves: updates, schedule, trace, .. } = solution;
+        let (best, reads) = (best.into(), all_found(reads));
+        Self { best, reads, top: Vec::new(), stop, seconds, seed, updates, schedule, kernel: None, trace }
+    }
+}
+
+fn options(kind: &str, Request { options, clamps, start }: Request<usize>) -> Result<Options> {
+    // With no `..`, an option that is added for networks cannot be ignored here unseen.
+    let SolveOptions { method, reads, top, order, steps, budget, schedule, gaussian, run, start: _, clamps: _ } = options;
+    let for_networks = [
+        ("method", method != Method::Auto),
+        ("top", top.is_some()),
+        ("clamp", !clamps.is_empty()),
+        ("order", order.is_some()),
+        ("steps", steps.is_some()),
+        (gaussian.first_given().unwrap_or_default(), gaussian.first_given().is_some()),
+    ];
+    refuse_for(kind, &for_networks)?;
+    Ok(Options { reads, budget, schedule, run, start })
+}
+
+/// An order by its names, which are numbers in JSON where they are a numbering.
+struct Order<'a>(Cow<'a, Names>, &'a [usize]);
+
+impl Serialize for Order<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let Self(names, order) = self;
+        match names.first_number() {
+            Some(first) => serializer.collect_seq(order.iter().map(|index| first + index)),
+            None => serializer.collect_seq(order.iter().map(|&index| names.get(index))),
+        }
+    }
+}
+
+impl Order<'_> {
+    fn shown(self) -> String {
+        let Self(names, order) = self;
+        let gap = if names.first_number().is_some() { " " } else { ", " };
+        order.iter().map(|&index| names.get(index)).collect::<Vec<_>>().join(gap)
+    }
+
+    fn scored(self, objective: f64) -> impl Serialize {
+        ScoredState::unconstrained(objective, Sense::Minimize, self.0.clone(), self)
+    }
+}
+
+fn counted(number: usize, one: &str, several: &str) -> String {
+    format!("{number} {}", if number == 1 { one } else { several })
+}
+
+impl Kind for Cities {
+    type Value = usize;
+    const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv, ResultKind::TsplibTour];
+
+    fn describe(&self) -> String {
+        let distances = match self.metric() {
+            None if self.is_symmetric() => "symmetric matrix",
+            None => "asymmetric matrix",
+            Some(Metric::Euclidean) => "straight lines",
+            Some(Metric::GreatCircle) => "great circles in km",
+            Some(_) => "TSPLIB's rounded distances",
+        };
+        let Route { open, first, last } = self.route();
+        let end = |word, city: Option<usize>| {
+            city.map_or(String::new(), |city| format!(" {word} {}", self.names().get(city)))
+        };
+        let (cities, route) =
+            (counted(self.len(), "city", "cities"), if open { "open path" } else { "round trip" });
+        format!("Tour, {cities}, {distances}, {route}{}{}, minimising", end("from", first), end("to", last))
+    }
+
+    fn read_solution(&self, path: &Path) -> Result<Vec<usize>> {
+        Ok(boltzkit_io::read_tour(path, self)?)
+    }
+
+    fn objective(&self, order: &[usize]) -> Result<f64> {
+        Ok(self.length(order)?)
+    }
+
+    fn shown<'a>(&'a self, order: &'a [usize]) -> impl Display {
+        Order(Cow::Borrowed(self.names()), order).shown()
+    }
+
+    fn listed<'a>(&'a self, order: &'a [usize]) -> impl Serialize {
+        Order(Cow::Borrowed(self.names()), order)
+    }
+
+    fn scored<'a>(&'a self, objective: f64, order: &'a [usize]) -> impl Serialize {
+        #[derive(Serialize)]
+        struct ScoredTour<State> {
+            #[serde(flatten)]
+            state: State,
+            open: bool,
+        }
+        ScoredTour {
+            state: Order(Cow::Borrowed(self.names()), order).scored(objective),
+            open: self.route().open,
+        }
+    }
+
+    fn file(&self, kind: ResultKind, answers: &[(f64, &[usize])]) -> Vec<u8> {
+        match kind {
+            ResultKind::TsplibTour => boltzkit_io::tsplib_tour(answers[0].0, answers[0].1),
+            _ => boltzkit_io::tours_csv(self, answers),
+        }
+    }
+
+    fn solve(&self, request: Request<usize>, watcher: Watcher<usize>) -> Result<Report<usize>> {
+        let options = options(TOUR, request)?;
+        Ok(watcher.over(|hooks| tour::solve_with(self, &options, hooks))?.into())
+    }
+}
+
+impl Kind for Layout {
+    type Value = usize;
+    const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv, ResultKind::QaplibSolution];
+
+    fn describe(&self) -> String {
+        format!("Quadratic assignment, {}, minimising", counted(self.len(), "facility", "facilities"))
+    }
+
+    fn read_solution(&self, path: &Path) -> Result<Vec<usize>> {
+        Ok(boltzkit_io::read_assignment(path, self)?)
+    }
+
+    fn objective(&self, order: &[usize]) -> Result<f64> {
+        Ok(self.cost(order)?)
+    }
+
+    fn shown<'a>(&'a self, order: &'a [usize]) -> impl Display {
+        Order(Cow::Owned(self.names()), order).shown()
+    }
+
+    fn listed<'a>(&'a self, order: &'a [usize]) -> impl Serialize {
+        Order(Cow::Owned(self.names()), order)
+    }
+
+    fn scored<'a>(&'a self, objective: f64, order: &'a [usize]) -> impl Serialize {
+        Order(Cow::Owned(self.names()), order).scored(objective)
+    }
+
+    fn file(&self, kind: ResultKind, answers: &[(f64, &[usize])]) -> Vec<u8> {
+        match kind {
+            ResultKind::QaplibSolution => boltzkit_io::qaplib_solution(answers[0].0, answers[0].1),
+            _ => boltzkit_io::assignments_csv(self, answers),
+        }
+    }
+
+    fn solve(&self, request: Request<usize>, watcher: Watcher<usize>) -> Result<Report<usize>> {
+        let options = options(ASSIGNMENT, request)?;
+        Ok(watcher.over(|hooks| assignment::solve_with(self, &options, hooks))?.into())
+    }
+}
