@@ -58,7 +58,7 @@ class Tour:
 
     def score(self, order: Integers) -> int:
         _check(order, len(self.values))
-        return int(self.distances(order, np.roll(order, 1)).sum())
+        return int(self.distances(order, np.roll(order, -1)).sum())
 
     def text(self) -> str:
         head = f"DIMENSION: {len(self.values)}\nEDGE_WEIGHT_TYPE: {self.kind}\n"

@@ -1,7 +1,6 @@
 //! What tours and assignments share: the options, the results, and a race of independent chains.
 
 use crate::driver::{Observation, Outcome, Span};
-use crate::error::require;
 use crate::run::{Halted, Run, Watch};
 use crate::{Budget, Error, Names, Result, RunOptions, Schedule, ScheduleOptions, Seed, Stage, Stop};
 use crate::{TracePoint, limits};
@@ -56,9 +55,7 @@ impl Options {
     pub(crate) fn check(&self, size: usize) -> Result<()> {
         self.budget.check()?;
         self.schedule.check()?;
-        let most = limits::ANSWERS.min(limits::ANSWER_VALUES / size_of::<usize>() / size.max(1));
-        let problem = format_args!("must be from 1 to {most} for a model of this size");
-        require(self.reads.is_none_or(|reads| (1..=most).contains(&reads)), "reads", problem)
+        limits::require_answers("reads", self.reads, size * size_of::<usize>())
     }
 
     /// Whether the options spell out an anneal, which is then made however small the model is.

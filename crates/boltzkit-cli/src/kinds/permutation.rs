@@ -30,7 +30,21 @@ impl From<Solution> for Report<usize> {
 
 fn options(kind: &str, Request { options, clamps, start }: Request<usize>) -> Result<Options> {
     // With no `..`, an option that is added for networks cannot be ignored here unseen.
-    let SolveOptions { method, reads, top, order, steps, budget, schedule, gaussian, run, start: _, clamps: _ } = options;
+    let SolveOptions {
+        method,
+        reads,
+        top,
+        order,
+        steps,
+        budget,
+        schedule,
+        gaussian,
+        run,
+        start: _,
+        clamps: _,
+        starts: _,
+        last_states: _,
+    } = options;
     let for_networks = [
         ("method", method != Method::Auto),
         ("top", top.is_some()),

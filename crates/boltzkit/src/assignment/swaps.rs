@@ -21,8 +21,9 @@ use crate::Stream;
 
 /// In its turn a facility tries to swap with half of the others, or with this many.
 const MOST_PARTNERS: usize = 50;
-/// A sweep gives each facility a turn, or only this many, so that a run answers as fast at any size.
-const MOST_TURNS: usize = 100;
+/// A sweep gives each facility a turn, but no more than this over their number, so that a run
+/// answers as fast at any size.
+const TURNS_TIMES_SIZE: usize = 20_000;
 /// Thresholds are runs out of this many shuffled quantiles, which spares each swap a random number
 /// and a logarithm.
 const THRESHOLDS: usize = 4096;
@@ -31,8 +32,15 @@ const THRESHOLDS: usize = 4096;
 #[repr(align(32))]
 struct Block([f64; 4]);
 
-/// A matrix with each row in whole blocks, followed by its column where that is needed too.
-#[derive(Clone)]
+/// How a matrix's column i takes part in its row i.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Columns {
+    Unused,
+    Added,
+    Appended,
+}
+
+/// A matrix with each row in whole blocks.
 struct Rows {
     blocks: Vec<Block>,
     /// The blocks of a row, and of a row with its column.
@@ -41,15 +49,24 @@ struct Rows {
 }
 
 impl Rows {
-    fn new(size: usize, has_columns: bool, entry: impl Fn(usize, usize) -> f64) -> Self {
+    fn new(size: usize, columns: Columns, entry: impl Fn(usize, usize) -> f64) -> Self {
+        /// Columns are read this many at a time, so that each cache line is fetched once.
+        const TILE: usize = 16;
         let half = size.div_ceil(4);
-        let stride = half << usize::from(has_columns);
+        let stride = half << usize::from(columns == Columns::Appended);
         let mut blocks = vec![Block::default(); size * stride];
         for (i, row) in blocks.chunks_mut(stride).enumerate() {
-            for k in 0..size {
-                row[k / 4].0[k % 4] = entry(i, k);
-                if has_columns {
-                    row[half + k / 4].0[k % 4] = entry(k, i);
+            (0..size).for_each(|k| row[k / 4].0[k % 4] = entry(i, k));
+        }
+        let tiles = (0..size).step_by(TILE).flat_map(|first| (0..size).map(move |k| (first, k)));
+        for (first, k) in tiles {
+            for i in first..size.min(first + TILE) {
+                let mirrored = blocks[k * stride + i / 4].0[i % 4];
+                if columns == Columns::Appended {
+                    blocks[i * stride + half + k / 4].0[k % 4] = mirrored;
+                } else if columns == Columns::Added && k <= i {
+                    let sum = blocks[i * stride + k / 4].0[k % 4] + mirrored;
+                    (blocks[i * stride + k / 4].0[k % 4], blocks[k * stride + i / 4].0[i % 4]) = (sum, sum);
                 }
             }
         }
@@ -76,8 +93,7 @@ impl Rows {
 pub(super) struct Tables<'a> {
     pub layout: &'a Layout,
     flows: Rows,
-    /// Whether the flows and the distances are symmetric.
-    symmetric: [bool; 2],
+    distance_columns: Columns,
     bends: [Vec<f64>; 2],
     thresholds: Vec<f32>,
 }
@@ -89,21 +105,25 @@ impl<'a> Tables<'a> {
         let matrices = [f, layout.distances()];
         let symmetric = matrices.map(|m| pairs().all(|(i, j)| m[i * n + j] == m[j * n + i]));
         let bend = |m: &[f64], i: usize, j: usize| m[i * n + i] + m[j * n + j] - m[i * n + j] - m[j * n + i];
-        let flow = |i: usize, k: usize| f[i * n + k] + if symmetric[1] { f[k * n + i] } else { 0.0 };
+        let columns = match symmetric {
+            [false, false] => [Columns::Appended; 2],
+            [_, true] => [Columns::Added, Columns::Unused],
+            [true, false] => [Columns::Unused, Columns::Added],
+        };
         let quantile = |at: usize| -libm::logf((at as f32 + 0.5) / THRESHOLDS as f32);
         let mut thresholds: Vec<f32> = (0..THRESHOLDS).map(quantile).collect();
         thresholds.shuffle(random);
         Self {
             layout,
-            flows: Rows::new(n, symmetric == [false; 2], flow),
-            symmetric,
+            flows: Rows::new(n, columns[0], |i, k| f[i * n + k]),
+            distance_columns: columns[1],
             bends: matrices.map(|m| pairs().map(|(i, j)| bend(m, i, j)).collect()),
             thresholds,
         }
     }
 
     fn turns(&self) -> usize {
-        self.layout.len().min(MOST_TURNS)
+        self.layout.len().min(TURNS_TIMES_SIZE / self.layout.len())
     }
 
     #[inline(always)]
@@ -147,10 +167,7 @@ pub(super) struct Tally {
 impl<'a> Swaps<'a> {
     pub fn new(tables: &'a Tables<'a>, order: Vec<usize>) -> Self {
         let (n, d) = (order.len(), tables.layout.distances());
-        let is_doubled = tables.symmetric == [true, false];
-        let between = |i: usize, k: usize| d[order[i] * n + order[k]];
-        let distance = |i, k| between(i, k) + if is_doubled { between(k, i) } else { 0.0 };
-        let distances = Rows::new(n, tables.symmetric == [false; 2], distance);
+        let distances = Rows::new(n, tables.distance_columns, |i, k| d[order[i] * n + order[k]]);
         let cost = tables.layout.cost_of(&order);
         Self { tables, record: order.clone(), order, cost, record_cost: cost, distances, turn: 0 }
     }

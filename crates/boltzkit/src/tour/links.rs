@@ -50,6 +50,11 @@ impl Sets {
         node
     }
 
+    /// Makes `node` a set of its own. Others of its old set must be isolated before they are used.
+    pub fn isolate(&mut self, node: Node) {
+        self.0[node as usize] = node;
+    }
+
     /// Returns whether the two were apart.
     pub fn unite(&mut self, a: Node, b: Node) -> bool {
         let (a, b) = (self.find(a), self.find(b));

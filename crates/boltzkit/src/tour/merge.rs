@@ -4,8 +4,11 @@
 //! edges can replace the other's and leave each node two neighbours. That is done wherever it is
 //! shorter and does not split the tour.
 
-use super::graph::{Graph, NONE, Node};
+use super::graph::{Graph, Node};
 use super::links::{Links, Sets};
+
+/// The sets of patches that one graft tries. More would hold up the end of a run on a large tour.
+const MOST_TRIES: u32 = 100;
 
 /// A cycle that is no longer than either.
 pub(super) fn merge(graph: &Graph<'_>, a: &[Node], b: &[Node]) -> Vec<Node> {
@@ -16,58 +19,91 @@ pub(super) fn merge(graph: &Graph<'_>, a: &[Node], b: &[Node]) -> Vec<Node> {
 
 /// `base` with the better patches of `donor`, and by how much `donor` is still shorter than that.
 fn graft(graph: &Graph<'_>, base: &[Node], donor: &[Node]) -> (Vec<Node>, f64) {
-    let (mut own, mut other) = (Links::of_cycle(base), Links::of_cycle(donor));
-    let only = |a: &Links, b: &Links, node| {
-        let shared = b.of(node);
-        a.of(node).into_iter().filter(move |end| !shared.contains(end))
-    };
-    let mut differing: Vec<(Node, Node)> =
-        base.iter().filter(|&&node| only(&own, &other, node).next().is_some()).map(|&v| (NONE, v)).collect();
+    let (mut own, other) = (Links::of_cycle(base), Links::of_cycle(donor));
+    let differs = |&node: &Node| only(&own, &other, node).next().is_some();
+    let differing: Vec<Node> = base.iter().copied().filter(differs).collect();
     let mut patches = Sets::new(base.len());
-    for &(_, node) in &differing {
+    for &node in &differing {
         only(&own, &other, node).chain(only(&other, &own, node)).for_each(|end| _ = patches.unite(node, end));
     }
-    differing.iter_mut().for_each(|entry| entry.0 = patches.find(entry.1));
+    let in_order: Vec<(Node, Node)> = differing.into_iter().map(|node| (patches.find(node), node)).collect();
     // The sort is stable, so each patch's nodes stay in the order of the base.
-    differing.sort_by_key(|entry| entry.0);
+    let mut by_patch = in_order.clone();
+    by_patch.sort_by_key(|entry| entry.0);
 
-    let (mut chosen, mut lead, mut loops) = (Vec::new(), 0.0, Sets::new(base.len()));
-    for patch in differing.chunk_by(|a, b| a.0 == b.0) {
-        let (mut gain, mut unions) = (0.0, 0);
-        for (at, &(_, node)) in patch.iter().enumerate() {
-            gain += only(&own, &other, node).map(|end| graph.cost(node, end) / 2.0).sum::<f64>();
-            for end in only(&other, &own, node) {
-                gain -= graph.cost(node, end) / 2.0;
-                unions += usize::from(loops.unite(node, end));
-            }
-            // A shared edge leads on along the base, as far as the patch's next node.
-            if other.of(node).contains(&own.of(node)[1]) {
-                unions += usize::from(loops.unite(node, patch[(at + 1) % patch.len()].1));
-            }
-        }
-        if gain > 0.0 && unions + 1 == patch.len() {
-            chosen.push((patch, gain));
+    let mut trial = Trial {
+        own: &own,
+        other: &other,
+        loops: patches,
+        is_taken: vec![false; base.len()],
+        tries_left: MOST_TRIES,
+    };
+    let (mut chosen, mut lead) = (Vec::new(), 0.0);
+    for patch in by_patch.chunk_by(|a, b| a.0 == b.0) {
+        let cost = |a, b, node| only(a, b, node).map(|end| graph.cost(node, end)).sum::<f64>();
+        let gains = patch.iter().map(|&(_, node)| cost(&own, &other, node) - cost(&other, &own, node));
+        let gain = gains.sum::<f64>() / 2.0;
+        if gain > 0.0 && trial.keeps_one_cycle(patch) {
+            chosen.push((patch[0].0, gain));
         } else {
             lead += gain;
         }
     }
-    lead += adopt(&mut own, &mut other, &chosen);
+    // `chosen` is in the order of the patches.
+    let is_chosen = |entry: &(Node, Node)| chosen.binary_search_by_key(&entry.0, |patch| patch.0).is_ok();
+    let members: Vec<_> = in_order.into_iter().filter(is_chosen).collect();
+    lead += trial.take(&chosen, &members);
+    let is_taken = trial.is_taken;
+    for &(_, node) in members.iter().filter(|entry| is_taken[entry.0 as usize]) {
+        own.0[node as usize] = other.of(node);
+    }
     (own.walk(base[0]).collect(), lead)
 }
 
-/// Patches that each leave one cycle may still split it together, so a set that does is halved.
-/// Returns the gain of those that were left out.
-fn adopt(own: &mut Links, other: &mut Links, patches: &[(&[(Node, Node)], f64)]) -> f64 {
-    let exchange = |own: &mut Links, other: &mut Links| {
-        for &(_, node) in patches.iter().flat_map(|patch| patch.0) {
-            std::mem::swap(&mut own.0[node as usize], &mut other.0[node as usize]);
+/// The neighbours that `node` has in `a` and not in `b`.
+fn only(a: &Links, b: &Links, node: Node) -> impl Iterator<Item = Node> + use<> {
+    let shared = b.of(node);
+    a.of(node).into_iter().filter(move |end| !shared.contains(end))
+}
+
+/// Tests patches in time that grows with their size, and not with the tour's. Members are pairs of
+/// a patch and a node, in the order of the base.
+struct Trial<'a> {
+    own: &'a Links,
+    other: &'a Links,
+    loops: Sets,
+    is_taken: Vec<bool>,
+    tries_left: u32,
+}
+
+impl Trial<'_> {
+    /// Whether the base is still one cycle with the donor's edges at the `members` of whole patches.
+    fn keeps_one_cycle(&mut self, members: &[(Node, Node)]) -> bool {
+        members.iter().for_each(|&(_, node)| self.loops.isolate(node));
+        let mut unions = 0;
+        for (&(_, node), &(_, next)) in members.iter().zip(members.iter().cycle().skip(1)) {
+            // A shared edge leads on along the base, as far as the next member.
+            let onward = self.other.of(node).contains(&self.own.of(node)[1]).then_some(next);
+            let ends = only(self.other, self.own, node).chain(onward);
+            unions += ends.filter(|&end| self.loops.unite(node, end)).count();
         }
-    };
-    exchange(own, other);
-    if patches.is_empty() || own.walk(0).count() == own.0.len() {
-        return 0.0;
+        unions + 1 >= members.len()
     }
-    exchange(own, other);
-    let (left, right) = patches.split_at(patches.len() / 2);
-    if left.is_empty() { right[0].1 } else { adopt(own, other, left) + adopt(own, other, right) }
+
+    /// Patches that each keep one cycle may still split it together, so a set that does is halved.
+    /// Returns the gain of those that were left out.
+    fn take(&mut self, patches: &[(Node, f64)], members: &[(Node, Node)]) -> f64 {
+        if self.tries_left == 0 {
+            return patches.iter().map(|patch| patch.1).sum();
+        }
+        self.tries_left -= 1;
+        patches.iter().for_each(|patch| self.is_taken[patch.0 as usize] = true);
+        let taken: Vec<_> = members.iter().copied().filter(|entry| self.is_taken[entry.0 as usize]).collect();
+        if self.keeps_one_cycle(&taken) {
+            return 0.0;
+        }
+        patches.iter().for_each(|patch| self.is_taken[patch.0 as usize] = false);
+        let (left, right) = patches.split_at(patches.len() / 2);
+        if left.is_empty() { right[0].1 } else { self.take(left, members) + self.take(right, members) }
+    }
 }
