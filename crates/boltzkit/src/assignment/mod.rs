@@ -21,6 +21,8 @@ mod chain;
 mod layout;
 mod probe;
 mod swaps;
+#[cfg(test)]
+mod tests;
 
 use rand::seq::SliceRandom;
 
