@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from bench import command, exact, functions, machines, quality, rate, records, tts
+from bench import command, exact, functions, quality, rate, tours, tts
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
 PARTS = {
@@ -22,10 +23,12 @@ PARTS = {
     "machines": machines.run,
     "exact": exact.run,
     "functions": functions.run,
+    "tours": tours.run_tours,
+    "assignments": tours.run_assignments,
 }
 ENVIRONMENT = """environment:
-  BOLTZKIT_DATA          folder with maxcut/ and qubo/, each with a best-known.csv
-                         (columns file, sense, best) and the files that it lists
+  BOLTZKIT_DATA          folder with maxcut/, qubo/, tsplib/ and qaplib/, each with a
+                         best-known.csv (columns file, sense, best) and its files
   BOLTZKIT_BIN           binary to measure, instead of building one
   BOLTZKIT_BENCH_PYTHON  interpreter that has the peers, instead of .venv-bench"""
 
@@ -79,7 +82,7 @@ def main() -> None:
             parser.error(f"set {variable}; --help describes it")
     listings = read_listings(Path(os.environ["BOLTZKIT_DATA"]))
     only = [name for name in args.only.split(",") if name]
-    names = [*listings, *GENERATED, *functions.NAMES]
+    names = [*listings, *GENERATED, *functions.NAMES, *tours.NAMES]
     if unknown := set(only) - set(names):
         parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")
 

@@ -3,6 +3,7 @@
 mod clamp;
 mod commands;
 mod failure;
+mod kinds;
 mod model;
 mod output;
 mod watch;
@@ -13,7 +14,7 @@ use clap::{CommandFactory, Parser};
 
 use commands::{Ending, analyze, convert, evaluate, minimize, sample, solve};
 
-/// Simulated annealing for Max-Cut, QUBO and Ising models
+/// Simulated annealing for Max-Cut, QUBO and Ising models, tours and assignments
 #[derive(Parser)]
 #[command(name = "boltzkit", version, max_term_width = 110)]
 #[command(after_help = "Example:\n  boltzkit solve examples/friends.csv")]

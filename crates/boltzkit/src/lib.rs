@@ -18,6 +18,7 @@
 //! ```
 
 pub mod analysis;
+pub mod assignment;
 mod driver;
 mod error;
 mod exact;
@@ -26,12 +27,14 @@ pub mod limits;
 mod machine;
 pub mod minimize;
 mod network;
+mod permutation;
 mod problem;
 mod run;
 mod sample;
 mod schedule;
 mod solve;
 mod sum;
+pub mod tour;
 
 pub use driver::Stage;
 pub use error::{Error, Result};

@@ -49,3 +49,11 @@ pub const FORMULA_BYTES: usize = 20_000_000;
 pub const FORMULA_DEPTH: usize = 100;
 /// Numbers, names and operations in a formula, once its sums and functions are written out.
 pub const FORMULA_TERMS: usize = 5_000_000;
+/// Cities with coordinates in one tour.
+pub const CITIES: usize = 1_000_000;
+/// Cities in a matrix of distances.
+pub const MATRIX_CITIES: usize = 10_000;
+/// The magnitude of a city's coordinate. Whole distances between such points stay exact.
+pub const COORDINATE: f64 = 1e15;
+/// Facilities in one assignment.
+pub const FACILITIES: usize = 2_000;

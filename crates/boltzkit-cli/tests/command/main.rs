@@ -4,6 +4,7 @@ mod analyze;
 mod control;
 mod files;
 mod minimize;
+mod permutations;
 mod refusals;
 mod sample;
 mod solve;

@@ -10,13 +10,13 @@ use crate::table::delimited::guard;
 use crate::table::{Row, Table};
 
 /// Where the numbers lie in the table, and whose they are.
-struct Frame {
+pub(crate) struct Frame {
     /// The rows and columns that labels take: 0 or 1.
-    top: usize,
-    left: usize,
-    names: Names,
+    pub top: usize,
+    pub left: usize,
+    pub names: Names,
     /// The variable of each row. Columns are in the variables' order.
-    order: Vec<usize>,
+    pub order: Vec<usize>,
 }
 
 pub(crate) fn read(table: &Table, meaning: Option<View>) -> Parsed<Network> {
@@ -36,7 +36,7 @@ pub(crate) fn read(table: &Table, meaning: Option<View>) -> Parsed<Network> {
     Ok(builder.build().with_names(frame.names)?)
 }
 
-fn frame(table: &Table) -> Parsed<Frame> {
+pub(crate) fn frame(table: &Table) -> Parsed<Frame> {
     let (height, width, first) = (table.len(), table.width(), table.row(0));
     let across = |from: usize| (from..first.len()).map(|column| first.text(column).into_owned()).collect();
     let down = |from: usize| table.rows().skip(from).map(|row| row.text(0).into_owned()).collect();

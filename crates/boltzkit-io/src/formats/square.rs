@@ -18,8 +18,10 @@ pub(super) struct Square {
 }
 
 pub(super) fn require_meaning(meaning: Option<View>) -> Parsed<View> {
-    meaning
-        .ok_or_else(|| Fault::new(format!("a matrix does not say what kind of model it is; {ASK_MEANING}")))
+    meaning.ok_or_else(|| {
+        let choices = format!("{ASK_MEANING}, or --format distances for a tour");
+        Fault::new(format!("a matrix does not say what kind of model it is; {choices}"))
+    })
 }
 
 /// Whether two mirrored entries differ by no more than rounding.

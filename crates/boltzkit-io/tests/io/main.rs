@@ -3,6 +3,7 @@
 mod damaged;
 mod formats;
 mod output;
+mod permutations;
 mod published;
 mod round_trip;
 mod solutions;

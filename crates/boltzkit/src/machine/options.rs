@@ -92,7 +92,7 @@ impl GaussianOptions {
     }
 
     /// The first option that is given, if any is.
-    pub(crate) fn first_given(&self) -> Option<&'static str> {
+    pub fn first_given(&self) -> Option<&'static str> {
         let Self { case, a0, sharpen_time, anneal_time, dt, tau } = *self;
         let numbers = [("a0", a0), ("sharpen-time", sharpen_time), ("anneal-time", anneal_time), ("dt", dt)];
         let number = numbers.into_iter().chain([("tau", tau)]).find(|(_, value)| value.is_some());

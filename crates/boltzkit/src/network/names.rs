@@ -84,21 +84,22 @@ impl Names {
 
     /// Like [`find`](Self::find), with an error that suggests the nearest name.
     pub fn index_of(&self, name: &str) -> Result<usize> {
-        self.find(name).ok_or_else(|| {
-            let hint = match &self.0 {
-                _ if self.is_empty() => "the model has none".to_string(),
-                Kind::Numbered { first, count } => {
-                    format!("they are numbered {first} to {}", first + count - 1)
-                }
-                Kind::Listed { names, .. } => {
-                    let typed = name.to_lowercase();
-                    let nearest =
-                        names.iter().min_by_key(|known| strsim::levenshtein(&known.to_lowercase(), &typed));
-                    format!("the nearest name is `{}`", nearest.map_or("", String::as_str))
-                }
-            };
-            Error::State(format!("there is no variable `{name}`; {hint}"))
-        })
+        let unknown = || Error::State(format!("there is no variable `{name}`; {}", self.hint(name)));
+        self.find(name).ok_or_else(unknown)
+    }
+
+    /// What to tell someone who typed an unknown `name`: the nearest one, or the range of numbers.
+    pub fn hint(&self, name: &str) -> String {
+        match &self.0 {
+            _ if self.is_empty() => "the model has none".to_string(),
+            Kind::Numbered { first, count } => format!("they are numbered {first} to {}", first + count - 1),
+            Kind::Listed { names, .. } => {
+                let typed = name.to_lowercase();
+                let nearest =
+                    names.iter().min_by_key(|known| strsim::levenshtein(&known.to_lowercase(), &typed));
+                format!("the nearest name is `{}`", nearest.map_or("", String::as_str))
+            }
+        }
     }
 
     /// These names and one more that none of them equals.

@@ -10,6 +10,7 @@ mod machines;
 mod models;
 mod odd_models;
 mod optimality;
+mod permutations;
 mod problems;
 mod sampling;
 mod textbook;
