@@ -8,8 +8,17 @@ import tempfile
 from importlib.metadata import version
 from pathlib import Path
 
-from bench import command, exact, functions, machines, quality, rate, records, tts
-from bench import command, exact, functions, quality, rate, tours, tts
+from bench import (
+    command,
+    exact,
+    functions,
+    machines,
+    quality,
+    rate,
+    records,
+    tours,
+    tts,
+)
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
 PARTS = {

@@ -7,6 +7,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use boltzkit::{Cancel, Hooks, Progress, Schedule, Sense, SolveOptions, Stop, TracePoint};
+use boltzkit::{GaussianParameters, Names, Step};
 use serde::Serialize;
 
 use crate::clamp::Clamp;
@@ -94,6 +95,19 @@ pub struct Report<Value> {
     pub schedule: Option<Schedule>,
     pub kernel: Option<String>,
     pub trace: Vec<TracePoint>,
+    pub machine: Machine,
+}
+
+/// What only a network's machines give.
+#[derive(Default, Serialize)]
+pub struct Machine {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gaussian: Option<GaussianParameters>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
+    /// The units' names, if there are steps.
+    #[serde(skip)]
+    pub names: Option<Names>,
 }
 
 /// The library's hooks for any kind of answer.

@@ -6,7 +6,7 @@ use std::path::Path;
 use boltzkit::{Answer, Network, Sense, Solution};
 use serde::Serialize;
 
-use super::{Found, Kind, Report, Request, ResultKind, Watcher, all_found};
+use super::{Found, Kind, Machine, Report, Request, ResultKind, Watcher, all_found};
 use crate::failure::Result;
 use crate::output::{self, ScoredState, State};
 
@@ -56,9 +56,12 @@ impl Kind for Network {
         let Request { mut options, clamps, start } = request;
         options.clamps = clamps.iter().map(|clamp| clamp.resolve(self)).collect::<Result<_>>()?;
         options.start = start;
+        let solution = watcher.over(|hooks| boltzkit::solve_with(self, &options, hooks))?;
         let Solution { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, .. } =
-            watcher.over(|hooks| boltzkit::solve_with(self, &options, hooks))?;
+            solution;
+        let names = (!solution.steps.is_empty()).then(|| self.names().clone());
+        let machine = Machine { gaussian: solution.gaussian, steps: solution.steps, names };
         let (best, reads, top) = (best.into(), all_found(reads), all_found(top));
-        Ok(Report { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace })
+        Ok(Report { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, machine })
     }
 }

@@ -9,7 +9,7 @@ use boltzkit::tour::{self, Answer, Cities, Metric, Options, Route, Solution};
 use boltzkit::{Method, Names, Sense, SolveOptions};
 use serde::{Serialize, Serializer};
 
-use super::{Found, Kind, Report, Request, ResultKind, Watcher, all_found};
+use super::{Found, Kind, Machine, Report, Request, ResultKind, Watcher, all_found};
 use crate::failure::Result;
 use crate::model::{ASSIGNMENT, TOUR, refuse_for};
 use crate::output::ScoredState;
@@ -23,8 +23,20 @@ impl From<Answer> for Found<usize> {
 impl From<Solution> for Report<usize> {
     fn from(solution: Solution) -> Self {
         let Solution { best, reads, stop, seconds, seed, moves: updates, schedule, trace, .. } = solution;
-        let (best, reads) = (best.into(), all_found(reads));
-        Self { best, reads, top: Vec::new(), stop, seconds, seed, updates, schedule, kernel: None, trace }
+        let (best, reads, machine) = (best.into(), all_found(reads), Machine::default());
+        Self {
+            best,
+            reads,
+            top: Vec::new(),
+            stop,
+            seconds,
+            seed,
+            updates,
+            schedule,
+            kernel: None,
+            trace,
+            machine,
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What every command's output shares. Results go to standard output, and all else to standard error.
 
 mod file;
+pub mod grid;
 mod scored;
 mod text;
 mod trace;

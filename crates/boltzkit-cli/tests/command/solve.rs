@@ -93,3 +93,13 @@ fn a_target_may_be_negative_in_any_notation() {
         assert_eq!(folder.json(&format!("solve large --target {target}"))["stop"], "target");
     }
 }
+
+#[test]
+fn a_machine_is_shown_unit_by_unit() {
+    let folder = Folder::new();
+    folder.write("start", "1 1 1");
+    let command = "solve small.qubo --method hopfield --start start --steps 2";
+    assert_has(&folder.text(command), "  1         1  0          -3      0         -5  1  0  1");
+    assert_eq!(folder.json(command)["steps"][1]["values"], serde_json::json!([1.0, 0.0, 1.0]));
+    assert_eq!(folder.json("solve small.qubo --method gaussian --dt 0.5")["gaussian"]["dt"], 0.5);
+}

@@ -1,7 +1,6 @@
 //! `boltzkit analyze`: exact results for a small network.
 
 mod export;
-mod grid;
 mod record;
 mod start;
 mod summary;

@@ -7,8 +7,8 @@ use boltzkit::analysis::{Analysis, AnalyzeOptions, AtTemperature, Landscape, Rea
 use clap::ValueEnum;
 
 use super::export::Export;
-use super::grid::rounded;
 use super::tables;
+use crate::output::grid::rounded;
 use crate::output::{FileKind, OutputFile, describe, row};
 
 const DIGITS: usize = 10;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use boltzkit::analysis::{Analysis, AtTemperature, Course, Landscape, Level, Moments};
 use boltzkit::{Sense, Values};
 
-use super::grid::{Grid, rounded, share};
 use crate::output::count;
+use crate::output::grid::{Grid, rounded, share};
 
 /// Past these a table would scroll off the screen, or wrap.
 const MOST_UNITS_BY_STATE: usize = 5;

@@ -1,6 +1,7 @@
 //! `boltzkit solve`: the best state of a model.
 
 mod record;
+mod steps;
 mod summary;
 
 use std::path::PathBuf;

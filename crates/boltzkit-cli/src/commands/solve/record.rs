@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::ResultFile;
 use crate::failure::Result;
-use crate::kinds::{Found, Kind, Report, ResultKind};
+use crate::kinds::{Found, Kind, Machine, Report, ResultKind};
 use crate::output;
 
 #[derive(Serialize)]
@@ -20,6 +20,8 @@ struct Record<'a, Scored, Listed> {
     updates: u64,
     schedule: Option<&'a Schedule>,
     kernel: Option<&'a str>,
+    #[serde(flatten)]
+    machine: &'a Machine,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     reads: Vec<Entry<Listed>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -47,6 +49,7 @@ pub fn write_json<K: Kind>(out: &mut impl Write, model: &K, report: &Report<K::V
         updates: report.updates,
         schedule: report.schedule.as_ref(),
         kernel: report.kernel.as_deref(),
+        machine: &report.machine,
         reads,
         top,
     };

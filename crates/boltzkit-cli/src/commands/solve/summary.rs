@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::kinds::{Found, Kind, Report};
+use crate::kinds::{Found, Kind, Machine, Report};
 use crate::output::{Number, count, row};
 
 /// Past these a summary would scroll off the screen.
@@ -41,7 +41,8 @@ pub fn write<K: Kind>(
     if let Kept::In(path) = kept {
         row(out, "saved", path.display())?;
     }
-    Ok(())
+    let Machine { names, steps, .. } = &report.machine;
+    names.as_ref().map_or(Ok(()), |names| super::steps::write(out, names, steps))
 }
 
 fn write_reads<K: Kind>(out: &mut impl Write, model: &K, reads: &[Found<K::Value>]) -> io::Result<()> {
