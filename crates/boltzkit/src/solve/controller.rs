@@ -4,8 +4,7 @@
 //! last round gave the lowest energy, gets several times the work of each other. Work is counted in
 //! nominal cycles, so the choices repeat exactly.
 
-use super::exchange::Exchange;
-use super::groups::Groups;
+use super::one_hot::Exchange;
 use super::setup::Setup;
 use crate::{Kernel, Schedule, ScheduleOptions};
 
@@ -55,9 +54,8 @@ impl<'a> Controller<'a> {
         let mut tactics = Vec::new();
         // Temperatures that a user gives are those of single flips.
         if options.schedule == ScheduleOptions::default()
-            && let Some(groups) = Groups::find(network)
+            && let Some(exchange) = Exchange::find(network)
         {
-            let exchange = Exchange::new(network, groups);
             let schedule = exchange.schedule(watch.run.seed.child(3));
             let schedule = if options.start.is_some() { schedule.reheated() } else { schedule };
             tactics.push(Tactic { exchange: Some((exchange, schedule)), ..Tactic::default() });

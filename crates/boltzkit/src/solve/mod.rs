@@ -3,9 +3,8 @@
 mod batch;
 mod candidate;
 mod controller;
-mod exchange;
-mod groups;
 mod merge;
+mod one_hot;
 mod options;
 mod plain;
 mod plan;

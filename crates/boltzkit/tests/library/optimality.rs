@@ -112,3 +112,21 @@ fn an_assignment_under_huge_penalties_is_solved() {
     assert_eq!(solved(&network, &counted(Method::Auto, 200)).best.objective, optimum);
     assert!(solved(&network, &counted(Method::Anneal, 200)).best.objective > optimum);
 }
+
+#[test]
+fn a_tour_written_as_penalties_is_solved() {
+    // The cities lie on a circle, so the best tour goes round it.
+    const SIZE: usize = 30;
+    let chord = |steps: usize| 2.0 * (std::f64::consts::PI * steps as f64 / SIZE as f64).sin();
+    let mut terms: Terms = (0..SIZE * SIZE).map(|v| (v, v, -10.0)).collect();
+    for (a, b) in (0..SIZE * SIZE).flat_map(|a| (0..a).map(move |b| (a, b))) {
+        let (cities, places) = ((a / SIZE - b / SIZE) * 7 % SIZE, (a - b) % SIZE);
+        if cities == 0 || places == 0 {
+            terms.push((a, b, 10.0));
+        } else if places == 1 || places == SIZE - 1 {
+            terms.push((a, b, chord(cities)));
+        }
+    }
+    let best = solved(&Network::qubo(SIZE * SIZE, terms).unwrap(), &counted(Method::Auto, 40)).best;
+    assert!((best.objective - SIZE as f64 * (chord(1) - 10.0)).abs() < 1e-9, "{}", best.objective);
+}

@@ -10,6 +10,8 @@ pub(super) const NONE: u32 = u32::MAX;
 pub(super) struct Groups {
     /// Each variable's groups.
     pub of: Vec<[u32; 2]>,
+    /// The energy that each variable saves by being on alone, or 0 if that is no penalty's reward.
+    pub gains: Vec<f64>,
     /// For each group, the later groups that it meets, in order, each with the variable that they share.
     crossings: Vec<Vec<(u32, u32)>>,
 }
@@ -30,7 +32,8 @@ impl Groups {
         let conflict = |i: usize, j: usize, weight: f64| {
             gains[i].min(gains[j]) > 0.0 && -4.0 * weight >= gains[i].max(gains[j]) * (1.0 - 1e-9)
         };
-        let mut groups = Self { of: vec![[NONE; 2]; network.len()], crossings: Vec::new() };
+        let mut groups =
+            Self { of: vec![[NONE; 2]; network.len()], gains: gains.clone(), crossings: Vec::new() };
         for first in (0..network.len()).filter(|&unit| gains[unit] > 0.0) {
             let rivals = network.row(first).iter().filter(|&(other, weight)| conflict(first, other, weight));
             let rivals: Vec<usize> = rivals.map(|link| link.0).collect();
@@ -59,7 +62,7 @@ impl Groups {
         self.crossings.len()
     }
 
-    fn share(&self, a: usize, b: usize) -> bool {
+    pub fn share(&self, a: usize, b: usize) -> bool {
         self.of[a].iter().any(|group| *group != NONE && self.of[b].contains(group))
     }
 
@@ -78,11 +81,13 @@ impl Groups {
     }
 
     /// The group of `unit` that is not `group`.
+    #[inline(always)]
     pub fn other(&self, unit: u32, group: u32) -> u32 {
         let [first, second] = self.of[unit as usize];
         if first == group { second } else { first }
     }
 
+    #[inline(always)]
     pub fn crossing(&self, a: u32, b: u32) -> Option<u32> {
         let met = self.crossings.get(a.min(b) as usize)?;
         met.binary_search_by_key(&a.max(b), |crossing| crossing.0).ok().map(|place| met[place].1)

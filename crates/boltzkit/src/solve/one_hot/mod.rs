@@ -3,20 +3,28 @@
 //! Turning a variable on turns off the holders of its groups. If that empties two other groups,
 //! the variable that they share is turned on too, which in a permutation is a swap.
 
+mod groups;
+mod sequence;
+
+use rand::RngExt;
+
 use super::candidate::random_spins;
-use super::groups::{Groups, NONE};
 use crate::driver::accepts;
 use crate::kernel::unpack;
 use crate::problem::temperatures;
 use crate::{Kernel, Network, Replicas, Schedule, Seed, Stage, Stream};
+use groups::{Groups, NONE};
 
 const PROBING_SWEEPS: u64 = 5;
 const SAMPLED_MOVES: usize = 1000;
+const UNITS_PER_REVERSAL: usize = 8;
 const LARGEST_MATRIX: usize = 3000;
 
 pub(super) struct Exchange<'a> {
     network: &'a Network,
     groups: Groups,
+    /// The groups that are places in a sequence, if the model is one.
+    places: Vec<u32>,
     /// The weights as a whole matrix, if that is small. Only the choice of moves depends on its rounding.
     matrix: Vec<f32>,
     step: f64,
@@ -26,13 +34,16 @@ pub(super) struct Exchange<'a> {
 type Move = [u32; 4];
 
 impl<'a> Exchange<'a> {
-    pub fn new(network: &'a Network, groups: Groups) -> Self {
+    /// The moves for a spin network, if it is made of one-hot penalties.
+    pub fn find(network: &'a Network) -> Option<Self> {
+        let groups = Groups::find(network)?;
+        let places = sequence::places(network, &groups).unwrap_or_default();
         let (size, step) = (network.len(), network.typical_field());
         let mut matrix = vec![0.0; if size <= LARGEST_MATRIX { size * size } else { 0 }];
         for (unit, row) in matrix.chunks_mut(size).enumerate() {
             network.row(unit).iter().for_each(|(other, weight)| row[other] = (weight / step) as f32);
         }
-        Self { network, groups, matrix, step }
+        Some(Self { network, groups, places, matrix, step })
     }
 
     #[inline(always)]
@@ -76,7 +87,8 @@ impl Kernel for Exchange<'_> {
     }
 
     fn sweep_cost(&self) -> u64 {
-        (80 * self.network.len() + self.network.link_count() / 2) as u64
+        ((if self.places.is_empty() { 100 } else { 250 }) * self.network.len()
+            + self.network.link_count() / 2) as u64
     }
 
     fn energy_error(&self) -> f64 {
@@ -99,6 +111,7 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     /// Those that go off come first.
+    #[inline(always)]
     fn propose(&self, unit: usize) -> Move {
         if self.spins[unit] > 0 {
             return [unit as u32, NONE, NONE, NONE];
@@ -111,23 +124,55 @@ impl Walker<'_> {
         [a, b, unit as u32, corner.flatten().unwrap_or(NONE)]
     }
 
+    #[inline(always)]
     fn cost(&self, units: Move) -> f64 {
-        let network = self.exchange.network;
         let mut cost = 0.0;
-        for (place, &unit) in units.iter().enumerate().filter(|(_, unit)| **unit != NONE) {
-            let earlier = units[..place].iter().filter(|&&other| other != NONE).map(|&other| other as usize);
+        for (place, unit) in units.into_iter().enumerate().filter(|(_, unit)| *unit != NONE) {
+            let mut activation = self.activations[unit as usize];
             // Those that go off are few, so their rows stay in the cache.
-            let lost: f64 = earlier
-                .map(|other| self.exchange.weight(other, unit as usize) * f64::from(self.spins[other]))
-                .sum();
-            cost +=
-                network.flip_cost(self.spins[unit as usize], self.activations[unit as usize] - 2.0 * lost);
+            for &other in units[..place].iter().filter(|&&other| other != NONE) {
+                let weight = self.exchange.weight(other as usize, unit as usize);
+                activation -= 2.0 * weight * f64::from(self.spins[other as usize]);
+            }
+            cost += self.exchange.network.flip_cost(self.spins[unit as usize], activation);
         }
         cost
     }
 
-    fn apply(&mut self, units: Move) {
-        for unit in units.into_iter().filter(|&unit| unit != NONE) {
+    /// Tries to reverse the items in a random stretch of the sequence.
+    fn reverse(&mut self, temperature: f64, [off, on]: &mut [Vec<u32>; 2]) -> Option<()> {
+        let Exchange { groups, places, .. } = self.exchange;
+        let [a, b] = [(); 2].map(|()| self.stream.random_range(0..places.len() as u32) as usize);
+        let (first, last) = (a.min(b), a.max(b));
+        off.clear();
+        off.extend(places[first..=last].iter().map(|&place| self.holders[place as usize]));
+        on.clear();
+        for (&place, (&unit, &from)) in
+            places[first..].iter().zip(off.iter().zip(&places[first..=last]).rev())
+        {
+            on.push(groups.crossing(groups.other(Some(unit).filter(|&unit| unit != NONE)?, from), place)?);
+        }
+        let ends = [first + places.len() - 1, last + 1]
+            .map(|index| self.holders[places[index % places.len()] as usize]);
+        let energy = |units: &[u32]| {
+            // A stretch that is the whole ring is its own neighbour.
+            let [before, after] = if units.len() == places.len() { [NONE, units[0]] } else { ends };
+            let inner = units.windows(2).map(|pair| (pair[0], pair[1]));
+            let pairs = inner
+                .chain([(before, units[0]), (after, units[units.len() - 1])])
+                .filter(|pair| pair.0 != NONE);
+            let links: f64 = pairs.map(|(a, b)| self.exchange.weight(a as usize, b as usize)).sum();
+            -4.0 * links - units.iter().map(|&unit| groups.gains[unit as usize]).sum::<f64>()
+        };
+        if first < last && accepts(energy(on) - energy(off), temperature, &mut self.stream) {
+            self.apply(off);
+            self.apply(on);
+        }
+        Some(())
+    }
+
+    fn apply(&mut self, units: &[u32]) {
+        for &unit in units.iter().filter(|&&unit| unit != NONE) {
             self.exchange.network.flip(unit as usize, &mut self.spins, &mut self.activations);
             for group in self.exchange.groups.of[unit as usize].into_iter().filter(|&group| group != NONE) {
                 self.holders[group as usize] = if self.spins[unit as usize] > 0 { unit } else { NONE };
@@ -138,11 +183,15 @@ impl Walker<'_> {
 
 impl Replicas for Walker<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
+        let mut stretches = [Vec::new(), Vec::new()];
         for unit in (0..sweeps).flat_map(|_| 0..self.exchange.network.len()) {
             let units = self.propose(unit);
             // A swap is also proposed by its other corner.
             if units[3] >= unit as u32 && accepts(self.cost(units), stage.temperature, &mut self.stream) {
-                self.apply(units);
+                self.apply(&units);
+            }
+            if unit % UNITS_PER_REVERSAL == 0 && !self.exchange.places.is_empty() {
+                self.reverse(stage.temperature, &mut stretches);
             }
         }
     }
