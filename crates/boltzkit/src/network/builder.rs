@@ -1,7 +1,7 @@
 //! Collects a model's terms, checks them, and makes the network.
 
 use super::couplings::{Couplings, Link};
-use super::{Names, Network, Sense, Values, View};
+use super::{Legend, Names, Network, Sense, Values, View};
 use crate::sum::Sum;
 use crate::{Error, Result, limits};
 
@@ -124,6 +124,7 @@ impl Network {
             names,
             roles: Vec::new(),
             temperature: 1.0,
+            legend: Legend::default(),
         }
     }
 

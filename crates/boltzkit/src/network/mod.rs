@@ -4,6 +4,7 @@ mod builder;
 mod contraction;
 mod couplings;
 mod energy;
+mod legend;
 mod names;
 mod views;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use builder::NetworkBuilder;
 pub(crate) use contraction::{Clusters, Contraction};
 pub(crate) use couplings::{Couplings, Row};
+pub use legend::{Category, Legend};
 pub use names::Names;
 pub use views::View;
 
@@ -103,6 +105,7 @@ pub struct Network {
     /// Empty when every unit is plainly visible.
     roles: Vec<Role>,
     temperature: f64,
+    legend: Legend,
 }
 
 impl Network {
@@ -166,6 +169,16 @@ impl Network {
         self.temperature
     }
 
+    /// The units that are not hidden, in order. They are the columns of the network's data.
+    pub fn visible_units(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.len()).filter(|&unit| self.role(unit) != Role::Hidden)
+    }
+
+    /// What the visible units stand for.
+    pub fn legend(&self) -> &Legend {
+        &self.legend
+    }
+
     /// The same objective, to be minimised or maximised as `sense` says.
     pub fn with_sense(mut self, sense: Sense) -> Self {
         if sense != self.sense {
@@ -189,6 +202,14 @@ impl Network {
         self.require_one_each(roles.len(), "roles")?;
         let plain = roles.iter().all(|&role| role == Role::Visible);
         self.roles = if plain { Vec::new() } else { roles };
+        let legend = std::mem::take(&mut self.legend);
+        self.with_legend(legend)
+    }
+
+    /// Says what the visible units stand for.
+    pub fn with_legend(mut self, legend: Legend) -> Result<Self> {
+        legend.check(self.visible_units().count())?;
+        self.legend = legend;
         Ok(self)
     }
 

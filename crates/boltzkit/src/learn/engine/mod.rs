@@ -1,0 +1,33 @@
+//! The numerical cores: exact sums in double precision, and Gibbs chains in single precision.
+
+mod chain;
+mod exact;
+mod machine;
+mod noise;
+mod update;
+pub(super) mod vector;
+
+pub(super) use chain::{Chain, Sampler};
+pub(super) use exact::Summer;
+pub(super) use machine::Machine;
+pub(super) use update::{Pace, Update};
+
+/// Says whether long work must be given up.
+pub(super) type Halted<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// Costs are nominal cycles. A time limit is turned into them at this rate.
+pub(super) const CYCLES_PER_SECOND: f64 = 2e9;
+
+pub(super) fn sigmoid(x: f64) -> f64 {
+    1.0 / (1.0 + libm::exp(-x))
+}
+
+pub(super) fn logit(p: f64) -> f64 {
+    libm::log(p / (1.0 - p))
+}
+
+/// `ln Σ exp(x)`; minus infinity for no terms.
+pub(super) fn log_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
+    let peak = terms.clone().fold(f64::NEG_INFINITY, f64::max);
+    peak + libm::log(terms.map(|term| libm::exp(term - peak)).sum())
+}

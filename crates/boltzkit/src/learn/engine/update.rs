@@ -1,0 +1,246 @@
+//! One step of stochastic gradient ascent, from a batch of samples of the two phases.
+//!
+//! Units are centred on their means, so that a step in the weights leaves the units' rates alone.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
+use fearless_simd_macros::simd;
+
+use super::vector::{Entry, LANES, Lanes, Matrix, add_rows, at, at_mut, choose, rough_inverse_root, sigmoid};
+use super::{Chain, Machine, Sampler};
+use crate::learn::bits;
+use crate::learn::graph::{Graph, HIDDEN, VISIBLE};
+
+/// The share of a gradient's mean square that each step renews.
+const RENEWAL: f32 = 0.002;
+/// Added to each square, so that a parameter with almost no gradient does not race.
+const FLOOR: f32 = 1e-6;
+/// The share of the way that a hidden centre moves in a step. A power of two multiplies exactly.
+const DRIFT: f32 = 1.0 / 64.0;
+/// The blocks that are computed. The fourth is the mirror of the second.
+const BLOCKS: [(usize, usize); 3] = [(VISIBLE, VISIBLE), (VISIBLE, HIDDEN), (HIDDEN, HIDDEN)];
+
+#[derive(Debug, Clone, Copy)]
+pub(in crate::learn) struct Pace {
+    pub rate: f32,
+    pub l1: f32,
+    pub l2: f32,
+}
+
+#[derive(Debug, Clone)]
+pub(in crate::learn) struct Update {
+    /// What each unit is measured from.
+    pub centres: [Vec<Lanes>; 2],
+    /// Added to the gradients of the visible biases.
+    pub prior: Vec<Lanes>,
+    pub learns_biases: bool,
+    /// The gradients' mean squares, by which steps are divided (RMSProp), for each block and then
+    /// for the biases of each layer. Without them a step is the rate times the gradient.
+    squares: Option<([Matrix; 3], [Vec<Lanes>; 2])>,
+    /// For each unit, the slots that it may be linked to.
+    allowed: [Vec<Vec<u64>>; 2],
+    /// For each sample, its centred values times its signed weight.
+    values: [Matrix; 2],
+    totals: [Vec<Lanes>; 2],
+    /// For each unit, the samples in which it is on.
+    lit: [Vec<Vec<Entry>>; 2],
+    samples: usize,
+    steps: u64,
+    /// For each visible unit, the last step that moved its weights to the hidden ones.
+    moved_at: Vec<u64>,
+}
+
+impl Update {
+    pub fn new(graph: &Graph, machine: &Machine, is_adaptive: bool) -> Self {
+        let (sizes, zeros) = (graph.sizes, || graph.sizes.map(Lanes::zeros));
+        let squares =
+            |(from, to): (usize, usize)| machine.blocks[from][to].clone().unwrap_or(Matrix::zeros(0, 0));
+        let allowed = |layer| graph.layer(layer).map(|slot| graph.adjacent(slot).to_vec()).collect();
+        Self {
+            centres: zeros(),
+            prior: Lanes::zeros(sizes[VISIBLE]),
+            learns_biases: true,
+            squares: is_adaptive.then(|| (BLOCKS.map(squares), zeros())),
+            allowed: [VISIBLE, HIDDEN].map(allowed),
+            values: sizes.map(|size| Matrix::zeros(0, size)),
+            totals: zeros(),
+            lit: sizes.map(|size| vec![Vec::new(); size]),
+            samples: 0,
+            steps: 0,
+            moved_at: vec![0; sizes[VISIBLE]],
+        }
+    }
+
+    /// Makes room for a batch of this many samples, of both phases together.
+    pub fn begin(&mut self, machine: &Machine, samples: usize) {
+        if self.values[VISIBLE].rows() < samples {
+            self.values = machine.sizes.map(|size| Matrix::zeros(samples, size));
+        }
+        self.totals.iter_mut().for_each(|totals| totals.fill(Lanes::default()));
+        self.lit.iter_mut().flatten().for_each(Vec::clear);
+        self.samples = 0;
+    }
+
+    /// Adds a chain's state, with a weight that is negative in the negative phase. Hidden units
+    /// with no links among them count with their probabilities, which is less noisy.
+    pub fn add(&mut self, sampler: &mut Sampler, machine: &Machine, chain: &mut Chain, weight: f32) {
+        for layer in [VISIBLE, HIDDEN].into_iter().filter(|&layer| machine.sizes[layer] > 0) {
+            if layer == HIDDEN && machine.blocks[HIDDEN][HIDDEN].is_none() {
+                let fields = sampler.fields(machine, chain, HIDDEN);
+                dispatch!(Level::new(), simd => record(simd, self, HIDDEN, Source::Fields(fields), weight));
+            } else {
+                let state = Source::Bits(&chain.state[machine.words(layer)]);
+                dispatch!(Level::new(), simd => record(simd, self, layer, state, weight));
+            }
+        }
+        self.samples += 1;
+    }
+
+    /// Adds visible values from 0 to 1, and the fields that they put on unlinked hidden units.
+    pub fn add_graded(&mut self, visible: &[Entry], fields: &[Lanes], weight: f32) {
+        for (layer, source) in [(VISIBLE, Source::Graded(visible)), (HIDDEN, Source::Fields(fields))] {
+            dispatch!(Level::new(), simd => record(simd, self, layer, source, weight));
+        }
+        self.samples += 1;
+    }
+
+    /// After a step, moves the hidden centres towards the mean of its first `positives` samples.
+    pub fn follow_hidden_means(&mut self, positives: usize) {
+        let entries: Vec<Entry> = (0..positives as u32).map(|sample| (sample, DRIFT)).collect();
+        dispatch!(Level::new(), simd => add_rows(simd, &mut self.centres[HIDDEN], &self.values[HIDDEN], &entries));
+    }
+
+    pub fn apply(&mut self, machine: &mut Machine, pace: Pace) {
+        self.steps += 1;
+        machine.version += 1;
+        dispatch!(Level::new(), simd => apply(simd, self, machine, pace));
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Bits(&'a [u64]),
+    Graded(&'a [Entry]),
+    Fields(&'a [Lanes]),
+}
+
+#[simd]
+fn record<S: Simd>(simd: S, update: &mut Update, layer: usize, source: Source<'_>, weight: f32) {
+    let (sample, lit) = (update.samples as u32, &mut update.lit[layer]);
+    let values = update.values[layer].row_mut(update.samples);
+    match source {
+        Source::Bits(words) => bits::ones(words).for_each(|unit| lit[unit].push((sample, 1.0))),
+        Source::Graded(entries) => {
+            values.fill(Lanes::default());
+            for &(unit, value) in entries {
+                lit[unit as usize].push((sample, value));
+                *at_mut(values, unit as usize) = value;
+            }
+        }
+        Source::Fields(_) => {}
+    }
+    for (vector, (stored, total)) in values.iter_mut().zip(&mut update.totals[layer]).enumerate() {
+        let value = match source {
+            Source::Bits(words) => choose(bits::sixteen(words, vector), f32x16::splat(simd, 1.0), 0.0),
+            Source::Graded(_) => stored.load(simd),
+            Source::Fields(fields) => sigmoid(fields[vector].load(simd)),
+        };
+        let centred = (value - update.centres[layer][vector].load(simd)) * weight;
+        stored.store(centred);
+        total.store(total.load(simd) + centred);
+    }
+}
+
+#[inline(always)]
+fn step_sizes<S: Simd>(
+    gradient: f32x16<S>,
+    square: Option<&mut Lanes>,
+    rate: f32,
+    renewal: f32,
+) -> f32x16<S> {
+    let Some(square) = square else { return f32x16::splat(gradient.simd, rate) };
+    let mean = square.load(gradient.simd) * (1.0 - renewal) + (gradient * gradient + FLOOR) * renewal;
+    square.store(mean);
+    rough_inverse_root(mean) * rate
+}
+
+#[simd]
+fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pace) {
+    let Update { centres, squares, totals, .. } = update;
+    let renewal = (1.0 / update.steps as f32).max(RENEWAL);
+    let mut gradient = Vec::new();
+    for (block, (from, to)) in BLOCKS.into_iter().enumerate() {
+        let words = machine.words(to);
+        let Some(weights) = &mut machine.blocks[from][to] else { continue };
+        let mut shifts = Lanes::zeros(machine.sizes[to]);
+        gradient.resize(shifts.len(), Lanes::default());
+        for (unit, lit) in update.lit[from].iter().enumerate() {
+            let (centre, mut pace) = (at(&centres[from], unit), pace);
+            if from != to {
+                // A unit that is off in the whole batch has next to no gradient. Its penalty can wait.
+                if lit.is_empty() {
+                    continue;
+                }
+                let waited =
+                    (update.steps - std::mem::replace(&mut update.moved_at[unit], update.steps)).min(100);
+                (pace.l1, pace.l2) = (pace.l1 * waited as f32, pace.l2 * waited as f32);
+            }
+            for (gradient, total) in gradient.iter_mut().zip(&totals[to]) {
+                gradient.store(total.load(simd) * -centre);
+            }
+            add_rows(simd, &mut gradient, &update.values[to], lit);
+            let allowed = &update.allowed[from][unit][words.clone()];
+            let mut squares = squares.as_mut().map(|squares| squares.0[block].row_mut(unit));
+            let mut own_shift = f32x16::splat(simd, 0.0);
+            let cells = weights.row_mut(unit).iter_mut().zip(&gradient).zip(&centres[to]).zip(&mut shifts);
+            for (vector, (((weight, slope), others), shift)) in cells.enumerate() {
+                let before = weight.load(simd);
+                let slope = choose(bits::sixteen(allowed, vector), slope.load(simd), 0.0) - before * pace.l2;
+                let size =
+                    step_sizes(slope, squares.as_mut().map(|row| &mut row[vector]), pace.rate, renewal);
+                let mut after = before + size * slope;
+                if pace.l1 > 0.0 {
+                    after = (after.abs() - size * pace.l1).max(0.0).copysign(after);
+                }
+                weight.store(after);
+                own_shift += (after - before) * others.load(simd);
+                shift.store(shift.load(simd) + (after - before) * centre);
+            }
+            if from != to {
+                *at_mut(&mut machine.biases[from], unit) -= own_shift.reduce_sum();
+            }
+        }
+        for (bias, shift) in machine.biases[to].iter_mut().zip(&shifts) {
+            bias.store(bias.load(simd) - shift.load(simd));
+        }
+        let has_moved = |units: &[Vec<Entry>]| from == to || units.iter().any(|lit| !lit.is_empty());
+        let moved = update.lit[from].chunks(LANES).enumerate().filter(|(_, units)| has_moved(units));
+        mirror(simd, machine, (from, to), &moved.map(|(down, _)| down).collect::<Vec<_>>());
+    }
+    for layer in [VISIBLE, HIDDEN].into_iter().filter(|_| update.learns_biases) {
+        for (vector, bias) in machine.biases[layer].iter_mut().enumerate() {
+            let prior = if layer == VISIBLE { update.prior[vector] } else { Lanes::default() };
+            let slope = totals[layer][vector].load(simd) + prior.load(simd);
+            let square = squares.as_mut().map(|squares| &mut squares.1[layer][vector]);
+            bias.store(bias.load(simd) + step_sizes(slope, square, pace.rate, renewal) * slope);
+        }
+    }
+}
+
+/// Makes the weights exactly symmetric again, after these strips of sixteen rows have changed.
+#[inline(always)]
+fn mirror<S: Simd>(simd: S, machine: &mut Machine, (from, to): (usize, usize), downs: &[usize]) {
+    for across in 0..machine.sizes[to].div_ceil(LANES) {
+        for &down in downs.iter().filter(|&&down| from != to || down <= across) {
+            let Some(source) = &machine.blocks[from][to] else { return };
+            let mut tile = source.transposed_tile(simd, down, across);
+            if from == to && down == across {
+                for (row, vector) in tile.iter_mut().enumerate() {
+                    *vector = (*vector + source.row(down * LANES + row)[across].load(simd)) * 0.5;
+                }
+            }
+            let Some(target) = &mut machine.blocks[to][from] else { return };
+            target.store_tile(across, down, &tile);
+        }
+    }
+}

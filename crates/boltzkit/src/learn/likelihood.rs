@@ -1,0 +1,268 @@
+//! The log-likelihood of rows: the weight of the states that agree with a row, over the weight of
+//! those that agree with its inputs. Each sum is exact if that is affordable, and else sampled.
+
+use std::cell::LazyCell;
+
+use super::bits;
+use super::engine::{Chain, Machine, Sampler, Summer, log_sum};
+use super::graph::{Clamp, Clamps, Graph, HIDDEN, Phase, VISIBLE};
+use super::importance::{Effort, Estimate, Job};
+use super::rows::Rows;
+use crate::exact::{MOST_UNITS, Workers, log_partition};
+use crate::run::map_in_order;
+use crate::{Network, Seed, Values};
+
+/// An exact sum that costs less than this is always cheaper than sampling.
+const ALWAYS_EXACT: f64 = 3e5;
+const CLAMPS_PER_TASK: usize = 64;
+/// An estimate may fall this far below the sum over the rows, beyond three of its errors.
+const LEEWAY: f64 = 0.01;
+
+/// Rows, prepared to be scored under many parameters.
+pub(super) struct Likelihood<'a> {
+    graph: &'a Graph,
+    positive: Clamps,
+    negative: Clamps,
+    /// For each negative clamp, the positive ones within it.
+    members: Vec<Vec<usize>>,
+}
+
+pub(super) struct Evaluation {
+    /// Each row's log-likelihood, by the lower of the two estimates.
+    pub rows: Vec<f64>,
+    /// The mean log-likelihood by each direction, if anything was sampled and it is possible.
+    pub directions: [Option<Estimate>; 2],
+    pub is_exact: bool,
+    /// The mean logarithm of the rows' denominators.
+    pub log_z: f64,
+    pub standard_error: f64,
+}
+
+pub(super) enum Unscored {
+    Halted,
+    /// Both estimates were too small to be right. The mean log-likelihood is at most this.
+    Impossible(f64),
+}
+
+#[derive(Clone, Copy)]
+struct Total {
+    directions: [Estimate; 2],
+    is_exact: bool,
+}
+
+impl Total {
+    fn exact(value: f64) -> Self {
+        Self { directions: [Estimate { value, standard_error: 0.0 }; 2], is_exact: true }
+    }
+}
+
+impl<'a> Likelihood<'a> {
+    pub fn new(graph: &'a Graph, rows: &Rows) -> Self {
+        let [positive, negative] =
+            [Phase::Positive, Phase::Negative].map(|phase| Clamps::new(graph, rows, phase));
+        let mut parents = vec![0; positive.len()];
+        positive.of_row.iter().zip(&negative.of_row).for_each(|(&inner, &outer)| parents[inner] = outer);
+        let mut members = vec![Vec::new(); negative.len()];
+        parents.into_iter().enumerate().for_each(|(inner, outer)| members[outer].push(inner));
+        Self { graph, positive, negative, members }
+    }
+
+    /// `exact_work` is the most cycles that exact sums may take. With `insist`, log Z is sampled.
+    pub fn evaluate(
+        &self,
+        parameters: &[f64],
+        effort: Effort,
+        exact_work: f64,
+        insist: bool,
+    ) -> Result<Evaluation, Unscored> {
+        let machine = LazyCell::new(|| melting(self.graph, parameters, &self.positive, effort.seed));
+        let mut tops = self.sum_exactly(parameters, &self.positive, effort, Some(exact_work))?;
+        let exact_work = Some(exact_work).filter(|_| !insist);
+        let mut bottoms = self.sum_exactly(parameters, &self.negative, effort, exact_work)?;
+        let has_gaps = |totals: &[Option<Total>]| totals.iter().any(Option::is_none);
+        let share = if has_gaps(&tops) && has_gaps(&bottoms) { 0.5 } else { 1.0 };
+        if has_gaps(&tops) {
+            let machine = &*machine;
+            sample(&mut tops, effort, share, |index, effort| {
+                let clamp = self.positive.get(index);
+                Job { machine, clamp, starts: &[], floor: f64::NEG_INFINITY }.estimate(effort)
+            })?;
+        }
+        let tops: Vec<Total> = tops.into_iter().flatten().collect();
+        let floors: Vec<f64> = self.members.iter().map(|members| self.floor(members, &tops)).collect();
+        if has_gaps(&bottoms) {
+            let (machine, effort) = (&*machine, Effort { seed: effort.seed.child(u64::MAX), ..effort });
+            sample(&mut bottoms, effort, share, |index, effort| {
+                let start = |&member: &usize| (self.positive.get(member), self.positive.shares[member]);
+                let starts: Vec<_> = self.members[index].iter().map(start).collect();
+                Job { machine, clamp: self.negative.get(index), starts: &starts, floor: floors[index] }
+                    .estimate(effort)
+            })?;
+        }
+        self.combine(&tops, &bottoms.into_iter().flatten().collect::<Vec<_>>(), &floors)
+    }
+
+    /// The exact totals of as many clamps as `work` pays for, the cheapest first.
+    fn sum_exactly(
+        &self,
+        parameters: &[f64],
+        clamps: &Clamps,
+        effort: Effort,
+        work: Option<f64>,
+    ) -> Result<Vec<Option<Total>>, Unscored> {
+        let Some(work) = work else { return Ok(vec![None; clamps.len()]) };
+        let (graph, mut summer) = (self.graph, Summer::new(self.graph));
+        let units = graph.sizes[VISIBLE];
+        if clamps.len() == 1
+            && clamps.get(0).free == graph.units
+            && graph.sizes[HIDDEN] == 0
+            && units <= MOST_UNITS
+        {
+            let cost = 2f64.powi(units as i32);
+            if cost < summer.cost(clamps.get(0)) && cost <= work {
+                let total = whole_visible_sum(graph, parameters, effort).ok_or(Unscored::Halted)?;
+                return Ok(vec![Some(Total::exact(total))]);
+            }
+        }
+        let dearest = dearest_affordable(&mut summer, clamps, work);
+        let tasks = clamps.len().div_ceil(CLAMPS_PER_TASK);
+        let totals = map_in_order(effort.threads, tasks, |task| {
+            let mut summer = Summer::new(graph);
+            let total = |clamp: Clamp| match summer.cost(clamp) {
+                _ if (effort.halted)() => None,
+                cost if cost > dearest && summer.enumerates() => Some(None),
+                _ => {
+                    summer.log_sum(parameters, clamp, None, effort.halted).map(|sum| Some(Total::exact(sum)))
+                }
+            };
+            let own = (task * CLAMPS_PER_TASK..clamps.len()).take(CLAMPS_PER_TASK);
+            own.map(|index| clamps.get(index)).map(total).collect::<Option<Vec<_>>>()
+        });
+        if totals.len() == tasks { Ok(totals.concat()) } else { Err(Unscored::Halted) }
+    }
+
+    /// A denominator is at least the sum over its distinct complete rows, and at least any one row's.
+    fn floor(&self, members: &[usize], tops: &[Total]) -> f64 {
+        let visible = bits::words(self.graph.sizes[VISIBLE]);
+        let is_complete = |member: usize| bits::count(&self.positive.get(member).free[..visible]) == 0;
+        let top = |&member: &usize| tops[member].directions[0].value;
+        let complete = members.iter().filter(|&&member| is_complete(member) && tops[member].is_exact);
+        members.iter().map(top).fold(log_sum(complete.map(top)), f64::max)
+    }
+
+    fn combine(&self, tops: &[Total], bottoms: &[Total], floors: &[f64]) -> Result<Evaluation, Unscored> {
+        let mean = |clamps: &Clamps, value: &dyn Fn(usize) -> f64| -> f64 {
+            clamps.shares.iter().enumerate().map(|(index, share)| share * value(index)).sum()
+        };
+        let variance = |clamps: &Clamps, totals: &[Total], direction: usize| {
+            mean(clamps, &|index| {
+                clamps.shares[index] * totals[index].directions[direction].standard_error.powi(2)
+            })
+        };
+        let top = mean(&self.positive, &|index| tops[index].directions[0].value);
+        let bottom =
+            |direction: usize, index: usize| bottoms[index].directions[direction].value.max(floors[index]);
+        let directions = [0, 1].map(|direction| {
+            let shortfall = mean(&self.negative, &|index| {
+                let Estimate { value, standard_error } = bottoms[index].directions[direction];
+                (floors[index] - value - 3.0 * standard_error).max(0.0)
+            });
+            let is_summed = bottoms.iter().all(|bottom| bottom.is_exact);
+            (shortfall <= LEEWAY || is_summed).then(|| Estimate {
+                value: top - mean(&self.negative, &|index| bottom(direction, index)),
+                standard_error: (variance(&self.positive, tops, 0)
+                    + variance(&self.negative, bottoms, direction))
+                .sqrt(),
+            })
+        });
+        let possible = (0..2).filter_map(|direction| Some((direction, directions[direction]?)));
+        let Some((direction, lower)) = possible.clone().min_by(|a, b| a.1.value.total_cmp(&b.1.value)) else {
+            return Err(Unscored::Impossible(top - mean(&self.negative, &|index| floors[index])));
+        };
+        let gap = mean(&self.negative, &|index| bottom(1, index) - bottom(0, index));
+        let clamps = self.positive.of_row.iter().zip(&self.negative.of_row);
+        let is_exact = tops.iter().chain(bottoms).all(|total| total.is_exact);
+        Ok(Evaluation {
+            rows: clamps
+                .map(|(&inner, &outer)| tops[inner].directions[0].value - bottom(direction, outer))
+                .collect(),
+            directions: directions.map(|estimate| estimate.filter(|_| !is_exact)),
+            is_exact,
+            log_z: top - lower.value,
+            standard_error: libm::hypot(lower.standard_error, gap / 2.0),
+        })
+    }
+}
+
+/// The highest cost of a clamp that is summed exactly, if the cheapest are taken until `work` is spent.
+pub(super) fn dearest_affordable(summer: &mut Summer, clamps: &Clamps, mut work: f64) -> f64 {
+    let mut costs: Vec<f64> = clamps.iter().map(|(clamp, _)| summer.cost(clamp)).collect();
+    costs.retain(|&cost| cost > ALWAYS_EXACT);
+    costs.sort_unstable_by(f64::total_cmp);
+    let is_paid = |same: &&[f64]| {
+        work -= same.iter().sum::<f64>();
+        work >= 0.0
+    };
+    costs.chunk_by(|a, b| a == b).take_while(is_paid).last().map_or(ALWAYS_EXACT, |same| same[0])
+}
+
+fn whole_visible_sum(graph: &Graph, parameters: &[f64], effort: Effort) -> Option<f64> {
+    let thresholds: Vec<f64> = parameters[graph.layer(VISIBLE)].iter().map(|bias| -bias).collect();
+    let weights = graph.weights().map(|(i, j, place)| (i, j, parameters[place]));
+    let network = Network::from_weights(Values::Binary, &thresholds, weights).ok()?;
+    log_partition(&network, 1.0, Workers { threads: effort.threads, proceed: &|_| !(effort.halted)() })
+}
+
+/// Fills the gaps in `totals` with estimates, which divide `share` of the effort between them.
+fn sample(
+    totals: &mut [Option<Total>],
+    effort: Effort,
+    share: f64,
+    estimate: impl Fn(usize, Effort) -> Option<[Estimate; 2]> + Sync,
+) -> Result<(), Unscored> {
+    let gaps: Vec<usize> = (0..totals.len()).filter(|&index| totals[index].is_none()).collect();
+    let share = share / gaps.len() as f64;
+    let (outer, threads) = if gaps.len() == 1 { (1, effort.threads) } else { (effort.threads, 1) };
+    let advance = |done: f64| (effort.advance)(done * share);
+    let estimates = map_in_order(outer, gaps.len(), |gap| {
+        let (work, seed) = (effort.work * share, effort.seed.child(gap as u64));
+        estimate(gaps[gap], Effort { work, seed, threads, advance: &advance, ..effort })
+    });
+    if estimates.len() < gaps.len() {
+        return Err(Unscored::Halted);
+    }
+    for (index, directions) in gaps.into_iter().zip(estimates) {
+        totals[index] = Some(Total { directions, is_exact: false });
+    }
+    Ok(())
+}
+
+/// A machine that melts into independent units, each as often on as it is with these clamps.
+pub(super) fn melting(graph: &Graph, parameters: &[f64], clamps: &Clamps, seed: Seed) -> Machine {
+    const DRAWS: usize = 400;
+    let (mut machine, mut sampler) = (Machine::new(graph, parameters), Sampler::new(seed));
+    let (mut chain, mut counts) = (Chain::new(&machine), vec![0.5; graph.slots()]);
+    let (mut reached, mut drawn) = (0.0, 0);
+    for (clamp, share) in clamps.iter() {
+        reached += share * DRAWS as f64;
+        while f64::from(drawn) + 0.5 < reached {
+            chain.hold(clamp.on, clamp.free);
+            sampler.anneal(&machine, &mut chain, clamp.free, 3);
+            bits::ones(&chain.state).for_each(|slot| counts[slot] += 1.0);
+            drawn += 1;
+        }
+    }
+    machine.melt_towards(|slot| counts[slot] / f64::from(drawn + 1));
+    machine
+}
+
+/// The mean log-likelihood of `rows` under independent units that are on with probability `mean`.
+pub(super) fn independent(graph: &Graph, rows: &Rows, mean: impl Fn(usize) -> f64) -> f64 {
+    let tallies = rows.tallies();
+    let term =
+        |weight: f64, probability: f64| if weight > 0.0 { weight * libm::log(probability) } else { 0.0 };
+    let terms = graph
+        .modelled()
+        .map(|unit| term(tallies[unit][0], mean(unit)) + term(tallies[unit][1], 1.0 - mean(unit)));
+    terms.sum::<f64>() / rows.total()
+}

@@ -1,0 +1,195 @@
+//! Stores patterns, or pairs of them, so that they can be recalled.
+
+use super::graph::VISIBLE;
+use super::recall::{RecallOptions, recall};
+use super::rows::Rows;
+use super::shape::{Labels, Shape};
+use super::train::descent::Descent;
+use super::train::frame::{CERTAIN, Frame, Penalty};
+use super::train::local::Local;
+use super::{Data, TrainOptions, bits, train_with};
+use crate::error::require;
+use crate::run::{Monitor, Run};
+use crate::{Error, Hooks, Legend, Network, Result, Role, RunOptions, Sense, Stop, Values, View, limits};
+
+/// The L2 penalties that are tried, until every pattern is stable. A heavier one gives wider basins.
+const PENALTIES: [f64; 4] = [1e-3, 1e-4, 1e-5, 1e-6];
+
+/// How patterns are stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum MemoryRule {
+    /// Minimum probability flow for patterns, and the three-layer machine for pairs
+    #[default]
+    Auto,
+    /// Hebb's rule, which holds about one random pattern for every ten units
+    Hebb,
+}
+
+/// The options of [`memorize`]. The default needs no tuning.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
+pub struct MemorizeOptions {
+    /// How the patterns are stored
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, alias = "method", value_enum, default_value_t, ignore_case = true)
+    )]
+    pub rule: MemoryRule,
+    /// Store pairs: these columns are recalled from all the others
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME,..", value_delimiter = ','))]
+    pub outputs: Vec<String>,
+    /// Hidden units between inputs and outputs; by default one for each pair, from 4 to 256
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub hidden: Option<usize>,
+    /// The most seconds to spend on learning
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]
+    pub time: Option<f64>,
+    /// The seed and the threads.
+    #[cfg_attr(feature = "clap", command(flatten))]
+    pub run: RunOptions,
+}
+
+/// A memory, and what it failed to hold.
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Memory {
+    /// The network. Its legend lists the patterns.
+    #[serde(skip)]
+    pub network: Network,
+    /// The patterns, counted from 0, in which some unit is not held by its field; or the pairs
+    /// whose inputs do not recall their outputs.
+    #[serde(skip)]
+    pub unstable: Vec<usize>,
+    /// Why the run ended.
+    pub stop: Stop,
+    /// How long it took.
+    pub seconds: f64,
+    /// The seed that repeats it.
+    pub seed: u64,
+}
+
+/// Makes a network in which the rows of `patterns` are stable states.
+///
+/// ```
+/// use boltzkit::learn::{Data, MemorizeOptions, RecallOptions, memorize, recall};
+///
+/// let patterns = Data::from_rows([[1, 1, 1, 1, 0, 0, 0, 0], [1, 0, 1, 0, 1, 0, 1, 0]])?;
+/// let memory = memorize(&patterns, &MemorizeOptions::default())?;
+/// assert!(memory.unstable.is_empty());
+///
+/// let noisy = Data::from_rows([[1, 1, 1, 0, 0, 0, 0, 0]])?;
+/// let recalled = recall(&memory.network, &noisy, &RecallOptions::default())?;
+/// assert_eq!(recalled.nearest[0], (0, 0));
+/// # Ok::<(), boltzkit::Error>(())
+/// ```
+pub fn memorize(patterns: &Data, options: &MemorizeOptions) -> Result<Memory> {
+    memorize_with(patterns, options, &Hooks::default())
+}
+
+/// [`memorize`], with progress and cancellation.
+pub fn memorize_with(patterns: &Data, options: &MemorizeOptions, hooks: &Hooks<Network>) -> Result<Memory> {
+    let run = Run::begin(options.run, options.time, hooks)?;
+    let (rows, width) = (&patterns.rows, patterns.width());
+    patterns.check_usable(width)?;
+    if let Some(row) = (0..rows.len()).find(|&row| !rows.is_complete(row)) {
+        return Err(Error::State(format!(
+            "pattern {} has unknown cells; fill them in, or use `train`",
+            row + 1
+        )));
+    }
+    if rows.len() > limits::PATTERNS {
+        let limit = limits::PATTERNS;
+        return Err(Error::TooLarge(format!(
+            "a memory takes at most {limit} patterns; use `train` for data"
+        )));
+    }
+    let (has_pairs, is_hebb) = (!options.outputs.is_empty(), options.rule == MemoryRule::Hebb);
+    let problem = "is only for pairs with the default rule; leave it out";
+    require(options.hidden.is_none() || (has_pairs && !is_hebb), "hidden", problem)?;
+    let seeded = RunOptions { seed: Some(run.seed.value()), threads: options.run.threads };
+    let training = TrainOptions {
+        hidden: (has_pairs && !is_hebb).then(|| options.hidden.unwrap_or(rows.len().clamp(4, 256))),
+        outputs: options.outputs.clone(),
+        time: options.time,
+        run: seeded,
+        ..TrainOptions::default()
+    };
+    let network = if has_pairs && !is_hebb {
+        let training = TrainOptions { holdout: Some(0.0), l2: Some(1.0 / CERTAIN), ..training };
+        train_with(patterns, &training, hooks)?.network
+    } else {
+        let shape = super::train::shape(patterns, &training)?;
+        if is_hebb { hebb(&shape, rows)? } else { shape.network(&least_flow(&shape, rows, &run))? }
+    };
+    let stored = (0..rows.len()).map(|row| (0..width).map(|unit| bits::get(rows.on(row), unit)).collect());
+    let network = network.with_legend(Legend { patterns: stored.collect(), ..patterns.legend().clone() })?;
+    let unstable = if has_pairs {
+        let recalled =
+            recall(&network, patterns, &RecallOptions { run: seeded, ..RecallOptions::default() })?.rows;
+        (0..rows.len()).filter(|&row| recalled.rows.on(row) != rows.on(row)).collect()
+    } else {
+        let (shape, parameters) = Shape::of(&network)?;
+        unstable(&shape, &parameters, rows)
+    };
+    let stop = run.halted().unwrap_or(Stop::Schedule);
+    Ok(Memory { network, unstable, stop, seconds: run.seconds(), seed: run.seed.value() })
+}
+
+/// The weight of two ±1 units is the sum of their products in the patterns, over the number of units.
+fn hebb(shape: &Shape, rows: &Rows) -> Result<Network> {
+    let Labels { roles, values, .. } = &shape.labels;
+    let mut columns = vec![vec![0; bits::words(rows.len())]; rows.width];
+    (0..rows.len())
+        .for_each(|row| bits::ones(rows.on(row)).for_each(|unit| bits::set(&mut columns[unit], row, true)));
+    let weight = |(i, j): (usize, usize)| {
+        let differences: u32 = columns[i].iter().zip(&columns[j]).map(|(a, b)| (a ^ b).count_ones()).sum();
+        (i, j, (rows.len() as f64 - 2.0 * f64::from(differences)) / rows.width as f64)
+    };
+    let links = shape.links().filter(|&(i, j)| roles[i] != Role::Output || roles[j] != Role::Output);
+    let spins = Network::from_weights(Values::Spin, &vec![0.0; rows.width], links.map(weight))?;
+    shape.label(spins.to_view(View::Weights(*values)).without_offset())
+}
+
+fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> Vec<f64> {
+    let (graph, halted, monitor) =
+        (&shape.graph, || run.halted().is_some(), Monitor::new(run, Sense::Minimize));
+    let frame = Frame::new(graph, rows, CERTAIN, None);
+    let mut loss = Local::new(graph, rows, true, &halted);
+    let mut parameters = frame.start(graph, 0.0, run.seed);
+    let mut best = (usize::MAX, Vec::new());
+    for l2 in PENALTIES {
+        let descent = Descent {
+            graph,
+            frame: &frame,
+            penalty: Penalty { l1: 0.0, l2 },
+            most_steps: 300,
+            tolerance: 1e-4,
+        };
+        descent.minimize(&mut loss, &mut parameters, &mut |_| monitor.advance(0.002, None));
+        let count = unstable(shape, &parameters, rows).len();
+        if count < best.0 {
+            best = (count, parameters.clone());
+        }
+        if count == 0 || halted() {
+            break;
+        }
+    }
+    best.1
+}
+
+fn unstable(shape: &Shape, parameters: &[f64], rows: &Rows) -> Vec<usize> {
+    let graph = &shape.graph;
+    let is_unstable = |&row: &usize| {
+        let mut fields = parameters[graph.layer(VISIBLE)].to_vec();
+        for unit in bits::ones(rows.on(row)) {
+            graph.neighbours(unit).for_each(|(other, place)| fields[other] += parameters[place]);
+        }
+        let is_held =
+            |(unit, &field): (usize, &f64)| if bits::get(rows.on(row), unit) { field } else { -field } > 1e-9;
+        !fields.iter().enumerate().all(is_held)
+    };
+    (0..rows.len()).filter(is_unstable).collect()
+}

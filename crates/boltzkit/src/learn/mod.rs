@@ -1,0 +1,47 @@
+//! Learning Boltzmann machines from data, scoring them, and using them as memories.
+//!
+//! What is learned is an ordinary [`Network`](crate::Network). Its units that are not hidden are the
+//! columns of its [`Data`], in order.
+//!
+//! ```
+//! use boltzkit::learn::{Data, RecallOptions, ScoreOptions, TrainOptions, recall, score, train};
+//!
+//! // The first two units always agree.
+//! let data = Data::from_rows([[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]])?;
+//! let network = train(&data, &TrainOptions::default())?.network;
+//!
+//! let found = score(&network, &data, &ScoreOptions::default())?;
+//! assert!(found.log_likelihood > found.independent + 0.6);
+//!
+//! let mut cue = Data::new(data.names().clone())?;
+//! cue.push(&[Some(true), None, Some(false)], 1.0)?;
+//! assert_eq!(recall(&network, &cue, &RecallOptions::default())?.rows.get(0, 1), Some(true));
+//! # Ok::<(), boltzkit::Error>(())
+//! ```
+
+mod bits;
+mod correlations;
+mod data;
+mod engine;
+mod graph;
+mod importance;
+mod likelihood;
+mod memory;
+mod rbm;
+mod recall;
+mod rows;
+mod score;
+mod shape;
+mod train;
+
+pub use correlations::Correlations;
+pub use data::Data;
+pub use importance::Estimate;
+pub use memory::{MemorizeOptions, Memory, MemoryRule, memorize, memorize_with};
+pub use rbm::Rbm;
+pub use recall::{RecallMode, RecallOptions, Recalled, recall, recall_with};
+pub use score::{Score, ScoreOptions, score, score_with};
+pub use train::{
+    CurvePoint, Estimator, Measure, Parameter, Penalty, Rule, Step, Topology, TrainOptions, Training, train,
+    train_with,
+};

@@ -1,0 +1,185 @@
+//! Minimises a smooth loss plus penalties: L-BFGS, kept to an orthant for L1 (Andrew and Gao, 2007).
+
+use std::collections::VecDeque;
+
+use super::frame::{Frame, Penalty};
+use crate::learn::graph::Graph;
+
+/// Past this many numbers in all, fewer steps are remembered.
+const HISTORY_NUMBERS: usize = 50_000_000;
+
+/// A mean loss over some rows.
+pub(in crate::learn) trait Loss {
+    /// The loss. Its gradient is added to `gradient`, which holds zeros. `None` gives up.
+    fn evaluate(&mut self, parameters: &[f64], gradient: &mut [f64]) -> Option<f64>;
+}
+
+pub(in crate::learn) struct Descent<'a> {
+    pub graph: &'a Graph,
+    pub frame: &'a Frame,
+    pub penalty: Penalty,
+    pub most_steps: usize,
+    /// Stop when three steps in a row gain less than this.
+    pub tolerance: f64,
+}
+
+/// A point in centred coordinates.
+struct Point {
+    place: Vec<f64>,
+    /// The gradient of all but the L1 penalty.
+    gradient: Vec<f64>,
+    loss: f64,
+    total: f64,
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut strands = [0.0; 8];
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|k| strands[k] += a[k] * b[k]);
+    }
+    strands.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+}
+
+fn add_multiple(target: &mut [f64], factor: f64, source: &[f64]) {
+    target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
+}
+
+fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+impl Descent<'_> {
+    /// Improves `parameters`, and returns the loss with its penalties. `observe` gets each step's loss.
+    pub fn minimize(
+        &self,
+        loss: &mut dyn Loss,
+        parameters: &mut Vec<f64>,
+        observe: &mut dyn FnMut(f64),
+    ) -> f64 {
+        let Some(mut point) = self.evaluate(loss, self.shifted(parameters, 1.0)) else {
+            return f64::INFINITY;
+        };
+        let scales = self.frame.inverse_curvatures(self.graph, self.penalty);
+        let remembered = (HISTORY_NUMBERS / (2 * parameters.len())).clamp(3, 12);
+        let (mut history, mut gains) = (VecDeque::<(Vec<f64>, Vec<f64>, f64)>::new(), [f64::INFINITY; 3]);
+        for step in 0..self.most_steps {
+            let slope = self.slope(&point);
+            let mut direction = quasi_newton(&slope, &history, &scales);
+            if self.penalty.l1 > 0.0 {
+                // A weight at zero may leave it only downhill.
+                for at in self.graph.slots()..slope.len() {
+                    if point.place[at] == 0.0 && direction[at] * slope[at] >= 0.0 {
+                        direction[at] = 0.0;
+                    }
+                }
+            }
+            let Some(next) = self.search(loss, &point, &slope, &direction, history.is_empty()) else { break };
+            let (moved, turned) =
+                (difference(&next.place, &point.place), difference(&next.gradient, &point.gradient));
+            let curvature = dot(&moved, &turned);
+            if curvature > 0.0 {
+                if history.len() == remembered {
+                    history.pop_front();
+                }
+                history.push_back((moved, turned, curvature));
+            }
+            gains[step % 3] = point.total - next.total;
+            point = next;
+            observe(point.loss);
+            if gains.iter().sum::<f64>() < self.tolerance || gains[step % 3] < self.tolerance / 30.0 {
+                break;
+            }
+        }
+        *parameters = self.shifted(&point.place, -1.0);
+        point.total
+    }
+
+    /// Adds `sign` times the field that the centres put on each unit to its bias.
+    fn shifted(&self, values: &[f64], sign: f64) -> Vec<f64> {
+        let (mut shifted, centres) = (values.to_vec(), &self.frame.centres);
+        for (i, j, place) in self.graph.weights() {
+            shifted[i] += sign * values[place] * centres[j];
+            shifted[j] += sign * values[place] * centres[i];
+        }
+        shifted
+    }
+
+    fn evaluate(&self, loss: &mut dyn Loss, place: Vec<f64>) -> Option<Point> {
+        let (Frame { centres, priors, learns_biases, .. }, Penalty { l1, l2 }) = (self.frame, self.penalty);
+        let mut gradient = vec![0.0; place.len()];
+        let loss = loss.evaluate(&self.shifted(&place, -1.0), &mut gradient)?;
+        let mut total = loss - dot(priors, &place[..priors.len()]);
+        for (i, j, at) in self.graph.weights() {
+            gradient[at] += l2 * place[at] - gradient[i] * centres[j] - gradient[j] * centres[i];
+            total += l1 * place[at].abs() + l2 / 2.0 * place[at] * place[at];
+        }
+        for (slope, prior) in gradient.iter_mut().zip(priors) {
+            *slope = if *learns_biases { *slope - prior } else { 0.0 };
+        }
+        Some(Point { place, gradient, loss, total })
+    }
+
+    /// The steepest slope, with the L1 penalty's kink at zero.
+    fn slope(&self, point: &Point) -> Vec<f64> {
+        let (mut slope, l1) = (point.gradient.clone(), self.penalty.l1);
+        for (slope, &weight) in slope.iter_mut().zip(&point.place).skip(self.graph.slots()) {
+            *slope += if weight == 0.0 { -slope.clamp(-l1, l1) } else { l1.copysign(weight) };
+        }
+        slope
+    }
+
+    /// Backs off along `direction` until the total falls enough.
+    fn search(
+        &self,
+        loss: &mut dyn Loss,
+        from: &Point,
+        slope: &[f64],
+        direction: &[f64],
+        is_first: bool,
+    ) -> Option<Point> {
+        let longest = direction.iter().fold(0.0, |longest: f64, part| longest.max(part.abs()));
+        let mut length = (if is_first { 1.0 } else { 5.0 } / longest).min(1.0);
+        for _ in 0..12 {
+            let mut place = from.place.clone();
+            add_multiple(&mut place, length, direction);
+            if self.penalty.l1 > 0.0 {
+                let weights = place.iter_mut().zip(&from.place).skip(self.graph.slots());
+                weights.filter(|(new, old)| **new * **old < 0.0).for_each(|(new, _)| *new = 0.0);
+            }
+            let promised = dot(&difference(&place, &from.place), slope);
+            // So small a gain would be lost in the rounding of the loss.
+            if promised.is_nan() || promised.abs() < self.tolerance / 100.0 {
+                return None;
+            }
+            let next = self.evaluate(loss, place)?;
+            let change = next.total - from.total;
+            if change < (1e-4 * promised).min(0.0) {
+                return Some(next);
+            }
+            // The lowest point of the parabola through what is known.
+            length *= (-promised / (2.0 * (change - promised))).max(0.1).min(0.5);
+        }
+        None
+    }
+}
+
+/// The two-loop recursion, from a diagonal guess at the inverse curvature.
+fn quasi_newton(slope: &[f64], history: &VecDeque<(Vec<f64>, Vec<f64>, f64)>, scales: &[f64]) -> Vec<f64> {
+    let mut direction: Vec<f64> = slope.iter().map(|slope| -slope).collect();
+    let mut factors = Vec::new();
+    for (moved, turned, curvature) in history.iter().rev() {
+        let factor = dot(moved, &direction) / curvature;
+        add_multiple(&mut direction, -factor, turned);
+        factors.push(factor);
+    }
+    let size = history.back().map_or(1.0, |(_, turned, curvature)| {
+        curvature / turned.iter().zip(scales).map(|(turn, scale)| turn * turn * scale).sum::<f64>()
+    });
+    direction.iter_mut().zip(scales).for_each(|(part, scale)| *part *= size * scale);
+    for ((moved, turned, curvature), factor) in history.iter().zip(factors.into_iter().rev()) {
+        let correction = factor - dot(turned, &direction) / curvature;
+        add_multiple(&mut direction, correction, moved);
+    }
+    direction
+}

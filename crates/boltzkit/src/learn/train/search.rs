@@ -1,0 +1,222 @@
+//! What the stages of a training run share: the judge, the best so far, the curve and the clock.
+
+use super::frame::{Frame, Penalty};
+use super::{CurvePoint, Estimator, Measure, TrainOptions, Training};
+use crate::learn::engine::{CYCLES_PER_SECOND, Halted};
+use crate::learn::graph::{Graph, HIDDEN};
+use crate::learn::importance::Effort;
+use crate::learn::likelihood::{Likelihood, independent};
+use crate::learn::rows::Rows;
+use crate::learn::shape::Shape;
+use crate::run::{Monitor, Run};
+use crate::{Hooks, Network, Result, Seed, Sense, Stop};
+
+/// The most rows that a stage is judged by, and within those bounds, the most rows times links.
+const JUDGED_ROWS: std::ops::RangeInclusive<usize> = 1000..=20_000;
+const JUDGED_LINKS: usize = 400_000_000;
+const SECONDS_BETWEEN_CHECKPOINTS: f64 = 60.0;
+
+/// Rows to fit, and their frame.
+pub(super) type Fit<'a> = (&'a Rows, &'a Frame);
+
+/// Some parameters, and how they came about.
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub parameters: Vec<f64>,
+    pub estimator: Estimator,
+    pub penalty: Penalty,
+}
+
+pub(super) struct Search<'a> {
+    pub graph: &'a Graph,
+    pub fit: Fit<'a>,
+    pub held: Option<&'a Rows>,
+    pub options: &'a TrainOptions,
+    pub run: &'a Run<'a>,
+    pub halted: Halted<'a>,
+    /// Where the first stage begins.
+    pub start: Vec<f64>,
+    pub best: Candidate,
+    /// The log-likelihood of `best`, if it has been judged, and whether that is exact.
+    pub value: Option<(f64, bool)>,
+    /// Whether `best` is the result of any stage.
+    pub has_learned: bool,
+    pub refitted: bool,
+    pub epochs: f64,
+    pub stop: Stop,
+    shape: &'a Shape,
+    hooks: &'a Hooks<'a, Network>,
+    monitor: Monitor<'a>,
+    fraction: f64,
+    saved_at: f64,
+    /// A sample of the fitted rows, and from `first_held` on, the held-out ones.
+    judged: Rows,
+    first_held: usize,
+    likelihood: Likelihood<'a>,
+    independent: f64,
+    curve: Vec<CurvePoint>,
+    seeds: u64,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        shape: &'a Shape,
+        fit: Fit<'a>,
+        held: Option<&'a Rows>,
+        options: &'a TrainOptions,
+        (run, hooks, halted): (&'a Run<'a>, &'a Hooks<'a, Network>, Halted<'a>),
+    ) -> Result<Self> {
+        let (graph, (rows, frame)) = (&shape.graph, fit);
+        let most = (JUDGED_LINKS / graph.parameters()).clamp(*JUDGED_ROWS.start(), *JUDGED_ROWS.end());
+        let mut judged = rows.at_most(if held.is_some() { *JUDGED_ROWS.start() } else { most });
+        let (first_held, held_sample) = (judged.len(), held.map(|held| held.at_most(most)));
+        let independent =
+            independent(graph, held_sample.as_ref().unwrap_or(&judged), |unit| frame.means[unit]);
+        held_sample.iter().for_each(|held| judged.extend_from(held, 0..held.len()));
+        let given = options.start.as_ref().map(|start| shape.parameters(start)).transpose()?;
+        let spread = 1.0 / (graph.sizes[0].max(graph.sizes[HIDDEN]) as f64).sqrt();
+        // Weights too small to matter keep the hidden units' links in a network that learned nothing.
+        let parameters = given.clone().unwrap_or_else(|| frame.start(graph, 1e-7, run.seed));
+        let is_alive = |given: &Vec<f64>| {
+            graph.sizes[HIDDEN] == 0 || given[graph.slots()..].iter().any(|w| w.abs() > 1e-6)
+        };
+        Ok(Self {
+            graph,
+            fit,
+            held,
+            options,
+            run,
+            halted,
+            start: given.filter(is_alive).unwrap_or_else(|| frame.start(graph, spread, run.seed)),
+            best: Candidate { parameters, estimator: options.estimator, penalty: Penalty::default() },
+            value: (options.start.is_none() && frame.learns_biases).then_some((independent, true)),
+            has_learned: false,
+            refitted: false,
+            epochs: 0.0,
+            stop: Stop::Schedule,
+            shape,
+            hooks,
+            monitor: Monitor::new(run, Sense::Maximize),
+            fraction: 0.0,
+            saved_at: 0.0,
+            likelihood: Likelihood::new(graph, &judged),
+            judged,
+            first_held,
+            independent,
+            curve: Vec::new(),
+            seeds: 0,
+        })
+    }
+
+    pub fn next_seed(&mut self) -> Seed {
+        self.seeds += 1;
+        self.run.seed.child(self.seeds)
+    }
+
+    /// The penalty that the user gave, if any part of one.
+    pub fn given_penalty(&self) -> Option<Penalty> {
+        let TrainOptions { l1, l2, .. } = *self.options;
+        l1.or(l2).map(|_| Penalty { l1: l1.unwrap_or(0.0), l2: l2.unwrap_or(0.0) })
+    }
+
+    /// Whether stages with falling penalties are to be compared.
+    pub fn walks(&self) -> bool {
+        self.held.is_some() && self.options.epochs.is_none()
+    }
+
+    /// Notes that `share` of the remaining work is done, and saves the best once a minute.
+    pub fn advance(&mut self, share: f64) {
+        let gained = share.min(1.0) * (1.0 - self.fraction);
+        self.fraction += gained;
+        self.monitor.advance(gained, self.value.map(|value| -value.0));
+        let is_due = self.run.seconds() >= self.saved_at + SECONDS_BETWEEN_CHECKPOINTS;
+        if let Some(save) = self.hooks.checkpoint.filter(|_| is_due && self.has_learned) {
+            self.shape.network(&self.best.parameters).iter().for_each(save);
+            self.saved_at = self.run.seconds();
+        }
+    }
+
+    pub fn record(
+        &mut self,
+        (estimator, penalty): (Estimator, Penalty),
+        measure: Measure,
+        train: f64,
+        held_out: Option<f64>,
+    ) {
+        let (seconds, epochs) = (self.run.seconds(), self.epochs);
+        self.curve.push(CurvePoint { seconds, epochs, estimator, penalty, measure, train, held_out });
+    }
+
+    /// The log-likelihood that a candidate is judged by, and whether it is exact, from about `work` cycles.
+    pub fn judge(&mut self, candidate: &Candidate, work: f64) -> Option<(f64, bool)> {
+        let work = work.min(0.5 * self.run.seconds_left() * CYCLES_PER_SECOND);
+        let (seed, threads, halted) = (self.next_seed(), self.run.threads, self.halted);
+        let effort = Effort { work, tolerance: 0.02, sweeps: None, seed, threads, halted, advance: &|_| {} };
+        let evaluation = self.likelihood.evaluate(&candidate.parameters, effort, 2.0 * work, false).ok()?;
+        let mean = |rows: std::ops::Range<usize>| {
+            let total: f64 = rows.clone().map(|row| self.judged.weight(row)).sum();
+            (total > 0.0)
+                .then(|| rows.map(|row| self.judged.weight(row) * evaluation.rows[row]).sum::<f64>() / total)
+        };
+        let (train, held_out) = (mean(0..self.first_held)?, mean(self.first_held..self.judged.len()));
+        let shown = held_out.filter(|_| !self.refitted);
+        self.record((candidate.estimator, candidate.penalty), Measure::LogLikelihood, train, shown);
+        Some((held_out.unwrap_or(train), evaluation.is_exact))
+    }
+
+    /// Judges a candidate, keeps it if it is the best, and returns its log-likelihood.
+    pub fn offer(&mut self, candidate: Candidate, work: f64) -> Option<f64> {
+        if self.value.is_none() && !self.has_learned {
+            self.value = self.judge(&self.best.clone(), work);
+        }
+        let value = self.judge(&candidate, work);
+        let wins = match (value, self.value) {
+            // A run that is cut short in its first stage has nothing better to show.
+            (None, _) => !self.has_learned && self.options.start.is_none() && (self.halted)(),
+            (Some(new), old) => old.is_none_or(|old| new.0 > old.0),
+        };
+        if wins {
+            self.keep(candidate, value);
+        } else if !self.has_learned {
+            self.best.estimator = candidate.estimator;
+        }
+        value.map(|value| value.0)
+    }
+
+    pub fn keep(&mut self, candidate: Candidate, value: Option<(f64, bool)>) {
+        (self.best, self.value, self.has_learned) = (candidate, value, true);
+    }
+
+    /// Takes a candidate that was fitted to the held-out rows too, unless they find it clearly worse.
+    pub fn offer_refitted(&mut self, candidate: Candidate, work: f64) {
+        self.refitted = true;
+        let floor =
+            self.value.map_or(f64::NEG_INFINITY, |(value, exact)| value - if exact { 1e-6 } else { 0.05 });
+        self.refitted =
+            self.judge(&candidate, work).is_some_and(|value| value.0 >= floor.max(self.independent));
+        if self.refitted {
+            self.keep(candidate, self.value);
+        }
+    }
+
+    pub fn finish(self) -> Result<Training> {
+        Ok(Training {
+            network: self.shape.network(&self.best.parameters)?,
+            estimator: self.best.estimator,
+            penalty: self.best.penalty,
+            log_likelihood: self.value.map(|value| value.0),
+            exact: self.value.is_some_and(|value| value.1),
+            independent: self.independent,
+            held_out_rows: self
+                .held
+                .map_or(0, |held| if held.is_counted() { held.total() as usize } else { held.len() }),
+            refitted: self.refitted,
+            epochs: self.epochs,
+            stop: self.run.halted().unwrap_or(self.stop),
+            seconds: self.run.seconds(),
+            seed: self.run.seed.value(),
+            curve: self.curve,
+            steps: Vec::new(),
+        })
+    }
+}

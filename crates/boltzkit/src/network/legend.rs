@@ -1,0 +1,76 @@
+//! What the visible units stand for, so that states can be read back as data.
+
+use crate::{Error, Result};
+
+/// How the visible units encode data. They are counted from 0 in order, skipping hidden units.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Legend {
+    /// The columns of words.
+    pub categories: Vec<Category>,
+    /// The width and height of the picture whose pixels the units are, row by row.
+    pub picture: Option<(usize, usize)>,
+    /// The patterns that a memory was given. Recall names the nearest one, but is not led by them.
+    pub patterns: Vec<Vec<bool>>,
+}
+
+/// A column of words. It has a unit for each level, or one unit that is off for the first of two.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Category {
+    /// The column's name.
+    pub column: String,
+    /// The words that it may hold.
+    pub levels: Vec<String>,
+    /// Its units.
+    pub units: Vec<usize>,
+}
+
+impl Category {
+    /// Whether each level has a unit of its own.
+    pub fn is_one_hot(&self) -> bool {
+        self.units.len() == self.levels.len()
+    }
+
+    /// Each unit, and whether it is on for the level at `level`.
+    pub fn encode(&self, level: usize) -> impl Iterator<Item = (usize, bool)> + '_ {
+        let first = usize::from(!self.is_one_hot());
+        (first..).zip(&self.units).map(move |(own, &unit)| (unit, own == level))
+    }
+
+    /// The level that the units stand for, if they stand for exactly one.
+    pub fn decode(&self, is_on: impl Fn(usize) -> bool) -> Option<&str> {
+        let mut lit = (0..self.units.len()).filter(|&place| is_on(self.units[place]));
+        let level = match (lit.next(), lit.next()) {
+            (only, _) if !self.is_one_hot() => usize::from(only.is_some()),
+            (Some(only), None) => only,
+            _ => return None,
+        };
+        Some(&self.levels[level])
+    }
+}
+
+impl Legend {
+    pub(crate) fn check(&self, visible: usize) -> Result<()> {
+        let refuse = |problem: String| Err(Error::Model(problem));
+        let mut taken = vec![false; visible];
+        for Category { column, levels, units } in &self.categories {
+            if units.is_empty() || (units.len() != levels.len() && (units.len(), levels.len()) != (1, 2)) {
+                return refuse(format!("category `{column}` needs a unit for each level, or one for two"));
+            }
+            if units.iter().any(|&unit| taken.get_mut(unit).is_none_or(|seen| std::mem::replace(seen, true)))
+            {
+                return refuse(format!("category `{column}` needs visible units that no other one has"));
+            }
+        }
+        if let Some((width, height)) = self.picture.filter(|(w, h)| w.checked_mul(*h) != Some(visible)) {
+            return refuse(format!(
+                "a picture of {width} × {height} does not fit {visible} visible units; correct its size"
+            ));
+        }
+        match self.patterns.iter().position(|pattern| pattern.len() != visible) {
+            Some(at) => {
+                refuse(format!("pattern {} needs a value for each of {visible} visible units", at + 1))
+            }
+            None => Ok(()),
+        }
+    }
+}
