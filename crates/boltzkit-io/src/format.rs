@@ -14,7 +14,7 @@ use crate::error::{Error, Fault, Parsed, quoted};
 /// | kind | words |
 /// | --- | --- |
 /// | meaning | `maxcut`, `qubo`, `ising` |
-/// | container | `gset`, `biqmac`, `qbsolv`, `coo`, `mtx`, `toml` or `network`, `csv`, `xlsx`, `npy` |
+/// | container | `gset`, `biqmac`, `qbsolv`, `coo`, `mtx`, `toml` or `network`, `safetensors`, `csv`, `xlsx`, `npy` |
 /// | a table's layout | `edges`, `matrix` |
 ///
 /// ```
@@ -38,6 +38,7 @@ pub(crate) enum Container {
     Coo,
     MatrixMarket,
     Toml,
+    Safetensors,
     Csv,
     Xlsx,
     Npy,
@@ -50,7 +51,7 @@ pub(crate) enum Layout {
 }
 
 const CHOICES: &str = "give a meaning (maxcut, qubo, ising), a container (gset, biqmac, qbsolv, coo, mtx, \
-                       toml, edges, matrix, csv, xlsx, npy), or both with a comma between";
+                       toml, safetensors, edges, matrix, csv, xlsx, npy), or both with a comma between";
 
 /// The remedy for a file that does not say what its numbers mean.
 pub(crate) const ASK_MEANING: &str = "say which with --format maxcut, --format qubo or --format ising";
@@ -95,6 +96,7 @@ impl Container {
             "coo" => Self::Coo,
             "mtx" | "matrixmarket" => Self::MatrixMarket,
             "toml" | "network" => Self::Toml,
+            "safetensors" => Self::Safetensors,
             "csv" | "tsv" => Self::Csv,
             "xlsx" | "xlsm" => Self::Xlsx,
             "npy" => Self::Npy,
@@ -107,6 +109,11 @@ impl Container {
             "qubo" => Some(Self::Qbsolv),
             other => Self::named(other),
         }
+    }
+
+    /// Whether it holds all of a network, and says what its numbers mean.
+    pub fn is_network(self) -> bool {
+        matches!(self, Self::Toml | Self::Safetensors)
     }
 
     pub fn is_table(self) -> bool {

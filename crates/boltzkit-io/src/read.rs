@@ -6,10 +6,12 @@ use boltzkit::{Network, View};
 
 use crate::error::{Fault, Parsed, Result};
 use crate::format::{Container, Format, agreed};
-use crate::formats::{coo, gset, matrix_market, network, qbsolv, tabular};
+use crate::formats::{coo, gset, matrix_market, network, qbsolv, tabular, tensors};
 use crate::input;
 use crate::lines::{Lines, words};
 use crate::table::{Table, delimited};
+
+const SAYS_ITS_MEANING: &str = "a network file says what its numbers mean; leave --format out";
 
 /// Reads the model in the file at `path`. `-` is standard input.
 pub fn read_network(path: &Path, format: &Format) -> Result<Network> {
@@ -25,6 +27,10 @@ pub fn parse_network(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Netw
 fn parse(name: &str, bytes: Vec<u8>, format: &Format) -> Parsed<Network> {
     let bytes = input::unpack(bytes)?;
     let container = format.container_for(name);
+    let container = if tensors::has_header(&bytes) { Some(Container::Safetensors) } else { container };
+    if container == Some(Container::Safetensors) {
+        return format.meaning.map_or_else(|| tensors::read(&bytes), |_| Err(Fault::new(SAYS_ITS_MEANING)));
+    }
     if let Some(table) = Table::from_binary(&bytes, container)? {
         return tabular::read(&table, format);
     }
@@ -39,10 +45,8 @@ fn parse(name: &str, bytes: Vec<u8>, format: &Format) -> Parsed<Network> {
         Container::Qbsolv => agreed(Some(View::Qubo), format.meaning).and_then(|_| qbsolv::read(&text)),
         Container::Coo => coo::read(&text, format.meaning),
         Container::MatrixMarket => matrix_market::read(&text, format.meaning),
-        Container::Toml if format.meaning.is_some() => {
-            Err(Fault::new("a network file says what its numbers mean; leave --format out"))
-        }
-        Container::Toml => network::read(&text),
+        Container::Toml if format.meaning.is_some() => Err(Fault::new(SAYS_ITS_MEANING)),
+        Container::Toml | Container::Safetensors => network::read(&text),
         Container::Csv | Container::Xlsx | Container::Npy => tabular::read(&delimited::read(&text)?, format),
     }
 }

@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::io::Write;
 use std::path::Path;
 
-use boltzkit::{Network, Role, Sense, Values, View};
+use boltzkit::{Legend, Network, Role, Sense, Values, View};
 
 use crate::error::{Fault, Parsed, Result};
 use crate::format::{Container, Format, Layout, agreed, ending, meaning_name};
-use crate::formats::{coo, edges, gset, matrix, matrix_market, network as network_file, qbsolv, square};
+use crate::formats::{
+    coo, edges, gset, matrix, matrix_market, network as network_file, qbsolv, square, tensors,
+};
 use crate::table::{delimited, npy};
-use crate::write_atomic;
+use crate::{check_output, write_atomic};
 
 /// Writes `network` atomically, and returns notes on what the format could not hold.
 ///
@@ -27,6 +29,15 @@ pub fn write_network(path: &Path, network: &Network, format: &Format) -> Result<
     Ok(notes)
 }
 
+/// Like [`check_output`], and refuses a name whose format could not hold all of a learned network.
+pub fn check_model_output(path: &Path, inputs: &[&Path]) -> Result<()> {
+    let name = path.display().to_string();
+    if Format::default().container_for(&name).is_some_and(Container::is_network) {
+        return check_output(path, inputs);
+    }
+    Err(Fault::new("a learned model needs a name ending in .toml or .safetensors").in_output(&name))
+}
+
 fn render(name: &str, network: &Network, format: &Format) -> Parsed<(Vec<u8>, Vec<String>)> {
     let container = container(name, network, format)?;
     let view = view(container, network, format.meaning)?;
@@ -38,7 +49,7 @@ fn render(name: &str, network: &Network, format: &Format) -> Parsed<(Vec<u8>, Ve
             "a last node was added for the linear terms; read a solution with that node on side 1".into(),
         );
     }
-    if container != Container::Toml {
+    if !container.is_network() {
         notes.extend(lost_labels(container, &model));
     }
     if matches!(container, Container::Gset | Container::BiqMac) || container.is_table() {
@@ -69,6 +80,7 @@ fn render(name: &str, network: &Network, format: &Format) -> Parsed<(Vec<u8>, Ve
         Container::Coo => coo::write(&model).into_bytes(),
         Container::MatrixMarket => matrix_market::write(&model).into_bytes(),
         Container::Toml => network_file::write(&model).into_bytes(),
+        Container::Safetensors => tensors::write(&model)?,
         Container::Csv if as_matrix => delimited::encode(matrix::write(&model)?),
         Container::Csv => delimited::encode(edges::write(&model)),
         Container::Npy if format.layout != Some(Layout::Edges) => {
@@ -95,7 +107,7 @@ fn container(name: &str, network: &Network, format: &Format) -> Parsed<Container
         Some(View::Ising) => Ok(Container::Coo),
         Some(View::Weights(_)) => Ok(Container::Toml),
         None => Err(Fault::new(
-            "the ending names no model format; use .gset, .sparse, .qubo, .coo, .mtx, .toml, .csv or .npy",
+            "the ending names no model format; use .gset, .sparse, .qubo, .coo, .mtx, .toml, .safetensors, .csv or .npy",
         )),
     }
 }
@@ -107,7 +119,9 @@ fn view(container: Container, network: &Network, meaning: Option<View>) -> Parse
         (Container::BiqMac | Container::Qbsolv, _) => {
             agreed(Some(View::Qubo), meaning).map(|_| View::Qubo)?
         }
-        (Container::Toml, _) => View::Weights(meaning.unwrap_or(polynomial).values()),
+        (Container::Toml | Container::Safetensors, _) => {
+            View::Weights(meaning.unwrap_or(polynomial).values())
+        }
         (_, Some(view)) => view,
         (Container::Gset, None) => View::MaxCut,
         // dimod would take a graph's edges for a QUBO's terms.
@@ -131,6 +145,9 @@ fn lost_labels(container: Container, network: &Network) -> Vec<String> {
     }
     if (0..network.len()).any(|unit| network.role(unit) != Role::Visible) {
         notes.push("the units' roles were dropped; a .toml file keeps them".into());
+    }
+    if *network.legend() != Legend::default() {
+        notes.push("the categories, picture size and patterns were dropped; a .toml file keeps them".into());
     }
     if network.temperature() != 1.0 {
         notes.push("the temperature was dropped; a .toml file keeps it".into());

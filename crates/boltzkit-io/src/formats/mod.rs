@@ -3,12 +3,14 @@
 pub(crate) mod coo;
 pub(crate) mod edges;
 pub(crate) mod gset;
+mod legend;
 pub(crate) mod matrix;
 pub(crate) mod matrix_market;
 pub(crate) mod network;
 pub(crate) mod qbsolv;
 pub(crate) mod square;
 pub(crate) mod tabular;
+pub(crate) mod tensors;
 
 use std::fmt::{Arguments, Write};
 

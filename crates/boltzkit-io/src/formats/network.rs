@@ -1,9 +1,10 @@
 //! The network file: weights and thresholds in TOML.
 
-use boltzkit::{Names, Network, NetworkBuilder, Role, Sense, Values, View};
+use boltzkit::{Legend, Names, Network, NetworkBuilder, Role, Sense, Values, View};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use super::legend::{self, CategoryEntry};
 use super::push;
 use super::square::mirrors;
 use crate::error::{Fault, Parsed, quoted};
@@ -32,17 +33,20 @@ struct File {
     thresholds: Option<List<f64>>,
     weights: Option<List<List<f64>>>,
     links: Option<List<List<Value>>>,
+    categories: Option<List<CategoryEntry>>,
+    picture: Option<Spanned<(usize, usize)>>,
+    patterns: Option<List<String>>,
 }
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a unit's name in quotes, or its number")]
-enum Unit {
+pub(super) enum Unit {
     Named(String),
     Numbered(i64),
 }
 
 impl Unit {
-    fn name(&self) -> String {
+    pub fn name(&self) -> String {
         match self {
             Self::Named(name) => name.clone(),
             Self::Numbered(number) => number.to_string(),
@@ -64,7 +68,14 @@ impl Source<'_> {
     }
 }
 
+/// The number of units, and a way to add their numbers, for a text that has only the other keys.
+pub(super) type Numbers<'a> = (usize, &'a dyn Fn(&mut NetworkBuilder) -> Parsed<()>);
+
 pub(crate) fn read(text: &str) -> Parsed<Network> {
+    read_with(text, None)
+}
+
+pub(super) fn read_with(text: &str, numbers: Option<Numbers>) -> Parsed<Network> {
     let source = Source(text);
     let file: File = toml::from_str(text).map_err(|error| {
         let line = error.span().map_or(1, |span| source.line(span.start));
@@ -74,7 +85,7 @@ pub(crate) fn read(text: &str) -> Parsed<Network> {
         let problem = format!("only format {VERSION} is known, not {version}; update boltzkit");
         return Err(source.fault(version, problem));
     }
-    let names = file.unit_names(source)?;
+    let names = file.unit_names(source, numbers.map(|numbers| numbers.0))?;
     let mut builder = NetworkBuilder::new(View::Weights(file.values), names.len())?;
     if let Some(thresholds) = &file.thresholds {
         require_one_each(thresholds, names.len(), "thresholds", source)?;
@@ -90,7 +101,8 @@ pub(crate) fn read(text: &str) -> Parsed<Network> {
         (Some(weights), None) => add_weights(&mut builder, weights, names.len(), source)?,
         (None, Some(links)) => add_links(&mut builder, links.get_ref(), &names, source)?,
         (None, None) => {
-            return Err(Fault::new("there are no `weights` or `links`; add them, or `links = []` for none"));
+            let problem = "there are no `weights` or `links`; add them, or `links = []` for none";
+            numbers.ok_or_else(|| Fault::new(problem))?.1(&mut builder)?;
         }
     }
     if let Some(offset) = &file.offset {
@@ -98,6 +110,7 @@ pub(crate) fn read(text: &str) -> Parsed<Network> {
     }
     builder.sense(file.sense);
     let network = builder.build().with_roles(file.roles(&names, source)?)?.with_names(names)?;
+    let network = file.add_legend(network, source)?;
     let Some(temperature) = &file.temperature else { return Ok(network) };
     let problem = "the temperature must be a finite number, 0 or more";
     network.with_temperature(*temperature.get_ref()).map_err(|_| source.fault(temperature, problem))
@@ -105,15 +118,33 @@ pub(crate) fn read(text: &str) -> Parsed<Network> {
 
 impl File {
     /// Units with no names are numbered from 1.
-    fn unit_names(&self, source: Source) -> Parsed<Names> {
+    fn unit_names(&self, source: Source, size: Option<usize>) -> Parsed<Names> {
         if let Some(names) = &self.names {
             let listed = names.get_ref().iter().map(Unit::name).collect();
             return names_from(listed).map_err(|error| source.fault(names, error));
         }
         let rows = self.weights.as_ref().map(|weights| weights.get_ref().len());
-        let size = rows.or(self.thresholds.as_ref().map(|thresholds| thresholds.get_ref().len()));
+        let size = size.or(rows).or(self.thresholds.as_ref().map(|thresholds| thresholds.get_ref().len()));
         let problem = "nothing says how many units there are; add `weights`, `thresholds` or `names`";
         size.map(|size| Names::numbered(1, size)).ok_or_else(|| Fault::new(problem))
+    }
+
+    /// Adds one key at a time, so that a refusal has its line.
+    fn add_legend(&self, mut network: Network, source: Source) -> Parsed<Network> {
+        let mut legend = Legend::default();
+        if let Some(list) = &self.categories {
+            legend.categories =
+                legend::categories(list.get_ref(), &network).map_err(|error| source.fault(list, error))?;
+            network = network.with_legend(legend.clone()).map_err(|error| source.fault(list, error))?;
+        }
+        if let Some(size) = &self.picture {
+            legend.picture = Some(*size.get_ref());
+            network = network.with_legend(legend.clone()).map_err(|error| source.fault(size, error))?;
+        }
+        let Some(list) = &self.patterns else { return Ok(network) };
+        let problem = "write each pattern as a text of 0s and 1s";
+        legend.patterns = legend::patterns(list.get_ref()).ok_or_else(|| source.fault(list, problem))?;
+        network.with_legend(legend).map_err(|error| source.fault(list, error))
     }
 
     fn roles(&self, names: &Names, source: Source) -> Parsed<Vec<Role>> {
@@ -196,14 +227,19 @@ fn add_links(
     Ok(())
 }
 
-/// Writes a network in the weights view, with every number in full precision.
-pub(crate) fn write(network: &Network) -> String {
-    let (size, names) = (network.len(), network.names());
+/// Each unit as the file names it.
+fn units(network: &Network) -> Vec<String> {
+    let names = network.names();
     let unit = |name: std::borrow::Cow<str>| match names.first_number() {
         Some(_) => name.into_owned(),
         None => Value::from(name.as_ref()).to_string(),
     };
-    let units: Vec<String> = names.iter().map(unit).collect();
+    names.iter().map(unit).collect()
+}
+
+/// Every key but the thresholds and the weights.
+pub(super) fn write_labels(network: &Network) -> String {
+    let (size, names, units) = (network.len(), network.names(), units(network));
     let values = if network.values() == Values::Spin { "spin" } else { "binary" };
     let sense = if network.sense() == Sense::Maximize { "max" } else { "min" };
     let (temperature, offset) = (network.temperature(), network.constant());
@@ -220,19 +256,40 @@ pub(crate) fn write(network: &Network) -> String {
             push(&mut text, format_args!("{key} = [{}]\n", members.join(", ")));
         }
     }
-    let thresholds: Vec<f64> =
-        network.thresholds().iter().map(|&value| network.sense().apply(value)).collect();
-    push(&mut text, format_args!("thresholds = {thresholds:?}\n"));
-    let pairs = network.terms().filter(|(i, j, _)| i != j);
+    legend::write(&mut text, network, &units);
+    text
+}
+
+pub(super) fn thresholds(network: &Network) -> Vec<f64> {
+    network.thresholds().iter().map(|&value| network.sense().apply(value)).collect()
+}
+
+pub(super) fn pairs(network: &Network) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
+    network.terms().filter(|(i, j, _)| i != j)
+}
+
+/// The weights, row by row, if that is about as short as a list of links.
+pub(super) fn matrix(network: &Network) -> Option<Vec<f64>> {
+    let size = network.len();
     // A link takes the room of about four entries of the matrix.
-    if 4 * network.link_count() >= size.saturating_mul(size) {
-        let mut rows = vec![vec![0.0; size]; size];
-        pairs.for_each(|(i, j, weight)| (rows[i][j], rows[j][i]) = (weight, weight));
+    (4 * network.link_count() >= size.saturating_mul(size)).then(|| {
+        let mut cells = vec![0.0; size * size];
+        pairs(network)
+            .for_each(|(i, j, weight)| (cells[i * size + j], cells[j * size + i]) = (weight, weight));
+        cells
+    })
+}
+
+/// Writes a network in the weights view, with every number in full precision.
+pub(crate) fn write(network: &Network) -> String {
+    let (mut text, units) = (write_labels(network), units(network));
+    push(&mut text, format_args!("thresholds = {:?}\n", thresholds(network)));
+    if let Some(cells) = matrix(network) {
         text.push_str("weights = [\n");
-        rows.iter().for_each(|row| push(&mut text, format_args!("  {row:?},\n")));
+        cells.chunks(network.len().max(1)).for_each(|row| push(&mut text, format_args!("  {row:?},\n")));
     } else {
         text.push_str("links = [\n");
-        pairs.for_each(|(i, j, weight)| {
+        pairs(network).for_each(|(i, j, weight)| {
             push(&mut text, format_args!("  [{}, {}, {weight:?}],\n", units[i], units[j]))
         });
     }

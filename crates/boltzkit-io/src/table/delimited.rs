@@ -26,7 +26,8 @@ pub(crate) fn read(text: &str) -> Parsed<Table> {
     }
     let mut table = table.tidy();
     let cells = table.rows.iter().flat_map(|span| span.cells.clone()).map(|index| table.cell(index));
-    table.decimal = Decimal::of(cells, separator);
+    let has_marks = memchr::memchr2(b'.', b',', table.text.as_bytes()).is_some();
+    table.decimal = Decimal::of(cells.take_while(|_| has_marks), separator);
     Ok(table)
 }
 

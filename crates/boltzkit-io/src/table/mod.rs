@@ -34,7 +34,7 @@ pub struct Table {
     text: String,
     ends: Vec<u32>,
     /// An array's cells.
-    numbers: Vec<f64>,
+    numbers: npy::Numbers,
     rows: Vec<Span>,
     /// The place in the file of each column that is not empty.
     columns: Vec<usize>,
@@ -47,6 +47,8 @@ pub struct Table {
 struct Span {
     line: usize,
     cells: Range<usize>,
+    /// How many cells a line of text has, with the empty ones at its end.
+    written: Option<usize>,
 }
 
 /// One row of a [`Table`]. Cells past its end are empty.
@@ -112,16 +114,28 @@ impl Table {
 
     /// Whether this is an npy array, which has no labels.
     pub(crate) fn is_array(&self) -> bool {
-        !self.numbers.is_empty()
+        self.numbers.len() > 0
+    }
+
+    /// Takes the first `count` columns of the file, empty or not, if all its cells lie within them.
+    pub(crate) fn restore_empty_columns(&mut self, count: usize) {
+        let is_long_enough = self.rows.iter().all(|span| span.written.is_none_or(|written| written >= count));
+        if is_long_enough && self.columns.last().is_some_and(|&last| last < count) {
+            self.columns = (0..count).collect();
+        }
     }
 
     pub(crate) fn title_line(&self) -> Option<usize> {
         self.title
     }
 
+    #[inline]
+    fn bounds(&self, index: usize) -> Range<usize> {
+        index.checked_sub(1).map_or(0, |before| self.ends[before] as usize)..self.ends[index] as usize
+    }
+
     fn cell(&self, index: usize) -> &str {
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start as usize..self.ends[index] as usize]
+        &self.text[self.bounds(index)]
     }
 
     /// Adds a row of trimmed cells, unless they are all empty.
@@ -136,9 +150,10 @@ impl Table {
                 end = self.ends.len();
             }
         }
+        let written = Some(self.ends.len() - start);
         self.ends.truncate(end);
         if end > start {
-            self.rows.push(Span { line, cells: start..end });
+            self.rows.push(Span { line, cells: start..end, written });
         }
         Ok(())
     }
@@ -194,7 +209,7 @@ impl<'a> Row<'a> {
     /// The cell's text, trimmed, and without the apostrophe that guards a name from spreadsheets.
     pub fn text(&self, column: usize) -> Cow<'a, str> {
         match self.index(column) {
-            Some(index) if self.table.is_array() => self.table.numbers[index].to_string().into(),
+            Some(index) if self.table.is_array() => self.table.numbers.get(index).to_string().into(),
             Some(index) => delimited::unguard(self.table.cell(index)).into(),
             None => "".into(),
         }
@@ -220,13 +235,31 @@ impl<'a> Row<'a> {
         self.table.columns.get(column).unwrap_or(&column) + 1
     }
 
+    /// Whether this is a line of text that ends before the table's last column.
+    pub(crate) fn is_short(&self) -> bool {
+        self.span.written.zip(self.table.columns.last()).is_some_and(|(written, &last)| written <= last)
+    }
+
+    /// The cell's number if it is plainly one, as 0 and ±1 are. That is quick to find.
+    #[inline]
+    pub(crate) fn plain_number(&self, column: usize) -> Option<f64> {
+        let index = self.index(column)?;
+        if self.table.is_array() {
+            return Some(self.table.numbers.get(index)).filter(|number| number.is_finite());
+        }
+        let bytes = &self.table.text.as_bytes()[self.table.bounds(index)];
+        let (digit, has_sign) = (bytes.last()?.wrapping_sub(b'0'), bytes[0] == b'-');
+        let sign = 1 - 2 * i32::from(has_sign);
+        (digit < 10 && bytes.len() == 1 + usize::from(has_sign)).then(|| f64::from(sign * i32::from(digit)))
+    }
+
     pub(crate) fn is_blank(&self, column: usize) -> bool {
         self.index(column).is_none_or(|index| !self.table.is_array() && self.table.cell(index).is_empty())
     }
 
     pub(crate) fn value(&self, column: usize) -> Parsed<Option<f64>> {
         let value = match self.index(column) {
-            Some(index) if self.table.is_array() => Ok(self.table.numbers[index]),
+            Some(index) if self.table.is_array() => Ok(self.table.numbers.get(index)),
             Some(index) if !self.is_blank(column) => self.table.decimal.parse(self.table.cell(index)),
             _ => return Ok(None),
         };

@@ -8,6 +8,40 @@ use super::{Span, Table, too_many_cells};
 use crate::error::{Fault, Parsed};
 use crate::limits;
 
+/// An array's cells. Those of one byte stay that small.
+#[derive(Debug, Clone)]
+pub(super) enum Numbers {
+    Real(Vec<f64>),
+    Signed(Vec<i8>),
+    Unsigned(Vec<u8>),
+}
+
+impl Default for Numbers {
+    fn default() -> Self {
+        Self::Real(Vec::new())
+    }
+}
+
+impl Numbers {
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Real(cells) => cells.len(),
+            Self::Signed(cells) => cells.len(),
+            Self::Unsigned(cells) => cells.len(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> f64 {
+        match self {
+            Self::Real(cells) => cells[index],
+            Self::Signed(cells) => cells[index].into(),
+            Self::Unsigned(cells) => cells[index].into(),
+        }
+    }
+}
+
 fn damaged(cause: impl std::fmt::Display) -> Fault {
     Fault::new(format!("the npy file is damaged or cut short ({cause}); save it again with numpy.save"))
 }
@@ -48,22 +82,28 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Table> {
             return Err(Fault::new(format!("the array has {} dimensions; reshape it to two", shape.len())));
         }
     };
-    let by_column = file.order() == Order::Fortran;
-    let mut numbers = values(file, bytes.len())?;
-    if numbers.is_empty() {
+    let numbers = values(file, bytes.len())?;
+    if numbers.len() == 0 {
         return Ok(Table::default());
     }
-    if by_column {
-        numbers = (0..numbers.len()).map(|cell| numbers[cell % width * height + cell / width]).collect();
-    }
-    let rows = (0..height).map(|row| Span { line: row + 1, cells: row * width..(row + 1) * width }).collect();
+    let rows = (0..height)
+        .map(|row| Span { line: row + 1, cells: row * width..(row + 1) * width, written: None })
+        .collect();
     Ok(Table { numbers, rows, columns: (0..width).collect(), ..Table::default() })
 }
 
-fn values(file: NpyFile<&[u8]>, file_size: usize) -> Parsed<Vec<f64>> {
-    fn widen<T: npyz::Deserialize>(file: NpyFile<&[u8]>, to_real: fn(T) -> f64) -> Parsed<Vec<f64>> {
-        let values = file.data::<T>().map_err(|_| unsupported())?.map(|value| value.map(to_real));
-        values.collect::<io::Result<_>>().map_err(damaged)
+fn values(file: NpyFile<&[u8]>, file_size: usize) -> Parsed<Numbers> {
+    fn by_rows<T: npyz::Deserialize, U: Copy>(file: NpyFile<&[u8]>, convert: fn(T) -> U) -> Parsed<Vec<U>> {
+        let height =
+            file.shape().first().filter(|_| file.order() == Order::Fortran).map(|&side| side as usize);
+        let cells = file.data::<T>().map_err(|_| unsupported())?.map(|value| value.map(convert));
+        let cells: Vec<U> = cells.collect::<io::Result<_>>().map_err(damaged)?;
+        let Some(height) = height.filter(|&height| height > 0) else { return Ok(cells) };
+        let width = cells.len() / height;
+        Ok((0..cells.len()).map(|cell| cells[cell % width * height + cell / width]).collect())
+    }
+    fn widen<T: npyz::Deserialize>(file: NpyFile<&[u8]>, to_real: fn(T) -> f64) -> Parsed<Numbers> {
+        by_rows(file, to_real).map(Numbers::Real)
     }
     let DType::Plain(kind) = file.dtype() else { return Err(unsupported()) };
     if file.len() > file_size as u64 {
@@ -75,12 +115,12 @@ fn values(file: NpyFile<&[u8]>, file_size: usize) -> Parsed<Vec<f64>> {
         (TypeChar::Int, 8) => widen::<i64>(file, |x| x as f64),
         (TypeChar::Int, 4) => widen::<i32>(file, f64::from),
         (TypeChar::Int, 2) => widen::<i16>(file, f64::from),
-        (TypeChar::Int, 1) => widen::<i8>(file, f64::from),
+        (TypeChar::Int, 1) => by_rows::<i8, _>(file, |x| x).map(Numbers::Signed),
         (TypeChar::Uint, 8) => widen::<u64>(file, |x| x as f64),
         (TypeChar::Uint, 4) => widen::<u32>(file, f64::from),
         (TypeChar::Uint, 2) => widen::<u16>(file, f64::from),
-        (TypeChar::Uint, 1) => widen::<u8>(file, f64::from),
-        (TypeChar::Bool, 1) => widen::<bool>(file, f64::from),
+        (TypeChar::Uint, 1) => by_rows::<u8, _>(file, |x| x).map(Numbers::Unsigned),
+        (TypeChar::Bool, 1) => by_rows::<bool, _>(file, u8::from).map(Numbers::Unsigned),
         _ => Err(unsupported()),
     }
 }

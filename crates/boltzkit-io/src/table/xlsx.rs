@@ -84,6 +84,7 @@ fn read_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, limit: usize) -> P
         row.push(text);
     }
     table.push_row(line, row.into_iter())?;
+    table.rows.iter_mut().for_each(|span| span.written = None);
     // A number typed as text, like `1,234`, has no locale to go by.
     let has_commas = (0..table.ends.len()).any(|index| table.cell(index).contains(','));
     if has_commas {

@@ -1,0 +1,55 @@
+//! What one cell of data says.
+
+use crate::Row;
+use crate::error::Parsed;
+
+/// The words for off and on.
+pub(super) const TRUTHS: [[&str; 2]; 2] = [["false", "true"], ["no", "yes"]];
+const UNKNOWN: [&str; 7] = ["", "?", "NA", "N/A", "#N/A", "NaN", "null"];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Cell {
+    Unknown,
+    Number(f64),
+    /// One of [`TRUTHS`]: which pair, and whether it is on.
+    Truth(usize, bool),
+    Word,
+}
+
+impl Cell {
+    #[inline]
+    pub fn at(row: Row, column: usize) -> Parsed<Self> {
+        row.plain_number(column).map_or_else(|| Self::any(row, column), |number| Ok(Self::Number(number)))
+    }
+
+    fn any(row: Row, column: usize) -> Parsed<Self> {
+        if let Ok(Some(number)) = row.value_if_numeral(column) {
+            return Ok(Self::Number(number));
+        }
+        let text = row.text(column);
+        if UNKNOWN.iter().any(|word| text.eq_ignore_ascii_case(word)) || text == "？" {
+            return Ok(Self::Unknown);
+        }
+        for (pair, words) in TRUTHS.iter().enumerate() {
+            if let Some(place) = words.iter().position(|word| text.eq_ignore_ascii_case(word)) {
+                return Ok(Self::Truth(pair, place == 1));
+            }
+        }
+        row.value_if_numeral(column).map(|_| Self::Word)
+    }
+
+    /// Whether it is on, if it is 0, ±1 or a truth.
+    pub fn bit(self) -> Option<bool> {
+        match self {
+            Self::Number(number) if number == 0.0 || number.abs() == 1.0 => Some(number == 1.0),
+            Self::Truth(_, on) => Some(on),
+            _ => None,
+        }
+    }
+}
+
+impl Row<'_> {
+    fn value_if_numeral(&self, column: usize) -> Parsed<Option<f64>> {
+        if self.is_word(column) { Ok(None) } else { self.value(column) }
+    }
+}

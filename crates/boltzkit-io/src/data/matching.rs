@@ -1,0 +1,100 @@
+//! Matches a table's columns to the units that are expected.
+
+use std::collections::HashMap;
+
+use boltzkit::learn::Data;
+use boltzkit::{Network, Role};
+
+use super::encode::Source;
+use super::header::Sheet;
+use crate::Table;
+use crate::error::{Fault, Parsed, quoted};
+use crate::names::folded;
+
+pub(super) struct Expected<'a> {
+    /// The units, with no rows.
+    pub data: Data,
+    pub network: Option<&'a Network>,
+    /// Whether columns may be left out.
+    pub are_cues: bool,
+}
+
+impl Expected<'_> {
+    /// The lists of columns that a table with no header may have: as the data had them, one for
+    /// each unit, and for cues, the first without the outputs.
+    fn layouts(&self) -> Vec<Vec<Source>> {
+        let columns = Source::columns_of(&self.data);
+        let mut layouts = vec![columns.clone(), (0..self.data.width()).map(Source::Unit).collect()];
+        if let Some(network) = self.network.filter(|_| self.are_cues) {
+            let roles: Vec<Role> = network.visible_units().map(|unit| network.role(unit)).collect();
+            layouts.push(
+                columns
+                    .into_iter()
+                    .filter(|source| roles[source.units(&self.data)[0]] != Role::Output)
+                    .collect(),
+            );
+        }
+        layouts
+    }
+
+    /// With no header, a column that is empty throughout still takes its place.
+    pub fn restore_empty_columns(&self, table: &mut Table) {
+        let width = Source::columns_of(&self.data).len();
+        if table.width() < width {
+            table.restore_empty_columns(width);
+        }
+    }
+
+    pub fn sources(self, sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
+        let data = &self.data;
+        let all = (0..data.width()).map(Source::Unit).chain(Source::columns_of(data));
+        let exact: HashMap<String, Source> = all.map(|source| (source.name(data), source)).collect();
+        let mut loose = HashMap::new();
+        for (name, &source) in &exact {
+            loose.entry(folded(name)).and_modify(|found| *found = None).or_insert(Some(source));
+        }
+        let find = |name: &str| exact.get(name).copied().or_else(|| *loose.get(&folded(name))?);
+        let is_numbered =
+            exact.keys().all(|name| name.split('=').next().is_some_and(|stem| stem.parse::<u32>().is_ok()));
+        let is_known = |name: &str| find(name).is_some() || self.is_hidden(name);
+        let by_place =
+            !sheet.has_header || (is_numbered && !sheet.columns.iter().all(|column| is_known(&column.name)));
+        if by_place {
+            let layouts = self.layouts();
+            let (found, wanted) = (sheet.columns.len(), layouts[0].len());
+            let problem = format!(
+                "the table has {found} columns, but {wanted} are expected; add a header, or check the file"
+            );
+            let layout = layouts
+                .into_iter()
+                .find(|layout| layout.len() == found)
+                .ok_or_else(|| Fault::new(problem))?;
+            return Ok((self.data, layout));
+        }
+        let (mut sources, mut taken) = (Vec::new(), vec![false; data.width()]);
+        for name in sheet.columns.iter().map(|column| &column.name) {
+            let unknown = || {
+                Fault::new(format!(
+                    "column {} is not expected; rename it, or say --ignore {name}",
+                    quoted(name)
+                ))
+            };
+            let source =
+                find(name).or(self.is_hidden(name).then_some(Source::Skipped)).ok_or_else(unknown)?;
+            if source.units(data).into_iter().any(|unit| std::mem::replace(&mut taken[unit], true)) {
+                return Err(Fault::new(format!("column {} repeats another; leave one out", quoted(name))));
+            }
+            sources.push(source);
+        }
+        let is_lacking = |source: &Source| source.units(data).iter().any(|&unit| !taken[unit]);
+        if let Some(lacking) =
+            Source::columns_of(data).into_iter().find(is_lacking).filter(|_| !self.are_cues)
+        {
+            let name = quoted(&lacking.name(data));
+            return Err(Fault::new(format!(
+                "there is no column {name}; add it, with ? in the cells that are unknown"
+            )));
+        }
+        Ok((self.data, sources))
+    }
+}

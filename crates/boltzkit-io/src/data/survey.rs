@@ -1,0 +1,116 @@
+//! Finds how to encode each column of a table.
+
+use std::collections::BTreeMap;
+
+use boltzkit::learn::Data;
+use boltzkit::{Category, Legend, Values};
+
+use super::cells::{Cell, TRUTHS};
+use super::encode::{Source, level_key};
+use super::header::{Column, Sheet};
+use crate::Row;
+use crate::error::{Fault, Parsed, quoted};
+use crate::limits::LEVELS;
+use crate::names::names_from;
+
+/// From this many rows on, a column in which no word comes twice is taken to label them.
+const FEWEST_LABELLED: usize = 50;
+
+/// What one column holds.
+#[derive(Default)]
+struct Tally<'a> {
+    /// The first row with a number, and the first with a word.
+    number: Option<Row<'a>>,
+    word: Option<Row<'a>>,
+    truths: Option<usize>,
+    has_zero: bool,
+    has_minus: bool,
+}
+
+pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
+    let mut tallies: Vec<Tally> = sheet.columns.iter().map(|_| Tally::default()).collect();
+    for row in sheet.rows() {
+        for (tally, column) in tallies.iter_mut().zip(&sheet.columns) {
+            match Cell::at(row, column.place)? {
+                Cell::Unknown => {}
+                Cell::Number(number) => {
+                    tally.number.get_or_insert(row);
+                    tally.has_zero |= number == 0.0;
+                    tally.has_minus |= number == -1.0;
+                }
+                Cell::Truth(pair, _) => tally.truths = tally.truths.or(Some(pair)),
+                Cell::Word => tally.word = tally.word.or(Some(row)),
+            }
+        }
+    }
+    let (mut names, mut categories, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut has_zero, mut has_minus) = (false, false);
+    for (tally, column) in tallies.iter().zip(&sheet.columns) {
+        let (name, first) = (&column.name, names.len());
+        if let (Some(_), Some(row), false) = (tally.number, tally.word, column.is_categorical) {
+            return Err(row.fault(format!(
+                "column {} holds numbers and also {}; correct that, write ? if it is unknown, or say --categorical {name}",
+                quoted(name),
+                quoted(&row.text(column.place))
+            )));
+        }
+        if tally.number.or(tally.word).is_none() && tally.truths.is_none() {
+            return Err(Fault::new(format!(
+                "column {} has no values; leave it out with --ignore {name}",
+                quoted(name)
+            )));
+        }
+        let levels = if column.is_categorical || tally.word.is_some() {
+            let levels = levels(sheet, column)?;
+            names.extend(
+                levels[usize::from(levels.len() == 2)..].iter().map(|level| format!("{name}={level}")),
+            );
+            levels
+        } else {
+            names.push(name.clone());
+            tally
+                .truths
+                .filter(|_| tally.number.is_none())
+                .map_or(Vec::new(), |pair| TRUTHS[pair].map(String::from).into())
+        };
+        if levels.is_empty() {
+            (has_zero, has_minus) =
+                (has_zero || tally.has_zero || column.threshold.is_some(), has_minus || tally.has_minus);
+            sources.push(Source::Unit(first));
+        } else {
+            sources.push(Source::Category(categories.len()));
+            categories.push(Category { column: name.clone(), levels, units: (first..names.len()).collect() });
+        }
+    }
+    let values = if has_minus && !has_zero { Values::Spin } else { Values::Binary };
+    let legend = Legend { categories, ..Legend::default() };
+    Ok((Data::new(names_from(names)?)?.with_values(values).with_legend(legend)?, sources))
+}
+
+/// A column's words in order, each as it is first spelt.
+fn levels(sheet: &Sheet, column: &Column) -> Parsed<Vec<String>> {
+    let (mut levels, name) = (BTreeMap::new(), &column.name);
+    for row in sheet.rows() {
+        if Cell::at(row, column.place)? != Cell::Unknown {
+            let text = row.text(column.place);
+            levels.entry(level_key(&text)).or_insert(text);
+        }
+        if levels.len() > LEVELS {
+            break;
+        }
+    }
+    let are_labels =
+        levels.len() == sheet.rows().len() && levels.len() >= FEWEST_LABELLED && !column.is_categorical;
+    if levels.len() > LEVELS || are_labels {
+        let count = if are_labels {
+            "a different word in each row".into()
+        } else {
+            format!("over {LEVELS} different words")
+        };
+        return Err(Fault::new(format!(
+            "column {} has {count}; leave it out with --ignore {name}",
+            quoted(name)
+        )));
+    }
+    Ok(levels.into_values().map(String::from).collect())
+}
