@@ -1,0 +1,88 @@
+//! `boltzkit score`: the log-likelihood of data under a model.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use boltzkit::learn::{Estimate, Score, ScoreOptions, score_with};
+use boltzkit_io::DataOptions;
+
+use super::{describe_data, describe_machine, inputs, print, read_model, watched};
+use crate::commands::Ending;
+use crate::failure::Result;
+use crate::output::{self, FileKind, OutputFile, row};
+
+/// Give the log-likelihood of data under a model
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+#[command(after_help = "Example:\n  boltzkit score pets.toml examples/pets.csv")]
+pub struct Arguments {
+    /// The model
+    #[arg(value_name = "MODEL")]
+    model: PathBuf,
+    /// A table with the model's columns, or PNG pictures; `-` is standard input
+    #[arg(value_name = "DATA", required = true)]
+    data: Vec<PathBuf>,
+    /// Save each row's log-likelihood
+    #[arg(short, long, value_name = "FILE.csv")]
+    output: Option<PathBuf>,
+    /// Print one JSON object in place of the summary
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    options: ScoreOptions,
+    #[command(flatten)]
+    reading: DataOptions,
+}
+
+pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
+    let Arguments { model, data, output: path, json, options, reading } = arguments;
+    let sources = inputs(data.iter().chain([&model]))?;
+    let file = path.map(|path| OutputFile::check("output", &path, &[FileKind::Csv], &sources)).transpose()?;
+    let network = read_model(&model)?;
+    let data = boltzkit_io::read_data_for(&data, &reading, &network)?;
+    let (score, ending) =
+        match watched(quiet, |()| Ok(()), |hooks| score_with(&network, &data, &options, hooks)) {
+            (Err(_), Ending::Interrupted) => {
+                output::remark("note", "the run was interrupted before its first estimate");
+                return Ok(Ending::Interrupted);
+            }
+            (score, ending) => (score?, ending),
+        };
+    let write_rows = |bytes: &mut Vec<u8>| {
+        writeln!(bytes, "row,log_likelihood")?;
+        (1..).zip(&score.rows).try_for_each(|(number, value): (usize, _)| writeln!(bytes, "{number},{value}"))
+    };
+    let saved = file.as_ref().map(|file| file.save(write_rows).map(|()| &file.path)).transpose();
+    let printed = print(json, &score, |out| {
+        row(out, "model", describe_machine(&network))?;
+        row(out, "data", describe_data(&data))?;
+        write_summary(out, &score)?;
+        saved.iter().flatten().try_for_each(|path| row(out, "saved", path.display()))
+    });
+    saved.and(printed).map(|()| ending)
+}
+
+fn write_summary(out: &mut impl Write, score: &Score) -> io::Result<()> {
+    let (value, given) = (score.log_likelihood, if score.conditional { ", given the inputs" } else { "" });
+    if score.exact {
+        row(out, "likelihood", format_args!("{value:.4} nats a row{given}, exact"))?;
+    } else {
+        let error = score.standard_error;
+        row(
+            out,
+            "likelihood",
+            format_args!("{value:.4} ± {error:.4} nats a row{given}, the lower of two estimates"),
+        )?;
+        for (label, estimate) in [("forward", score.forward), ("reverse", score.reverse)] {
+            let shown = |Estimate { value, standard_error, .. }| format!("{value:.4} ± {standard_error:.4}");
+            row(
+                out,
+                label,
+                estimate.map_or("wrong, since its Z is below the sum over the rows".into(), shown),
+            )?;
+        }
+    }
+    row(out, "baseline", format_args!("{:.4} for independent units", score.independent))?;
+    row(out, "seconds", format_args!("{:.3}", score.seconds))?;
+    if score.exact { Ok(()) } else { row(out, "seed", score.seed) }
+}

@@ -1,0 +1,99 @@
+//! The examples of learning and of memories, as the manual runs them.
+
+use std::path::Path;
+
+use serde_json::json;
+
+use crate::{Folder, assert_has};
+
+fn with_examples() -> Folder {
+    fn copy(from: &Path, to: &Path) {
+        std::fs::create_dir(to).unwrap();
+        for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+            let (from, to) = (entry.path(), to.join(entry.file_name()));
+            if from.is_dir() { copy(&from, &to) } else { std::fs::copy(from, to).map(drop).unwrap() }
+        }
+    }
+    let folder = Folder::new();
+    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), &folder.path("examples"));
+    folder
+}
+
+#[test]
+fn xor_is_learned_scored_predicted_and_solved() {
+    let folder = with_examples();
+    let trained = folder.json(
+        "train examples/xor.csv --hidden 2 --outputs xor --seed 1 -o xor.safetensors --curve curve.csv",
+    );
+    let score = folder.json("score xor.safetensors examples/xor.csv");
+    assert!(score["log_likelihood"].as_f64().unwrap() > -0.1);
+    assert_eq!((&score["exact"], &score["conditional"]), (&json!(true), &json!(true)));
+    assert_eq!(folder.read("curve.csv").lines().count(), trained["curve"].as_array().unwrap().len() + 1);
+    folder.write("inputs.csv", "b,a\n0,0\n1,0\n0,1\n1,1\n");
+    assert_eq!(folder.text("recall xor.safetensors inputs.csv"), folder.read("examples/xor.csv"));
+    assert_eq!(folder.json("solve xor.safetensors --clamp a=1 --clamp b=0")["solution"][2], 1);
+}
+
+#[test]
+fn the_encoder_passes_four_words_through_two_units() {
+    let folder = with_examples();
+    assert_has(
+        &folder.text("memorize examples/encoder.csv --outputs out --hidden 2 --seed 1 -o encoder.toml"),
+        "4 of 4",
+    );
+    folder.write("cues.csv", "in,out\nc,?\na,\n");
+    assert_eq!(folder.text("recall encoder.toml cues.csv"), "in,out\nc,c\na,a\n");
+}
+
+#[test]
+fn noisy_and_half_hidden_letters_are_recalled() {
+    let folder = with_examples();
+    assert_eq!(folder.json("memorize examples/letters -o letters.toml")["unstable"], json!([]));
+    let recalled = folder.json("recall letters.toml examples/noisy-letters");
+    assert_eq!(
+        recalled["nearest"],
+        json!([1, 3, 6].map(|pattern| json!({"pattern": pattern, "distance": 0})))
+    );
+    assert_eq!(recalled["changed"], json!([9, 9, 0]));
+    folder.text("recall letters.toml examples/noisy-letters/K.png -o clean.png");
+    assert_eq!(folder.json("recall letters.toml clean.png")["changed"], json!([0]));
+}
+
+#[test]
+fn unknown_cells_are_filled_and_known_ones_kept_and_training_goes_on() {
+    let folder = with_examples();
+    folder.text("train examples/pets.csv --seed 1 -o pets.toml");
+    folder.text("train examples/pets.csv --seed 1 --start pets.toml -o pets.toml");
+    folder.write("cues.csv", "kind,furry,swims,noisy\n?,no,yes,no\nfish,yes,no,yes\nparrot,,,\n");
+    folder.text("recall pets.toml cues.csv -o filled.csv");
+    assert_eq!(
+        folder.read("filled.csv"),
+        "kind,furry,swims,noisy\nfish,no,yes,no\nfish,yes,no,yes\nparrot,no,no,yes\n"
+    );
+    assert_has(&folder.text("recall pets.toml cues.csv --probabilities"), "kind=cat,kind=dog,kind=fish");
+}
+
+#[test]
+fn a_teaching_rule_prints_each_step() {
+    let arguments =
+        "train examples/equal-ends.csv --weights p --start examples/equal-ends.toml --hold-thresholds";
+    let text = with_examples().text(&format!("{arguments} --rule share --steps 1 -o taught.toml"));
+    ["G = 1.0795", "P⁺ = 0.2007   P⁻ = 0.5227", "G = 0.7145"].iter().for_each(|part| assert_has(&text, part));
+}
+
+#[test]
+fn refusals_name_the_option_and_leave_no_file() {
+    let folder = with_examples();
+    for (options, cause) in [
+        ("-o m.qubo", ".toml or .safetensors"),
+        ("-o m.toml --outputs xro", "the nearest name is `xor`"),
+        ("-o m.toml --hidden 99999", "past the limit"),
+        ("-o m.toml --hidden 2 --estimator pl", "--estimator of this kind cannot learn hidden units"),
+        ("-o m.toml --l1 -1", "--l1 must be"),
+        ("-o m.toml --start examples/equal-ends.toml", "column `a` is not expected"),
+    ] {
+        folder.refuses(&format!("train examples/xor.csv {options}"), cause);
+    }
+    folder.refuses("memorize examples/pets.csv -o m.toml", "pattern 3 has unknown cells");
+    assert!(!folder.path("m.toml").exists());
+}
