@@ -1,0 +1,1 @@
+"""The parts that measure learning. Their peers are in requirements-learning.txt."""
