@@ -17,6 +17,8 @@ const RENEWAL: f32 = 0.002;
 const FLOOR: f32 = 1e-6;
 /// The share of the way that a hidden centre moves in a step. A power of two multiplies exactly.
 const DRIFT: f32 = 1.0 / 64.0;
+/// The vectors of weights past which a machine no longer fits in the second cache.
+const LARGE: f64 = 8000.0;
 /// The blocks that are computed. The fourth is the mirror of the second.
 const BLOCKS: [(usize, usize); 3] = [(VISIBLE, VISIBLE), (VISIBLE, HIDDEN), (HIDDEN, HIDDEN)];
 
@@ -48,6 +50,8 @@ pub(in crate::learn) struct Update {
     steps: u64,
     /// For each visible unit, the last step that moved its weights to the hidden ones.
     moved_at: Vec<u64>,
+    /// Only a large machine gains enough from that to be worth its slight bias.
+    skips_idle: bool,
 }
 
 impl Update {
@@ -67,6 +71,7 @@ impl Update {
             lit: sizes.map(|size| vec![Vec::new(); size]),
             samples: 0,
             steps: 0,
+            skips_idle: machine.vectors() > LARGE,
             moved_at: vec![0; sizes[VISIBLE]],
         }
     }
@@ -176,7 +181,7 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
         gradient.resize(shifts.len(), Lanes::default());
         for (unit, lit) in update.lit[from].iter().enumerate() {
             let (centre, mut pace) = (at(&centres[from], unit), pace);
-            if from != to {
+            if from != to && update.skips_idle {
                 // A unit that is off in the whole batch has next to no gradient. Its penalty can wait.
                 if lit.is_empty() {
                     continue;
@@ -213,7 +218,8 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
         for (bias, shift) in machine.biases[to].iter_mut().zip(&shifts) {
             bias.store(bias.load(simd) - shift.load(simd));
         }
-        let has_moved = |units: &[Vec<Entry>]| from == to || units.iter().any(|lit| !lit.is_empty());
+        let moves_all = from == to || !update.skips_idle;
+        let has_moved = |units: &[Vec<Entry>]| moves_all || units.iter().any(|lit| !lit.is_empty());
         let moved = update.lit[from].chunks(LANES).enumerate().filter(|(_, units)| has_moved(units));
         mirror(simd, machine, (from, to), &moved.map(|(down, _)| down).collect::<Vec<_>>());
     }

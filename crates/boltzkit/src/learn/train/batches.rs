@@ -10,27 +10,24 @@ use crate::learn::engine::{CYCLES_PER_SECOND, Pace};
 use crate::learn::graph::{HIDDEN, VISIBLE};
 
 const BATCH: usize = 64;
-/// The most moments of a leg whose parameters are averaged.
-const SNAPSHOTS: f64 = 200.0;
-const MOST_STAGES: usize = 7;
+const MOST_STAGES: usize = 6;
 /// A stage has this many steps, if they take no more than `STAGE_WORK` cycles.
-const STAGE_STEPS: f64 = 30_000.0;
+const STAGE_STEPS: f64 = 25_000.0;
 const STAGE_WORK: f64 = 6e9;
 /// The cycles between two looks at the clock.
-const STRIDE_WORK: f64 = 4e6;
+const STRIDE_WORK: f64 = 2e6;
 /// The work of judging a stage, as a share of the stage's own.
-const JUDGING_SHARE: f64 = 0.15;
+const JUDGING_SHARE: f64 = 0.25;
 /// The same where the epochs are given, so that less depends on it; and the fewest cycles.
 const GLANCING_SHARE: f64 = 0.03;
 const LEAST_JUDGING: f64 = 3e7;
 /// With an L1 penalty, weights below this only jitter about zero.
 const JITTER: f64 = 0.01;
-/// A stage that adds less than this to the log-likelihood is the last.
+/// A stage must add this to the log-likelihood to count as a gain.
 const LEAST_GAIN: f64 = 0.005;
-
-pub(super) fn env(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
+/// The steps of a polish and its first step size, as shares of a stage's.
+const POLISH_STEPS: f64 = 0.4;
+const POLISH_RATE: f64 = 0.02;
 
 /// One fall of the step size, or a part of it.
 #[derive(Clone, Copy)]
@@ -39,83 +36,98 @@ struct Leg {
     seconds: f64,
     /// The shares of the first step size at which it begins and ends.
     rates: (f64, f64),
-    /// The share of it, at the end, over which the parameters are averaged.
-    averaged: f64,
     /// Its share of the work that remains.
     share: f64,
 }
 
-impl Search<'_> {
+impl Leg {
+    fn stage(learner: &Sampled, seconds: f64) -> Self {
+        let affordable = if seconds.is_finite() { f64::INFINITY } else { STAGE_WORK / learner.step_cost() };
+        Self { steps: STAGE_STEPS.min(affordable).ceil(), seconds, rates: (1.0, 0.0), share: 0.25 }
+    }
+}
+
+impl<'a> Search<'a> {
     /// `hint` is a penalty that suited another estimator.
     pub fn by_batches(&mut self, asked: Estimator, hint: Option<Penalty>, whole: Option<Fit>) {
-        let (rows, frame) = self.fit;
         self.stop = Stop::Schedule;
         let estimator = if asked == Estimator::Auto { Estimator::Persistent } else { asked };
-        let batch = self.options.batch.unwrap_or(BATCH);
-        let seed = self.next_seed();
-        let mut learner = Sampled::new(self.graph, rows, frame, &self.start, (estimator, batch), seed);
-        let (mut penalty, seconds) = (self.first_penalty(hint), self.run.seconds_left());
+        let mut learner = self.learner(self.fit, &self.start.clone(), estimator);
+        let (mut penalty, rows) = (self.first_penalty(hint), self.fit.0.len());
         if let Some(epochs) = self.options.epochs {
             return self.by_epochs(&mut learner, penalty, epochs as f64);
         }
         let stages = if self.walks() { MOST_STAGES } else { 2 };
-        let seconds = seconds / (stages + 1) as f64 / (1.0 + JUDGING_SHARE);
-        let leg = |learner: &Sampled| {
-            let affordable =
-                if seconds.is_finite() { f64::INFINITY } else { STAGE_WORK / learner.step_cost() };
-            Leg {
-                steps: env("STEPS", STAGE_STEPS).min(affordable).ceil(),
-                seconds,
-                rates: (1.0, env("FLOOR", 0.3)),
-                averaged: env("AVG", 0.5),
-                share: 0.3,
+        let seconds = self.run.seconds_left() / (stages + 2) as f64 / (1.0 + JUDGING_SHARE);
+        let (mut highest, mut misses, mut is_stuck) = (f64::NEG_INFINITY, 0, false);
+        for _ in 0..stages {
+            let leg = Leg::stage(&learner, seconds);
+            let (candidate, work) = self.run_leg(&mut learner, rows, penalty, leg);
+            let mut value = self.offer(candidate.clone(), JUDGING_SHARE * work).unwrap_or(f64::NEG_INFINITY);
+            let may_temper = asked == Estimator::Auto && !self.graph.is_conditional() && !(self.halted)();
+            is_stuck = may_temper && (is_stuck || learner.is_stuck());
+            if is_stuck {
+                let polished = self.polish(self.fit, &candidate, seconds);
+                value =
+                    self.offer(polished, JUDGING_SHARE * work).map_or(value, |polished| polished.max(value));
             }
-        };
-        let mut may_temper = asked == Estimator::Auto && !self.graph.is_conditional();
-        let mut highest = f64::NEG_INFINITY;
-        for stage in 0..stages {
-            let (candidate, work) = self.run_leg(&mut learner, rows.len(), penalty, leg);
-            let value = self.offer(candidate, JUDGING_SHARE * work).unwrap_or(f64::NEG_INFINITY);
             if (self.halted)() {
                 return;
             }
-            if stage == 0 || value >= highest + LEAST_GAIN {
-                highest = value;
-                if self.walks() && self.given_penalty().is_none() {
-                    penalty = penalty.times(1.0 / EASING);
-                }
-            } else if std::mem::take(&mut may_temper) && learner.is_stuck() {
-                // The stage may have failed for its chains and not for its penalty.
-                let (from, seed) = (
-                    if self.has_learned { &self.best.parameters } else { &self.start },
-                    self.run.seed.child(0),
-                );
-                learner = Sampled::new(self.graph, rows, frame, from, (Estimator::Tempered, batch), seed);
-            } else {
+            misses = if value > highest + LEAST_GAIN { 0 } else { misses + 1 };
+            // Where chains are stuck, a stage may fail by chance.
+            if misses > 2 * usize::from(is_stuck) && highest.is_finite() {
                 self.stop = Stop::Stalled;
                 break;
             }
+            highest = highest.max(value);
+            if self.walks() && self.given_penalty().is_none() {
+                penalty = penalty.times([1.0 / EASING, EASING, 1.0][misses.min(2)]);
+            }
         }
-        if let Some((rows, frame)) = whole.filter(|_| self.has_learned) {
-            let Candidate { parameters, penalty, .. } = self.for_whole(&self.best, frame);
-            let estimator =
-                if self.best.estimator == Estimator::Tempered { Estimator::Tempered } else { estimator };
-            let (kind, seed) = ((estimator, batch), self.next_seed());
-            let mut learner = Sampled::new(self.graph, rows, frame, &parameters, kind, seed);
-            let (candidate, work) =
-                self.run_leg(&mut learner, rows.len(), penalty, |learner| Leg { share: 0.9, ..leg(learner) });
-            self.offer_refitted(candidate, JUDGING_SHARE * work);
+        let Some(whole) = whole.filter(|_| self.has_learned) else { return };
+        let (best, leg) = (self.for_whole(&self.best, whole.1), Leg::stage(&learner, seconds));
+        let work = JUDGING_SHARE * leg.steps * learner.step_cost();
+        let mut learner = self.learner(whole, &best.parameters, estimator);
+        let (mut candidate, _) = self.run_leg(&mut learner, whole.0.len(), best.penalty, leg);
+        if is_stuck {
+            candidate = self.polish(whole, &candidate, seconds);
         }
+        self.offer_refitted(candidate, work);
+    }
+
+    fn learner<'r>(&mut self, (rows, frame): Fit<'r>, parameters: &[f64], estimator: Estimator) -> Sampled<'r>
+    where
+        'a: 'r,
+    {
+        let batch = self.options.batch.unwrap_or(BATCH);
+        Sampled::new(self.graph, rows, frame, parameters, (estimator, batch), self.next_seed())
+    }
+
+    /// Stuck chains learn the shape of each mode, but not its weight. That takes tempering, and
+    /// steps so small that the chains keep up with them.
+    fn polish(&mut self, fit: Fit, candidate: &Candidate, seconds: f64) -> Candidate {
+        let mut learner = self.learner(fit, &candidate.parameters, Estimator::Tempered);
+        let stage = Leg::stage(&learner, seconds / 2.0);
+        let leg = Leg {
+            steps: (stage.steps * POLISH_STEPS).ceil(),
+            rates: (POLISH_RATE, 0.0),
+            share: 0.1,
+            ..stage
+        };
+        self.run_leg(&mut learner, fit.0.len(), candidate.penalty, leg).0
     }
 
     fn first_penalty(&self, hint: Option<Penalty>) -> Penalty {
         let evidence = self.fit.1.evidence;
-        let is_first = self.walks() && self.options.start.is_none();
+        let l2 = |prior: f64| Penalty { l1: 0.0, l2: prior / evidence };
         // Where rules tie the units, the pseudolikelihood wants no penalty, but chains need one to mix.
-        let heaviness = |hint: Penalty| hint.l2 * evidence + 30.0 * hint.l1 * evidence.sqrt();
+        let is_slight = |hint: Penalty| hint.l2 * evidence + 30.0 * hint.l1 * evidence.sqrt() < 0.3;
         self.given_penalty().unwrap_or_else(|| match hint {
-            Some(hint) => hint.times((env("HEAVY", 0.3) / heaviness(hint)).max(1.0)),
-            None => Penalty { l1: 0.0, l2: if is_first { env("L2", 9.0) } else { 1.0 } / evidence },
+            Some(hint) if is_slight(hint) => l2(0.6),
+            Some(hint) => hint,
+            None if self.walks() && self.options.start.is_none() => l2(9.0),
+            None => l2(1.0),
         })
     }
 
@@ -125,14 +137,14 @@ impl Search<'_> {
         let steps = (epochs * rows as f64 / learner.batch as f64).ceil();
         let least_judging = LEAST_JUDGING.max(20_000.0 * learner.machine.sweep_cost());
         let legs = (GLANCING_SHARE * steps * learner.step_cost() / least_judging)
-            .clamp(1.0, epochs.min(20.0))
-            .floor();
+            .floor()
+            .clamp(1.0, epochs.min(20.0));
         let seconds = 0.9 * self.run.seconds_left() / legs / (1.0 + GLANCING_SHARE);
         for done in (0..legs as u32).map(f64::from) {
             let rates = (1.0 - done / legs, 1.0 - (done + 1.0) / legs);
             let steps = (steps * (done + 1.0) / legs).round() - (steps * done / legs).round();
-            let leg = Leg { steps, seconds, rates, averaged: env("EAVG", 0.0), share: 1.0 / (legs - done) };
-            let (candidate, work) = self.run_leg(learner, rows, penalty, |_| leg);
+            let leg = Leg { steps, seconds, rates, share: 1.0 / (legs - done) };
+            let (candidate, work) = self.run_leg(learner, rows, penalty, leg);
             self.offer(candidate, (GLANCING_SHARE * work).max(LEAST_JUDGING));
             if (self.halted)() {
                 return;
@@ -146,40 +158,32 @@ impl Search<'_> {
         learner: &mut Sampled,
         rows: usize,
         penalty: Penalty,
-        leg: impl Fn(&Sampled) -> Leg,
+        leg: Leg,
     ) -> (Candidate, f64) {
-        let Leg { steps, seconds, rates, averaged, share } = leg(learner);
-        let widest = self.graph.sizes[VISIBLE].max(self.graph.sizes[HIDDEN]) as f64;
-        let suited =
-            env("RATE", 0.1) * (learner.batch.min(4 * BATCH) as f64 / BATCH as f64 / widest.max(16.0)).sqrt();
+        let Leg { steps, seconds, rates, share } = leg;
+        let widest = self.graph.sizes[VISIBLE].max(self.graph.sizes[HIDDEN]).max(16) as f64;
+        let suited = 0.1 * (learner.batch.min(4 * BATCH) as f64 / BATCH as f64 / widest).sqrt();
         let (rate, cost) = (self.options.learning_rate.unwrap_or(suited), learner.step_cost());
-        let (began, stride) = (self.run.seconds(), (STRIDE_WORK / cost).min(steps / 100.0).ceil());
-        let (mut done, mut progress, mut mean, mut snapshots) = (0.0, 0.0, Vec::new(), 0.0);
+        let (began, stride) = (self.run.seconds(), (STRIDE_WORK / cost).min(steps / 200.0).ceil());
+        let (mut done, mut progress) = (0.0, 0.0);
         while progress < 1.0 && !(self.halted)() {
             let rate = rate * (rates.0 + (rates.1 - rates.0) * progress);
-            let stride = stride.min(steps - done);
-            (0..stride as usize).for_each(|_| {
-                learner.step(Pace { rate: rate as f32, l1: penalty.l1 as f32, l2: penalty.l2 as f32 })
-            });
-            if (done / stride) as u64 % 16 == 0 {
+            let pace = Pace { rate: rate as f32, l1: penalty.l1 as f32, l2: penalty.l2 as f32 };
+            if ((done / stride) as u64).is_multiple_of(16) {
                 learner.machine.find_rivals();
             }
+            let stride = stride.min(steps - done);
+            (0..stride as usize).for_each(|_| learner.step(pace));
             done += stride;
             self.epochs += stride * learner.batch as f64 / rows as f64;
-            let reached = (done / steps).max((self.run.seconds() - began) / seconds);
+            let reached = (done / steps).max((self.run.seconds() - began) / seconds).min(1.0);
             self.advance((reached - progress) * share / (1.0 - progress * share));
             progress = reached;
-            if progress >= 1.0 - averaged * (1.0 - snapshots / SNAPSHOTS) {
-                snapshots += 1.0;
-                mean.resize(self.graph.parameters(), 0.0);
-                let now = learner.machine.parameters(self.graph);
-                mean.iter_mut().zip(now).for_each(|(mean, now)| *mean += (now - *mean) / snapshots);
-            }
         }
         if done < steps {
             self.stop = Stop::Time;
         }
-        let mut parameters = if mean.is_empty() { learner.machine.parameters(self.graph) } else { mean };
+        let mut parameters = learner.machine.parameters(self.graph);
         for (i, j, place) in self.graph.weights().filter(|_| penalty.l1 > 0.0) {
             if parameters[place].abs() < JITTER {
                 let weight = std::mem::take(&mut parameters[place]);
@@ -187,8 +191,7 @@ impl Search<'_> {
                 parameters[j] += weight * self.fit.1.centres[i];
             }
         }
-        let work =
-            if seconds.is_finite() { (done * cost).min(seconds * CYCLES_PER_SECOND) } else { done * cost };
+        let work = (done * cost).min(seconds * CYCLES_PER_SECOND);
         (Candidate { parameters, estimator: learner.estimator, penalty }, work)
     }
 }

@@ -41,7 +41,7 @@ impl Frame {
     pub fn new(graph: &Graph, rows: &Rows, evidence: f64, held: Option<Values>) -> Self {
         let (mut means, mut priors) = (vec![0.5; graph.slots()], vec![0.0; graph.slots()]);
         if held.is_none() && graph.sizes[HIDDEN] > MANY_HIDDEN {
-            means[graph.layer(HIDDEN)].fill(super::batches::env("HM", SPARSE_MEAN));
+            means[graph.layer(HIDDEN)].fill(SPARSE_MEAN);
         }
         let (tallies, rarest) = (rows.tallies(), 0.5 / (evidence + 1.0));
         for (mean, [on, off]) in means.iter_mut().zip(&tallies).filter(|(_, [on, off])| on + off > 0.0) {

@@ -95,7 +95,7 @@ impl<'a> Sampled<'a> {
     pub fn step_cost(&self) -> f64 {
         let sweeps = match self.estimator {
             Estimator::Annealed => 2 * ANNEALING_SWEEPS,
-            Estimator::Tempered => RUNGS,
+            Estimator::Tempered => RUNGS / 2,
             _ => 2 + ROW_SWEEPS * self.row_states.iter().filter(|states| !states.is_empty()).count(),
         };
         (self.batch * sweeps) as f64 * self.machine.sweep_cost() + 8.0 * self.machine.vectors()
@@ -192,6 +192,6 @@ impl<'a> Sampled<'a> {
                 .map(|(a, b)| f64::from((a ^ b).count_ones()))
                 .sum()
         };
-        distance(0) < 0.7 * distance(1)
+        distance(0) < 0.85 * distance(1)
     }
 }

@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use crate::learn::engine::{Chain, Machine, Sampler};
 
-pub(super) const RUNGS: usize = 8;
+pub(super) const RUNGS: usize = 16;
 /// The gaps between rungs are tuned towards this rate of swaps.
 const SWAP_RATE: f32 = 0.3;
 const TUNING: f32 = 0.002;
