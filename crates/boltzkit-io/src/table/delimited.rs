@@ -56,6 +56,11 @@ fn guess_separator(text: &str) -> u8 {
     let counts = SEPARATORS.map(|separator| (count(&|c| c == char::from(separator)), separator));
     let (split, best) = counts.into_iter().rev().max_by_key(|&(split, _)| split).unwrap_or((0, b','));
     let spaced = rows.iter().filter(|row| row.split_whitespace().nth(1).is_some()).count();
+    if split == 0 && spaced == 0 {
+        // One column, or one with only empty ones after it.
+        let last = rows.first().and_then(|row| row.bytes().last());
+        return last.filter(|byte| SEPARATORS.contains(byte)).unwrap_or(best);
+    }
     let decimal_commas =
         best == b',' && spaced >= split && rows.iter().all(|row| has_only_decimal_commas(row));
     if spaced > 0 && (decimal_commas || 2 * split < spaced) { b' ' } else { best }

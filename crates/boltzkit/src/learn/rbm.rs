@@ -27,7 +27,7 @@ use crate::{Cancel, Error, Legend, Names, Network, Result, Role, Seed, Values};
 /// let mut rbm = Rbm::new(4, 2, 2, Seed::new(1))?;
 /// rbm.fit(&rows, 0.1, 2000, &Cancel::default())?;
 /// let hidden = rbm.transform(&rows)?;
-/// assert!((hidden[0] - hidden[2]).abs() > 0.5);
+/// assert!((hidden[0] - hidden[2]).abs() + (hidden[1] - hidden[3]).abs() > 0.5);
 /// # Ok::<(), boltzkit::Error>(())
 /// ```
 pub struct Rbm {

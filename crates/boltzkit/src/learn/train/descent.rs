@@ -158,7 +158,8 @@ impl Descent<'_> {
                 return Some(next);
             }
             // The lowest point of the parabola through what is known.
-            length *= (-promised / (2.0 * (change - promised))).max(0.1).min(0.5);
+            let lowest = -promised / (2.0 * (change - promised));
+            length *= if lowest.is_nan() { 0.1 } else { lowest.clamp(0.1, 0.5) };
         }
         None
     }

@@ -22,6 +22,8 @@ const STEPS: std::ops::RangeInclusive<f64> = 30.0..=2000.0;
 /// Small machines with hidden units have poor local optima, so they get this many starts.
 const MOST_STARTS: f64 = 16.0;
 const JUDGING_WORK: f64 = 1e9;
+/// Chance alone gives a mismatch near 1, and a penalty adds a little. A wrong model gives tens.
+const MISMATCH: f64 = 2.0;
 /// The most units whose correlations are compared with the data's.
 const COMPARED_UNITS: usize = 300;
 
@@ -221,7 +223,7 @@ impl Search<'_> {
         let units = margin..rows.width - margin;
         let mismatch = Correlations::of_rows(&data, units.clone())
             .mismatch(&Correlations::of_rows(&samples, units), sizes);
-        if mismatch <= 1.0 && self.has_learned && !rows.has_unknown() {
+        if mismatch <= MISMATCH && self.has_learned && !rows.has_unknown() {
             return whole.into_iter().for_each(|whole| self.refit_locally(whole, factor));
         }
         self.by_batches(Estimator::Auto, Some(penalty), whole);

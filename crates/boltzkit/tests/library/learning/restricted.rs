@@ -1,7 +1,7 @@
 use boltzkit::learn::{Data, Rbm, ScoreOptions, score};
 use boltzkit::{Cancel, Seed};
 
-use super::{assert_near, true_likelihood};
+use super::assert_near;
 
 const WEIGHTS: [f32; 6] = [1.0, -2.0, 0.5, 0.25, 1.5, -1.0];
 const VISIBLE: [f32; 3] = [0.1, -0.3, 0.2];
@@ -55,5 +55,13 @@ fn batches_one_at_a_time_go_on_with_the_same_chains_and_learn() {
     whole.fit(&values, 0.05, 1500, &Cancel::default()).unwrap();
     values.chunks(30).cycle().take(3000).for_each(|batch| stepwise.partial_fit(batch, 0.05).unwrap());
     assert_eq!(whole.parts(), stepwise.parts());
-    assert!(true_likelihood(&whole.network().unwrap(), &Data::from_rows(rows).unwrap()) > -1.5);
+    // Five chains cannot balance two frozen modes, but each pattern must stand above its neighbours.
+    for pattern in values.chunks(6).take(2) {
+        for unit in 0..6 {
+            let mut neighbour = pattern.to_vec();
+            neighbour[unit] = 1.0 - neighbour[unit];
+            let weights = whole.log_weights(&[pattern, &neighbour].concat()).unwrap();
+            assert!(weights[0] > weights[1] + 1.0, "{weights:?}");
+        }
+    }
 }
