@@ -54,6 +54,8 @@ pub(super) struct Search<'a> {
     first_held: usize,
     likelihood: Likelihood<'a>,
     independent: f64,
+    /// Whether the last candidate's gain over independent units could have been chance.
+    is_doubtful: bool,
     curve: Vec<CurvePoint>,
     seeds: u64,
 }
@@ -103,6 +105,7 @@ impl<'a> Search<'a> {
             judged,
             first_held,
             independent,
+            is_doubtful: false,
             curve: Vec::new(),
             seeds: 0,
         })
@@ -159,9 +162,28 @@ impl<'a> Search<'a> {
                 .then(|| rows.map(|row| self.judged.weight(row) * evaluation.rows[row]).sum::<f64>() / total)
         };
         let (train, held_out) = (mean(0..self.first_held)?, mean(self.first_held..self.judged.len()));
+        self.is_doubtful = self.could_be_chance(&evaluation.rows);
         let shown = held_out.filter(|_| !self.refitted);
         self.record((candidate.estimator, candidate.penalty), Measure::LogLikelihood, train, shown);
         Some((held_out.unwrap_or(train), evaluation.is_exact))
+    }
+
+    /// Whether the held-out rows gain less than two standard errors over independent units. Among
+    /// many stages judged on few rows, one would otherwise win by luck.
+    fn could_be_chance(&self, values: &[f64]) -> bool {
+        let (rows, frame) = (&self.judged, self.fit.1);
+        if self.held.is_none() || self.options.start.is_some() || !frame.learns_biases || !rows.is_counted() {
+            return false;
+        }
+        let logs: Vec<[f64; 2]> = frame.means.iter().map(|&mean| [1.0 - mean, mean].map(libm::log)).collect();
+        let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
+        for (row, value) in values.iter().enumerate().skip(self.first_held) {
+            let own = |unit: usize| rows.get(row, unit).map(|on| logs[unit][usize::from(on)]);
+            let (gain, weight) =
+                (value - self.graph.modelled().filter_map(own).sum::<f64>(), rows.weight(row));
+            (count, sum, squares) = (count + weight, sum + weight * gain, squares + weight * gain * gain);
+        }
+        sum < 2.0 * (squares - sum * sum / count).max(0.0).sqrt()
     }
 
     /// Judges a candidate, keeps it if it is the best, and returns its log-likelihood.
@@ -173,7 +195,7 @@ impl<'a> Search<'a> {
         let wins = match (value, self.value) {
             // A run that is cut short in its first stage has nothing better to show.
             (None, _) => !self.has_learned && self.options.start.is_none() && (self.halted)(),
-            (Some(new), old) => old.is_none_or(|old| new.0 > old.0),
+            (Some(new), old) => !self.is_doubtful && old.is_none_or(|old| new.0 > old.0),
         };
         if wins {
             self.keep(candidate, value);

@@ -49,7 +49,7 @@ fn a_gibbs_step_and_a_learning_step_have_the_right_means() {
 
 #[test]
 fn batches_one_at_a_time_go_on_with_the_same_chains_and_learn() {
-    let rows = [[1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]].repeat(5);
+    let rows = [[1u8, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]].repeat(5);
     let values: Vec<f32> = rows.iter().flatten().map(|&bit| f32::from(bit)).collect();
     let [mut whole, mut stepwise] = [(); 2].map(|()| Rbm::new(6, 3, 5, Seed::new(1)).unwrap());
     whole.fit(&values, 0.05, 1500, &Cancel::default()).unwrap();
