@@ -19,6 +19,8 @@ from bench import (
     tours,
     tts,
 )
+from bench import command, exact, functions, quality, rate, tts
+from bench.learning import density, generated, rbm
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
 PARTS = {
@@ -34,10 +36,19 @@ PARTS = {
     "functions": functions.run,
     "tours": tours.run_tours,
     "assignments": tours.run_assignments,
+    "likelihood": density.likelihood,
+    "importance": density.importance,
+    "memories": generated.memories,
+    "growth": generated.growth,
 }
+# Their peers are large, so they are installed and run only on request.
+ON_REQUEST = {"rbm": rbm.run, "couplings": generated.couplings}
 ENVIRONMENT = """environment:
   BOLTZKIT_DATA          folder with maxcut/, qubo/, tsplib/ and qaplib/, each with a
                          best-known.csv (columns file, sense, best) and its files
+  BOLTZKIT_DATA          folder with maxcut/ and qubo/, each with a best-known.csv
+                         (columns file, sense, best) and the files that it lists,
+                         and learn/ with NAME.{train,valid,test}.data.gz
   BOLTZKIT_BIN           binary to measure, instead of building one
   BOLTZKIT_BENCH_PYTHON  interpreter that has the peers, instead of .venv-bench"""
 
@@ -50,7 +61,8 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
+    parts = f"{', '.join(PARTS)} (default: all); on request {', '.join(ON_REQUEST)}"
+    add("parts", nargs="*", metavar="PART", help=parts)
     add("--only", default="", metavar="NAME,..", help="instances, as the tables name")
     add("--seeds", type=int, metavar="N", help="default 5, or 3 if quick; tts runs 4N")
     add("--quick", action="store_true", help="rough figures in about 4 minutes")
@@ -84,14 +96,16 @@ def main() -> None:
     seeds = (3 if args.quick else 5) if args.seeds is None else args.seeds
     if min(seeds, args.rate_sweeps, args.tts_cap) <= 0:
         parser.error("--seeds, --rate-sweeps and --tts-cap must be positive")
-    if unknown := set(args.parts) - set(PARTS):
-        parser.error(f"no part {min(unknown)}; choose from {', '.join(PARTS)}")
+    parts = PARTS | ON_REQUEST
+    if unknown := set(args.parts) - set(parts):
+        parser.error(f"no part {min(unknown)}; choose from {', '.join(parts)}")
     for variable in ("BOLTZKIT_DATA", "BOLTZKIT_BIN"):
         if not os.environ.get(variable):
             parser.error(f"set {variable}; --help describes it")
     listings = read_listings(Path(os.environ["BOLTZKIT_DATA"]))
     only = [name for name in args.only.split(",") if name]
     names = [*listings, *GENERATED, *functions.NAMES, *tours.NAMES]
+    names = [*listings, *GENERATED, *functions.NAMES, *density.NAMES]
     if unknown := set(only) - set(names):
         parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")
 
@@ -116,7 +130,7 @@ def main() -> None:
             tts_cap=args.tts_cap,
         )
         for part in args.parts or PARTS:
-            PARTS[part](suite)
+            parts[part](suite)
 
 
 if __name__ == "__main__":

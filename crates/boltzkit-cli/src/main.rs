@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use commands::{Ending, analyze, convert, evaluate, minimize, sample, solve};
+use commands::{Ending, analyze, convert, evaluate, learn, minimize, sample, solve};
 
 /// Simulated annealing for Max-Cut, QUBO and Ising models, tours and assignments
 #[derive(Parser)]
@@ -35,6 +35,11 @@ enum Command {
     Minimize(Box<minimize::Arguments>),
     Evaluate(evaluate::Arguments),
     Convert(convert::Arguments),
+    Train(Box<learn::train::Arguments>),
+    Score(learn::score::Arguments),
+    #[command(alias = "memorise")]
+    Memorize(learn::memorize::Arguments),
+    Recall(learn::recall::Arguments),
 }
 
 const BAD_INPUT: u8 = 2;
@@ -51,6 +56,10 @@ fn main() -> ExitCode {
         Command::Minimize(arguments) => minimize::run(*arguments, quiet),
         Command::Evaluate(arguments) => evaluate::run(&arguments),
         Command::Convert(arguments) => convert::run(&arguments, quiet),
+        Command::Train(arguments) => learn::train::run(*arguments, quiet),
+        Command::Score(arguments) => learn::score::run(arguments, quiet),
+        Command::Memorize(arguments) => learn::memorize::run(arguments, quiet),
+        Command::Recall(arguments) => learn::recall::run(arguments, quiet),
     };
     match ending {
         Ok(Ending::Finished) => ExitCode::SUCCESS,

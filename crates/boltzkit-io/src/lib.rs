@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod data;
 mod error;
 mod format;
 mod formats;
@@ -33,6 +34,9 @@ mod solution;
 mod table;
 mod write;
 
+pub use data::{
+    DataOptions, data_csv, data_png, probabilities_csv, read_cues, read_data, read_data_for, read_data_like,
+};
 pub use error::{Error, Result};
 pub use format::Format;
 pub use model::{Model, ModelFormat, parse_model, read_model};
@@ -44,4 +48,4 @@ pub use read::{parse_network, read_network};
 pub use solution::{answers_csv, read_solution, states_csv};
 pub use table::delimited::{encode as csv_bytes, guard as csv_cell};
 pub use table::{Row, Table};
-pub use write::write_network;
+pub use write::{check_model_output, write_network};

@@ -6,6 +6,8 @@ pub const UNPACKED_BYTES: usize = 256_000_000;
 pub const UNPACKED_RATIO: usize = 50;
 /// Cells in one table, read or written.
 pub const CELLS: usize = 400_000_000;
+/// Different words in one column of data.
+pub const LEVELS: usize = 500;
 
 /// The most that a file of `packed` bytes may unpack to.
 pub(crate) fn unpacked(packed: usize) -> usize {

@@ -23,6 +23,7 @@ mod driver;
 mod error;
 mod exact;
 mod kernel;
+pub mod learn;
 pub mod limits;
 mod machine;
 pub mod minimize;
@@ -40,7 +41,7 @@ pub use driver::Stage;
 pub use error::{Error, Result};
 pub use kernel::{GaussianParameters, Kernel, Replicas};
 pub use machine::{GaussianCase, GaussianOptions, Order, Outputs, Step};
-pub use network::{Names, Network, NetworkBuilder, Role, Sense, Values, View};
+pub use network::{Category, Legend, Names, Network, NetworkBuilder, Role, Sense, Values, View};
 pub use problem::{AnnealOptions, Annealed, Mismatch, Problem, Scored, anneal, anneal_with};
 /// The random-number traits that a [`Stream`] implements.
 pub use rand;

@@ -57,3 +57,7 @@ pub const MATRIX_CITIES: usize = 10_000;
 pub const COORDINATE: f64 = 1e15;
 /// Facilities in one assignment.
 pub const FACILITIES: usize = 2_000;
+/// Units in a network that is trained, scored or recalled from. Its weights are held as a matrix.
+pub const LEARNING_UNITS: usize = 5000;
+/// Patterns in one memory.
+pub const PATTERNS: usize = 10_000;

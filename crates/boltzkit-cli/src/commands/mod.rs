@@ -3,6 +3,7 @@
 pub mod analyze;
 pub mod convert;
 pub mod evaluate;
+pub mod learn;
 pub mod minimize;
 pub mod sample;
 pub mod solve;

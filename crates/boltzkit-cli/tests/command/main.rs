@@ -3,6 +3,7 @@
 mod analyze;
 mod control;
 mod files;
+mod learning;
 mod minimize;
 mod permutations;
 mod refusals;

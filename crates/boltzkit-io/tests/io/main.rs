@@ -1,6 +1,7 @@
 //! Tests of the public interface, in one binary so that they link once.
 
 mod damaged;
+mod data;
 mod formats;
 mod output;
 mod permutations;

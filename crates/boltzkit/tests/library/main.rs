@@ -6,6 +6,7 @@ mod control;
 mod formulas;
 mod function_control;
 mod functions;
+mod learning;
 mod machines;
 mod models;
 mod odd_models;
