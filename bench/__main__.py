@@ -19,7 +19,6 @@ from bench import (
     tours,
     tts,
 )
-from bench import command, exact, functions, quality, rate, tts
 from bench.learning import density, generated, rbm
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
@@ -45,9 +44,7 @@ PARTS = {
 ON_REQUEST = {"rbm": rbm.run, "couplings": generated.couplings}
 ENVIRONMENT = """environment:
   BOLTZKIT_DATA          folder with maxcut/, qubo/, tsplib/ and qaplib/, each with a
-                         best-known.csv (columns file, sense, best) and its files
-  BOLTZKIT_DATA          folder with maxcut/ and qubo/, each with a best-known.csv
-                         (columns file, sense, best) and the files that it lists,
+                         best-known.csv (columns file, sense, best) and its files,
                          and learn/ with NAME.{train,valid,test}.data.gz
   BOLTZKIT_BIN           binary to measure, instead of building one
   BOLTZKIT_BENCH_PYTHON  interpreter that has the peers, instead of .venv-bench"""
@@ -65,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     add("parts", nargs="*", metavar="PART", help=parts)
     add("--only", default="", metavar="NAME,..", help="instances, as the tables name")
     add("--seeds", type=int, metavar="N", help="default 5, or 3 if quick; tts runs 4N")
-    add("--quick", action="store_true", help="rough figures in about 4 minutes")
+    add("--quick", action="store_true", help="rough figures, sooner")
     add(
         "--rate-sweeps",
         type=int,
@@ -104,8 +101,7 @@ def main() -> None:
             parser.error(f"set {variable}; --help describes it")
     listings = read_listings(Path(os.environ["BOLTZKIT_DATA"]))
     only = [name for name in args.only.split(",") if name]
-    names = [*listings, *GENERATED, *functions.NAMES, *tours.NAMES]
-    names = [*listings, *GENERATED, *functions.NAMES, *density.NAMES]
+    names = [*listings, *GENERATED, *functions.NAMES, *tours.NAMES, *density.NAMES]
     if unknown := set(only) - set(names):
         parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")
 

@@ -36,6 +36,7 @@ mod schedule;
 mod solve;
 mod sum;
 pub mod tour;
+mod vector;
 
 pub use driver::Stage;
 pub use error::{Error, Result};

@@ -7,13 +7,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
 
-use super::fresh::{Generator, WIDTH, tanh};
 use super::lane::RowF32;
 use super::layout::{Layout, Visitor};
 use super::panels::Panels;
 use super::precision::{Precision, Width};
 use super::sparse::Sparse;
 use super::{Replicas, Rule};
+use crate::vector::{Generator, WIDTH, tanh};
 use crate::{Network, Stage, Stream};
 
 /// √(8/π): with noise of this many times T, the firing curve has the logistic's slope at 0.

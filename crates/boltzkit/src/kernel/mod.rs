@@ -3,7 +3,6 @@
 //! A kernel works on a network of ±1 spins. States cross its boundary packed: one word for each
 //! unit, whose bit `k` is set where replica `k` has that unit at +1.
 
-mod fresh;
 mod gaussian;
 mod lane;
 mod layout;

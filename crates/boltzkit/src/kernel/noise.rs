@@ -16,8 +16,8 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::Rule;
-use super::fresh::{Generator, WIDTH};
 use super::lane::{Lane, MOST_LANES};
+use crate::vector::{Generator, WIDTH};
 use crate::{Seed, Stream};
 
 const INDEX_BITS: u32 = 12;

@@ -6,10 +6,10 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::Machine;
-use super::noise::Noise;
 use super::vector::{Entry, LANES, Lanes, Matrix, add_row_parts, add_rows, at, choose, exp, push_ones};
 use crate::learn::bits;
 use crate::learn::graph::{HIDDEN, VISIBLE};
+use crate::vector::Generator;
 use crate::{Seed, Stream};
 
 /// Fields are summed afresh this often, before rounding errors can build up.
@@ -53,7 +53,7 @@ impl Chain {
 #[derive(Debug, Clone)]
 pub(in crate::learn) struct Sampler {
     pub stream: Stream,
-    noise: Noise,
+    noise: Generator,
     level: Level,
     entries: Vec<Entry>,
     odds: Vec<Lanes>,
@@ -63,7 +63,7 @@ impl Sampler {
     pub fn new(seed: Seed) -> Self {
         let mut stream = seed.stream();
         Self {
-            noise: Noise::new(&mut stream),
+            noise: Generator::new(&mut stream),
             stream,
             level: Level::new(),
             entries: Vec::new(),

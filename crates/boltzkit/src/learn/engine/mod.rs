@@ -3,7 +3,6 @@
 mod chain;
 mod exact;
 mod machine;
-mod noise;
 mod update;
 pub(super) mod vector;
 

@@ -1,4 +1,4 @@
-//! Vectors of sixteen units, matrices of them, and the functions that SIMD lacks.
+//! Vectors of sixteen units, and matrices of them.
 //!
 //! States are bits, so every matrix product is a sum of chosen rows: [`add_rows`].
 
@@ -7,6 +7,7 @@ use fearless_simd::{f32x16, i32x16, mask32x16};
 use fearless_simd_macros::simd;
 
 use crate::learn::bits;
+pub(in crate::learn) use crate::vector::{exp, ln};
 
 pub(in crate::learn) const LANES: usize = 16;
 
@@ -172,33 +173,6 @@ pub(in crate::learn) fn choose<S: Simd>(lanes: u64, on: f32x16<S>, off: f32) -> 
     mask32x16::from_bitmask(on.simd, lanes).select(on, f32x16::splat(on.simd, off))
 }
 
-/// `exp(x)`, with `x` limited to ±40 so that products stay in range.
-#[inline(always)]
-pub(in crate::learn) fn exp<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    /// Adding this leaves a small number, rounded, in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
-    let x = x.max(-40.0).min(40.0);
-    let shifted = x * std::f32::consts::LOG2_E + ROUNDER;
-    let rest = x - (shifted - ROUNDER) * std::f32::consts::LN_2;
-    let mut series = f32x16::splat(x.simd, 1.0 / 720.0);
-    for coefficient in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        series = series * rest + coefficient;
-    }
-    (series.bitcast::<i32x16<S>>() + (shifted.bitcast::<i32x16<S>>() << 23)).bitcast()
-}
-
-/// `ln x`, for positive normal numbers.
-#[inline(always)]
-pub(in crate::learn) fn ln<S: Simd>(x: f32x16<S>) -> f32x16<S> {
-    let bits: i32x16<S> = x.bitcast();
-    let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
-    let mantissa: f32x16<S> = (bits - (exponent << 23)).bitcast();
-    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
-    let square = ratio * ratio;
-    let series = ((square * (2.0 / 7.0) + 0.4) * square + 2.0 / 3.0) * square + 2.0;
-    ratio * series + exponent.to_float::<f32x16<S>>() * std::f32::consts::LN_2
-}
-
 #[inline(always)]
 pub(in crate::learn) fn sigmoid<S: Simd>(x: f32x16<S>) -> f32x16<S> {
     f32x16::splat(x.simd, 1.0) / (exp(-x) + 1.0)
@@ -217,16 +191,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_functions_agree_with_the_scalar_ones() {
-        for step in -400..400 {
-            let x = step as f32 * 0.0991;
-            let (raised, logarithm, root) = dispatch!(Level::new(), simd => {
-                let power = f32x16::splat(simd, x.exp());
-                (exp(f32x16::splat(simd, x))[3], ln(power)[3], rough_inverse_root(power)[3])
-            });
-            assert!((raised / x.exp() - 1.0).abs() < 4e-6, "exp({x}) = {raised}");
-            assert!((logarithm - x).abs() < 2e-7 * (1.0 + x.abs()), "ln(exp({x})) = {logarithm}");
-            assert!((root * x.exp().sqrt() - 1.0).abs() < 0.04);
+    fn the_rough_inverse_root_is_within_its_bound() {
+        for power in (-400..400).map(|step| (step as f32 * 0.0991).exp()) {
+            let root = dispatch!(Level::new(), simd => rough_inverse_root(f32x16::splat(simd, power))[3]);
+            assert!((root * power.sqrt() - 1.0).abs() < 0.04);
         }
     }
 }
