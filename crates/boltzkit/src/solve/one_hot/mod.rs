@@ -17,7 +17,7 @@ use groups::{Groups, NONE};
 
 const PROBING_SWEEPS: u64 = 5;
 const SAMPLED_MOVES: usize = 1000;
-const UNITS_PER_REVERSAL: usize = 8;
+const UNITS_PER_STRETCH: usize = 4;
 const LARGEST_MATRIX: usize = 3000;
 
 pub(super) struct Exchange<'a> {
@@ -87,7 +87,7 @@ impl Kernel for Exchange<'_> {
     }
 
     fn sweep_cost(&self) -> u64 {
-        ((if self.places.is_empty() { 100 } else { 250 }) * self.network.len()
+        ((if self.places.is_empty() { 100 } else { 350 }) * self.network.len()
             + self.network.link_count() / 2) as u64
     }
 
@@ -139,18 +139,20 @@ impl Walker<'_> {
         cost
     }
 
-    /// Tries to reverse the items in a random stretch of the sequence.
-    fn reverse(&mut self, temperature: f64, [off, on]: &mut [Vec<u32>; 2]) -> Option<()> {
+    /// Tries to reverse or rotate the items in a random stretch of the sequence.
+    fn rearrange(&mut self, temperature: f64, [off, on]: &mut [Vec<u32>; 2]) -> Option<()> {
         let Exchange { groups, places, .. } = self.exchange;
         let [a, b] = [(); 2].map(|()| self.stream.random_range(0..places.len() as u32) as usize);
         let (first, last) = (a.min(b), a.max(b));
         off.clear();
         off.extend(places[first..=last].iter().map(|&place| self.holders[place as usize]));
         on.clear();
-        for (&place, (&unit, &from)) in
-            places[first..].iter().zip(off.iter().zip(&places[first..=last]).rev())
-        {
-            on.push(groups.crossing(groups.other(Some(unit).filter(|&unit| unit != NONE)?, from), place)?);
+        let shift =
+            self.stream.random::<bool>().then(|| self.stream.random_range(0..off.len() as u32) as usize);
+        for (index, &place) in places[first..=last].iter().enumerate() {
+            let from = shift.map_or(off.len() - 1 - index, |shift| (index + shift) % off.len());
+            let unit = Some(off[from]).filter(|&unit| unit != NONE)?;
+            on.push(groups.crossing(groups.other(unit, places[first + from]), place)?);
         }
         let ends = [first + places.len() - 1, last + 1]
             .map(|index| self.holders[places[index % places.len()] as usize]);
@@ -164,7 +166,7 @@ impl Walker<'_> {
             let links: f64 = pairs.map(|(a, b)| self.exchange.weight(a as usize, b as usize)).sum();
             -4.0 * links - units.iter().map(|&unit| groups.gains[unit as usize]).sum::<f64>()
         };
-        if first < last && accepts(energy(on) - energy(off), temperature, &mut self.stream) {
+        if on != off && accepts(energy(on) - energy(off), temperature, &mut self.stream) {
             self.apply(off);
             self.apply(on);
         }
@@ -190,8 +192,8 @@ impl Replicas for Walker<'_> {
             if units[3] >= unit as u32 && accepts(self.cost(units), stage.temperature, &mut self.stream) {
                 self.apply(&units);
             }
-            if unit % UNITS_PER_REVERSAL == 0 && !self.exchange.places.is_empty() {
-                self.reverse(stage.temperature, &mut stretches);
+            if unit % UNITS_PER_STRETCH == 0 && !self.exchange.places.is_empty() {
+                self.rearrange(stage.temperature, &mut stretches);
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Recognises a permutation whose costs link only neighbouring places, as in a tour or a running order.
 //!
-//! Swaps anneal such a model poorly. Reversing a stretch of it changes few of the costs that matter.
+//! Swaps anneal such a model poorly. Reversing or rotating a stretch of it changes few of the costs that matter.
 
 use super::groups::{Groups, NONE};
 use crate::Network;
