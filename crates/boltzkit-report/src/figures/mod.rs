@@ -1,0 +1,9 @@
+//! One module for each family of figures. Each limits what it draws, so a report of any result is small.
+
+pub mod chain;
+pub mod function;
+pub mod graph;
+pub mod plots;
+pub mod run;
+pub mod states;
+pub mod units;
