@@ -94,8 +94,10 @@ impl Chart {
             _ => 1,
         };
         let level_every = every(&across, width, widest(&across) + 6.0);
-        let is_upright = x.is_named() && level_every > 1 && widest(&across) > 3.5 * SMALL * 0.6;
-        let step = if is_upright { every(&across, width, SMALL + 2.5) } else { level_every };
+        let upright_every = every(&across, width, SMALL + 2.5);
+        let is_upright =
+            x.is_named() && level_every > 1 && (upright_every == 1 || widest(&across) > 3.0 * SMALL);
+        let step = if is_upright { upright_every } else { level_every };
         for (share, label) in across.iter().step_by(step) {
             let at = left + share * width;
             if frame.has_grid && !x.is_named() {
@@ -136,7 +138,7 @@ impl Chart {
     /// A short line shows its points too, so that one point alone is seen.
     pub fn line(&mut self, points: impl IntoIterator<Item = Point>, pen: Pen) {
         let points = self.all_at(points);
-        if points.len() <= 20 {
+        if points.len() <= 10 {
             self.canvas.dots(points.iter().copied(), pen.colour, pen.width + 0.4);
         }
         self.canvas.line(points, pen);

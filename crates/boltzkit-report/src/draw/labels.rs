@@ -1,9 +1,16 @@
 //! Places labels where they cover nothing else.
 
 use super::style::{INK, PAPER, SMALL};
-use super::{Anchor, Canvas, Point, Rect, shortened, text_width};
+use super::{Anchor, Canvas, Point, Rect, distance, shortened, text_width};
 
 const NAME_COLUMNS: usize = 18;
+
+/// A line to be labelled, as closely spaced points. There is at least one.
+pub struct Labelled {
+    pub points: Vec<Point>,
+    pub text: String,
+    pub colour: &'static str,
+}
 
 pub struct Labels {
     bounds: Rect,
@@ -22,7 +29,7 @@ impl Labels {
     /// The area of `rect` that is out of bounds or taken.
     fn clash(&self, rect: Rect) -> f64 {
         let outside = rect.width * rect.height - rect.overlap(self.bounds);
-        (outside + self.taken.iter().map(|other| other.overlap(rect)).sum::<f64>()).round()
+        (outside + self.taken.iter().map(|other| other.overlap(rect)).sum::<f64>()).round().abs()
     }
 
     fn best(&self, text: &str, size: f64, places: impl IntoIterator<Item = Point>) -> Option<(f64, Rect)> {
@@ -32,21 +39,29 @@ impl Labels {
     }
 
     fn write(&mut self, canvas: &mut Canvas, rect: Rect, text: &str, size: f64, colour: &str) {
-        canvas.add(format_args!(r#"<rect {rect} rx="3" fill="{PAPER}" fill-opacity="0.85"/>"#));
+        canvas.add(format_args!(r#"<rect {rect} rx="3" fill="{PAPER}" fill-opacity="0.9"/>"#));
         canvas.text(rect.centre(), text, size, Anchor::Middle, colour);
         self.taken.push(rect);
     }
 
-    /// Writes `text` at the first of `places` that is free, or else where it covers least.
-    pub fn at(
-        &mut self,
-        canvas: &mut Canvas,
-        text: &str,
-        colour: &str,
-        places: impl IntoIterator<Item = Point>,
-    ) {
-        if let Some((_, rect)) = self.best(text, SMALL - 1.0, places) {
-            self.write(canvas, rect, text, SMALL - 1.0, colour);
+    /// Writes a label on each line: near its middle, clear of the other lines, or else where it covers least.
+    pub fn on_lines(&mut self, canvas: &mut Canvas, mut lines: Vec<Labelled>) {
+        // Short lines have the least choice, so they choose first.
+        lines.sort_by_key(|line| distance(line.points[0], line.points[line.points.len() - 1]) as u32);
+        for (index, Labelled { points, text, colour }) in lines.iter().enumerate() {
+            let others = || {
+                lines.iter().enumerate().filter(|other| other.0 != index).flat_map(|other| &other.1.points)
+            };
+            let covered = |[x, y]: Point| {
+                others().filter(|at| (at[0] - x).abs() < 14.0 && (at[1] - y).abs() < 8.0).count()
+            };
+            let mut places: Vec<usize> = (0..points.len()).collect();
+            places.sort_by_cached_key(|&place| 4 * covered(points[place]) + place.abs_diff(points.len() / 2));
+            let nudges = [[0.0, 0.0], [0.0, -7.0], [0.0, 7.0], [-15.0, 0.0], [15.0, 0.0]];
+            let nudged = |[x, y]: Point| places.iter().map(move |&at| [points[at][0] + x, points[at][1] + y]);
+            if let Some((_, rect)) = self.best(text, SMALL - 1.0, nudges.into_iter().flat_map(nudged)) {
+                self.write(canvas, rect, text, SMALL - 1.0, colour);
+            }
         }
     }
 

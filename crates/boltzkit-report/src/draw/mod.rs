@@ -12,5 +12,5 @@ pub(crate) use axis::{Axis, extent, round_step};
 pub(crate) use canvas::{Anchor, Canvas, Panel, Point, Rect, distance, escape, shortened, text_width};
 pub(crate) use chart::{Chart, Frame, Key, legend};
 pub(crate) use grid::{Grid, Shades};
-pub(crate) use labels::Labels;
+pub(crate) use labels::{Labelled, Labels};
 pub(crate) use layout::spread_out;

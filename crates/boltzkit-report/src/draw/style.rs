@@ -28,6 +28,8 @@ const SERIES: [(&str, &str); 8] = [
     (SKY, "4 2"),
     (GREY, "1 3"),
 ];
+/// Neighbouring bars differ in lightness, so they can be told apart in grey.
+pub const BARS: [&str; 6] = [BLUE, ORANGE, INK, SKY, RED, "#bbb"];
 /// The most lines that can be told apart.
 pub const MOST_SERIES: usize = SERIES.len();
 

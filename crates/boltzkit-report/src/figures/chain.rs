@@ -22,6 +22,11 @@ pub fn bits(landscape: &Landscape, state: usize) -> String {
     format!("{state:00$b}", landscape.variables.len())
 }
 
+/// Names the temperature in the caption if it is the only one, since there is no legend then.
+pub fn at_only(figure: Figure, temperatures: &[f64]) -> Figure {
+    if let [only] = *temperatures { figure.saying(at(only) + ".") } else { figure }
+}
+
 pub fn at(temperature: f64) -> String {
     format!("T = {}", brief(temperature))
 }
@@ -83,9 +88,11 @@ fn followed(course: &Course, states: &[usize]) -> Lines {
 /// The states to follow through `courses`, judged at a few steps of each.
 fn leaders<'a>(courses: impl Iterator<Item = &'a Course>) -> Vec<usize> {
     let evolutions = courses.filter_map(|course| course.evolution.as_ref());
-    // From the end, so that a tie at a uniform start does not decide.
-    let rows = evolutions.flat_map(|rows| spaced(rows.len(), 4).into_iter().rev().map(|step| &rows[step]));
-    likeliest(rows, MOST_SERIES)
+    // A uniform start says nothing of which states matter.
+    let rows =
+        evolutions.flat_map(|rows| spaced(rows.len(), 4).into_iter().map(|step| &rows[step]).enumerate());
+    let rows = rows.filter(|(index, row)| *index > 0 || row.iter().any(|&value| value != row[0]));
+    likeliest(rows.map(|row| row.1), MOST_SERIES)
 }
 
 fn with_scope(figure: Figure, course: &Course, states: &[usize]) -> Figure {
@@ -99,12 +106,15 @@ pub fn evolution(chains: &[AtTemperature]) -> Option<Figure> {
     let chains: Vec<_> = chains.iter().filter(|chain| chain.course.steps.len() > 1).collect();
     let states = leaders(chains.iter().map(|chain| &chain.course));
     let lines: Vec<_> = chains.iter().map(|chain| followed(&chain.course, &states)).collect();
-    let y = Axis::from_zero("probability", lines.iter().flat_map(Lines::values));
     let mut table = Table::new(["temperature", "step"].into_iter().chain(lines.first()?.names()));
     let mut panels = Vec::new();
     for (chain, lines) in chains.iter().zip(&lines) {
         lines.rows().for_each(|row| table.row(&[], [chain.temperature].into_iter().chain(row)));
-        panels.push(lines.panel(&at(chain.temperature), lines.counted("step t"), y.clone()));
+        panels.push(lines.panel(
+            &at(chain.temperature),
+            lines.counted("step t"),
+            Axis::from_zero("probability", lines.values()),
+        ));
     }
     let figure = Figure::new("evolution", "The way to equilibrium", panels, table);
     Some(with_scope(

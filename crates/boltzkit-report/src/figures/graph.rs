@@ -4,7 +4,9 @@ use boltzkit::{Network, Role, View};
 
 use crate::Figure;
 use crate::draw::style::{BLUE, GREY, INK, PAPER, Pen, RED, SMALL, WIDTH};
-use crate::draw::{Anchor, Canvas, Key, Labels, Point, Rect, extent, legend, spread_out, text_width};
+use crate::draw::{
+    Anchor, Canvas, Key, Labelled, Labels, Point, Rect, extent, legend, spread_out, text_width,
+};
 use crate::table::Table;
 use crate::words::{Number, rounded};
 
@@ -39,6 +41,9 @@ pub fn graph(network: &Network, state: Option<&[i8]>) -> Figure {
         .filter(|kind| links.iter().any(|link| is_marked(link) == kind.0));
     let mut keys: Vec<_> =
         kinds.map(|(is_marked, name)| Key::Line(name.into(), pen(is_marked, 2.0))).collect();
+    if !is_cut && links.iter().all(is_marked) {
+        keys.clear();
+    }
     if state.is_some() {
         keys.extend(
             [(true, INK), (false, PAPER)]
@@ -89,10 +94,14 @@ pub fn graph(network: &Network, state: Option<&[i8]>) -> Figure {
             labels.beside(&mut canvas, &threshold, point, radius, bounds.centre());
         }
     }
-    for &(i, j, weight) in links.iter().filter(|_| is_numbered && (lightest, heaviest) != (1.0, 1.0)) {
-        let along =
-            |share: f64| [0, 1].map(|axis| points[i][axis] + share * (points[j][axis] - points[i][axis]));
-        labels.at(&mut canvas, &number(weight), INK, [0.42, 0.58, 0.3, 0.7, 0.2, 0.8].map(along));
+    let labelled = |&(i, j, weight): &(usize, usize, f64)| {
+        let along = |step: u8| {
+            [0, 1].map(|axis| points[i][axis] + f64::from(step) / 32.0 * (points[j][axis] - points[i][axis]))
+        };
+        Labelled { points: (0..=32).map(along).collect(), text: number(weight), colour: INK }
+    };
+    if is_numbered && (lightest, heaviest) != (1.0, 1.0) {
+        labels.on_lines(&mut canvas, links.iter().map(labelled).collect());
     }
 
     let (name, title) = if is_cut { ("cut", "The cut") } else { ("network", "The network") };

@@ -1,11 +1,12 @@
 //! The plain kinds of figure: lines, bars and histograms.
 
 use crate::Figure;
-use crate::draw::style::{BLUE, INK, MOST_SERIES, Pen, SKY};
-use crate::draw::{Axis, Chart, Frame, Key, Panel, extent, round_step};
+use crate::draw::style::{BARS, BLUE, INK, MOST_SERIES, Pen, SKY};
+use crate::draw::{Axis, Chart, Frame, Key, Panel, Point, extent, round_step};
 use crate::table::Table;
 
 const BINS: f64 = 30.0;
+const MOST_TURNS: usize = 16;
 
 /// Up to `most` of the indices below `count`, evenly spaced, with the first and the last.
 pub fn spaced(count: usize, most: usize) -> Vec<usize> {
@@ -38,16 +39,11 @@ impl Lines {
     }
 
     pub fn panel(&self, heading: &str, x: Axis, y: Axis) -> Panel {
-        let is_crowd = self.series.len() > MOST_SERIES;
-        let pen =
-            |index| if is_crowd { Pen::solid(Pen::series(index).colour, 0.8) } else { Pen::series(index) };
+        let key = |(index, name): (usize, &str)| Key::Line(name.into(), self.pen(index));
         let keys =
-            self.series.iter().enumerate().map(|(index, series)| Key::Line(series.0.clone(), pen(index)));
-        let keys = keys.filter(|_| self.series.len() > 1 && !is_crowd).collect();
-        let mut chart = Chart::new(x, y, Frame { heading: heading.into(), ..Frame::keyed(keys) });
-        for (index, (_, values)) in self.series.iter().enumerate().rev() {
-            chart.line(self.xs.iter().zip(values).map(|(&x, &y)| [x, y]), pen(index));
-        }
+            self.names().enumerate().map(key).filter(|_| (2..=MOST_SERIES).contains(&self.series.len()));
+        let mut chart = Chart::new(x, y, Frame { heading: heading.into(), ..Frame::keyed(keys.collect()) });
+        (0..self.series.len()).rev().for_each(|series| chart.line(self.points(series), self.pen(series)));
         chart.finish()
     }
 
@@ -56,9 +52,10 @@ impl Lines {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = impl Iterator<Item = f64>> {
-        let row =
-            |(at, &x)| [x].into_iter().chain(self.series.iter().map(move |series| series.1[at as usize]));
-        (0u32..).zip(&self.xs).map(row)
+        let row = |(at, &x): (usize, &f64)| {
+            [x].into_iter().chain(self.series.iter().map(move |series| series.1[at]))
+        };
+        self.xs.iter().enumerate().map(row)
     }
 
     pub fn figure(&self, name: &'static str, title: &str, x: Axis, y: Axis) -> Figure {
@@ -70,11 +67,21 @@ impl Lines {
     pub fn scatter(&self, name: &'static str, title: &str, x: Axis, y: Axis) -> Figure {
         let (table, pen) = (self.table(&x), Pen::solid(INK, 1.8));
         let keys = vec![Key::Dot(self.series[0].0.clone(), SKY), Key::Line(self.series[1].0.clone(), pen)];
-        let points = |series: usize| self.xs.iter().zip(&self.series[series].1).map(|(&x, &y)| [x, y]);
         let mut chart = Chart::new(x, y, Frame::keyed(keys));
-        chart.dots(points(0), SKY, 1.6);
-        chart.line(points(1), pen);
+        chart.dots(self.points(0), SKY, 1.6);
+        chart.line(self.points(1), pen);
         Figure::new(name, title, [chart.finish()], table)
+    }
+
+    fn points(&self, series: usize) -> impl Iterator<Item = Point> {
+        self.xs.iter().zip(&self.series[series].1).map(|(&x, &y)| [x, y])
+    }
+
+    /// Dashes are lost on a line that jumps about, so such a line is thin instead.
+    fn pen(&self, series: usize) -> Pen {
+        let turns = self.series[series].1.windows(3).filter(|y| (y[1] - y[0]) * (y[2] - y[1]) < 0.0).count();
+        let pen = Pen::series(series);
+        if self.series.len() > MOST_SERIES || turns > MOST_TURNS { Pen::solid(pen.colour, 0.9) } else { pen }
     }
 
     fn table(&self, x: &Axis) -> Table {
@@ -84,7 +91,7 @@ impl Lines {
 
 /// A group of bars for each of `names`, with one bar from each of `series`.
 pub fn bars(names: &[String], series: &[(String, Vec<f64>)], x_title: &str, y: Axis) -> (Panel, Table) {
-    let colour = |index| Pen::series(index).colour;
+    let colour = |index: usize| BARS[index % BARS.len()];
     let keys = series.iter().enumerate().map(|(index, series)| Key::Patch(series.0.clone(), colour(index)));
     let frame = Frame::keyed(keys.filter(|_| series.len() > 1).collect());
     let mut chart = Chart::new(Axis::named(x_title, names), y, frame);

@@ -17,7 +17,8 @@ pub fn trace(trace: &[TracePoint], current: &str) -> Vec<Figure> {
     let column = |field: fn(&TracePoint) -> f64| trace.iter().map(field).collect::<Vec<_>>();
     let values = Lines::new(sweeps(), [("best", column(|at| at.best)), ("current", column(|at| at.current))]);
     let cooling = Lines::new(sweeps(), [("temperature", column(|at| at.temperature))]);
-    let accepted = Lines::new(sweeps(), [("acceptance", column(|at| at.acceptance))]);
+    let shares = column(|at| at.acceptance);
+    let accepted = Lines::new(sweeps(), [("acceptance", shares.clone()), ("local mean", smoothed(&shares))]);
     let x = || values.counted("sweep");
     vec![
         values
@@ -27,9 +28,19 @@ pub fn trace(trace: &[TracePoint], current: &str) -> Vec<Figure> {
             .figure("temperature", "Temperature", x(), Axis::suiting("temperature", cooling.values()))
             .saying("The hotter the run, the more readily it takes a move that makes things worse."),
         accepted
-            .figure("acceptance", "Acceptance", x(), Axis::from_zero("share accepted", accepted.values()))
+            .scatter("acceptance", "Acceptance", x(), Axis::from_zero("share accepted", accepted.values()))
             .saying("The share of the attempted moves that changed the state. Near 0 the run is frozen."),
     ]
+}
+
+/// The mean of the known values around each one. A sweep of a few units can only accept a few shares.
+fn smoothed(values: &[f64]) -> Vec<f64> {
+    let mean = |at: usize| {
+        let reach = (values.len() / 50).min(at).min(values.len() - 1 - at);
+        let known = || values[at - reach..=at + reach].iter().filter(|value| value.is_finite());
+        if values[at].is_finite() { known().sum::<f64>() / known().count() as f64 } else { f64::NAN }
+    };
+    (0..values.len()).map(mean).collect()
 }
 
 pub fn reads(objectives: &[f64]) -> Option<Figure> {

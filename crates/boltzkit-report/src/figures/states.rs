@@ -6,15 +6,17 @@ use boltzkit::minimize::{MinimizeOptions, Variable, minimize};
 use super::chain::{at, bits, state_name};
 use crate::Figure;
 use crate::draw::style::{BLUE, INK, PAPER, Pen, RED, SMALL, WIDTH};
-use crate::draw::{Anchor, Axis, Chart, Frame, Grid, Key, Labels, Panel, Point, Rect, Shades, distance};
+use crate::draw::{
+    Anchor, Axis, Chart, Frame, Grid, Key, Labelled, Labels, Panel, Point, Rect, Shades, distance,
+};
 use crate::table::Table;
 
 const MOST_DRAWN_UNITS: usize = 4;
 /// A heat map of more states than this has less than a pixel for each.
 const MOST_MAPPED_STATES: usize = 256;
 const NODE: [f64; 2] = [60.0, 30.0];
-const LAYOUT_EVALUATIONS: u64 = 2500;
-const PIECES: u8 = 24;
+const LAYOUT_EVALUATIONS: u64 = 8000;
+const PIECES: u8 = 32;
 
 /// One panel for each of `chains` that has its matrix.
 pub fn transitions(landscape: &Landscape, chains: &[AtTemperature]) -> Option<Figure> {
@@ -70,7 +72,7 @@ impl<'a> Diagram<'a> {
     fn new(landscape: &'a Landscape, energies: &'a [f64]) -> Self {
         let size = match energies.len() {
             ..=4 => [WIDTH, 300.0],
-            8 => [WIDTH, 440.0],
+            8 => [WIDTH, 480.0],
             _ => [3.0 * WIDTH, 780.0],
         };
         let mut diagram = Self { landscape, energies, size, points: Vec::new() };
@@ -86,7 +88,8 @@ impl<'a> Diagram<'a> {
             MinimizeOptions { evaluations: Some(LAYOUT_EVALUATIONS), ..MinimizeOptions::default() };
         options.run.seed = Some(0);
         let placed = |xs: &[f64]| xs.iter().zip(&heights).map(|(&x, &y)| [x, y]).collect::<Vec<_>>();
-        let best = minimize(|xs| clutter(&placed(xs)), &vec![across; heights.len()], &options);
+        let links: Vec<_> = flips(heights.len()).filter(|(from, to)| from < to).collect();
+        let best = minimize(|xs| clutter(&placed(xs), &links), &vec![across; heights.len()], &options);
         diagram.points = placed(&best.expect("the clutter is finite within these bounds").best.values);
         diagram
     }
@@ -114,13 +117,18 @@ impl<'a> Diagram<'a> {
         let (mut labels, canvas) = (Labels::within(chart.area), &mut chart.canvas);
         let mut arrows = Vec::new();
         for (from, to) in flips(self.points.len()).filter(|&(from, to)| matrix[from][to] > 0.0) {
-            let (curve, probability) = (arc(self.points[from], self.points[to]), matrix[from][to]);
-            let pen = pen(self.energies[to] > self.energies[from], probability);
-            if let [.., before, _, tip] = curve[..] {
-                canvas.line(curve[..curve.len() - 1].iter().copied(), pen);
+            let (points, value) = (arc(self.points[from], self.points[to], &self.points), matrix[from][to]);
+            let pen = pen(self.energies[to] > self.energies[from], value);
+            if let [.., before, _, tip] = points[..] {
+                // The line ends inside the head, whose point it would blunt.
+                let neck = [0, 1].map(|axis| {
+                    tip[axis] + (before[axis] - tip[axis]) * 5.0 / distance(before, tip).max(5.0)
+                });
+                let shaft = points.iter().step_by(2).copied().filter(|&point| distance(point, tip) > 6.0);
+                canvas.line(shaft.chain([neck]), pen);
                 canvas.head(before, tip, 9.0, pen.colour);
                 labels.avoid(Rect::around(tip, 14.0, 14.0));
-                arrows.push((curve, probability, pen.colour));
+                arrows.push(Labelled { points, text: probability(value), colour: pen.colour });
             }
         }
         for (state, &[x, y]) in self.points.iter().enumerate() {
@@ -132,16 +140,7 @@ impl<'a> Diagram<'a> {
             canvas.text([x, y + 7.0], &stay, SMALL - 1.5, Anchor::Middle, INK);
             labels.avoid(node);
         }
-        // Short arrows have the least choice, so they choose first. Each begins a third of the way along.
-        arrows.sort_by_key(|arrow| distance(arrow.0[0], arrow.0[arrow.0.len() - 1]) as u32);
-        for (curve, value, colour) in arrows {
-            let mut places: Vec<usize> = (0..curve.len()).collect();
-            places.sort_by_key(|place| place.abs_diff(curve.len() / 3));
-            let nudges = [[0.0, 0.0], [0.0, -7.0], [0.0, 7.0], [-15.0, 0.0], [15.0, 0.0]];
-            let nudged =
-                |[x, y]: Point| places.iter().map(|&at| curve[at]).map(move |on| [on[0] + x, on[1] + y]);
-            labels.at(canvas, &probability(value), colour, nudges.into_iter().flat_map(nudged));
-        }
+        labels.on_lines(canvas, arrows);
         let mut panel = chart.finish();
         // There is no x axis to leave room for.
         panel.height -= 36.0;
@@ -168,11 +167,22 @@ fn flips(states: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..states).flat_map(move |from| (0..states.ilog2()).map(move |unit| (from, from ^ (1 << unit))))
 }
 
+/// How far `node` is from touching the line from `a` to `b`, if it lies between them.
+fn clearance(a: Point, b: Point, node: Point) -> Option<f64> {
+    let ([dx, dy], [x, y]) = ([b[0] - a[0], b[1] - a[1]], [node[0] - a[0], node[1] - a[1]]);
+    let length = distance(a, b).max(1.0);
+    let along = (x * dx + y * dy) / length;
+    let reach = (NODE[0] * dy.abs() + NODE[1] * dx.abs()) / 2.0;
+    (along > 1.0 && along < length - 1.0).then(|| ((x * dy - y * dx).abs() - reach) / length)
+}
+
 /// The way from one node's edge to another's. It bends to its right, so the way back lies beside it.
-fn arc(from: Point, to: Point) -> Vec<Point> {
+fn arc(from: Point, to: Point, nodes: &[Point]) -> Vec<Point> {
     let (length, [dx, dy]) = (distance(from, to).max(1.0), [to[0] - from[0], to[1] - from[1]]);
-    // A level arrow swings wide, to pass the states between its ends.
-    let bend = if dy.abs() < NODE[1] { 14.0 + 0.12 * length } else { 9.0 + 0.02 * length } / length;
+    // A level arrow swings wide to pass the states between its ends.
+    let is_blocked = dy.abs() < NODE[1]
+        && nodes.iter().any(|&node| clearance(from, to, node).is_some_and(|room| room < 0.0));
+    let bend = if is_blocked { 18.0 + 0.1 * length } else { 9.0 } / length;
     let point = |share: f64| {
         let aside = 4.0 * share * (1.0 - share) * bend;
         [from[0] + share * dx - aside * dy, from[1] + share * dy + aside * dx]
@@ -189,28 +199,29 @@ fn arc(from: Point, to: Point) -> Vec<Point> {
     }
 }
 
-/// How hard a placing is to read: nodes that touch, arrows too short for a label, arrows through nodes.
-fn clutter(points: &[Point]) -> f64 {
+/// How hard a placing is to read: nodes that touch, and links that are short, cross, or pass over nodes.
+fn clutter(points: &[Point], links: &[(usize, usize)]) -> f64 {
     let short_of = |wanted: f64, found: f64| (1.0 - found / wanted).max(0.0).powi(2);
+    let side = |a: Point, b: Point, c: Point| (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
     let mut total = 0.0;
     for (i, a) in points.iter().enumerate() {
-        for (j, b) in points.iter().enumerate().take(i) {
-            let [dx, dy] = [b[0] - a[0], b[1] - a[1]];
-            total += 300.0 * short_of(1.3, (dx.abs() / NODE[0]).max(dy.abs() / NODE[1]));
-            if !(i ^ j).is_power_of_two() {
-                continue;
-            }
-            let length = distance(*a, *b).max(1e-9);
-            total += 12.0 * short_of(170.0, length) + length / 1500.0;
-            for c in points {
-                let [cx, cy] = [c[0] - a[0], c[1] - a[1]];
-                let along = (cx * dx + cy * dy) / length;
-                if along > 1.0 && along < length - 1.0 {
-                    let reach = (NODE[0] * dy.abs() + NODE[1] * dx.abs()) / length / 2.0;
-                    total += 4.0 * short_of(reach + 24.0, (cx * dy - cy * dx).abs() / length);
-                }
-            }
-        }
+        let gaps =
+            points[..i].iter().map(|b| ((b[0] - a[0]).abs() / NODE[0]).max((b[1] - a[1]).abs() / NODE[1]));
+        total += gaps.map(|gap| 300.0 * short_of(1.3, gap)).sum::<f64>();
+    }
+    for (index, &(i, j)) in links.iter().enumerate() {
+        let (a, b) = (points[i], points[j]);
+        total += 20.0 * short_of(160.0, distance(a, b));
+        total += points
+            .iter()
+            .filter_map(|&node| clearance(a, b, node))
+            .map(|room| short_of(30.0, room))
+            .sum::<f64>();
+        let crosses = |&&(k, l): &&(usize, usize)| {
+            let (c, d) = (points[k], points[l]);
+            side(a, b, c) * side(a, b, d) < 0.0 && side(c, d, a) * side(c, d, b) < 0.0
+        };
+        total += 0.3 * links[..index].iter().filter(crosses).count() as f64;
     }
     total
 }

@@ -39,9 +39,10 @@ impl Report {
         report.answer("seconds", format_args!("{:.3}", analysis.seconds));
 
         let temperatures: Vec<f64> = chains.iter().map(|chain| chain.temperature).collect();
+        let labelled = |figure| chain::at_only(figure, &temperatures);
         report.add(units::network(network, None));
-        report.add([chain::firing(landscape.values, &temperatures)]);
-        report.add(chain::equilibrium(chains));
+        report.add([labelled(chain::firing(landscape.values, &temperatures))]);
+        report.add(chain::equilibrium(chains).map(labelled));
         report.add(states::transitions(landscape, chains));
         report.add(chain::evolution(chains));
         report.add(analysis.cooling.iter().filter(|course| !course.steps.is_empty()).map(chain::cooling));
@@ -51,7 +52,7 @@ impl Report {
             .collect();
         let marginals: Vec<_> =
             moments.iter().map(|(name, moments)| (name.clone(), moments.marginals.clone())).collect();
-        report.add(units::marginals(landscape.variables.iter().cloned(), &marginals));
+        report.add(units::marginals(landscape.variables.iter().cloned(), &marginals).map(labelled));
         if let Some((name, moments)) = moments.first() {
             let figure =
                 units::correlations(&landscape.variables, &moments.means, |i, j| moments.correlations[i][j]);

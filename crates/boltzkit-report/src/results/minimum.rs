@@ -36,6 +36,11 @@ impl Report {
         Self::drawing("Formula", Surface { names, variables, minimum, function, evaluations })
     }
 
+    /// States the text of the formula, or the beginning of a long one.
+    pub fn with_formula(self, text: &str) -> Self {
+        self.with_input("formula", crate::draw::shortened(text.trim(), 1000))
+    }
+
     fn drawing(kind: &str, mut surface: Surface<'_>) -> Self {
         let mut report = Self::new("The best point found");
         report.add(surface.figures());
@@ -55,7 +60,13 @@ impl Report {
         self.ending(minimum.stop, minimum.seconds, minimum.seed);
         self.setting("evaluations", minimum.evaluations);
         self.schedule(minimum.schedule.as_ref());
-        self.course(&minimum.trace, "that of the point where the search stood");
+        // Only a walk has a temperature, and moves to accept.
+        let mut trace = minimum.trace.clone();
+        trace
+            .iter_mut()
+            .filter(|point| point.temperature == 0.0)
+            .for_each(|point| point.acceptance = f64::NAN);
+        self.course(&trace, "that of the point where the search stood");
         self
     }
 }
