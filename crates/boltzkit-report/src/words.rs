@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display};
 
+use boltzkit::assignment::Layout;
 use boltzkit::minimize::Variable;
+use boltzkit::tour::{Cities, Metric, Route};
 use boltzkit::{Names, Network, Sense, Values, View};
 
 /// "1 node", "2 nodes".
@@ -39,6 +41,28 @@ pub fn describe_function(kind: &str, variables: &[Variable], sense: Sense) -> St
     let integers = variables.iter().filter(|variable| variable.is_integer).count();
     let (reals, integers) = (count(variables.len() - integers, "real variable"), count(integers, "integer"));
     format!("{kind}, {reals}, {integers}, {}", aim(sense))
+}
+
+/// Cities, their distances and their kind of route.
+pub fn describe_cities(cities: &Cities) -> String {
+    let distances = match cities.metric() {
+        None if cities.is_symmetric() => "symmetric matrix",
+        None => "asymmetric matrix",
+        Some(Metric::Euclidean) => "straight lines",
+        Some(Metric::GreatCircle) => "great circles in km",
+        Some(_) => "TSPLIB's rounded distances",
+    };
+    let Route { open, first, last } = cities.route();
+    let end = |word, city: Option<usize>| {
+        city.map_or(String::new(), |city| format!(" {word} {}", cities.names().get(city)))
+    };
+    let (size, route) = (count(cities.len(), "city"), if open { "open path" } else { "round trip" });
+    format!("Tour, {size}, {distances}, {route}{}{}, minimising", end("from", first), end("to", last))
+}
+
+/// An assignment problem.
+pub fn describe_layout(layout: &Layout) -> String {
+    format!("Quadratic assignment, {}, minimising", count(layout.len(), "facility"))
 }
 
 /// `value` to this many significant digits.

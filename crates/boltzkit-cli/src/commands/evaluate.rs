@@ -8,7 +8,7 @@ use super::Ending;
 use crate::failure::Result;
 use crate::kinds::Kind;
 use crate::model::{ModelFile, RouteArguments};
-use crate::output::{self, Number, row};
+use crate::output::{self, Number, PageArgument, Repeat, row};
 
 /// Score a solution, from this program or any other
 #[derive(clap::Args)]
@@ -24,6 +24,8 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    page: PageArgument,
+    #[command(flatten)]
     route: RouteArguments,
 }
 
@@ -37,8 +39,10 @@ pub fn run(arguments: &Arguments) -> Result<Ending> {
 }
 
 fn evaluate(model: &impl Kind, arguments: &Arguments) -> Result<Ending> {
+    let page = arguments.page.check(&[&arguments.model.path, &arguments.solution], None)?;
     let solution = model.read_solution(&arguments.solution)?;
     let objective = model.objective(&solution)?;
+    let reported = page.save(Repeat::default(), || model.page(&solution));
     output::print(|out| {
         if arguments.json {
             return output::json(out, &model.scored(objective, &solution));
@@ -46,5 +50,5 @@ fn evaluate(model: &impl Kind, arguments: &Arguments) -> Result<Ending> {
         row(out, "model", model.describe())?;
         row(out, "objective", Number(objective))
     })?;
-    Ok(Ending::Finished)
+    reported.map(|()| Ending::Finished)
 }

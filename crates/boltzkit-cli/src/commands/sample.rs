@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use boltzkit::{Hooks, Names, Network, SampleMethod, SampleOptions, Samples};
+use boltzkit_report::Report;
 
 use super::Ending;
 use crate::clamp::Clamp;
 use crate::failure::Result;
 use crate::model::ModelFile;
-use crate::output::{self, FileKind, Number, OutputFile, State, count, describe, row};
+use crate::output::{self, FileKind, Number, Outputs, Repeat, State, count, describe, row};
 use crate::watch::Watch;
 
 /// Past these a summary would scroll off the screen.
@@ -20,6 +20,7 @@ const MOST_STATES: usize = 8;
 /// Draw states from a network's Boltzmann distribution
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
+#[command(mut_arg("output", |output| output.help("Save the draws as NAME.csv, one to a row, or everything as NAME.json")))]
 #[command(after_help = "Examples:
   boltzkit sample examples/three-units.toml --temperature 0.5 --reads 10000
   boltzkit sample examples/friends.csv --clamp Ada=1 -o samples.csv")]
@@ -29,12 +30,8 @@ pub struct Arguments {
     /// Hold a unit at a value; may be repeated
     #[arg(long = "clamp", value_name = "NAME=VALUE")]
     clamps: Vec<Clamp>,
-    /// Print one JSON object in place of the summary
-    #[arg(long)]
-    json: bool,
-    /// Save the draws as NAME.csv, one to a row, or everything as NAME.json
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
     #[command(flatten)]
     options: SampleOptions,
 }
@@ -48,10 +45,9 @@ struct Record<'a> {
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { model, clamps, json, output, mut options } = arguments;
-    let check =
-        |path: PathBuf| OutputFile::check("output", &path, &[FileKind::Csv, FileKind::Json], &[&model.path]);
-    let file = output.map(check).transpose()?;
+    let Arguments { model, clamps, outputs, mut options } = arguments;
+    let file = outputs.result(&[FileKind::Csv, FileKind::Json], &[&model.path])?;
+    let page = outputs.page(&[&model.path])?;
     let network = model.read()?;
     options.clamps = clamps.iter().map(|clamp| clamp.resolve(&network)).collect::<Result<_>>()?;
 
@@ -71,8 +67,12 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
             _ => out.write_all(&boltzkit_io::states_csv(network.names(), &samples.states)),
         })
     });
+    let repeat = Repeat { seed: Some(samples.seed), time: options.time, ending };
+    let reported = page.save(repeat, || {
+        Ok(Report::of_samples(&network, &samples).with_clamps(network.names(), &options.clamps))
+    });
     let printed = output::print(|out| {
-        if json {
+        if outputs.json {
             return output::json(out, &record);
         }
         write_summary(out, &network, &record)?;
@@ -84,7 +84,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     if let Some(doubt) = samples.doubt(options.reads) {
         output::remark("warning", doubt);
     }
-    saved.and(printed).map(|()| ending)
+    saved.and(reported).and(printed).map(|()| ending)
 }
 
 fn write_summary(out: &mut impl Write, network: &Network, record: &Record) -> io::Result<()> {

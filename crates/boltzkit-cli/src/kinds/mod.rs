@@ -8,6 +8,7 @@ use std::path::Path;
 
 use boltzkit::{Cancel, Hooks, Progress, Schedule, Sense, SolveOptions, Stop, TracePoint};
 use boltzkit::{GaussianParameters, Names, Step};
+use boltzkit_report::Report as Page;
 use serde::Serialize;
 
 use crate::clamp::Clamp;
@@ -49,6 +50,9 @@ pub trait Kind: Sync {
         request: Request<Self::Value>,
         watcher: Watcher<Self::Value>,
     ) -> Result<Report<Self::Value>>;
+
+    /// The page of `evaluate --report`.
+    fn page(&self, solution: &[Self::Value]) -> Result<Page>;
 }
 
 /// What a result file holds, as its extension says.
@@ -76,6 +80,7 @@ pub struct Request<Value> {
     pub options: SolveOptions,
     pub clamps: Vec<Clamp>,
     pub start: Option<Vec<Value>>,
+    pub wants_page: bool,
 }
 
 pub struct Found<Value> {
@@ -95,6 +100,8 @@ pub struct Report<Value> {
     pub schedule: Option<Schedule>,
     pub kernel: Option<String>,
     pub trace: Vec<TracePoint>,
+    /// The page of `--report`, if it was wanted.
+    pub page: Option<Page>,
     pub machine: Machine,
 }
 

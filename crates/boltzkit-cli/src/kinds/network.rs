@@ -6,7 +6,7 @@ use std::path::Path;
 use boltzkit::{Answer, Network, Sense, Solution};
 use serde::Serialize;
 
-use super::{Found, Kind, Machine, Report, Request, ResultKind, Watcher, all_found};
+use super::{Found, Kind, Machine, Page, Report, Request, ResultKind, Watcher, all_found};
 use crate::failure::Result;
 use crate::output::{self, ScoredState, State};
 
@@ -53,15 +53,21 @@ impl Kind for Network {
     }
 
     fn solve(&self, request: Request<i8>, watcher: Watcher<i8>) -> Result<Report<i8>> {
-        let Request { mut options, clamps, start } = request;
+        let Request { mut options, clamps, start, wants_page } = request;
         options.clamps = clamps.iter().map(|clamp| clamp.resolve(self)).collect::<Result<_>>()?;
         options.start = start;
         let solution = watcher.over(|hooks| boltzkit::solve_with(self, &options, hooks))?;
+        let page =
+            wants_page.then(|| Page::of_solution(self, &solution).with_clamps(self.names(), &options.clamps));
         let Solution { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, .. } =
             solution;
         let names = (!solution.steps.is_empty()).then(|| self.names().clone());
         let machine = Machine { gaussian: solution.gaussian, steps: solution.steps, names };
         let (best, reads, top) = (best.into(), all_found(reads), all_found(top));
-        Ok(Report { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, machine })
+        Ok(Report { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, machine, page })
+    }
+
+    fn page(&self, state: &[i8]) -> Result<Page> {
+        Ok(Page::of_state(self, state)?)
     }
 }

@@ -5,11 +5,12 @@ use std::fmt::Display;
 use std::path::Path;
 
 use boltzkit::assignment::{self, Layout};
-use boltzkit::tour::{self, Answer, Cities, Metric, Options, Route, Solution};
+use boltzkit::tour::{self, Answer, Cities, Options, Solution};
 use boltzkit::{Method, Names, Sense, SolveOptions};
+use boltzkit_report::words;
 use serde::{Serialize, Serializer};
 
-use super::{Found, Kind, Machine, Report, Request, ResultKind, Watcher, all_found};
+use super::{Found, Kind, Machine, Page, Report, Request, ResultKind, Watcher, all_found};
 use crate::failure::Result;
 use crate::model::{ASSIGNMENT, TOUR, refuse_for};
 use crate::output::ScoredState;
@@ -36,11 +37,12 @@ impl From<Solution> for Report<usize> {
             kernel: None,
             trace,
             machine,
+            page: None,
         }
     }
 }
 
-fn options(kind: &str, Request { options, clamps, start }: Request<usize>) -> Result<Options> {
+fn options(kind: &str, Request { options, clamps, start, .. }: Request<usize>) -> Result<Options> {
     // With no `..`, an option that is added for networks cannot be ignored here unseen.
     let SolveOptions {
         method,
@@ -94,29 +96,12 @@ impl Order<'_> {
     }
 }
 
-fn counted(number: usize, one: &str, several: &str) -> String {
-    format!("{number} {}", if number == 1 { one } else { several })
-}
-
 impl Kind for Cities {
     type Value = usize;
     const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv, ResultKind::TsplibTour];
 
     fn describe(&self) -> String {
-        let distances = match self.metric() {
-            None if self.is_symmetric() => "symmetric matrix",
-            None => "asymmetric matrix",
-            Some(Metric::Euclidean) => "straight lines",
-            Some(Metric::GreatCircle) => "great circles in km",
-            Some(_) => "TSPLIB's rounded distances",
-        };
-        let Route { open, first, last } = self.route();
-        let end = |word, city: Option<usize>| {
-            city.map_or(String::new(), |city| format!(" {word} {}", self.names().get(city)))
-        };
-        let (cities, route) =
-            (counted(self.len(), "city", "cities"), if open { "open path" } else { "round trip" });
-        format!("Tour, {cities}, {distances}, {route}{}{}, minimising", end("from", first), end("to", last))
+        words::describe_cities(self)
     }
 
     fn read_solution(&self, path: &Path) -> Result<Vec<usize>> {
@@ -156,8 +141,13 @@ impl Kind for Cities {
     }
 
     fn solve(&self, request: Request<usize>, watcher: Watcher<usize>) -> Result<Report<usize>> {
-        let options = options(TOUR, request)?;
-        Ok(watcher.over(|hooks| tour::solve_with(self, &options, hooks))?.into())
+        let (wants_page, options) = (request.wants_page, options(TOUR, request)?);
+        let solution = watcher.over(|hooks| tour::solve_with(self, &options, hooks))?;
+        Ok(Report { page: wants_page.then(|| Page::of_tour(self, &solution)), ..solution.into() })
+    }
+
+    fn page(&self, order: &[usize]) -> Result<Page> {
+        Ok(Page::of_route(self, order)?)
     }
 }
 
@@ -166,7 +156,7 @@ impl Kind for Layout {
     const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv, ResultKind::QaplibSolution];
 
     fn describe(&self) -> String {
-        format!("Quadratic assignment, {}, minimising", counted(self.len(), "facility", "facilities"))
+        words::describe_layout(self)
     }
 
     fn read_solution(&self, path: &Path) -> Result<Vec<usize>> {
@@ -197,7 +187,12 @@ impl Kind for Layout {
     }
 
     fn solve(&self, request: Request<usize>, watcher: Watcher<usize>) -> Result<Report<usize>> {
-        let options = options(ASSIGNMENT, request)?;
-        Ok(watcher.over(|hooks| assignment::solve_with(self, &options, hooks))?.into())
+        let (wants_page, options) = (request.wants_page, options(ASSIGNMENT, request)?);
+        let solution = watcher.over(|hooks| assignment::solve_with(self, &options, hooks))?;
+        Ok(Report { page: wants_page.then(|| Page::of_assignment(self, &solution)), ..solution.into() })
+    }
+
+    fn page(&self, order: &[usize]) -> Result<Page> {
+        Ok(Page::of_placement(self, order)?)
     }
 }

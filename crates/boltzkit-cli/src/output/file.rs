@@ -26,6 +26,12 @@ impl Extension for FileKind {
     }
 }
 
+impl Extension for &'static str {
+    fn extension(self) -> &'static str {
+        self
+    }
+}
+
 pub struct OutputFile<Kind = FileKind> {
     pub path: PathBuf,
     pub kind: Kind,
@@ -45,10 +51,12 @@ impl<Kind: Extension> OutputFile<Kind> {
         Ok(Self { path: path.to_owned(), kind })
     }
 
-    /// Whether both name one file, which need not exist yet.
-    pub fn is_same_as<Other>(&self, other: &OutputFile<Other>) -> bool {
-        let folder = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
-        self.path.file_name() == other.path.file_name() && folder(&self.path) == folder(&other.path)
+    /// Refuses this file, the value of `option`, if it is also that of `--output`.
+    pub fn check_apart(&self, option: &str, result: Option<&Path>) -> Result<()> {
+        match result.is_some_and(|result| is_same_file(result, &self.path)) {
+            true => Err(Failure::option(option, "names the same file as --output; give each its own")),
+            false => Ok(()),
+        }
     }
 
     pub fn save(&self, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<()> {
@@ -56,4 +64,10 @@ impl<Kind: Extension> OutputFile<Kind> {
         write(&mut bytes)?;
         Ok(boltzkit_io::write_atomic(&self.path, &bytes)?)
     }
+}
+
+/// Whether both name one file, which need not exist yet.
+pub fn is_same_file(a: &Path, b: &Path) -> bool {
+    let folder = |path: &Path| std::path::absolute(path).ok()?.parent()?.canonicalize().ok();
+    a.file_name() == b.file_name() && folder(a) == folder(b)
 }

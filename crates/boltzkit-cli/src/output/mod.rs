@@ -1,18 +1,22 @@
 //! What every command's output shares. Results go to standard output, and all else to standard error.
 
+mod arguments;
 mod file;
 pub mod grid;
+mod page;
 mod scored;
-mod text;
 mod trace;
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
+pub use arguments::{Outputs, TracedOutputs};
+pub use boltzkit_report::words::{Number, State, count, describe};
+use file::is_same_file;
 pub use file::{Extension, FileKind, OutputFile};
+pub use page::{PageArgument, Repeat, remember_words};
 pub use scored::ScoredState;
-pub use text::{Number, State, count, describe, row};
-pub use trace::{check_trace, save_trace};
+pub use trace::save_trace;
 
 use crate::failure::Result;
 
@@ -26,6 +30,11 @@ pub fn print(write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(()),
     }
+}
+
+/// One labelled line of a summary.
+pub fn row(out: &mut impl Write, label: &str, value: impl Display) -> io::Result<()> {
+    writeln!(out, "{label:<10} {value}")
 }
 
 /// Writes `value` as one line of JSON.

@@ -3,6 +3,7 @@
 pub mod chain;
 pub mod function;
 pub mod graph;
+pub mod orders;
 pub mod plots;
 pub mod run;
 pub mod states;

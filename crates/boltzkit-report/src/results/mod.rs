@@ -3,6 +3,7 @@
 mod analysis;
 mod minimum;
 mod network;
+mod orders;
 mod samples;
 
 use boltzkit::{Annealed, Schedule, Sense, Stop, TracePoint};

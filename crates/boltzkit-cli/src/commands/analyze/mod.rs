@@ -8,16 +8,17 @@ mod tables;
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use boltzkit::analysis::{Analysis, AnalyzeOptions, analyze_with};
 use boltzkit::{Hooks, Network};
+use boltzkit_report::Report;
 
 use super::Ending;
 use crate::clamp::Clamp;
 use crate::failure::{Failure, Result};
 use crate::model::ModelFile;
-use crate::output::{self, FileKind, OutputFile};
+use crate::output::{self, FileKind, Outputs, Repeat};
 use crate::watch::Watch;
 use export::Export;
 use start::StartArguments;
@@ -25,6 +26,7 @@ use start::StartArguments;
 /// Compute a small network's Markov chain and Boltzmann distribution exactly
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true, alias = "analyse")]
+#[command(mut_arg("output", |output| output.help("Save the result as NAME.json, or one table as NAME.csv")))]
 #[command(after_help = "Examples:
   boltzkit analyze examples/three-units.toml --temperature 1,0.5,0
   boltzkit analyze examples/three-units.toml --start S3 --steps 13 -o steps.csv
@@ -37,26 +39,23 @@ pub struct Arguments {
     /// Hold a unit at a value; may be repeated
     #[arg(long = "clamp", value_name = "NAME=VALUE")]
     clamps: Vec<Clamp>,
-    /// Print one JSON object in place of the tables
-    #[arg(long)]
-    json: bool,
     /// Give one whole table as CSV, in the file of -o or else on standard output
     #[arg(long, value_name = "TABLE", ignore_case = true, conflicts_with = "json")]
     table: Option<Export>,
-    /// Save the result as NAME.json, or one table as NAME.csv
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
     // Last, since its headings in the help go on to whatever follows.
     #[command(flatten)]
     options: AnalyzeOptions,
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { model, start, clamps, json, table, output, mut options } = arguments;
+    let Arguments { model, start, clamps, table, outputs, mut options } = arguments;
     let start_file = start.file(&model)?;
     let inputs: Vec<&Path> = [model.path.as_path()].into_iter().chain(start_file).collect();
     let kinds = if table.is_some() { &[FileKind::Csv][..] } else { &[FileKind::Json, FileKind::Csv] };
-    let file = output.map(|path| OutputFile::check("output", &path, kinds, &inputs)).transpose()?;
+    let file = outputs.result(kinds, &inputs)?;
+    let page = outputs.page(&inputs)?;
 
     let network = model.read()?;
     options.clamps = clamps.iter().map(|clamp| clamp.resolve(&network)).collect::<Result<_>>()?;
@@ -77,8 +76,12 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
             FileKind::Csv => out.write_all(&export.csv(&analysis)),
         })
     });
+    let ending = if analysis.interrupted { Ending::Interrupted } else { Ending::Finished };
+    let reported = page.save(Repeat { ending, ..Repeat::default() }, || {
+        Ok(Report::of_analysis(&network, &analysis).with_setting("start", summary::start(&options.start)))
+    });
     let printed = output::print(|out| match (&file, table) {
-        _ if json => record::write_json(out, &analysis),
+        _ if outputs.json => record::write_json(out, &analysis),
         (None, Some(table)) => {
             if !quiet {
                 summary::omissions(&analysis).iter().for_each(|line| output::remark("left out", line));
@@ -91,7 +94,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
             kept.map_or(Ok(()), |file| summary::write_saved(out, file, export))
         }
     });
-    saved.and(printed).map(|()| if analysis.interrupted { Ending::Interrupted } else { Ending::Finished })
+    saved.and(reported).and(printed).map(|()| ending)
 }
 
 fn analyze_watched(network: &Network, options: &AnalyzeOptions, quiet: bool) -> Result<Analysis> {

@@ -72,7 +72,7 @@ fn write_units(out: &mut impl Write, landscape: &Landscape) -> io::Result<()> {
     }
 }
 
-fn start(start: &Start) -> String {
+pub fn start(start: &Start) -> String {
     match start {
         Start::Uniform => "uniform".to_owned(),
         Start::Equilibrium => "equilibrium at the first temperature".to_owned(),

@@ -7,16 +7,18 @@ use std::path::{Path, PathBuf};
 
 use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, Minimum, Point, minimize_formula};
 use boltzkit::{Hooks, Stop};
+use boltzkit_report::Report;
 
 use super::Ending;
 use crate::failure::{Failure, Result};
-use crate::output::{self, FileKind, OutputFile};
+use crate::output::{self, FileKind, OutputFile, Repeat, TracedOutputs};
 use crate::watch::Watch;
 
 /// Find the least or greatest value of a formula over real and integer variables
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 #[command(mut_arg("target", |target| target.allow_hyphen_values(true)))]
+#[command(mut_arg("output", |output| output.help("Save the result as NAME.json or NAME.csv; a long run also saves its best each minute")))]
 #[command(after_help = "Examples:
   boltzkit minimize '(1-x)^2 + 100*(y-x^2)^2' --var x=-5..5 --var y=-5..5
   boltzkit minimize 'k*x*exp(-k*x) - k/100' --var x=0..1 --int k=1..9 --maximize
@@ -33,15 +35,8 @@ pub struct Arguments {
     /// Begin from this point: x=1,y=2, or a file such as one that -o wrote
     #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
     start: Option<PathBuf>,
-    /// Print one JSON object in place of the summary
-    #[arg(long)]
-    json: bool,
-    /// Save the result as NAME.json or NAME.csv; a long run also saves its best each minute
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Save the temperature, objective and acceptance over the run
-    #[arg(long, value_name = "FILE.csv")]
-    trace: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: TracedOutputs,
     // Last, since its headings in the help go on to whatever follows.
     #[command(flatten)]
     options: MinimizeOptions,
@@ -56,7 +51,7 @@ pub fn clarify(error: clap::Error, command: clap::Command) -> clap::Error {
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { formula, file, variables, start, json, output, trace, mut options } = arguments;
+    let Arguments { formula, file, variables, start, outputs, mut options } = arguments;
     let stdin = Path::new("-");
     let source = file.as_deref().or((formula.as_deref() == Some("-")).then_some(stdin));
     if source == Some(stdin) && start.as_deref() == Some(stdin) {
@@ -64,10 +59,9 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     }
     // The result may replace the start: that is how a run is carried on.
     let mut inputs = Vec::from_iter(source);
-    let kinds = [FileKind::Json, FileKind::Csv];
-    let result_file = output.map(|path| OutputFile::check("output", &path, &kinds, &inputs)).transpose()?;
-    inputs.extend(start.as_deref());
-    let trace_file = output::check_trace(trace.as_deref(), &inputs, result_file.as_ref())?;
+    let result_file = outputs.common.result(&[FileKind::Json, FileKind::Csv], &inputs)?;
+    inputs.extend(start.as_deref().filter(|&start| start.exists() || start == stdin));
+    let (trace_file, page) = (outputs.trace(&inputs)?, outputs.common.page(&inputs)?);
 
     let text = source.map_or(Ok(formula.unwrap_or_default()), boltzkit_io::read_text)?;
     let formula = Formula::compile(&text, &variables)?;
@@ -78,14 +72,16 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
     let saved = result_file.as_ref().map_or(Ok(()), |file| record::save(file, &formula, &minimum));
     let traced = trace_file.map_or(Ok(()), |file| output::save_trace(&file, &minimum.trace));
-    let printed = output::print(|out| match json {
+    let ending = if minimum.stop == Stop::Interrupted { Ending::Interrupted } else { Ending::Finished };
+    let repeat = Repeat { seed: Some(minimum.seed), time: options.budget.time, ending };
+    let reported = page.save(repeat, || Ok(Report::of_formula(&formula, &minimum).with_formula(&text)));
+    let printed = output::print(|out| match outputs.common.json {
         true => record::write_json(out, &formula, &minimum),
         false => {
             summary::write(out, &formula, &minimum, result_file.as_ref().map(|file| (file, saved.is_ok())))
         }
     });
-    let ending = if minimum.stop == Stop::Interrupted { Ending::Interrupted } else { Ending::Finished };
-    saved.and(traced).and(printed).map(|()| ending)
+    saved.and(traced).and(reported).and(printed).map(|()| ending)
 }
 
 fn read_start(start: &Path, formula: &Formula) -> Result<Vec<f64>> {

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use boltzkit::Sense;
 use boltzkit::minimize::{Formula, Minimum};
+use boltzkit_report::words::describe_function;
 
 use crate::output::{Number, OutputFile, count, row};
 
@@ -17,11 +17,8 @@ pub fn write(
     minimum: &Minimum,
     file: Option<(&OutputFile, bool)>,
 ) -> io::Result<()> {
-    let (variables, values) = (formula.variables(), &minimum.best.values);
-    let integers = variables.iter().filter(|variable| variable.is_integer).count();
-    let (reals, integers) = (count(variables.len() - integers, "real variable"), count(integers, "integer"));
-    let sense = if minimum.sense == Sense::Maximize { "maximising" } else { "minimising" };
-    row(out, "model", format_args!("Formula, {reals}, {integers}, {sense}"))?;
+    let values = &minimum.best.values;
+    row(out, "model", describe_function("Formula", formula.variables(), minimum.sense))?;
     row(out, "objective", Number(minimum.best.objective))?;
     row(out, "stopped", minimum.stop)?;
     row(out, "evaluated", count(minimum.evaluations as usize, "point"))?;

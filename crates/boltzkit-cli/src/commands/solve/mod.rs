@@ -14,7 +14,7 @@ use crate::clamp::Clamp;
 use crate::failure::Result;
 use crate::kinds::{Kind, Report, Request, ResultKind, Watcher};
 use crate::model::{ModelFile, RouteArguments};
-use crate::output::{self, OutputFile};
+use crate::output::{self, OutputFile, Repeat, TracedOutputs};
 use crate::watch::Watch;
 
 type ResultFile = OutputFile<ResultKind>;
@@ -24,6 +24,7 @@ type ResultFile = OutputFile<ResultKind>;
 #[command(allow_negative_numbers = true)]
 // clap does not take every negative number for one: `-1e-3` and `-.5` would be options.
 #[command(mut_arg("target", |target| target.allow_hyphen_values(true)))]
+#[command(mut_arg("output", |output| output.help("Save the result as NAME.json, .csv, .tour (tours) or .sln (assignments); a long run also saves its best each minute")))]
 #[command(after_help = "Examples:
   boltzkit solve examples/friends.csv
   boltzkit solve examples/ring20.qubo --time 2 --clamp 0=1 -o best.json
@@ -38,15 +39,8 @@ pub struct Arguments {
     /// Hold a variable at a value; may be repeated
     #[arg(long = "clamp", value_name = "NAME=VALUE")]
     clamps: Vec<Clamp>,
-    /// Print one JSON object in place of the summary
-    #[arg(long)]
-    json: bool,
-    /// Save the result as NAME.json, .csv, .tour (tours) or .sln (assignments); a long run also saves its best each minute
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Save the temperature, objective and acceptance over the run
-    #[arg(long, value_name = "FILE.csv")]
-    trace: Option<PathBuf>,
+    #[command(flatten)]
+    outputs: TracedOutputs,
     // Last, since their headings in the help go on to whatever follows.
     #[command(flatten)]
     options: SolveOptions,
@@ -66,41 +60,35 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
 }
 
 fn solve<K: Kind>(model: &K, arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let (result_file, trace_file) = arguments.output_files(K::FILES)?;
-    let Arguments { options, start, clamps, json, .. } = arguments;
+    let Arguments { model: file, options, start, clamps, outputs, .. } = arguments;
+    // The result may replace the start: that is how a run is carried on.
+    let mut inputs = vec![file.path.as_path()];
+    let result_file = outputs.common.result(K::FILES, &inputs)?;
+    inputs.extend(start.as_deref());
+    let (trace_file, page) = (outputs.trace(&inputs)?, outputs.common.page(&inputs)?);
     let start = start.map(|path| model.read_solution(&path)).transpose()?;
 
-    let (report, ending) =
-        solve_watched(model, Request { options, clamps, start }, result_file.as_ref(), quiet)?;
+    let time = options.budget.time;
+    let request = Request { options, clamps, start, wants_page: page.is_wanted() };
+    let (mut report, ending) = solve_watched(model, request, result_file.as_ref(), quiet)?;
 
     // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
     let saved = result_file.as_ref().map_or(Ok(()), |file| record::save(file, model, &report));
     let traced = trace_file.map_or(Ok(()), |file| output::save_trace(&file, &report.trace));
+    let repeat = Repeat { seed: Some(report.seed), time, ending };
+    let reported = report.page.take().map_or(Ok(()), |drawn| page.save(repeat, || Ok(drawn)));
     let kept = match (&result_file, &saved) {
         (None, _) => summary::Kept::Nowhere,
         (Some(file), Ok(())) => summary::Kept::In(&file.path),
         (Some(_), Err(_)) => summary::Kept::SaveFailed,
     };
     let printed = output::print(|out| {
-        if json {
+        if outputs.common.json {
             return record::write_json(out, model, &report);
         }
         summary::write(out, model, &report, kept)
     });
-    saved.and(traced).and(printed).map(|()| ending)
-}
-
-impl Arguments {
-    /// The files of `--output` and `--trace`, refused now if they could not be written after the run.
-    fn output_files(&self, kinds: &[ResultKind]) -> Result<(Option<ResultFile>, Option<OutputFile>)> {
-        // The result may replace the start: that is how a run is carried on.
-        let mut inputs = vec![self.model.path.as_path()];
-        let result = self.output.as_ref().map(|path| OutputFile::check("output", path, kinds, &inputs));
-        let result = result.transpose()?;
-        inputs.extend(self.start.as_deref());
-        let trace = output::check_trace(self.trace.as_deref(), &inputs, result.as_ref())?;
-        Ok((result, trace))
-    }
+    saved.and(traced).and(reported).and(printed).map(|()| ending)
 }
 
 fn solve_watched<K: Kind>(

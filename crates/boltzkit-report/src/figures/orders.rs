@@ -1,0 +1,131 @@
+//! Tours and assignments.
+
+use boltzkit::assignment::Layout;
+use boltzkit::tour::{Cities, Metric};
+
+use super::plots::{Lines, spaced};
+use crate::Figure;
+use crate::draw::style::{BLUE, INK, ORANGE, Pen, SKY, WIDTH};
+use crate::draw::{Axis, Chart, Frame, Key, Labels, Point, Rect, extent};
+use crate::table::Table;
+use crate::words::rounded;
+
+const MOST_CITIES: usize = 15_000;
+const MOST_NAMED: usize = 60;
+const MOST_DOTTED: usize = 1500;
+const MOST_LEGS: usize = 1000;
+const MOST_PAIRS: usize = 3000;
+
+/// The route on a map, if the cities have places.
+pub fn map(cities: &Cities, order: &[usize]) -> Option<Figure> {
+    let (places, names) = (cities.map()?, cities.names());
+    let stops = spaced(order.len(), MOST_CITIES);
+    let is_globe = cities.metric().is_some_and(Metric::is_geographic);
+    let titles = if is_globe { ["longitude", "latitude"] } else { ["x", "y"] };
+    let mut table = Table::new(["city", "stop", titles[0], titles[1]]);
+    for &stop in &stops {
+        let [x, y] = places[order[stop]].map(|value| rounded(value, 9));
+        table.row(&[&names.get(order[stop])], [stop as f64 + 1.0, x, y]);
+    }
+    let is_named = order.len() <= MOST_NAMED;
+    let mut chart = to_scale(places, titles, is_globe, is_named || order.len() > 200);
+    let points = chart.all_at(stops.iter().map(|&stop| places[order[stop]]));
+    let way_back = points.first().filter(|_| !cities.route().open);
+    let width = (14.0 / (points.len() as f64).sqrt()).clamp(0.6, 1.8);
+    chart.canvas.line(points.iter().chain(way_back).copied(), Pen::solid(BLUE, width));
+    if points.len() <= MOST_DOTTED {
+        chart.canvas.dots(points.iter().copied(), INK, (1.7 * width).max(1.3));
+    }
+    chart.canvas.star(points[0], 8.0, ORANGE);
+    if is_named {
+        let mut labels = Labels::within(chart.area);
+        points.iter().for_each(|&point| labels.avoid(Rect::around(point, 7.0, 7.0)));
+        for (stop, &city) in order.iter().enumerate() {
+            // A name goes on the outside of its corner.
+            let [before, after] = [order.len() - 1, 1].map(|step| points[(stop + step) % order.len()]);
+            let pull = |other: Point, axis: usize| {
+                (other[axis] - points[stop][axis]) / crate::draw::distance(other, points[stop]).max(1.0)
+            };
+            let inside = [0, 1].map(|axis| points[stop][axis] + pull(before, axis) + pull(after, axis));
+            labels.beside(
+                &mut chart.canvas,
+                &names.get(city),
+                points[stop],
+                if stop == 0 { 7.0 } else { 3.0 },
+                inside,
+            );
+        }
+    }
+    let figure = Figure::new("map", "The route", [chart.finish()], table);
+    Some(figure.saying("The CSV lists the cities in the order of their visits.").showing(
+        "an even choice of",
+        stops.len(),
+        order.len(),
+        "cities",
+    ))
+}
+
+/// A chart on which a step north is as long as a step east.
+fn to_scale(places: &[Point], titles: [&str; 2], is_globe: bool, is_large: bool) -> Chart {
+    let [x, y] =
+        [0, 1].map(|axis| Axis::covering(titles[axis], places.iter().map(|place| place[axis])).widened(0.02));
+    let [south, north] = extent(places.iter().map(|place| place[1]));
+    let squeeze = if is_globe { south.midpoint(north).to_radians().cos().max(0.2) } else { 1.0 };
+    let width = if is_large { 2.0 * WIDTH } else { WIDTH };
+    let frame = |height| Frame {
+        width,
+        height: Some(height),
+        ..Frame::keyed(vec![Key::Star("start".into(), ORANGE)])
+    };
+    let across = Chart::new(x.clone(), y.clone(), frame(1.0)).area.width;
+    let natural = across * y.length() / (x.length() * squeeze);
+    let height = natural.clamp(200.0, 560.0f64.min(across));
+    let [more_x, more_y] =
+        [natural / height, height / natural].map(|ratio| (ratio.clamp(1.0, 1e12) - 1.0) / 2.0);
+    Chart::new(x.widened(more_x), y.widened(more_y), frame(height))
+}
+
+/// The distance covered at each stop, for cities that have no places.
+pub fn legs(cities: &Cities, order: &[usize]) -> Figure {
+    let visits: Vec<usize> =
+        order.iter().chain(order.first().filter(|_| !cities.route().open)).copied().collect();
+    let mut covered = vec![0.0];
+    visits
+        .windows(2)
+        .for_each(|pair| covered.push(covered[covered.len() - 1] + cities.distance(pair[0], pair[1])));
+    let shown = spaced(visits.len(), MOST_LEGS);
+    let lines = Lines::new(
+        shown.iter().map(|&stop| stop as f64),
+        [("distance", shown.iter().map(|&stop| covered[stop]).collect())],
+    );
+    let figure = lines.figure(
+        "legs",
+        "Distance along the route",
+        lines.counted("legs"),
+        Axis::from_zero("distance so far", lines.values()),
+    );
+    figure.saying("These cities have no coordinates, so there is no map. A steep step is a long leg.")
+}
+
+/// Each pair of facilities by its flow and by the distance between their locations.
+pub fn flows(layout: &Layout, order: &[usize]) -> Figure {
+    let size = layout.len();
+    let pairs: Vec<_> =
+        (0..size * size).filter(|&at| at / size != at % size && layout.flows()[at] != 0.0).collect();
+    let mut table = Table::new(["from", "to", "flow", "distance"]);
+    let mut points = Vec::new();
+    for at in spaced(pairs.len(), MOST_PAIRS).into_iter().map(|index| pairs[index]) {
+        let (from, to) = (at / size, at % size);
+        let point = [layout.flows()[at], layout.distances()[order[from] * size + order[to]]];
+        table.row(&[], [from as f64 + 1.0, to as f64 + 1.0].into_iter().chain(point));
+        points.push(point);
+    }
+    let [x, y] = [(0, "flow"), (1, "distance")]
+        .map(|(axis, title)| Axis::covering(title, points.iter().map(|point| point[axis])));
+    let mut chart = Chart::new(x, y, Frame::default());
+    let (colour, radius) = if points.len() > 300 { (SKY, 1.6) } else { (BLUE, 3.0) };
+    chart.dots(points.iter().copied(), colour, radius);
+    Figure::new("flows", "Flow against distance", [chart.finish()], table)
+        .saying("Each dot is a pair of facilities. A good assignment gives large flows short distances.")
+        .showing("an even choice of", points.len(), pairs.len(), "pairs")
+}
