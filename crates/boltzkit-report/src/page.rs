@@ -9,7 +9,7 @@ use crate::{Figure, Report};
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 /// A wide panel shrinks to this share of its size, and then scrolls.
-const LEAST_SCALE: f64 = 0.8;
+const LEAST_SCALE: f64 = 0.6;
 
 pub fn document(report: &Report) -> String {
     format!(

@@ -13,6 +13,7 @@ use crate::words::{Number, rounded};
 /// More than these make a tangle.
 const MOST_NODES: usize = 100;
 const MOST_LINKS: usize = 400;
+const MOST_NAMED: usize = 40;
 const MOST_ON_A_CIRCLE: usize = 10;
 const MOST_NUMBERED_LINKS: usize = 16;
 const HEIGHT: f64 = 330.0;
@@ -86,7 +87,7 @@ pub fn graph(network: &Network, state: Option<&[i8]>) -> Figure {
                 Anchor::Middle,
                 if is_on(unit) { PAPER } else { INK },
             );
-        } else {
+        } else if points.len() <= MOST_NAMED {
             labels.beside(&mut canvas, &names.get(unit), point, radius, bounds.centre());
         }
         if shows_thresholds {

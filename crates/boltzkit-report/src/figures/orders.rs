@@ -5,12 +5,14 @@ use boltzkit::tour::{Cities, Metric};
 
 use super::plots::{Lines, spaced};
 use crate::Figure;
-use crate::draw::style::{BLUE, INK, ORANGE, Pen, SKY, WIDTH};
+use crate::draw::style::{BLUE, INK, ORANGE, Pen, WIDTH};
 use crate::draw::{Axis, Chart, Frame, Key, Labels, Point, Rect, extent};
 use crate::table::Table;
 use crate::words::rounded;
 
 const MOST_CITIES: usize = 15_000;
+/// The widest panel that a phone shows whole.
+const WIDE: f64 = 560.0;
 const MOST_NAMED: usize = 60;
 const MOST_DOTTED: usize = 1500;
 const MOST_LEGS: usize = 1000;
@@ -28,7 +30,7 @@ pub fn map(cities: &Cities, order: &[usize]) -> Option<Figure> {
         table.row(&[&names.get(order[stop])], [stop as f64 + 1.0, x, y]);
     }
     let is_named = order.len() <= MOST_NAMED;
-    let mut chart = to_scale(places, titles, is_globe, is_named || order.len() > 200);
+    let mut chart = to_scale(places, titles, is_globe, order.len() > 12);
     let points = chart.all_at(stops.iter().map(|&stop| places[order[stop]]));
     let way_back = points.first().filter(|_| !cities.route().open);
     let width = (14.0 / (points.len() as f64).sqrt()).clamp(0.6, 1.8);
@@ -68,10 +70,10 @@ pub fn map(cities: &Cities, order: &[usize]) -> Option<Figure> {
 /// A chart on which a step north is as long as a step east.
 fn to_scale(places: &[Point], titles: [&str; 2], is_globe: bool, is_large: bool) -> Chart {
     let [x, y] =
-        [0, 1].map(|axis| Axis::covering(titles[axis], places.iter().map(|place| place[axis])).widened(0.02));
+        [0, 1].map(|axis| Axis::covering(titles[axis], places.iter().map(|place| place[axis])).widened(0.03));
     let [south, north] = extent(places.iter().map(|place| place[1]));
     let squeeze = if is_globe { south.midpoint(north).to_radians().cos().max(0.2) } else { 1.0 };
-    let width = if is_large { 2.0 * WIDTH } else { WIDTH };
+    let width = if is_large { WIDE } else { WIDTH };
     let frame = |height| Frame {
         width,
         height: Some(height),
@@ -79,7 +81,7 @@ fn to_scale(places: &[Point], titles: [&str; 2], is_globe: bool, is_large: bool)
     };
     let across = Chart::new(x.clone(), y.clone(), frame(1.0)).area.width;
     let natural = across * y.length() / (x.length() * squeeze);
-    let height = natural.clamp(200.0, 560.0f64.min(across));
+    let height = natural.clamp(200.0, 1.2 * across);
     let [more_x, more_y] =
         [natural / height, height / natural].map(|ratio| (ratio.clamp(1.0, 1e12) - 1.0) / 2.0);
     Chart::new(x.widened(more_x), y.widened(more_y), frame(height))
@@ -123,8 +125,7 @@ pub fn flows(layout: &Layout, order: &[usize]) -> Figure {
     let [x, y] = [(0, "flow"), (1, "distance")]
         .map(|(axis, title)| Axis::covering(title, points.iter().map(|point| point[axis])));
     let mut chart = Chart::new(x, y, Frame::default());
-    let (colour, radius) = if points.len() > 300 { (SKY, 1.6) } else { (BLUE, 3.0) };
-    chart.dots(points.iter().copied(), colour, radius);
+    chart.dots(points.iter().copied(), BLUE, if points.len() > 300 { 1.8 } else { 3.0 });
     Figure::new("flows", "Flow against distance", [chart.finish()], table)
         .saying("Each dot is a pair of facilities. A good assignment gives large flows short distances.")
         .showing("an even choice of", points.len(), pairs.len(), "pairs")

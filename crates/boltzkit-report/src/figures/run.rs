@@ -4,9 +4,13 @@ use boltzkit::{Names, Outputs, Step, TracePoint, Values};
 
 use super::plots::{Lines, histogram, spaced};
 use crate::Figure;
-use crate::draw::Axis;
+use crate::draw::style::MOST_SERIES;
+use crate::draw::{Axis, Grid, Shades};
+use crate::words::rounded;
 
 const MOST_STEPS: usize = 1000;
+/// A local mean reaches one part in this many of the trace to each side.
+const SMOOTHING: usize = 50;
 
 /// The objective, the temperature and the acceptance. `current` says what is followed.
 pub fn trace(trace: &[TracePoint], current: &str) -> Vec<Figure> {
@@ -17,26 +21,37 @@ pub fn trace(trace: &[TracePoint], current: &str) -> Vec<Figure> {
     let column = |field: fn(&TracePoint) -> f64| trace.iter().map(field).collect::<Vec<_>>();
     let values = Lines::new(sweeps(), [("best", column(|at| at.best)), ("current", column(|at| at.current))]);
     let cooling = Lines::new(sweeps(), [("temperature", column(|at| at.temperature))]);
-    let shares = column(|at| at.acceptance);
-    let accepted = Lines::new(sweeps(), [("acceptance", shares.clone()), ("local mean", smoothed(&shares))]);
     let x = || values.counted("sweep");
-    vec![
-        values
-            .figure("objective", "Best and current value", x(), Axis::suiting("objective", values.values()))
-            .saying(format!("The best value so far, and {current}.")),
-        cooling
-            .figure("temperature", "Temperature", x(), Axis::suiting("temperature", cooling.values()))
-            .saying("The hotter the run, the more readily it takes a move that makes things worse."),
-        accepted
-            .scatter("acceptance", "Acceptance", x(), Axis::from_zero("share accepted", accepted.values()))
-            .saying("The share of the attempted moves that changed the state. Near 0 the run is frozen."),
-    ]
+    let heat = match cooling.values().any(|temperature| temperature > 0.0) {
+        true => Axis::suiting("temperature", cooling.values()),
+        false => Axis::covering("temperature", [0.0, 1.0]),
+    };
+    let objective = values
+        .figure("objective", "Best and current value", x(), Axis::suiting("objective", values.values()))
+        .saying(format!("The best value so far, and {current}."));
+    let temperature = cooling
+        .figure("temperature", "Temperature", x(), heat)
+        .saying("The hotter the run, the more readily it takes a move that makes things worse.");
+    let accepted = Lines::new(sweeps(), [("acceptance", column(|at| at.acceptance))]);
+    [objective, temperature].into_iter().chain(acceptance(accepted)).collect()
+}
+
+fn acceptance(mut lines: Lines) -> Option<Figure> {
+    lines.values().find(|share| share.is_finite())?;
+    let (x, y) = (lines.counted("sweep"), Axis::from_zero("share accepted", lines.values()));
+    let figure = if lines.xs.len() < SMOOTHING {
+        lines.figure("acceptance", "Acceptance", x, y)
+    } else {
+        lines.series.push(("local mean".into(), smoothed(&lines.series[0].1)));
+        lines.scatter("acceptance", "Acceptance", x, y)
+    };
+    Some(figure.saying("The share of the attempted moves that changed the state. Near 0 the run is frozen."))
 }
 
 /// The mean of the known values around each one. A sweep of a few units can only accept a few shares.
 fn smoothed(values: &[f64]) -> Vec<f64> {
     let mean = |at: usize| {
-        let reach = (values.len() / 50).min(at).min(values.len() - 1 - at);
+        let reach = (values.len() / SMOOTHING).min(at).min(values.len() - 1 - at);
         let known = || values[at - reach..=at + reach].iter().filter(|value| value.is_finite());
         if values[at].is_finite() { known().sum::<f64>() / known().count() as f64 } else { f64::NAN }
     };
@@ -52,17 +67,30 @@ pub fn reads(objectives: &[f64]) -> Option<Figure> {
 pub fn outputs(names: &Names, values: Values, outputs: &[Outputs]) -> Vec<Figure> {
     let Some(first) = outputs.first() else { return Vec::new() };
     let sweeps = || outputs.iter().map(|moment| moment.sweep as f64);
-    let unit = |unit| (names.get(unit).into(), outputs.iter().map(|moment| moment.values[unit]).collect());
+    let unit = |unit| {
+        (names.get(unit).into(), outputs.iter().map(|moment| rounded(moment.values[unit], 5)).collect())
+    };
     let units = Lines { xs: sweeps().collect(), series: (0..first.values.len()).map(unit).collect() };
     let column = |field: fn(&Outputs) -> f64| outputs.iter().map(field).collect::<Vec<_>>();
     let drive =
         Lines::new(sweeps(), [("a0", column(|at| at.a0)), ("temperature", column(|at| at.temperature))]);
     let range = Axis::covering("output", [f64::from(values.value(false)), 1.0]);
+    let mut figure =
+        units.figure("outputs", "Outputs of the Gaussian machine", units.counted("sweep"), range);
+    if units.series.len() > MOST_SERIES {
+        let grid = Grid::new(units.series.len(), outputs.len(), |unit, moment| outputs[moment].values[unit]);
+        let axes =
+            [Axis::named("unit", units.names()), Axis::named("sweep", sweeps().map(|at| at.to_string()))];
+        let shades = if values == Values::Spin { Shades::signed([1.0]) } else { Shades::up_to(1.0) };
+        figure.panels = vec![grid.heat_map("", axes, shades)];
+    }
     vec![
-        units
-            .figure("outputs", "Outputs of the Gaussian machine", units.counted("sweep"), range)
-            .saying("Each unit's graded output during the first read.")
-            .showing("the first", first.values.len(), names.len(), "units"),
+        figure.saying("Each unit's graded output during the first read.").showing(
+            "the first",
+            first.values.len(),
+            names.len(),
+            "units",
+        ),
         drive
             .figure(
                 "sharpening",
