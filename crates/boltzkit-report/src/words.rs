@@ -3,9 +3,10 @@
 use std::fmt::{self, Display};
 
 use boltzkit::assignment::Layout;
+use boltzkit::learn::{Data, Penalty};
 use boltzkit::minimize::Variable;
 use boltzkit::tour::{Cities, Metric, Route};
-use boltzkit::{Names, Network, Sense, Values, View};
+use boltzkit::{Names, Network, Role, Sense, Values, View};
 
 /// "1 node", "2 nodes".
 pub fn count(number: usize, noun: &str) -> String {
@@ -63,6 +64,37 @@ pub fn describe_cities(cities: &Cities) -> String {
 /// An assignment problem.
 pub fn describe_layout(layout: &Layout) -> String {
     format!("Quadratic assignment, {}, minimising", count(layout.len(), "facility"))
+}
+
+/// How data was read, so that a wrong guess is seen at once.
+pub fn describe_data(data: &Data) -> String {
+    let mut parts = vec![count(data.len(), "row"), count(data.width(), "unit")];
+    let one_hot = data.legend().categories.iter().filter(|category| category.is_one_hot()).count();
+    parts.extend(data.legend().picture.map(|(width, height)| format!("pictures of {width} × {height}")));
+    parts.extend((one_hot > 0).then(|| count(one_hot, "one-hot column")));
+    parts.extend((data.unknown_cells() > 0).then(|| count(data.unknown_cells(), "unknown value")));
+    parts.join(", ")
+}
+
+/// A machine's units, by their roles, and its links.
+pub fn describe_machine(network: &Network) -> String {
+    let roles = [
+        (Role::Input, "input"),
+        (Role::Visible, "visible unit"),
+        (Role::Hidden, "hidden unit"),
+        (Role::Output, "output"),
+    ];
+    let sizes = roles
+        .map(|(role, noun)| ((0..network.len()).filter(|&unit| network.role(unit) == role).count(), noun));
+    let parts = sizes.into_iter().filter(|size| size.0 > 0).chain([(network.link_count(), "link")]);
+    parts.map(|(size, noun)| count(size, noun)).collect::<Vec<_>>().join(", ")
+}
+
+/// The penalty on the weights.
+pub fn describe_penalty(Penalty { l1, l2, .. }: Penalty) -> String {
+    let parts = [("L1", l1), ("L2", l2)].into_iter().filter(|part| part.1 > 0.0);
+    let parts: Vec<String> = parts.map(|(name, factor)| format!("{name} {factor:.1e}")).collect();
+    if parts.is_empty() { "no penalty".into() } else { parts.join(", ") }
 }
 
 /// `value` to this many significant digits.

@@ -93,7 +93,7 @@ impl Chart {
             [first, second, ..] => (needed / ((second.0 - first.0).abs() * length)).ceil() as usize,
             _ => 1,
         };
-        let level_every = every(&across, width, widest(&across) + 6.0);
+        let level_every = every(&across, width, widest(&across) + if across.len() > 16 { 12.0 } else { 6.0 });
         let upright_every = every(&across, width, SMALL + 2.5);
         let is_upright =
             x.is_named() && level_every > 1 && (upright_every == 1 || widest(&across) > 3.0 * SMALL);

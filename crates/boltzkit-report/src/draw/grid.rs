@@ -4,11 +4,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use colorous::{Color, Gradient};
 
 use super::style::{GREY, INK, PAPER, Pen, SMALL};
-use super::{Anchor, Axis, Canvas, Chart, Frame, Panel, Rect, extent};
+use super::{Anchor, Axis, Canvas, Chart, Frame, Panel, Rect, extent, text_width};
 
 /// Up to this many cells are shapes. More are one embedded PNG, which is far smaller.
 const MOST_SHAPES: usize = 256;
-const MOST_NUMBERED_SIDE: usize = 8;
 const UNKNOWN: Color = Color { r: 0xe6, g: 0x9f, b: 0x00 };
 
 /// Colours for values. A value that is not finite is orange.
@@ -122,14 +121,20 @@ impl Grid {
         let mut chart = Chart::new(columns, rows.reversed(), frame);
         let area = chart.area;
         self.paint(&mut chart.canvas, area, shades);
-        if self.columns <= MOST_NUMBERED_SIDE && self.rows() <= 2 * MOST_NUMBERED_SIDE && shades.ends[1] < 1e3
-        {
-            let decimals = 2usize.saturating_sub(shades.ends[1].log10().max(0.0) as usize);
-            for (at, &value) in self.values.iter().enumerate() {
-                let colour = if shades.is_dark(value) { PAPER } else { INK };
-                let text = format!("{value:.decimals$}").replace('-', "−");
-                chart.canvas.text(self.cell(area, at).centre(), &text, SMALL - 1.0, Anchor::Middle, colour);
-            }
+        let cell = self.cell(area, 0);
+        let numbers = |decimals: usize| -> Vec<_> {
+            self.values.iter().map(|value| format!("{value:.decimals$}").replace('-', "−")).collect()
+        };
+        let fit = |numbers: &Vec<String>| {
+            numbers.iter().all(|text| text_width(text, SMALL - 1.0) < cell.width + 1.0)
+        };
+        let decimals = (2.0 - shades.ends[1].max(0.1).log10().floor()).max(0.0) as usize;
+        let has_room =
+            self.values.len() <= MOST_SHAPES && cell.height > SMALL + 2.0 && shades.ends[1] >= 0.01;
+        let choices = (decimals.saturating_sub(1)..=decimals).rev().filter(|_| has_room);
+        for (at, text) in choices.map(numbers).find(fit).iter().flatten().enumerate() {
+            let colour = if shades.is_dark(self.values[at]) { PAPER } else { INK };
+            chart.canvas.text(self.cell(area, at).centre(), text, SMALL - 1.0, Anchor::Middle, colour);
         }
         shades.key(&mut chart.canvas, Rect { left: area.right() + 10.0, width: 12.0, ..area });
         chart.finish()

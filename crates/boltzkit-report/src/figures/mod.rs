@@ -3,7 +3,9 @@
 pub mod chain;
 pub mod function;
 pub mod graph;
+pub mod learning;
 pub mod orders;
+pub mod pictures;
 pub mod plots;
 pub mod run;
 pub mod states;

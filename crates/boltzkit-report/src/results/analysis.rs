@@ -73,7 +73,7 @@ impl Report {
             let (energy, bits) = (Number(first.energy), bits(landscape, state as usize));
             self.answer("lowest energy", format_args!("{energy}, in S{state} ({bits}){others}"));
         }
-        minima.iter().for_each(|minima| self.answer("local minima", minima.len()));
+        minima.iter().for_each(|minima| self.answer("minima", minima.len()));
     }
 
     fn chain(&mut self, chain: &AtTemperature) {

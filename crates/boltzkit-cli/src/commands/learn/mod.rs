@@ -8,14 +8,14 @@ pub mod train;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use boltzkit::learn::Data;
-use boltzkit::{Hooks, Network, Role};
+use boltzkit::{Hooks, Network};
 use boltzkit_io::Format;
+use boltzkit_report::words::{describe_data, describe_machine};
 
 use super::Ending;
 use crate::failure::{Failure, Result};
 use crate::model::is_standard_stream;
-use crate::output::{self, Out, count};
+use crate::output::{self, Out};
 use crate::watch::Watch;
 
 /// Runs `work` with the progress bar and Ctrl-C. Each minute, `save` gets the best so far.
@@ -60,29 +60,6 @@ fn print(
     summary: impl FnOnce(&mut Out) -> io::Result<()>,
 ) -> Result<()> {
     output::print(|out| if json { output::json(out, record) } else { summary(out) })
-}
-
-/// How data was read, so that a wrong guess is seen at once.
-fn describe_data(data: &Data) -> String {
-    let mut parts = vec![count(data.len(), "row"), count(data.width(), "unit")];
-    let one_hot = data.legend().categories.iter().filter(|category| category.is_one_hot()).count();
-    parts.extend(data.legend().picture.map(|(width, height)| format!("pictures of {width} × {height}")));
-    parts.extend((one_hot > 0).then(|| count(one_hot, "one-hot column")));
-    parts.extend((data.unknown_cells() > 0).then(|| count(data.unknown_cells(), "unknown value")));
-    parts.join(", ")
-}
-
-fn describe_machine(network: &Network) -> String {
-    let roles = [
-        (Role::Input, "input"),
-        (Role::Visible, "visible unit"),
-        (Role::Hidden, "hidden unit"),
-        (Role::Output, "output"),
-    ];
-    let sizes = roles
-        .map(|(role, noun)| ((0..network.len()).filter(|&unit| network.role(unit) == role).count(), noun));
-    let parts = sizes.into_iter().filter(|size| size.0 > 0).chain([(network.link_count(), "link")]);
-    parts.map(|(size, noun)| count(size, noun)).collect::<Vec<_>>().join(", ")
 }
 
 /// The name by which the command line knows a choice.

@@ -6,18 +6,20 @@ use std::path::{Path, PathBuf};
 use boltzkit::learn::{Data, RecallMode, RecallOptions, Recalled, recall_with};
 use boltzkit::{Names, Stop};
 use boltzkit_io::DataOptions;
+use boltzkit_report::Report;
 
 use super::{describe_data, describe_machine, inputs, print, read_model, watched};
 use crate::commands::Ending;
 use crate::failure::{Failure, Result};
 use crate::model::is_standard_stream;
-use crate::output::{self, count, row};
+use crate::output::{self, Outputs, Repeat, count, row};
 
 const MOST_PICTURES: usize = 12;
 
 /// Clean noisy rows, fill in unknown cells, or predict outputs
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
+#[command(mut_arg("output", |output| output.help("Save the rows as NAME.csv, or pictures as NAME.png; by default they are printed")))]
 #[command(after_help = "Examples:
   boltzkit recall letters.toml examples/noisy-letters
   boltzkit recall pets.toml examples/pets.csv -o filled.csv")]
@@ -28,12 +30,8 @@ pub struct Arguments {
     /// A table in which unknown cells are empty or `?`, or PNG pictures; `-` is standard input
     #[arg(value_name = "CUES", required = true)]
     cues: Vec<PathBuf>,
-    /// Save the rows as NAME.csv, or pictures as NAME.png; by default they are printed
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// Print one JSON object in place of the rows or the summary
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    outputs: Outputs,
     #[command(flatten)]
     options: RecallOptions,
     #[command(flatten)]
@@ -64,8 +62,9 @@ struct Nearest {
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { model, cues: paths, output: path, json, options, reading } = arguments;
+    let Arguments { model, cues: paths, outputs, options, reading } = arguments;
     let sources = inputs(paths.iter().chain([&model]))?;
+    let (path, page) = (outputs.output.clone(), outputs.page(&sources)?);
     let wants_table = path.is_some();
     let path = path.filter(|path| !is_standard_stream(path));
     let network = read_model(&model)?;
@@ -90,8 +89,10 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     if recalled.mode == RecallMode::Predict && !quiet {
         output::remark("note", "no cell was unknown, so the outputs were predicted afresh");
     }
+    let repeat = Repeat { seed: Some(recalled.seed), time: None, ending };
+    let reported = page.save(repeat, || Ok(Report::of_recall(&network, &cues, &recalled)));
     let draws = has_pictures && !wants_table && cues.len() <= MOST_PICTURES;
-    print(json, &record(&recalled, json), |out| {
+    print(outputs.json, &record(&recalled, outputs.json), |out| {
         if path.is_none() && !draws {
             return out.write_all(&bytes());
         }
@@ -103,6 +104,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
             None => (0..recalled.rows.len()).try_for_each(|cue| draw(out, &cues, &recalled, cue)),
         }
     })
+    .and(reported)
     .map(|()| ending)
 }
 

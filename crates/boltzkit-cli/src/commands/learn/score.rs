@@ -5,15 +5,17 @@ use std::path::PathBuf;
 
 use boltzkit::learn::{Estimate, Score, ScoreOptions, score_with};
 use boltzkit_io::DataOptions;
+use boltzkit_report::Report;
 
 use super::{describe_data, describe_machine, inputs, print, read_model, watched};
 use crate::commands::Ending;
 use crate::failure::Result;
-use crate::output::{self, FileKind, OutputFile, row};
+use crate::output::{self, FileKind, Outputs, Repeat, row};
 
 /// Give the log-likelihood of data under a model
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
+#[command(mut_arg("output", |output| output.value_name("FILE.csv").help("Save each row's log-likelihood")))]
 #[command(after_help = "Example:\n  boltzkit score pets.toml examples/pets.csv")]
 pub struct Arguments {
     /// The model
@@ -22,12 +24,8 @@ pub struct Arguments {
     /// A table with the model's columns, or PNG pictures; `-` is standard input
     #[arg(value_name = "DATA", required = true)]
     data: Vec<PathBuf>,
-    /// Save each row's log-likelihood
-    #[arg(short, long, value_name = "FILE.csv")]
-    output: Option<PathBuf>,
-    /// Print one JSON object in place of the summary
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    outputs: Outputs,
     #[command(flatten)]
     options: ScoreOptions,
     #[command(flatten)]
@@ -35,9 +33,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { model, data, output: path, json, options, reading } = arguments;
+    let Arguments { model, data, outputs, options, reading } = arguments;
     let sources = inputs(data.iter().chain([&model]))?;
-    let file = path.map(|path| OutputFile::check("output", &path, &[FileKind::Csv], &sources)).transpose()?;
+    let file = outputs.result(&[FileKind::Csv], &sources)?;
+    let page = outputs.page(&sources)?;
     let network = read_model(&model)?;
     let data = boltzkit_io::read_data_for(&data, &reading, &network)?;
     let (score, ending) =
@@ -53,13 +52,15 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
         (1..).zip(&score.rows).try_for_each(|(number, value): (usize, _)| writeln!(bytes, "{number},{value}"))
     };
     let saved = file.as_ref().map(|file| file.save(write_rows).map(|()| &file.path)).transpose();
-    let printed = print(json, &score, |out| {
+    let repeat = Repeat { seed: Some(score.seed), time: options.time, ending };
+    let reported = page.save(repeat, || Ok(Report::of_score(&network, &data, &score)));
+    let printed = print(outputs.json, &score, |out| {
         row(out, "model", describe_machine(&network))?;
         row(out, "data", describe_data(&data))?;
         write_summary(out, &score)?;
         saved.iter().flatten().try_for_each(|path| row(out, "saved", path.display()))
     });
-    saved.and(printed).map(|()| ending)
+    saved.and(reported).and(printed).map(|()| ending)
 }
 
 fn write_summary(out: &mut impl Write, score: &Score) -> io::Result<()> {

@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 use boltzkit::learn::{Data, Measure, Penalty, TrainOptions, Training, train_with};
 use boltzkit::{Network, Stop};
 use boltzkit_io::DataOptions;
+use boltzkit_report::Report;
+use boltzkit_report::words::describe_penalty;
 
 use super::{describe_data, describe_machine, inputs, name_of, print, read_model, save_model, watched};
 use crate::commands::Ending;
 use crate::failure::Result;
-use crate::output::{self, FileKind, OutputFile, count, row};
+use crate::output::{self, FileKind, OutputFile, Outputs, Repeat, count, row};
 
 /// Past this a curve would scroll off the screen.
 const MOST_POINTS: usize = 24;
@@ -18,6 +20,7 @@ const MOST_POINTS: usize = 24;
 /// Learn a Boltzmann machine from rows of data
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
+#[command(mut_arg("output", |output| output.required(true).value_name("MODEL").help("Save the model as NAME.toml or NAME.safetensors; a long run also saves its best each minute")))]
 #[command(after_help = "Examples:
   boltzkit train examples/pets.csv -o pets.toml
   boltzkit train examples/xor.csv --hidden 2 --outputs xor -o xor.toml")]
@@ -25,9 +28,8 @@ pub struct Arguments {
     /// A table (CSV, TSV, xlsx or npy, gzipped or not), or PNG pictures; `-` is standard input
     #[arg(value_name = "DATA", required = true)]
     data: Vec<PathBuf>,
-    /// Save the model as NAME.toml or NAME.safetensors; a long run also saves its best each minute
-    #[arg(short, long, value_name = "MODEL")]
-    output: PathBuf,
+    #[command(flatten)]
+    outputs: Outputs,
     /// Judge the stages by these rows, in place of some that are held out
     #[arg(long, value_name = "DATA")]
     valid: Option<PathBuf>,
@@ -40,9 +42,6 @@ pub struct Arguments {
     /// Save the learning curve
     #[arg(long, alias = "trace", value_name = "FILE.csv")]
     curve: Option<PathBuf>,
-    /// Print one JSON object in place of the summary
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
     reading: DataOptions,
     #[command(flatten)]
@@ -59,9 +58,9 @@ struct Record<'a> {
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { data: paths, output: path, valid, start, links, curve, json, reading, mut options } =
-        arguments;
+    let Arguments { data: paths, outputs, valid, start, links, curve, reading, mut options } = arguments;
     let sources = inputs(paths.iter().chain(&valid).chain(&links).chain(&start))?;
+    let (path, page) = (outputs.output.clone().unwrap_or_default(), outputs.page(&sources)?);
     // The model may replace the one that it starts from or takes its links from.
     boltzkit_io::check_model_output(&path, &sources[..paths.len() + usize::from(valid.is_some())])?;
     let curve =
@@ -80,6 +79,8 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     let network = &training.network;
     let saved = save_model(&path, network);
     let traced = curve.map_or(Ok(()), |file| file.save(|bytes| write_curve(bytes, &training)));
+    let repeat = Repeat { seed: Some(training.seed), time: options.time, ending };
+    let reported = page.save(repeat, || Ok(Report::of_training(&data, &training)));
     let is_poor = training.log_likelihood.is_some_and(|value| value < training.independent - 1e-6);
     if is_poor && training.steps.is_empty() && !quiet {
         output::remark(
@@ -93,11 +94,11 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
         links: network.link_count(),
         training: &training,
     };
-    let printed = print(json, &record, |out| {
+    let printed = print(outputs.json, &record, |out| {
         write_summary(out, &data, &training)?;
         saved.iter().try_for_each(|()| row(out, "saved", path.display()))
     });
-    saved.and(traced).and(printed).map(|()| ending)
+    saved.and(traced).and(reported).and(printed).map(|()| ending)
 }
 
 fn read_links(path: &Path) -> Result<Vec<(String, String)>> {
@@ -117,12 +118,6 @@ fn write_curve(out: &mut impl Write, training: &Training) -> io::Result<()> {
         let held_out = point.held_out.map_or(String::new(), |value| value.to_string());
         writeln!(out, "{},{},{held_out}", measure_name(point.measure), point.train)
     })
-}
-
-fn describe_penalty(Penalty { l1, l2, .. }: Penalty) -> String {
-    let parts = [("L1", l1), ("L2", l2)].into_iter().filter(|part| part.1 > 0.0);
-    let parts: Vec<String> = parts.map(|(name, factor)| format!("{name} {factor:.1e}")).collect();
-    if parts.is_empty() { "no penalty".into() } else { parts.join(", ") }
 }
 
 fn write_summary(out: &mut impl Write, data: &Data, training: &Training) -> io::Result<()> {
