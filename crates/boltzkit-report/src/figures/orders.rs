@@ -32,9 +32,12 @@ pub fn map(cities: &Cities, order: &[usize]) -> Option<Figure> {
     let is_named = order.len() <= MOST_NAMED;
     let mut chart = to_scale(places, titles, is_globe, order.len() > 12);
     let points = chart.all_at(stops.iter().map(|&stop| places[order[stop]]));
-    let way_back = points.first().filter(|_| !cities.route().open);
+    let way_back = stops.first().filter(|_| !cities.route().open);
+    let way: Vec<Point> = stops.iter().chain(way_back).map(|&stop| places[order[stop]]).collect();
     let width = (14.0 / (points.len() as f64).sqrt()).clamp(0.6, 1.8);
-    chart.canvas.line(points.iter().chain(way_back).copied(), Pen::solid(BLUE, width));
+    chart
+        .canvas
+        .line(chart.all_at(if is_globe { round_the_back(&way) } else { way }), Pen::solid(BLUE, width));
     if points.len() <= MOST_DOTTED {
         chart.canvas.dots(points.iter().copied(), INK, (1.7 * width).max(1.3));
     }
@@ -65,6 +68,20 @@ pub fn map(cities: &Cities, order: &[usize]) -> Option<Figure> {
         order.len(),
         "cities",
     ))
+}
+
+/// A leg that crosses the date line leaves the map on one side, and comes back on the other.
+fn round_the_back(way: &[Point]) -> Vec<Point> {
+    let mut points = vec![way[0]];
+    for (from, &to) in way.iter().zip(&way[1..]) {
+        if (to[0] - from[0]).abs() > 180.0 {
+            let [x, y] = [0, 1].map(|axis| from[axis].midpoint(to[axis]));
+            let half_turn = 180f64.copysign(from[0] - to[0]);
+            points.extend([[x + half_turn, y], [f64::NAN; 2], [x - half_turn, y]]);
+        }
+        points.push(to);
+    }
+    points
 }
 
 /// A chart on which a step north is as long as a step east.

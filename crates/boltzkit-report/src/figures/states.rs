@@ -7,7 +7,7 @@ use super::chain::{at, bits, state_name};
 use crate::Figure;
 use crate::draw::style::{BLUE, INK, PAPER, Pen, RED, SMALL, WIDTH};
 use crate::draw::{
-    Anchor, Axis, Chart, Frame, Grid, Key, Labelled, Labels, Panel, Point, Rect, Shades, distance,
+    Anchor, Axis, Chart, Frame, Grid, Key, Labelled, Labels, Panel, Point, Rect, Shades, distance, extent,
 };
 use crate::table::Table;
 
@@ -16,6 +16,7 @@ const MOST_DRAWN_UNITS: usize = 4;
 const MOST_MAPPED_STATES: usize = 256;
 const NODE: [f64; 2] = [60.0, 30.0];
 const LAYOUT_EVALUATIONS: u64 = 8000;
+const WIDEST_SWING: f64 = 64.0;
 const PIECES: u8 = 32;
 
 /// One panel for each of `chains` that has its matrix.
@@ -65,6 +66,8 @@ struct Diagram<'a> {
     landscape: &'a Landscape,
     energies: &'a [f64],
     size: [f64; 2],
+    /// The room above the highest state, and below the lowest.
+    margin: f64,
     points: Vec<Point>,
 }
 
@@ -75,7 +78,14 @@ impl<'a> Diagram<'a> {
             8 => [WIDTH, 480.0],
             _ => [3.0 * WIDTH, 780.0],
         };
-        let mut diagram = Self { landscape, energies, size, points: Vec::new() };
+        let mut diagram = Self { landscape, energies, size, margin: 24.0, points: Vec::new() };
+        let ends = extent(energies.iter().copied());
+        let near = |end: f64| {
+            energies.iter().filter(|energy| (*energy - end).abs() <= (ends[1] - ends[0]) / 20.0).count()
+        };
+        if near(ends[0]).max(near(ends[1])) > 2 {
+            diagram.margin += WIDEST_SWING;
+        }
         let chart = diagram.chart(0.0);
         let heights: Vec<f64> = energies.iter().map(|&energy| chart.at([0.0, energy])[1]).collect();
         let level_with =
@@ -108,7 +118,8 @@ impl<'a> Diagram<'a> {
             margin: 4.0,
             has_grid: false,
         };
-        let energy = Axis::tight("energy", self.energies.iter().copied()).widened(24.0 / height);
+        let energy = Axis::tight("energy", self.energies.iter().copied())
+            .widened(self.margin / (height - 2.0 * self.margin));
         Chart::new(Axis::named("", [""; 0]), energy, frame)
     }
 
@@ -182,7 +193,7 @@ fn arc(from: Point, to: Point, nodes: &[Point]) -> Vec<Point> {
     // A level arrow swings wide to pass the states between its ends.
     let is_blocked = dy.abs() < NODE[1]
         && nodes.iter().any(|&node| clearance(from, to, node).is_some_and(|room| room < 0.0));
-    let bend = if is_blocked { 18.0 + 0.1 * length } else { 9.0 } / length;
+    let bend = if is_blocked { (18.0 + 0.1 * length).min(WIDEST_SWING) } else { 9.0 } / length;
     let point = |share: f64| {
         let aside = 4.0 * share * (1.0 - share) * bend;
         [from[0] + share * dx - aside * dy, from[1] + share * dy + aside * dx]
