@@ -16,6 +16,7 @@ from bench import (
     quality,
     rate,
     records,
+    reports,
     tours,
     tts,
 )
@@ -29,6 +30,7 @@ PARTS = {
     "threads": rate.on_two_threads,
     "command": command.run,
     "records": records.run,
+    "reports": reports.run,
     "fresh": records.against_plain,
     "machines": machines.run,
     "exact": exact.run,

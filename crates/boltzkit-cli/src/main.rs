@@ -47,6 +47,7 @@ const BAD_INPUT: u8 = 2;
 const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {
+    output::remember_words(&std::env::args_os().collect::<Vec<_>>());
     let Arguments { command, quiet } =
         Arguments::try_parse().unwrap_or_else(|error| minimize::clarify(error, Arguments::command()).exit());
     let ending = match command {

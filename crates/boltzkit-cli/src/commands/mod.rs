@@ -9,7 +9,9 @@ pub mod sample;
 pub mod solve;
 
 /// How a command that gave a result came to its end.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Ending {
+    #[default]
     Finished,
     Interrupted,
 }

@@ -1,14 +1,17 @@
 //! Runs the built command as a user would.
 
 mod analyze;
+mod browser;
 mod control;
 mod files;
 mod learning;
 mod minimize;
 mod permutations;
 mod refusals;
+mod report;
 mod sample;
 mod solve;
+mod tutorial;
 
 use std::fmt::Write;
 use std::path::PathBuf;

@@ -8,6 +8,8 @@ use crate::{Sense, Stop, Stream};
 
 /// A batch holds at most this many values.
 const BATCH_VALUES: usize = 1 << 20;
+/// A note costs more than a cheap evaluation, so notes are this fraction of the run so far apart.
+const NOTE_RESOLUTION: u64 = 2048;
 
 /// A part of the search gives up at once, with the reason, when it may evaluate no more.
 pub(super) type Step<T> = Result<T, Stop>;
@@ -32,6 +34,8 @@ pub(super) struct Scorer<'a> {
     watch: &'a Watch<'a, Point>,
     sense: Sense,
     pub is_traced: bool,
+    /// The evaluations and the best energy at the last note.
+    noted: (u64, f64),
     batch: Vec<f64>,
 }
 
@@ -56,6 +60,7 @@ impl<'a> Scorer<'a> {
             watch,
             sense: options.sense(),
             is_traced,
+            noted: (0, f64::INFINITY),
             batch: Vec::new(),
         }
     }
@@ -143,8 +148,10 @@ impl<'a> Scorer<'a> {
 
     /// Adds a moment of the search to its trace and its path.
     pub fn note(&mut self, phase: Phase, point: &[f64], energy: f64, temperature: f64, acceptance: f64) {
-        if self.is_traced && energy.is_finite() {
-            let evaluations = self.allowance.used;
+        let (evaluations, (noted_at, noted_best)) = (self.allowance.used, self.noted);
+        let is_due = evaluations >= noted_at + noted_at / NOTE_RESOLUTION || self.best_energy < noted_best;
+        if self.is_traced && is_due && energy.is_finite() {
+            self.noted = (evaluations, self.best_energy);
             self.watch.monitor.advance(0.0, Some(self.best_energy));
             self.watch.monitor.trace(
                 evaluations / self.free.len().max(1) as u64,
