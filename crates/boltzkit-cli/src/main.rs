@@ -1,73 +1,7 @@
-//! The `boltzkit` command: arguments in, a summary or JSON out. The behaviour is the library's.
-
-mod clamp;
-mod commands;
-mod failure;
-mod kinds;
-mod model;
-mod output;
-mod watch;
+//! The `boltzkit` binary. The command itself is a library, so that the Python wheel has it too.
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
-
-use commands::{Ending, analyze, convert, evaluate, learn, minimize, sample, solve};
-
-/// Simulated annealing for Max-Cut, QUBO and Ising models, tours and assignments
-#[derive(Parser)]
-#[command(name = "boltzkit", version, max_term_width = 110)]
-#[command(after_help = "Example:\n  boltzkit solve examples/friends.csv")]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-    /// Show no progress bar and no notes; results and errors are still printed
-    #[arg(short, long, global = true, display_order = 900)]
-    quiet: bool,
-}
-
-#[derive(clap::Subcommand)]
-enum Command {
-    Solve(Box<solve::Arguments>),
-    Sample(sample::Arguments),
-    Analyze(Box<analyze::Arguments>),
-    #[command(alias = "minimise")]
-    Minimize(Box<minimize::Arguments>),
-    Evaluate(evaluate::Arguments),
-    Convert(convert::Arguments),
-    Train(Box<learn::train::Arguments>),
-    Score(learn::score::Arguments),
-    #[command(alias = "memorise")]
-    Memorize(learn::memorize::Arguments),
-    Recall(learn::recall::Arguments),
-}
-
-const BAD_INPUT: u8 = 2;
-/// What a shell reports for a process that SIGINT ended.
-const INTERRUPTED: u8 = 130;
-
 fn main() -> ExitCode {
-    output::remember_words(&std::env::args_os().collect::<Vec<_>>());
-    let Arguments { command, quiet } =
-        Arguments::try_parse().unwrap_or_else(|error| minimize::clarify(error, Arguments::command()).exit());
-    let ending = match command {
-        Command::Solve(arguments) => solve::run(*arguments, quiet),
-        Command::Sample(arguments) => sample::run(arguments, quiet),
-        Command::Analyze(arguments) => analyze::run(*arguments, quiet),
-        Command::Minimize(arguments) => minimize::run(*arguments, quiet),
-        Command::Evaluate(arguments) => evaluate::run(&arguments),
-        Command::Convert(arguments) => convert::run(&arguments, quiet),
-        Command::Train(arguments) => learn::train::run(*arguments, quiet),
-        Command::Score(arguments) => learn::score::run(arguments, quiet),
-        Command::Memorize(arguments) => learn::memorize::run(arguments, quiet),
-        Command::Recall(arguments) => learn::recall::run(arguments, quiet),
-    };
-    match ending {
-        Ok(Ending::Finished) => ExitCode::SUCCESS,
-        Ok(Ending::Interrupted) => ExitCode::from(INTERRUPTED),
-        Err(failure) => {
-            output::remark("error", failure);
-            ExitCode::from(BAD_INPUT)
-        }
-    }
+    ExitCode::from(boltzkit_cli::run(std::env::args_os()))
 }
