@@ -1,0 +1,43 @@
+//! `boltzkit._lib`: the native half of the Python package. It only translates.
+//!
+//! `python/boltzkit/_lib.pyi` states the types of everything here.
+
+mod anneal;
+mod arrays;
+mod failure;
+mod minimize;
+mod network;
+mod options;
+mod outcome;
+mod reads;
+mod runs;
+mod spread;
+mod watch;
+
+use pyo3::prelude::*;
+
+/// Runs the `boltzkit` command, and returns its exit code.
+#[pyfunction]
+fn command(py: Python<'_>, words: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| boltzkit_cli::run(words))
+}
+
+#[pymodule(name = "_lib")]
+mod module {
+    #[pymodule_export]
+    #[expect(non_upper_case_globals)]
+    const version: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    use crate::{
+        anneal::anneal,
+        command,
+        minimize::{Compiled, minimize_function},
+        network::Network,
+        options::describe_options,
+        outcome::Outcome,
+        reads::anneal_reads,
+        runs::{analyze, sample, solve},
+        spread::Split,
+    };
+}

@@ -1,0 +1,200 @@
+//! Minimises a Python function, or a formula.
+
+use std::ops::ControlFlow;
+
+use boltzkit::minimize::minimize_formula;
+use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, Objective, Point, Variable, minimize_with};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arrays::slice;
+use crate::failure::Result;
+use crate::options::Keywords;
+use crate::outcome::{Kind, Outcome, kept};
+use crate::watch::{Ending, Watch};
+
+/// What a user's function returned, as a number. An array of one value will do, as it does in SciPy.
+pub fn number(value: &Bound<'_, PyAny>, function: &str) -> PyResult<f64> {
+    value.extract().or_else(|_| value.call_method0("item")?.extract()).map_err(|_| {
+        PyTypeError::new_err(format!(
+            "{function} must return one real number, not {:.80}",
+            format!("{value:?}")
+        ))
+    })
+}
+
+struct Function<'a, 'py> {
+    /// Takes a point, or a matrix with a point in each row.
+    call: &'a Bound<'py, PyAny>,
+    takes_batches: bool,
+    watch: &'a Watch,
+}
+
+/// An exception is not this objective's error, since an error would lose the best so far. The watch
+/// keeps it and cancels the run, and the few values until that is noticed are NaN.
+impl Objective for Function<'_, '_> {
+    type Error = boltzkit::Error;
+
+    fn value(&mut self, point: &[f64]) -> boltzkit::Result<f64> {
+        let (py, mut value) = (self.call.py(), [f64::NAN]);
+        if self.takes_batches {
+            return self.values(point, &mut value).map(|()| value[0]);
+        }
+        let evaluate = || number(&self.call.call1((PyArray1::from_slice(py, point),))?, "the function");
+        Ok(self.watch.guard(py, evaluate).unwrap_or(f64::NAN))
+    }
+
+    fn takes_batches(&self) -> bool {
+        self.takes_batches
+    }
+
+    fn values(&mut self, points: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
+        let (py, size) = (self.call.py(), points.len() / values.len());
+        if !self.takes_batches {
+            let mut each = values.iter_mut().enumerate();
+            return each.try_for_each(|(at, value)| {
+                self.value(&points[at * size..][..size]).map(|found| *value = found)
+            });
+        }
+        values.fill(f64::NAN);
+        self.watch.guard(py, || {
+            let rows = PyArray1::from_slice(py, points).reshape([values.len(), size])?;
+            let found: PyReadonlyArray1<f64> = self.call.call1((rows,))?.extract()?;
+            values.iter_mut().zip(slice(&found)?).for_each(|(value, found)| *value = *found);
+            Ok(())
+        });
+        Ok(())
+    }
+}
+
+/// An objective whose progress a Python callback hears.
+struct Heard<'a, O> {
+    objective: O,
+    /// Takes each new best point and its value, and returns true to stop.
+    improved: Option<&'a Py<PyAny>>,
+    watch: &'a Watch,
+}
+
+impl<O: Objective<Error = boltzkit::Error>> Objective for Heard<'_, O> {
+    type Error = boltzkit::Error;
+
+    fn value(&mut self, point: &[f64]) -> boltzkit::Result<f64> {
+        self.objective.value(point)
+    }
+
+    fn takes_batches(&self) -> bool {
+        self.objective.takes_batches()
+    }
+
+    fn values(&mut self, points: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
+        self.objective.values(points, values)
+    }
+
+    fn improved(&mut self, best: &Point) -> boltzkit::Result<ControlFlow<()>> {
+        let tell = |improved: &Py<PyAny>| {
+            Python::attach(|py| {
+                let news = (PyArray1::from_slice(py, &best.values), best.objective);
+                self.watch.guard(py, || improved.bind(py).call1(news)?.is_truthy())
+            })
+        };
+        Ok(if self.improved.and_then(tell) == Some(true) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
+    }
+
+    fn cycles(&self) -> Option<u64> {
+        self.objective.cycles()
+    }
+}
+
+/// Each variable is its two bounds, and whether it is an integer.
+#[pyfunction]
+pub fn minimize_function(
+    call: &Bound<'_, PyAny>,
+    takes_batches: bool,
+    improved: Option<Py<PyAny>>,
+    variables: Vec<(f64, f64, bool)>,
+    start: Option<Vec<f64>>,
+    keywords: &Bound<'_, PyDict>,
+    poll: Option<Py<PyAny>>,
+) -> Result<Ending<Outcome>> {
+    let options = MinimizeOptions { start, ..MinimizeOptions::from_keywords(keywords)? };
+    let variables: Vec<_> =
+        variables.into_iter().map(|(low, high, is_integer)| Variable { low, high, is_integer }).collect();
+    let ending = Watch::new(poll).attached(|watch, hooks| {
+        let objective = Function { call, takes_batches, watch };
+        minimize_with(
+            &mut Heard { objective, improved: improved.as_ref(), watch },
+            &variables,
+            &options,
+            hooks,
+        )
+    });
+    kept(ending, Kind::Minimum)
+}
+
+/// A formula, and where each variable that the caller declared stands among its own.
+#[pyclass(frozen, name = "Formula", module = "boltzkit._lib")]
+pub struct Compiled {
+    formula: Formula,
+    /// The variables' names, in the caller's order.
+    #[pyo3(get)]
+    names: Vec<String>,
+    /// The library lists the real variables first.
+    #[pyo3(get)]
+    places: Vec<usize>,
+}
+
+#[pymethods]
+impl Compiled {
+    /// Each declaration is its text, and whether it is of integers.
+    #[new]
+    fn new(text: &str, declarations: Vec<(String, bool)>) -> Result<Self> {
+        let declare = |all: Declarations, (text, is_integer): &(String, bool)| match is_integer {
+            true => all.integer(text),
+            false => all.real(text),
+        };
+        let formula = Formula::compile(text, &declarations.iter().fold(Declarations::default(), declare));
+        let formula = formula.map_err(|error| match error {
+            boltzkit::Error::Option { problem, .. } => {
+                boltzkit::Error::Model(format!("in the bounds, {problem}"))
+            }
+            other => other,
+        })?;
+        let mut names = Vec::new();
+        for declaration in &declarations {
+            let alone = Formula::compile("0", &declare(Declarations::default(), declaration))?;
+            names.extend(alone.names().iter().map(String::from));
+        }
+        let places =
+            names.iter().map(|name| formula.names().index_of(name)).collect::<boltzkit::Result<_>>()?;
+        Ok(Self { formula, names, places })
+    }
+
+    /// `start` is in the library's order. With `improved`, one search runs on this thread.
+    fn minimize(
+        &self,
+        improved: Option<Py<PyAny>>,
+        start: Option<Vec<f64>>,
+        keywords: &Bound<'_, PyDict>,
+        poll: Option<Py<PyAny>>,
+    ) -> Result<Ending<Outcome>> {
+        let (py, options) =
+            (keywords.py(), MinimizeOptions { start, ..MinimizeOptions::from_keywords(keywords)? });
+        let ending = match improved {
+            None => Watch::new(poll).detached(py, |hooks| minimize_formula(&self.formula, &options, hooks)),
+            Some(improved) => Watch::new(poll).attached(|watch, hooks| {
+                py.detach(|| {
+                    let mut objective =
+                        Heard { objective: self.formula.objective(), improved: Some(&improved), watch };
+                    minimize_with(&mut objective, self.formula.variables(), &options, hooks)
+                })
+            }),
+        };
+        kept(ending, Kind::Minimum)
+    }
+}

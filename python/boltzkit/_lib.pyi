@@ -1,0 +1,120 @@
+"""The native half of the package: crates/boltzkit-py."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Self, TypeAlias, TypeVar, final
+
+from boltzkit._types import Bits, Labels, Path, Poll, Reals, Record, Request, Terms
+
+_T = TypeVar("_T")
+_Ending: TypeAlias = tuple[_T | None, BaseException | None]
+_Keywords: TypeAlias = Mapping[str, object]
+_Listener: TypeAlias = Callable[[Reals, float], object]
+
+version: str
+
+@final
+class Network:
+    def __new__(
+        cls,
+        view: str,
+        labels: Labels,
+        terms: list[Terms],
+        matrix: Terms | None,
+        constant: float,
+        maximize: bool,
+    ) -> Self: ...
+    @staticmethod
+    def read(path: Path, words: str | None) -> Network: ...
+    def write(self, path: Path, words: str | None) -> list[str]: ...
+    def machine(self) -> tuple[float, list[str]]: ...
+    def with_machine(self, temperature: float, roles: list[str]) -> Network: ...
+    def with_sense(self, maximize: bool) -> Network: ...
+    def minimized_as(self, view: str) -> Network: ...
+    def labels(self) -> Labels: ...
+    @property
+    def view(self) -> str: ...
+    @property
+    def maximize(self) -> bool: ...
+    @property
+    def constant(self) -> float: ...
+    @property
+    def links(self) -> int: ...
+    def thresholds(self) -> Reals: ...
+    def fill_weights(self, matrix: Reals) -> None: ...
+    def terms(self) -> Terms: ...
+    def objectives(self, states: Bits) -> Reals: ...
+
+@final
+class Outcome:
+    def __new__(cls, packed: bytes) -> Self: ...
+    @property
+    def conclusive(self) -> bool: ...
+    def fields(self, size: int) -> Record: ...
+
+@final
+class Split:
+    def __new__(cls, samples: bool, request: Request) -> Self: ...
+    def plan(
+        self, network: Network, workers: int, tasks: int | None
+    ) -> dict[str, int]: ...
+    def run(
+        self,
+        network: Network,
+        plan: dict[str, int],
+        task: int,
+        elapsed: float,
+        poll: Poll | None,
+    ) -> _Ending[Outcome]: ...
+    def combine(
+        self,
+        network: Network,
+        plan: dict[str, int],
+        parts: list[Outcome],
+        seconds: float,
+    ) -> Outcome | None: ...
+
+@final
+class Formula:
+    def __new__(cls, text: str, declarations: list[tuple[str, bool]]) -> Self: ...
+    @property
+    def names(self) -> list[str]: ...
+    @property
+    def places(self) -> list[int]: ...
+    def minimize(
+        self,
+        improved: _Listener | None,
+        start: list[float] | None,
+        keywords: _Keywords,
+        poll: Poll | None,
+    ) -> _Ending[Outcome]: ...
+
+def command(words: list[str]) -> int: ...
+def describe_options() -> list[tuple[str, list[tuple[str, str, str]]]]: ...
+def solve(
+    network: Network, request: Request, poll: Poll | None
+) -> _Ending[Outcome]: ...
+def sample(
+    network: Network, request: Request, poll: Poll | None
+) -> _Ending[Outcome]: ...
+def analyze(
+    network: Network, request: Request, start: str | None, poll: Poll | None
+) -> _Ending[Outcome]: ...
+def anneal_reads(
+    network: Network,
+    keywords: _Keywords,
+    temperatures: Reals | None,
+    starts: Bits | None,
+    poll: Poll | None,
+) -> _Ending[Record]: ...
+def minimize_function(
+    call: Callable[[Reals], Any],
+    takes_batches: bool,
+    improved: _Listener | None,
+    variables: list[tuple[float, float, bool]],
+    start: list[float] | None,
+    keywords: _Keywords,
+    poll: Poll | None,
+) -> _Ending[Outcome]: ...
+def anneal(
+    functions: Record, keywords: _Keywords, poll: Poll | None
+) -> _Ending[Record]: ...

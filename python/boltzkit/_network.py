@@ -1,0 +1,316 @@
+"""A network with any hashable labels."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from boltzkit import _inputs, _lib
+from boltzkit._inputs import Gathered
+from boltzkit._types import Bits, Clamps, Labels, Path, Reals, Request
+
+_KINDS = {
+    "maxcut": "Max-Cut",
+    "qubo": "QUBO",
+    "ising": "Ising",
+    "binary": "binary units",
+    "spin": "spin units",
+}
+
+
+class Network:
+    """An energy over binary variables: a QUBO, an Ising model, a cut or a Boltzmann machine.
+
+    `Network(source)` takes whatever says what it means: a file's path, a dimod model, or a
+    NetworkX graph, which is to be cut. For a dict or a matrix, use `qubo`, `ising`, `max_cut`
+    or `from_weights`. A network never changes.
+
+    In those, a matrix is a NumPy array, nested lists, a SciPy sparse matrix or a data frame,
+    and `labels` names or orders the variables. Repeated terms add.
+    """
+
+    _native: _lib.Network
+    labels: Labels
+    """The variables, in the order of every state's values."""
+
+    def __init__(self, source: Any) -> None:
+        if isinstance(source, str | os.PathLike):
+            source = self.read(source)
+        elif _inputs.is_dimod(source):
+            source = self.from_dimod(source)
+        elif _inputs.is_graph(source):
+            source = self.max_cut(source)
+        elif not isinstance(source, Network):
+            raise TypeError(
+                f"a {type(source).__name__} does not say what kind of model it is; pass it to "
+                "Network.qubo, Network.ising, Network.max_cut or Network.from_weights"
+            )
+        self._native, self.labels = source._native, source.labels
+
+    @classmethod
+    def _of(cls, native: _lib.Network, labels: Labels | None = None) -> Self:
+        network = cls.__new__(cls)
+        network._native = native
+        network.labels = native.labels() if labels is None else labels
+        return network
+
+    @classmethod
+    def _build(cls, view: str, terms: Gathered, offset: float, maximize: bool) -> Self:
+        labels, columns = terms.columns()
+        native = _lib.Network(view, labels, columns, terms.matrix, offset, maximize)
+        return cls._of(native, labels)
+
+    @classmethod
+    def qubo(
+        cls,
+        q: Any,
+        offset: float = 0.0,
+        *,
+        labels: Iterable[Hashable] | None = None,
+        maximize: bool = False,
+    ) -> Self:
+        """The objective offset + xᵀQx over 0/1 variables, from `{(u, v): value}` or a matrix."""
+        return cls._build("qubo", _gather(labels, q), offset, maximize)
+
+    @classmethod
+    def ising(
+        cls,
+        h: Any,
+        j: Any,
+        offset: float = 0.0,
+        *,
+        labels: Iterable[Hashable] | None = None,
+        maximize: bool = False,
+    ) -> Self:
+        """The objective offset + Σ h·s + Σ J·s·s over ±1 spins, with each pair counted once.
+
+        `h` is a dict or a list. `j` is `{(u, v): value}`, a NetworkX graph, or a matrix that is
+        symmetric or has one triangle filled.
+        """
+        return cls._build("ising", _gather(labels, j, h), offset, maximize)
+
+    @classmethod
+    def max_cut(
+        cls,
+        graph: Any,
+        *,
+        weight: str | None = "weight",
+        labels: Iterable[Hashable] | None = None,
+    ) -> Self:
+        """The weight of the edges between side 0 and side 1, to be maximised.
+
+        `graph` is a NetworkX graph whose edges have the attribute `weight` or else weigh 1,
+        `{(u, v): weight}`, tuples `(u, v)` or `(u, v, weight)`, or a matrix that is symmetric
+        or has one triangle filled.
+        """
+        terms = Gathered(None if labels is None else _inputs.distinct(labels))
+        if _is_edge_list(graph):
+            terms.add_edges(graph)
+        else:
+            terms.add_pairs(graph, weight)
+        return cls._build("maxcut", terms, 0.0, maximize=True)
+
+    @classmethod
+    def from_weights(
+        cls,
+        weights: Any,
+        thresholds: Any = (),
+        *,
+        values: Literal["binary", "spin"] = "binary",
+        temperature: float = 1.0,
+        labels: Iterable[Hashable] | None = None,
+    ) -> Self:
+        """A Boltzmann machine, with the energy −Σ w·v·v + Σ θ·v and each pair counted once.
+
+        `weights` and `thresholds` are given as `j` and `h` are to `ising`.
+        """
+        if values not in ("binary", "spin"):
+            raise ValueError(f'`values` must be "binary" or "spin", not {values!r}')
+        plain = cls._build(values, _gather(labels, weights, thresholds), 0.0, False)
+        return cls._of(plain._native.with_machine(temperature, []), plain.labels)
+
+    @classmethod
+    def from_dimod(cls, bqm: Any) -> Self:
+        """The same energy, variables and values as a dimod `BinaryQuadraticModel`."""
+        linear, (rows, columns, values), offset, labels = bqm.to_numpy_vectors(
+            return_labels=True
+        )
+        units, labels = np.arange(len(linear), dtype=np.int64), _inputs.tidy(labels)
+        terms = [
+            (units, units, _inputs.reals(linear, "the biases")),
+            (
+                _inputs.indices(rows),
+                _inputs.indices(columns),
+                _inputs.reals(values, "the biases"),
+            ),
+        ]
+        view = "ising" if bqm.vartype.name == "SPIN" else "qubo"
+        return cls._of(_lib.Network(view, labels, terms, None, offset, False), labels)
+
+    @classmethod
+    def read(
+        cls, path: Path, format: str | None = None, *, maximize: bool | None = None
+    ) -> Self:
+        """The model in a file, in any format that the command reads.
+
+        `format` is needed only where the file does not say what it means: "maxcut", "qubo" or
+        "ising". The labels are the file's own names or numbers.
+        """
+        native = _lib.Network.read(path, format)
+        return cls._of(native if maximize is None else native.with_sense(maximize))
+
+    def save(self, path: Path, format: str | None = None) -> None:
+        """Writes the file atomically, and warns of what its format cannot hold."""
+        for note in self._native.write(path, format):
+            warnings.warn(note, stacklevel=2)
+
+    def to_dimod(self) -> Any:
+        """A `BinaryQuadraticModel` of the energy, which is minus an objective that is maximised."""
+        import dimod
+
+        is_spin = self.values == (-1, 1)
+        native = self._native.minimized_as("ising" if is_spin else "qubo")
+        rows, columns, values = native.terms()
+        linear, pairs = np.zeros(len(self)), rows != columns
+        linear[rows[~pairs]] = values[~pairs]
+        return dimod.BinaryQuadraticModel.from_numpy_vectors(
+            linear,
+            (rows[pairs], columns[pairs], values[pairs]),
+            native.constant,
+            "SPIN" if is_spin else "BINARY",
+            variable_order=self.labels,
+        )
+
+    @property
+    def values(self) -> tuple[int, int]:
+        """What a variable is when it is off, and when it is on."""
+        return (-1, 1) if self._native.view in ("ising", "spin") else (0, 1)
+
+    @property
+    def maximize(self) -> bool:
+        """Whether a large objective is good. The energy is then minus the objective."""
+        return self._native.maximize
+
+    @property
+    def weights(self) -> Reals:
+        """The symmetric matrix w of the energy −Σ w·v·v + Σ θ·v, as a new array."""
+        matrix = np.zeros((len(self), len(self)))
+        self._native.fill_weights(matrix)
+        return matrix
+
+    @property
+    def thresholds(self) -> Reals:
+        """The vector θ of that energy, as a new array."""
+        return self._native.thresholds()
+
+    def objective(self, state: Any) -> float:
+        """The objective of a result, a dict by label, or a value for each variable in order."""
+        return float(self._native.objectives(self._state(state)[np.newaxis])[0])
+
+    def objectives(self, states: Any) -> Reals:
+        """The objective of each row of a matrix."""
+        rows = _bits(states)
+        if rows.ndim != 2:
+            raise ValueError(
+                f"the states must be the rows of a matrix, not of shape {rows.shape}"
+            )
+        return self._native.objectives(rows)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __repr__(self) -> str:
+        native, goal = self._native, "maximising" if self.maximize else "minimising"
+        return f"<Network: {_KINDS[native.view]}, {len(self)} variables, {native.links} links, {goal}>"
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        native = self._native
+        objective = native.view, native.terms(), native.constant, native.maximize
+        return self.labels, objective, native.machine()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.labels, (view, (i, j, values), constant, maximize), machine = state
+        terms = (
+            _inputs.indices(i),
+            _inputs.indices(j),
+            _inputs.reals(values, "the terms"),
+        )
+        plain = _lib.Network(view, self.labels, [terms], None, constant, maximize)
+        self._native = plain.with_machine(*machine)
+
+    @cached_property
+    def _index(self) -> dict[Hashable, int]:
+        return {label: at for at, label in enumerate(self.labels)}
+
+    def _state(self, state: Any) -> Bits:
+        if hasattr(state, "as_dict"):
+            state = state.as_dict()
+        if not hasattr(state, "keys"):
+            values = _bits(state)
+        else:
+            values = np.empty(len(self), np.int8)
+            given = _inputs.places(self._index, state.keys())
+            if missing := set(range(len(self))).difference(given.tolist()):
+                raise ValueError(
+                    f"the state has no value for {self.labels[min(missing)]!r}"
+                )
+            values[given] = _bits([value for _, value in state.items()])
+        if values.ndim != 1:
+            raise ValueError(
+                f"a state is one value for each variable, not of shape {values.shape}"
+            )
+        return values
+
+    def _request(
+        self, options: Mapping[str, object], start: Any, clamp: Clamps | None
+    ) -> Request:
+        if not isinstance(clamp, Mapping | None):
+            raise TypeError(
+                f"`clamp` must be a dict of labels and values, not {clamp!r}"
+            )
+        held = []
+        if clamp:
+            units, values = (
+                _inputs.places(self._index, clamp),
+                _bits(list(clamp.values())),
+            )
+            held = list(zip(units.tolist(), values.tolist(), strict=True))
+        return options, None if start is None else self._state(start).tolist(), held
+
+
+def _gather(
+    labels: Iterable[Hashable] | None, pairs: Any, linear: Any = None
+) -> Gathered:
+    terms = Gathered(None if labels is None else _inputs.distinct(labels))
+    terms.add_pairs(pairs)
+    if linear is not None:
+        if terms.has_loop():
+            raise ValueError(
+                "a pair links a variable to itself; give that with the linear terms"
+            )
+        terms.add_linear(linear)
+    return terms
+
+
+def _is_edge_list(source: Any) -> bool:
+    """Tuples are edges. Nested lists, like arrays, are a matrix."""
+    if isinstance(source, list | tuple):
+        return all(isinstance(edge, tuple) for edge in source)
+    is_other = (
+        isinstance(source, Mapping)
+        or hasattr(source, "shape")
+        or _inputs.is_graph(source)
+    )
+    return not is_other
+
+
+def _bits(values: Any) -> Bits:
+    array = _inputs.reals(values, "a state's values")
+    if (odd := array[(array != 0) & (np.abs(array) != 1)]).size:
+        raise ValueError(f"a variable cannot be {odd[0]:g}; use 0 and 1, or -1 and 1")
+    return array.astype(np.int8)

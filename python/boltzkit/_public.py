@@ -1,0 +1,29 @@
+"""Everything that `import boltzkit` gives."""
+
+from boltzkit._analysis import Analysis, Chain, Course, analyze
+from boltzkit._anneal import Annealed, anneal
+from boltzkit._minimize import Minimum, minimize
+from boltzkit._network import Network
+from boltzkit._result import Result
+from boltzkit._sample import Samples, sample
+from boltzkit._solve import Answers, Solution, solve
+from boltzkit._watch import best_so_far
+
+__all__ = [
+    "Analysis",
+    "Annealed",
+    "Answers",
+    "Chain",
+    "Course",
+    "Minimum",
+    "Network",
+    "Result",
+    "Samples",
+    "Solution",
+    "analyze",
+    "anneal",
+    "best_so_far",
+    "minimize",
+    "sample",
+    "solve",
+]

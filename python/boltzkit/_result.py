@@ -1,0 +1,70 @@
+"""What all results share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar, dataclass_transform
+
+import numpy as np
+
+from boltzkit._types import Stop
+
+Class = TypeVar("Class")
+
+MOST_SHOWN = 12
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
+def result(kind: type[Class]) -> type[Class]:
+    return dataclass(frozen=True, kw_only=True, eq=False, repr=False)(kind)
+
+
+def number(value: object) -> str:
+    """A number without the noise in its last digits."""
+    return f"{value:.14g}" if isinstance(value, float | np.floating) else str(value)
+
+
+def listing(values: Iterable[object], count: int) -> str:
+    """The first few values on one line."""
+    shown = " ".join(map(number, islice(values, MOST_SHOWN)))
+    return shown + (f" … ({count} in all)" if count > MOST_SHOWN else "")
+
+
+def by_label(labels: Iterable[object], values: Iterable[object], count: int) -> str:
+    pairs = zip(labels, values, strict=True)
+    return listing((f"{label}={number(value)}" for label, value in pairs), count)
+
+
+class Summarized:
+    """Prints as its name, and then a fact to a line."""
+
+    def _summary(self) -> dict[str, object]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        facts = {
+            name: fact for name, fact in self._summary().items() if fact is not None
+        }
+        width = max(map(len, facts))
+        lines = (f"  {name:{width}}  {number(fact)}" for name, fact in facts.items())
+        return "\n".join([type(self).__name__, *lines])
+
+
+@result
+class Result(Summarized):
+    """How a run ended. Every result prints a summary, and pickles."""
+
+    stop: Stop
+    """Why the run ended."""
+    message: str
+    """The same in a sentence."""
+    seconds: float
+    """How long it took."""
+    seed: int
+    """The seed that repeats it."""
+
+    def _summary(self) -> dict[str, object]:
+        seconds = f"{self.seconds:.3f}"
+        return {"stopped": self.message, "seconds": seconds, "seed": self.seed}

@@ -1,0 +1,99 @@
+"""Draws from a network's Boltzmann distribution."""
+
+from __future__ import annotations
+
+import warnings
+from typing import TYPE_CHECKING, Any, Unpack
+
+from boltzkit import _lib
+from boltzkit._help import with_options
+from boltzkit._network import Network
+from boltzkit._result import Result, by_label, result
+from boltzkit._spread import runner
+from boltzkit._types import Bits, Clamps, Progress, Reals
+from boltzkit._watch import watched
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from boltzkit._options import SampleOptions
+
+
+@result
+class Samples(Result):
+    """The draws of `sample`, and how far they can be trusted."""
+
+    network: Network
+    """The model."""
+    states: Bits
+    """A row for each draw, and a column for each of `network.labels`."""
+    energies: Reals
+    """Each draw's energy."""
+    marginals: Reals
+    """The share of the draws in which each variable is on."""
+    temperature: float
+    """The temperature."""
+    method: str
+    """The method that made the draws."""
+    mixed: bool
+    """Whether the chains agree. If not, the draws are not from the Boltzmann distribution."""
+    doubt: str | None
+    """What is wrong with these draws, if anything."""
+    effective_size: float
+    """How many independent draws they are worth, for the quantity that mixes slowest."""
+    r_hat: float | None
+    """The largest split R-hat, which is near 1 when the chains agree. Exact draws have none."""
+    chains: int
+    """The number of chains."""
+    burn_in: int
+    """Each chain's sweeps before its first draw."""
+    thin: int
+    """The sweeps between a chain's draws."""
+    temperatures: list[float]
+    """The temperatures among which each chain swapped, if it was tempered."""
+    updates: int
+    """Updates of single variables."""
+    _outcome: _lib.Outcome
+
+    def _summary(self) -> dict[str, object]:
+        shares = self.marginals.round(3)
+        return {
+            "model": self.network,
+            "draws": f"{len(self.states)}, worth {self.effective_size:.0f} independent ones",
+            "temperature": self.temperature,
+            "method": self.method,
+            **super()._summary(),
+            "marginals": by_label(
+                self.network.labels[: len(shares)], shares, len(shares)
+            ),
+            "warning": self.doubt,
+        }
+
+
+@with_options("SampleOptions")
+def sample(
+    model: Any,
+    *,
+    clamp: Clamps | None = None,
+    executor: Executor | None = None,
+    tasks: int | None = None,
+    progress: Progress = None,
+    **options: Unpack[SampleOptions],
+) -> Samples:
+    """Draws states with probabilities in proportion to exp(−E/T).
+
+    It gives a `RuntimeWarning` if the chains did not mix, or the draws are too few.
+    The arguments are those of `solve`.
+    """
+    network = model if isinstance(model, Network) else Network(model)
+
+    def make(outcome: _lib.Outcome) -> Samples:
+        return Samples(
+            network=network, _outcome=outcome, **outcome.fields(len(network))
+        )
+
+    request = network._request(options, None, clamp)
+    samples = watched(runner(network, True, request, executor, tasks), make, progress)
+    if samples.doubt:
+        warnings.warn(samples.doubt, RuntimeWarning, stacklevel=2)
+    return samples

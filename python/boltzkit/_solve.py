@@ -1,0 +1,116 @@
+"""The best state of a network."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+from boltzkit import _lib
+from boltzkit._help import with_options
+from boltzkit._network import Network
+from boltzkit._result import Result, by_label, number, result
+from boltzkit._spread import runner
+from boltzkit._types import Bits, Clamps, Progress, Reals, Record, Schedule, TracePoint
+from boltzkit._watch import watched
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from boltzkit._options import SolveOptions
+
+
+class Answers(NamedTuple):
+    """Several answers: their objectives, and their states as the rows of a matrix."""
+
+    objectives: Reals
+    states: Bits
+
+
+@result
+class Solution(Result):
+    """What `solve` found. `solution[label]` is one variable's value."""
+
+    network: Network
+    """The model."""
+    objective: float
+    """The best objective, rescored from the model and in its own sign."""
+    state: Bits
+    """The values that give it, in the order of `network.labels`."""
+    reads: Answers
+    """The independent answers, if `reads` was set. A run that is cut short may have fewer."""
+    top: Answers
+    """The best distinct answers, best first, if `top` was set."""
+    updates: int
+    """Attempted updates of single variables."""
+    schedule: Schedule | None
+    """The temperatures, if anything was annealed."""
+    kernel: str | None
+    """The kernel's name, if anything was annealed."""
+    trace: list[TracePoint]
+    """The course of the run."""
+    steps: list[Record]
+    """A machine's first updates, if `steps` was set."""
+    gaussian: dict[str, float] | None
+    """The Gaussian machine's parameters, if it ran."""
+    outputs: list[Record]
+    """Its graded outputs over the first read."""
+    _outcome: _lib.Outcome
+
+    # Python would otherwise iterate by asking for the labels 0, 1, 2 and so on.
+    __iter__ = None
+
+    def __getitem__(self, label: Hashable) -> int:
+        return int(self.state[self.network._index[label]])
+
+    def as_dict(self) -> dict[Hashable, int]:
+        """Each label's value."""
+        return dict(zip(self.network.labels, self.state.tolist(), strict=True))
+
+    def _summary(self) -> dict[str, object]:
+        return {
+            "model": self.network,
+            "objective": self.objective,
+            **super()._summary(),
+            "reads": _span(self.reads.objectives),
+            "top": _span(self.top.objectives),
+            "state": by_label(self.network.labels, self.state, len(self.state)),
+        }
+
+
+def _span(objectives: Reals) -> str | None:
+    if not objectives.size:
+        return None
+    return f"{objectives.size}, from {number(objectives.min())} to {number(objectives.max())}"
+
+
+@with_options("SolveOptions")
+def solve(
+    model: Any,
+    *,
+    start: Any = None,
+    clamp: Clamps | None = None,
+    executor: Executor | None = None,
+    tasks: int | None = None,
+    progress: Progress = None,
+    **options: Unpack[SolveOptions],
+) -> Solution:
+    """Searches for the state with the best objective. No option is needed.
+
+    Args:
+        model: A `Network`, or a path, a dimod model or a NetworkX graph.
+        start: A result, a dict or a list to begin from. The answer is never worse than it.
+        clamp: Variables to hold, as `{label: value}`.
+        executor: A `concurrent.futures` executor or a Dask client to spread the run over.
+        tasks: How many tasks the executor gets.
+        progress: False for no bar, True for one even off a terminal, or a function of the
+            fraction done and the best objective, which returns True to end the run.
+    """
+    network = model if isinstance(model, Network) else Network(model)
+
+    def make(outcome: _lib.Outcome) -> Solution:
+        fields = outcome.fields(len(network))
+        fields.update(reads=Answers(*fields["reads"]), top=Answers(*fields["top"]))
+        return Solution(network=network, _outcome=outcome, **fields)
+
+    request = network._request(options, start, clamp)
+    return watched(runner(network, False, request, executor, tasks), make, progress)

@@ -1,0 +1,45 @@
+"""Names for the types that many modules share."""
+
+import os
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+Reals: TypeAlias = NDArray[np.float64]
+Bits: TypeAlias = NDArray[np.int8]
+Indices: TypeAlias = NDArray[np.int64]
+Terms: TypeAlias = tuple[Indices, Indices, Reals]
+Labels: TypeAlias = Sequence[Hashable]
+Path: TypeAlias = str | os.PathLike[str]
+Clamps: TypeAlias = Mapping[Any, int]
+Record: TypeAlias = dict[str, Any]
+# Keywords, a state to start from, and the index and value of each variable that is held.
+Request: TypeAlias = tuple[
+    Mapping[str, object], list[int] | None, list[tuple[int, int]]
+]
+Poll: TypeAlias = Callable[[float, float | None], object]
+Progress: TypeAlias = bool | Poll | None
+Schedule: TypeAlias = dict[str, Any] | list[float]
+Stop: TypeAlias = Literal[
+    "time",
+    "sweeps",
+    "evaluations",
+    "target",
+    "stalled",
+    "schedule",
+    "proved",
+    "interrupted",
+]
+
+
+class TracePoint(TypedDict):
+    """One moment of a run, in the objective's own sign."""
+
+    seconds: float
+    sweep: int
+    temperature: float
+    current: float
+    best: float
+    acceptance: float

@@ -1,0 +1,295 @@
+"""Samplers for dimod. They need the extra `boltzkit[dimod]`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from time import perf_counter_ns
+from typing import Any
+
+import dimod
+import numpy as np
+
+from boltzkit import _betas, _lib
+from boltzkit._help import OPTIONS
+from boltzkit._network import Network
+from boltzkit._solve import Solution, solve
+from boltzkit._types import Bits, Poll, Progress, Reals, Record
+from boltzkit._watch import watched
+
+__all__ = ["Sampler", "SimulatedAnnealingSampler"]
+
+# With an `interrupt_function`, reads are made this many at a time, which fill a kernel's lanes.
+READS_PER_LOT = 64
+
+
+def _parameters(sample: Callable[..., Any], *others: str) -> dict[str, list[str]]:
+    code = sample.__code__
+    own = code.co_varnames[2 : code.co_argcount + code.co_kwonlyargcount]
+    return {name: [] for name in (*own, *others)}
+
+
+def _sample_set(
+    bqm: Any, network: Network, energies: Reals, states: Bits, info: Record
+) -> Any:
+    return dimod.SampleSet.from_samples(
+        (states, network.labels), bqm.vartype, energies, info=info, sort_labels=False
+    )
+
+
+class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
+    """Stands in for the class of this name in dwave-samplers.
+
+    >>> bqm = dimod.BinaryQuadraticModel({"a": 1}, {("a", "b"): -1}, 0, "SPIN")
+    >>> float(SimulatedAnnealingSampler().sample(bqm, num_reads=10).first.energy)
+    -2.0
+    """
+
+    parameters: dict[str, list[str]] = {}  # noqa: RUF012
+    properties: dict[str, Any] = {}  # noqa: RUF012
+
+    def __init__(self) -> None:
+        self.parameters = _parameters(SimulatedAnnealingSampler.sample)
+        self.parameters["beta_schedule_type"] = ["beta_schedule_options"]
+        self.properties = {"beta_schedule_options": ("linear", "geometric", "custom")}
+
+    def sample(
+        self,
+        bqm: dimod.BinaryQuadraticModel,
+        beta_range: Any = None,
+        num_reads: int | None = None,
+        num_sweeps: int | None = None,
+        num_sweeps_per_beta: int = 1,
+        beta_schedule_type: str = "geometric",
+        seed: int | None = None,
+        interrupt_function: Callable[[], object] | None = None,
+        beta_schedule: Any = None,
+        initial_states: Any = None,
+        initial_states_generator: str = "random",
+        randomize_order: bool = False,
+        proposal_acceptance_criteria: str = "Metropolis",
+        *,
+        time_limit: float | None = None,
+        threads: int | None = None,
+        progress: Progress = None,
+        **unknown: object,
+    ) -> dimod.SampleSet:
+        """Anneals independent reads, and returns a row for the last state of each.
+
+        Args:
+            bqm: The model.
+            beta_range: The first and last inverse temperature. By default they are found by
+                probing the model, and the last tenth of the sweeps goes on down to T = 0.
+            num_reads: By default as many as there are initial states, or else 1.
+            num_sweeps: The sweeps of each read; by default 1000.
+            num_sweeps_per_beta: The sweeps at each beta.
+            beta_schedule_type: "geometric", "linear" or "custom".
+            seed: Repeats the run, on any number of threads.
+            interrupt_function: Called once for each read. True returns the reads up to that one.
+            beta_schedule: The betas of a custom schedule.
+            initial_states: A state for each read to begin from.
+            initial_states_generator: "none", "tile" or "random": what to do if those are too few.
+            randomize_order: Update variables drawn at random, and not each in turn.
+            proposal_acceptance_criteria: "Metropolis" or "Gibbs". At a constant beta it is
+                always Gibbs, so that the reads are from the Boltzmann distribution.
+            time_limit: The most seconds to take. Every anneal is shortened to fit, and if
+                `num_sweeps` is not given, lengthened too.
+            threads: By default one for each core.
+            progress: As for `boltzkit.solve`.
+        """
+        began = perf_counter_ns()
+        if unknown:
+            self.remove_unknown_kwargs(**unknown)
+        if interrupt_function and not callable(interrupt_function):
+            raise TypeError(
+                f"`interrupt_function` must be a function, not {interrupt_function!r}"
+            )
+        rule = str(proposal_acceptance_criteria).lower()
+        if rule not in ("metropolis", "gibbs"):
+            raise ValueError(
+                f'`proposal_acceptance_criteria` must be "Metropolis" or "Gibbs", not {rule!r}'
+            )
+        if time_limit is not None and not time_limit >= 0:
+            raise ValueError(
+                f"`time_limit` must be 0 or more seconds, not {time_limit}"
+            )
+        # As in dwave-samplers, `numpy.random.seed` makes a run with no seed repeat.
+        seed = (
+            np.random.randint(2**31) if seed is None else _betas.count("seed", seed, 0)
+        )
+        is_timed = time_limit is not None
+        plan = _betas.plan(
+            beta_schedule_type,
+            beta_range,
+            beta_schedule,
+            num_sweeps,
+            num_sweeps_per_beta,
+            is_timed,
+        )
+        network, starts = Network.from_dimod(bqm), None
+        if initial_states is not None or initial_states_generator != "random":
+            # dimod changes the vartype of these states in place, unless it may copy them.
+            parsed = self.parse_initial_states(
+                bqm,
+                initial_states,
+                initial_states_generator,
+                num_reads,
+                seed % 2**32,
+                copy_always=True,
+            ).initial_states
+            columns = [parsed.variables.index(label) for label in network.labels]
+            starts = parsed.record.sample[:, columns].astype(np.int8)
+            num_reads = len(starts)
+        reads = 1 if num_reads is None else _betas.count("num_reads", num_reads, 1)
+        keywords = {
+            **plan.keywords,
+            "method": "boltzmann" if rule == "gibbs" or plan.is_constant else "anneal",
+            "order": "random" if randomize_order else None,
+            "threads": threads,
+        }
+        prepared = perf_counter_ns()
+
+        def anneal(
+            first: int, count: int, poll: Poll | None
+        ) -> tuple[Record | None, BaseException | None]:
+            lot = {**keywords, "reads": count, "seed": (seed + (first << 32)) % 2**64}
+            if time_limit is not None:
+                left = max(time_limit - (perf_counter_ns() - began) / 1e9, 0)
+                lot["time"] = left * count / (reads - first)
+            own = None if starts is None else starts[first : first + count]
+            return _lib.anneal_reads(network._native, lot, plan.temperatures, own, poll)
+
+        def run(poll: Poll | None) -> tuple[Record | None, BaseException | None]:
+            if interrupt_function:
+                return _in_lots(anneal, reads, interrupt_function, poll)
+            return anneal(0, reads, poll)
+
+        def make(found: Record) -> Any:
+            sampled = perf_counter_ns()
+            ends = beta_range
+            if ends is None and beta_schedule_type != "custom":
+                ends = [
+                    1 / t if t else math.inf
+                    for t in map(found["schedule"].get, ("hot", "cold"))
+                ]
+            info = {"beta_range": ends, "beta_schedule_type": beta_schedule_type}
+            energies, states = found["reads"]
+            samples = _sample_set(bqm, network, energies, states, info)
+            samples.info["timing"] = {
+                "preprocessing_ns": prepared - began,
+                "sampling_ns": sampled - prepared,
+                "postprocessing_ns": perf_counter_ns() - sampled,
+            }
+            return samples
+
+        return watched(run, make, progress)
+
+
+def _in_lots(
+    anneal: Callable[
+        [int, int, Poll | None], tuple[Record | None, BaseException | None]
+    ],
+    reads: int,
+    is_interrupted: Callable[[], object],
+    poll: Poll | None,
+) -> tuple[Record | None, BaseException | None]:
+    """Asks after each read whether to go on, and keeps those up to the one that ends the run."""
+    lots: list[Record] = []
+    kept, error, is_over = 0, None, False
+
+    def overall(fraction: float, best: float | None) -> object:
+        return poll and poll((kept + fraction * count) / reads, best)
+
+    try:
+        while kept < reads and not (is_over or error):
+            count = min(READS_PER_LOT, reads - kept)
+            lot, error = anneal(kept, count, overall)
+            if lot is None:
+                break
+            lots.append(lot)
+            for _ in lot["reads"][0]:
+                kept += 1
+                if is_over := not error and bool(is_interrupted()):
+                    break
+            is_over = is_over or lot["stop"] == "interrupted"
+    except BaseException as raised:  # noqa: BLE001
+        error = raised
+    if not lots:
+        return None, error
+    columns = zip(*(lot["reads"] for lot in lots), strict=True)
+    return {
+        **lots[0],
+        "reads": [np.concatenate(column)[:kept] for column in columns],
+    }, error
+
+
+class Sampler(dimod.Sampler):
+    """The whole of `boltzkit.solve` as a dimod sampler: reduction, tuning, annealing and merging.
+
+    >>> Sampler().sample_qubo({("a", "a"): -1, ("a", "b"): 2, ("b", "b"): -2}).info["stop"]
+    'proved'
+    """
+
+    parameters: dict[str, list[str]] = {}  # noqa: RUF012
+    properties: dict[str, Any] = {}  # noqa: RUF012
+
+    def __init__(self) -> None:
+        options = (name for name, _, _ in OPTIONS["SolveOptions"])
+        self.parameters = _parameters(
+            Sampler.sample, *options, "clamp", "executor", "tasks", "progress"
+        )
+        self.properties = {}
+
+    def sample(
+        self,
+        bqm: dimod.BinaryQuadraticModel,
+        *,
+        num_reads: int | None = None,
+        num_sweeps: int | None = None,
+        time_limit: float | None = None,
+        initial_state: Any = None,
+        **options: Any,
+    ) -> dimod.SampleSet:
+        """Returns the best state that was found, as one row.
+
+        Args:
+            bqm: The model.
+            num_reads: Return a row for each of this many whole searches, which share any time.
+            num_sweeps: dimod's name for `sweeps`.
+            time_limit: dimod's name for `time`.
+            initial_state: A state to begin from, as a dict. The answer is never worse than it.
+            options: Any of `boltzkit.solve`. With `top` or `reads`, those are the rows.
+        """
+        given = {"sweeps": num_sweeps, "time": time_limit, "start": initial_state}
+        options = self.remove_unknown_kwargs(**options)
+        options |= {name: value for name, value in given.items() if value is not None}
+        searches = 1 if num_reads is None else _betas.count("num_reads", num_reads, 1)
+        if options.get("time") is not None:
+            options["time"] /= searches
+        network = Network.from_dimod(bqm)
+        solutions = [solve(network, **options)]
+        seed = solutions[0].seed
+        for search in range(1, searches):
+            if solutions[-1].stop == "proved":
+                solutions.append(solutions[-1])
+            else:
+                solutions.append(
+                    solve(
+                        network, **options | {"seed": (seed + (search << 32)) % 2**64}
+                    )
+                )
+        energies, states = (
+            np.concatenate(column)
+            for column in zip(*map(_rows, solutions), strict=True)
+        )
+        best = min(solutions, key=lambda solution: solution.objective)
+        return _sample_set(
+            bqm, network, energies, states, {"stop": best.stop, "seed": seed}
+        )
+
+
+def _rows(solution: Solution) -> tuple[Reals, Bits]:
+    for answers in (solution.top, solution.reads):
+        if len(answers.objectives):
+            return answers
+    return np.array([solution.objective]), solution.state[np.newaxis]
