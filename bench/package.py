@@ -1,4 +1,4 @@
-"""Whole calls of the Python package, beside those of the packages that it stands in for."""
+"""Whole calls of the Python package beside those that it stands in for, in processor time."""
 
 import os
 import subprocess
@@ -24,16 +24,16 @@ READS, SWEEPS, RATIO = 100, 1000, 15
 PEER_SECONDS = 8.0
 IMPORT_PROGRAM = """
 import time, numpy
-began = time.perf_counter()
+began = time.process_time()
 from boltzkit import *
-print(time.perf_counter() - began)
+print(time.process_time() - began)
 """
 
 
 def _timed(call: Callable[[], Any]) -> tuple[float, Any]:
-    began = time.perf_counter()
+    began = time.process_time()
     result = call()
-    return time.perf_counter() - began, result
+    return time.process_time() - began, result
 
 
 def _install(suite: Suite) -> Path:

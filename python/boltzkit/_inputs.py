@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
 from typing import Any, Final
 
 import numpy as np
@@ -112,15 +111,13 @@ def frame_matrix(frame: Any, what: str) -> tuple[Labels, Reals]:
     return labels, values
 
 
-@dataclass
 class Gathered:
     """A model's terms, before the labels have their places."""
 
-    labels: Labels | None = None
-    matrix: Terms | None = None
-    listed: list[tuple[list[Hashable], list[Hashable], Reals]] = field(
-        default_factory=list
-    )
+    def __init__(self, labels: Iterable[Hashable] | None) -> None:
+        self.labels = None if labels is None else distinct(labels)
+        self.matrix: Terms | None = None
+        self.listed: list[tuple[list[Hashable], list[Hashable], Reals]] = []
 
     def add_pairs(self, source: Any, weight: str | None = "weight") -> None:
         """Takes a dict keyed by pairs, a NetworkX graph, or any kind of matrix."""

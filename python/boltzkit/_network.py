@@ -108,7 +108,7 @@ class Network:
         `{(u, v): weight}`, tuples `(u, v)` or `(u, v, weight)`, or a matrix that is symmetric
         or has one triangle filled.
         """
-        terms = Gathered(None if labels is None else _inputs.distinct(labels))
+        terms = Gathered(labels)
         if _is_edge_list(graph):
             terms.add_edges(graph)
         else:
@@ -286,7 +286,7 @@ class Network:
 def _gather(
     labels: Iterable[Hashable] | None, pairs: Any, linear: Any = None
 ) -> Gathered:
-    terms = Gathered(None if labels is None else _inputs.distinct(labels))
+    terms = Gathered(labels)
     terms.add_pairs(pairs)
     if linear is not None:
         if terms.has_loop():

@@ -18,7 +18,8 @@ MOST_SHOWN = 12
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
 def result(kind: type[Class]) -> type[Class]:
-    return dataclass(frozen=True, kw_only=True, eq=False, repr=False)(kind)
+    """Declares the fields. `Summarized` has the methods, since generating them slows the import."""
+    return dataclass(init=False, eq=False, repr=False, match_args=False)(kind)
 
 
 def number(value: object) -> str:
@@ -38,7 +39,13 @@ def by_label(labels: Iterable[object], values: Iterable[object], count: int) -> 
 
 
 class Summarized:
-    """Prints as its name, and then a fact to a line."""
+    """Never changes, and prints as its name and then a fact to a line."""
+
+    def __init__(self, **fields: object) -> None:
+        vars(self).update(fields)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"a {type(self).__name__} cannot be changed")
 
     def _summary(self) -> dict[str, object]:
         raise NotImplementedError

@@ -8,9 +8,8 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from boltzkit import _lib
 from boltzkit._network import Network
@@ -32,8 +31,7 @@ _models: dict[str, Network] = {}
 _running: set[str] = set()
 
 
-@dataclass(frozen=True)
-class _Job:
+class _Job(NamedTuple):
     """All that a task needs, but for the model."""
 
     key: str
