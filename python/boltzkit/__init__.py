@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from boltzkit import _lib
 
-__version__: str = _lib.version
+__version__: str = _lib.VERSION
 
 if TYPE_CHECKING:
     from boltzkit._public import *

@@ -7,6 +7,7 @@ from typing import Any, Final
 
 import numpy as np
 
+from boltzkit import _lib
 from boltzkit._types import Indices, Labels, Reals, Terms
 
 # Rust reads arrays in place. One that came out of a buffer or a pickle may not be aligned.
@@ -72,6 +73,8 @@ def tidy(labels: Iterable[Hashable]) -> Labels:
 def distinct(labels: Iterable[Hashable], size: int | None = None) -> Labels:
     """The user's own labels, checked."""
     listed = tidy(labels)
+    if len(listed) > _lib.MOST_VARIABLES:
+        raise ValueError(f"{len(listed)} variables are past the limit of {_lib.MOST_VARIABLES}")
     if size is not None and len(listed) != size:
         raise ValueError(f"there are {len(listed)} labels for {size} variables")
     if not isinstance(listed, range):
@@ -133,7 +136,7 @@ class Gathered:
             self.add_edges(
                 source.edges(data=weight, default=1) if weight else source.edges()
             )
-        else:
+        elif not (isinstance(source, list | tuple) and len(source) == 0):
             self._add_matrix(source)
 
     def add_edges(self, edges: Iterable[Any]) -> None:

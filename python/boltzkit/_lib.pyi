@@ -10,7 +10,8 @@ _Ending: TypeAlias = tuple[_T | None, BaseException | None]
 _Keywords: TypeAlias = Mapping[str, object]
 _Listener: TypeAlias = Callable[[Reals, float], object]
 
-version: str
+VERSION: str
+MOST_VARIABLES: int
 
 @final
 class Network:

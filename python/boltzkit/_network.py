@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sized
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -92,7 +92,7 @@ class Network:
         `h` is a dict or a list. `j` is `{(u, v): value}`, a NetworkX graph, or a matrix that is
         symmetric or has one triangle filled.
         """
-        return cls._build("ising", _gather(labels, j, h), offset, maximize)
+        return cls._build("ising", _gather(labels, j, () if h is None else h), offset, maximize)
 
     @classmethod
     def max_cut(
@@ -137,6 +137,8 @@ class Network:
     @classmethod
     def from_dimod(cls, bqm: Any) -> Self:
         """The same energy, variables and values as a dimod `BinaryQuadraticModel`."""
+        if not _inputs.is_dimod(bqm):
+            raise TypeError(f"a BinaryQuadraticModel is needed, not a {type(bqm).__name__}")
         linear, (rows, columns, values), offset, labels = bqm.to_numpy_vectors(
             return_labels=True
         )
@@ -298,15 +300,18 @@ def _gather(
 
 
 def _is_edge_list(source: Any) -> bool:
-    """Tuples are edges. Nested lists, like arrays, are a matrix."""
-    if isinstance(source, list | tuple):
-        return all(isinstance(edge, tuple) for edge in source)
-    is_other = (
-        isinstance(source, Mapping)
-        or hasattr(source, "shape")
-        or _inputs.is_graph(source)
-    )
-    return not is_other
+    """Lists that make a square are a matrix, and other rows of two or three are edges."""
+    if not isinstance(source, list | tuple):
+        is_other = isinstance(source, Mapping | str) or hasattr(source, "shape")
+        return isinstance(source, Iterable) and not (is_other or _inputs.is_graph(source))
+    size = len(source)
+    if not all(isinstance(row, Sized) and len(row) == size for row in source):
+        return True
+    if size not in (2, 3) or not all(isinstance(row, tuple) for row in source):
+        return False
+    if all(row[at] == 0 for at, row in enumerate(source)):
+        raise ValueError("these tuples could be edges or a matrix; give a dict or an array")
+    return True
 
 
 def _bits(values: Any) -> Bits:

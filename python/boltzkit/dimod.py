@@ -264,7 +264,7 @@ class Sampler(dimod.Sampler):
         options = self.remove_unknown_kwargs(**options)
         options |= {name: value for name, value in given.items() if value is not None}
         searches = 1 if num_reads is None else _betas.count("num_reads", num_reads, 1)
-        if options.get("time") is not None:
+        if searches > 1 and options.get("time") is not None:
             options["time"] /= searches
         network = Network.from_dimod(bqm)
         solutions = [solve(network, **options)]

@@ -63,6 +63,11 @@ def test_a_symmetric_matrix_counts_each_pair_once():
     )
 
 
+def test_edges_may_be_tuples_or_lists():
+    for edges in ([(0, 1, 1), (1, 2, 1), (0, 2, 1)], [[0, 1], [1, 2], [2, 0]]):
+        assert np.array_equal(Network.max_cut(edges).weights, -2 * (1 - np.eye(3)))
+
+
 def test_a_graph_keeps_its_nodes_and_their_order():
     graph = nx.MultiGraph()
     graph.add_node("alone")
@@ -149,6 +154,8 @@ def test_files_say_what_they_lack(tmp_path):
         (lambda: Network.qubo({"a": 1}), "pair of labels"),
         (lambda: Network.qubo({(0, 1): 1}, np.inf), "finite"),
         (lambda: Network.qubo([[1, 2, 3]]), "square"),
+        (lambda: Network.qubo({}, labels=range(10**8)), "limit"),
+        (lambda: Network.max_cut([(0, 1), (1, 0)]), "edges or a matrix"),
         (lambda: Network.qubo([[1j]]), "complex"),
         (lambda: Network.qubo(np.ma.masked_equal([[1]], 1)), "NaN"),
         (lambda: Network.qubo(Q, labels="aabcd"), "used twice"),

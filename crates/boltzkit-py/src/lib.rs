@@ -25,8 +25,10 @@ fn command(py: Python<'_>, words: Vec<std::ffi::OsString>) -> u8 {
 #[pymodule(name = "_lib")]
 mod module {
     #[pymodule_export]
-    #[expect(non_upper_case_globals)]
-    const version: &str = env!("CARGO_PKG_VERSION");
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_export]
+    const MOST_VARIABLES: usize = boltzkit::limits::VARIABLES;
 
     #[pymodule_export]
     use crate::{
