@@ -74,7 +74,9 @@ def distinct(labels: Iterable[Hashable], size: int | None = None) -> Labels:
     """The user's own labels, checked."""
     listed = tidy(labels)
     if len(listed) > _lib.MOST_VARIABLES:
-        raise ValueError(f"{len(listed)} variables are past the limit of {_lib.MOST_VARIABLES}")
+        raise ValueError(
+            f"{len(listed)} variables are past the limit of {_lib.MOST_VARIABLES}"
+        )
     if size is not None and len(listed) != size:
         raise ValueError(f"there are {len(listed)} labels for {size} variables")
     if not isinstance(listed, range):

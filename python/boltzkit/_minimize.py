@@ -31,6 +31,14 @@ _SCIPY_FIELDS = (
     "njev",
     "nhev",
 )
+# SciPy's ways to tune its own methods, whose likeness in spelling to ours would mislead.
+_NEAREST = {
+    "maxiter": "maxfun",
+    "initial_temp": "hot",
+    "no_local_search": "no_polish",
+    "polish": "no_polish",
+    "workers": "vectorized",
+}
 
 
 @result
@@ -128,6 +136,8 @@ def minimize(
     if hasattr(keywords.get("seed"), "bytes"):
         keywords["seed"] = int.from_bytes(keywords["seed"].bytes(4))
     variables = _variables(bounds, integrality)
+    if isinstance(x0, Mapping) and not hasattr(x0, "x"):
+        raise TypeError("`x0` must be a list, in the order of `bounds`")
     start = (
         None
         if x0 is None
@@ -197,6 +207,10 @@ def _minimize_formula(
 
 def _keywords(options: Mapping[str, object], **aliases: tuple[str, object]) -> Record:
     keywords = dict(options)
+    for name in keywords.keys() & _NEAREST:
+        raise TypeError(
+            f"there is no option `{name}`; the nearest here is `{_NEAREST[name]}`"
+        )
     for name, (alias, value) in aliases.items():
         if value is not None:
             if keywords.get(name) is not None:

@@ -92,7 +92,9 @@ class Network:
         `h` is a dict or a list. `j` is `{(u, v): value}`, a NetworkX graph, or a matrix that is
         symmetric or has one triangle filled.
         """
-        return cls._build("ising", _gather(labels, j, () if h is None else h), offset, maximize)
+        return cls._build(
+            "ising", _gather(labels, j, () if h is None else h), offset, maximize
+        )
 
     @classmethod
     def max_cut(
@@ -138,7 +140,9 @@ class Network:
     def from_dimod(cls, bqm: Any) -> Self:
         """The same energy, variables and values as a dimod `BinaryQuadraticModel`."""
         if not _inputs.is_dimod(bqm):
-            raise TypeError(f"a BinaryQuadraticModel is needed, not a {type(bqm).__name__}")
+            raise TypeError(
+                f"a BinaryQuadraticModel is needed, not a {type(bqm).__name__}"
+            )
         linear, (rows, columns, values), offset, labels = bqm.to_numpy_vectors(
             return_labels=True
         )
@@ -281,6 +285,8 @@ class Network:
                 _inputs.places(self._index, clamp),
                 _bits(list(clamp.values())),
             )
+            if values.ndim != 1:
+                raise ValueError("`clamp` must have one value for each label")
             held = list(zip(units.tolist(), values.tolist(), strict=True))
         return options, None if start is None else self._state(start).tolist(), held
 
@@ -303,14 +309,18 @@ def _is_edge_list(source: Any) -> bool:
     """Lists that make a square are a matrix, and other rows of two or three are edges."""
     if not isinstance(source, list | tuple):
         is_other = isinstance(source, Mapping | str) or hasattr(source, "shape")
-        return isinstance(source, Iterable) and not (is_other or _inputs.is_graph(source))
+        return isinstance(source, Iterable) and not (
+            is_other or _inputs.is_graph(source)
+        )
     size = len(source)
     if not all(isinstance(row, Sized) and len(row) == size for row in source):
         return True
     if size not in (2, 3) or not all(isinstance(row, tuple) for row in source):
         return False
     if all(row[at] == 0 for at, row in enumerate(source)):
-        raise ValueError("these tuples could be edges or a matrix; give a dict or an array")
+        raise ValueError(
+            "these tuples could be edges or a matrix; give a dict or an array"
+        )
     return True
 
 

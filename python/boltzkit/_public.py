@@ -4,6 +4,7 @@ from boltzkit._analysis import Analysis, Chain, Course, analyze
 from boltzkit._anneal import Annealed, anneal
 from boltzkit._minimize import Minimum, minimize
 from boltzkit._network import Network
+from boltzkit._permutation import Assignment, Tour, assign, tour
 from boltzkit._result import Result
 from boltzkit._sample import Samples, sample
 from boltzkit._solve import Answers, Solution, solve
@@ -13,6 +14,7 @@ __all__ = [
     "Analysis",
     "Annealed",
     "Answers",
+    "Assignment",
     "Chain",
     "Course",
     "Minimum",
@@ -20,10 +22,13 @@ __all__ = [
     "Result",
     "Samples",
     "Solution",
+    "Tour",
     "analyze",
     "anneal",
+    "assign",
     "best_so_far",
     "minimize",
     "sample",
     "solve",
+    "tour",
 ]

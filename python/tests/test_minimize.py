@@ -191,6 +191,7 @@ def test_an_exception_comes_out_as_itself(run, call):
         (lambda: minimize(sum, [(0, None)]), "finite"),
         (lambda: minimize(sum, [(1, 0)]), "swap"),
         (lambda: minimize(sum, [(0, 1)], x0=[2]), "start"),
+        (lambda: minimize(sum, [(0, 1)], maxiter=9), "`maxfun`"),
         (lambda: minimize(sum, [(0, 1)], maxfun=0), "1 or more"),
         (lambda: minimize(sum, [(0, 1)], integrality=[1, 1]), "integrality"),
         (lambda: minimize("x +* 1", {"x": (0, 1)}), "formula"),

@@ -9,6 +9,7 @@ mod minimize;
 mod network;
 mod options;
 mod outcome;
+mod permutation;
 mod reads;
 mod runs;
 mod spread;
@@ -38,6 +39,7 @@ mod module {
         network::Network,
         options::describe_options,
         outcome::Outcome,
+        permutation::Problem,
         reads::anneal_reads,
         runs::{analyze, sample, solve},
         spread::Split,

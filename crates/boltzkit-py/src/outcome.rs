@@ -32,6 +32,8 @@ pub enum Kind {
     Samples(Samples, usize),
     Analysis(Analysis),
     Minimum(Minimum),
+    /// A tour or an assignment.
+    Order(boltzkit::tour::Solution),
 }
 
 /// A result that can be pickled, combined with others, and drawn.
@@ -82,6 +84,18 @@ impl Outcome {
                 marginals = PyArray1::from_vec(py, samples.marginals()),
                 doubt = samples.doubt(*reads),
             ),
+            Kind::Order(solution) => {
+                let indices =
+                    |order: &[usize]| PyArray1::from_iter(py, order.iter().map(|&index| index as i64));
+                let reads = solution.reads.iter().map(|read| (read.objective, indices(&read.order)));
+                record!(
+                    py, solution; stop, seconds, seed, moves, schedule, trace;
+                    message = solution.stop.to_string(),
+                    objective = solution.best.objective,
+                    order = indices(&solution.best.order),
+                    reads = reads.collect::<Vec<_>>(),
+                )
+            }
             Kind::Analysis(analysis) => analyzed(py, analysis)?,
             Kind::Minimum(minimum) => record!(
                 py, minimum; stop, seconds, seed, schedule, trace, path;

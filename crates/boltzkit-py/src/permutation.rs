@@ -1,0 +1,114 @@
+//! Tours and assignments.
+
+use boltzkit::assignment::{self, Layout};
+use boltzkit::tour::{self, Cities, Metric, Options, Route};
+use boltzkit_io::{Model, ModelFormat};
+use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::arrays::slice;
+use crate::failure::{Result, refusal};
+use crate::network::{format, labels_of, named, names_of};
+use crate::options::{Keywords, SearchOptions};
+use crate::outcome::{Kind, Outcome, kept};
+use crate::watch::{Ending, Watch};
+
+const METRICS: [(&str, Metric); 2] =
+    [("euclidean", Metric::Euclidean), ("great-circle", Metric::GreatCircle)];
+
+/// Where a problem comes from. Python keeps this, and makes the problem again after pickling.
+#[derive(FromPyObject)]
+pub enum Source<'py> {
+    /// A file's name, content and format.
+    File(String, Vec<u8>, Option<String>),
+    /// Coordinates and their metric.
+    Points(PyReadonlyArray2<'py, f64>, String),
+    /// Flows, if this is an assignment, and distances.
+    Matrices(Option<PyReadonlyArray2<'py, f64>>, PyReadonlyArray2<'py, f64>),
+}
+
+impl Source<'_> {
+    fn model(self, py: Python<'_>) -> Result<Model> {
+        Ok(match self {
+            Self::File(name, bytes, words) => {
+                let format: ModelFormat = format(words.as_deref())?;
+                py.detach(|| boltzkit_io::parse_model(&name, bytes, &format))?
+            }
+            Self::Points(points, metric) => {
+                let (metric, values) = (named(&METRICS, &metric)?, slice(&points)?);
+                Model::Tour(match points.shape()[1] {
+                    2 => Cities::from_coordinates::<2>(metric, values.as_chunks().0)?,
+                    3 => Cities::from_coordinates::<3>(metric, values.as_chunks().0)?,
+                    width => {
+                        let remedy = "pass a matrix of distances as `distances`";
+                        return Err(refusal(format_args!(
+                            "a city has 2 or 3 coordinates, not {width}; {remedy}"
+                        )));
+                    }
+                })
+            }
+            Self::Matrices(flows, distances) => {
+                let (size, distances) = (distances.shape()[0], slice(&distances)?.to_vec());
+                match flows {
+                    None => Model::Tour(Cities::from_matrix(size, distances)?),
+                    Some(flows) => Model::Assignment(Layout::new(size, slice(&flows)?.to_vec(), distances)?),
+                }
+            }
+        })
+    }
+}
+
+/// Cities to visit, or facilities to place.
+#[pyclass(frozen, module = "boltzkit._lib")]
+pub struct Problem(pub Model);
+
+#[pymethods]
+impl Problem {
+    #[new]
+    fn new(py: Python<'_>, source: Source<'_>, is_tour: bool) -> Result<Self> {
+        let remedy = match source.model(py)? {
+            model @ Model::Tour(_) if is_tour => return Ok(Self(model)),
+            model @ Model::Assignment(_) if !is_tour => return Ok(Self(model)),
+            Model::Tour(_) => "cities; pass it to `tour`",
+            Model::Assignment(_) => "an assignment; pass it to `assign`",
+            Model::Network(_) => "a network; pass it to `solve`, or give `format`",
+        };
+        Err(refusal(format_args!("the file holds {remedy}")))
+    }
+
+    /// The cities' names. An assignment has none.
+    fn labels<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let Model::Tour(cities) = &self.0 else { return Ok(None) };
+        labels_of(py, cities.names()).map(Some)
+    }
+
+    /// The same cities with these labels, on this kind of route.
+    fn routed(
+        &self,
+        labels: &Bound<'_, PyAny>,
+        open: bool,
+        first: Option<usize>,
+        last: Option<usize>,
+    ) -> Result<Self> {
+        let Model::Tour(cities) = &self.0 else { return Err(refusal("only cities have a route")) };
+        let cities = cities.clone().with_names(names_of(labels)?)?;
+        Ok(Self(Model::Tour(cities.with_route(Route { open, first, last })?)))
+    }
+
+    fn solve(
+        &self,
+        keywords: &Bound<'_, PyDict>,
+        start: Option<Vec<usize>>,
+        poll: Option<Py<PyAny>>,
+    ) -> Result<Ending<Outcome>> {
+        let SearchOptions { reads, budget, schedule, run } = SearchOptions::from_keywords(keywords)?;
+        let options = Options { reads, budget, schedule, run, start };
+        let ending = Watch::new(poll).detached(keywords.py(), |hooks| match &self.0 {
+            Model::Tour(cities) => tour::solve_with(cities, &options, hooks),
+            Model::Assignment(layout) => assignment::solve_with(layout, &options, hooks),
+            Model::Network(_) => unreachable!("a network is refused when the problem is made"),
+        });
+        kept(ending, Kind::Order)
+    }
+}

@@ -1,0 +1,231 @@
+"""Tours and assignments."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, Unpack
+
+import numpy as np
+
+from boltzkit import _inputs, _lib
+from boltzkit._help import with_options
+from boltzkit._result import Result, listing, result
+from boltzkit._types import Indices, Labels, Path, Progress, Schedule, TracePoint
+from boltzkit._watch import watched
+
+if TYPE_CHECKING:
+    from boltzkit._options import SearchOptions
+
+
+@result
+class _Ordered(Result):
+    reads: list[tuple[float, Indices]]
+    """The objective and the indices of each independent answer, if `reads` was set."""
+    moves: int
+    """The moves that were tried."""
+    schedule: Schedule | None
+    """The temperatures, if anything was annealed."""
+    trace: list[TracePoint]
+    """The course of the first chain."""
+    _outcome: _lib.Outcome
+    _source: tuple[Any, ...]
+
+
+@result
+class Tour(_Ordered):
+    """What `tour` found."""
+
+    length: float
+    """The route's length."""
+    indices: Indices
+    """The cities in the order of their visits, counted from 0."""
+    labels: Labels
+    """What the cities are called."""
+    _route: tuple[bool, int | None, int | None]
+
+    @property
+    def order(self) -> list[Hashable]:
+        """The cities' labels in the order of their visits."""
+        return [self.labels[index] for index in self.indices.tolist()]
+
+    def _summary(self) -> dict[str, object]:
+        order = listing(self.order, len(self.indices))
+        return {"length": self.length, "order": order, **super()._summary()}
+
+
+@result
+class Assignment(_Ordered):
+    """What `assign` found."""
+
+    cost: float
+    """The sum of each flow times the distance that it goes."""
+    locations: Indices
+    """Each facility's location, counted from 0."""
+
+    def _summary(self) -> dict[str, object]:
+        locations = listing(self.locations, len(self.locations))
+        return {"cost": self.cost, "locations": locations, **super()._summary()}
+
+
+def _file(path: Path, format: str | None) -> tuple[str, bytes, str | None]:
+    with open(path, "rb") as file:
+        return os.fspath(path), file.read(), format
+
+
+def _cities(
+    cities: Any, distances: Any, metric: str | None, format: str | None
+) -> tuple[tuple[Any, ...], Labels | None]:
+    """The source of the problem, and the labels that it brings, unless they are to be read from it."""
+    if (cities is None) == (distances is None):
+        raise TypeError("give either `cities` or `distances`")
+    given = cities if distances is None else distances
+    is_table = _inputs.is_frame(cities) and all(
+        isinstance(name, str) for name in cities.columns
+    )
+    if metric is not None and (
+        distances is not None or is_table or isinstance(given, str | os.PathLike)
+    ):
+        raise ValueError(
+            "`metric` is only for an array or a dict of coordinates; leave it out"
+        )
+    if isinstance(given, str | os.PathLike):
+        return _file(
+            given, format or (None if distances is None else "distances")
+        ), None
+    if _inputs.is_frame(distances):
+        labels, matrix = _inputs.frame_matrix(distances, "`distances`")
+        return (None, matrix), labels
+    if distances is not None:
+        if _inputs.is_sparse(distances):
+            raise ValueError(
+                "`distances` must be dense; where there is no way, give a large number"
+            )
+        matrix = _inputs.square(distances, "`distances`")
+        return (None, matrix.copy()), range(len(matrix))
+    own = _inputs.distinct(cities.index) if _inputs.is_frame(cities) else None
+    if is_table:
+        table = "the table", cities.to_csv(index=False).encode(), "places,csv"
+        return table, None if own == range(len(cities)) and len(
+            cities.columns
+        ) > 2 else own
+    if isinstance(cities, Mapping):
+        own, cities = _inputs.tidy(cities), list(cities.values())
+    points = _inputs.reals(cities, "the coordinates")
+    if points.ndim != 2:
+        raise ValueError(
+            f"`cities` must have a row of coordinates for each, not the shape {points.shape}"
+        )
+    return (points.copy(), metric or "euclidean"), range(
+        len(points)
+    ) if own is None else own
+
+
+@with_options("SearchOptions")
+def tour(
+    cities: Any = None,
+    *,
+    distances: Any = None,
+    metric: Literal["euclidean", "great-circle"] | None = None,
+    labels: Iterable[Hashable] | None = None,
+    format: str | None = None,
+    open: bool = False,
+    first: Hashable = None,
+    last: Hashable = None,
+    start: Tour | Iterable[Hashable] | None = None,
+    progress: Progress = None,
+    **options: Unpack[SearchOptions],
+) -> Tour:
+    """Searches for the shortest route that visits each city once.
+
+    Args:
+        cities: Rows of two or three coordinates, a dict of them by label, a data frame with
+            columns such as x and y or lat and lon, or the path of a TSPLIB file or a table.
+        distances: In place of `cities`, a matrix. It need not be symmetric.
+        metric: "great-circle" takes latitude and longitude in degrees, and gives kilometres.
+        labels: What to call the cities.
+        format: A file's format, if it does not say.
+        open: Do not return to the first city.
+        first: The label of the city to begin at.
+        last: The label of the city to end at, which makes the route open.
+        start: A result, or labels in order, to begin from. The answer is never worse than it.
+        progress: As for `solve`.
+    """
+    source, names = _cities(cities, distances, metric, format)
+    problem = _lib.Problem(source, True)
+    read = problem.labels() or ()
+    if labels is not None:
+        names = _inputs.distinct(labels, len(read))
+    elif names is None:
+        names = (
+            range(len(read))
+            if isinstance(read, range) and _inputs.is_frame(cities)
+            else read
+        )
+    index = {label: at for at, label in enumerate(names)}
+    begin, end = (
+        None if city is None else int(_inputs.places(index, [city])[0])
+        for city in (first, last)
+    )
+    route = bool(open), begin, end
+    problem = problem.routed(names, *route)
+    visits = start.order if isinstance(start, Tour) else start
+    order = None if visits is None else _inputs.places(index, visits).tolist()
+
+    def make(outcome: _lib.Outcome) -> Tour:
+        fields = outcome.fields(0)
+        fields.update(length=fields.pop("objective"), indices=fields.pop("order"))
+        return Tour(
+            labels=names, _outcome=outcome, _source=source, _route=route, **fields
+        )
+
+    return watched(lambda poll: problem.solve(options, order, poll), make, progress)
+
+
+@with_options("SearchOptions")
+def assign(
+    flows: Any,
+    distances: Any = None,
+    *,
+    start: Assignment | Iterable[int] | None = None,
+    progress: Progress = None,
+    **options: Unpack[SearchOptions],
+) -> Assignment:
+    """Searches for the location of each facility, so that large flows go short distances.
+
+    With facility i at location p[i], the cost is the sum of flows[i, j] · distances[p[i], p[j]].
+
+    Args:
+        flows: A square matrix, or the path of a QAPLIB file, which holds both.
+        distances: A matrix of the same size.
+        start: A result, or each facility's location, to begin from.
+        progress: As for `solve`.
+    """
+    source: tuple[Any, ...]
+    if isinstance(flows, str | os.PathLike) != (distances is None):
+        raise TypeError(
+            "give `flows` and `distances`, or else the path of a file alone"
+        )
+    if distances is None:
+        source = _file(flows, "qaplib")
+    else:
+        source = (
+            _inputs.square(flows, "`flows`").copy(),
+            _inputs.square(distances, "`distances`").copy(),
+        )
+    problem, order = _lib.Problem(source, False), None
+    if start is not None:
+        order = np.asarray(
+            start.locations if isinstance(start, Assignment) else list(start)
+        ).tolist()
+        if not all(isinstance(location, int) and location >= 0 for location in order):
+            raise ValueError(
+                "`start` must be each facility's location, as a whole number from 0"
+            )
+
+    def make(outcome: _lib.Outcome) -> Assignment:
+        fields = outcome.fields(0)
+        fields.update(cost=fields.pop("objective"), locations=fields.pop("order"))
+        return Assignment(_outcome=outcome, _source=source, **fields)
+
+    return watched(lambda poll: problem.solve(options, order, poll), make, progress)
