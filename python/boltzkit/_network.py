@@ -26,9 +26,9 @@ _KINDS = {
 class Network:
     """An energy over binary variables: a QUBO, an Ising model, a cut or a Boltzmann machine.
 
-    `Network(source)` takes whatever says what it means: a file's path, a dimod model, or a
-    NetworkX graph, which is to be cut. For a dict or a matrix, use `qubo`, `ising`, `max_cut`
-    or `from_weights`. A network never changes.
+    `Network(source)` takes whatever says what it means: a file's path, a result, a dimod model,
+    or a NetworkX graph, which is to be cut. For a dict or a matrix, use `qubo`, `ising`,
+    `max_cut` or `from_weights`. A network never changes.
 
     In those, a matrix is a NumPy array, nested lists, a SciPy sparse matrix or a data frame,
     and `labels` names or orders the variables. Repeated terms add.
@@ -41,6 +41,8 @@ class Network:
     def __init__(self, source: Any) -> None:
         if isinstance(source, str | os.PathLike):
             source = self.read(source)
+        elif hasattr(source, "network"):
+            source = source.network
         elif _inputs.is_dimod(source):
             source = self.from_dimod(source)
         elif _inputs.is_graph(source):
@@ -134,7 +136,7 @@ class Network:
         if values not in ("binary", "spin"):
             raise ValueError(f'`values` must be "binary" or "spin", not {values!r}')
         plain = cls._build(values, _gather(labels, weights, thresholds), 0.0, False)
-        return cls._of(plain._native.with_machine(temperature, []), plain.labels)
+        return cls._of(plain._native.with_machine(temperature, [], None), plain.labels)
 
     @classmethod
     def from_dimod(cls, bqm: Any) -> Self:
@@ -201,6 +203,18 @@ class Network:
     def maximize(self) -> bool:
         """Whether a large objective is good. The energy is then minus the objective."""
         return self._native.maximize
+
+    @cached_property
+    def hidden(self) -> Labels:
+        """The units that are never seen in data."""
+        pairs = zip(self.labels, self._native.roles(), strict=False)
+        return [label for label, role in pairs if role == "hidden"]
+
+    @cached_property
+    def visible(self) -> Labels:
+        """The other units, which are the columns of the network's data."""
+        hidden = set(self.hidden)
+        return _inputs.tidy(label for label in self.labels if label not in hidden)
 
     @property
     def weights(self) -> Reals:

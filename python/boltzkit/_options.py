@@ -221,3 +221,96 @@ class SearchOptions(TypedDict, total=False):
     """Seed of the random numbers; by default a fresh one, which is reported."""
     threads: int | None
     """Worker threads; by default one for each core."""
+
+
+class DataOptions(TypedDict, total=False):
+    threshold: str | float | Iterable[str | float] | None
+    """Numbers above this count as 1 and the rest as 0, in one column or in all; may be repeated."""
+    categorical: str | float | Iterable[str | float] | None
+    """Read these columns as categories even if they hold numbers."""
+    ignore: str | float | Iterable[str | float] | None
+    """Leave these columns out."""
+    weights: str | float | None
+    """The column that holds each row's count or probability."""
+    header: bool | None
+    """Whether the first row names the columns; by default found from the table."""
+    picture_width: int | None
+    """Each row is a picture of this many pixels across."""
+
+
+class TrainOptions(TypedDict, total=False):
+    hidden: int | None
+    """Hidden units, named h1, h2 and so on; by default none."""
+    outputs: str | float | Iterable[str | float] | None
+    """Learn these columns given all the others."""
+    joint: bool | None
+    """Mark the outputs, but learn the joint distribution of all columns."""
+    topology: Literal["restricted", "full"] | None
+    """Which units are linked; by default restricted with hidden units, and full without."""
+    hold_thresholds: bool | None
+    """Keep the thresholds as they start, which is at 0 for a new machine."""
+    estimator: Literal["auto", "exact", "annealed", "persistent", "tempered", "pseudolikelihood", "flow"] | None
+    """How the gradient is found; by default auto."""
+    l1: float | None
+    """Penalty on the weights' sizes, which gives a sparse graph; by default chosen on held-out rows."""
+    l2: float | None
+    """Penalty on half the weights' squares; by default chosen on held-out rows."""
+    holdout: float | None
+    """Share of the rows to hold out; by default 0.15 of 50 rows or more, and else none."""
+    epochs: int | None
+    """Make this many passes over the rows with one penalty; by default until held-out rows gain no more."""
+    batch: int | None
+    """Rows, and chains, in each step of a sampling estimator; 64 by default."""
+    learning_rate: float | None
+    """First step size of a sampling estimator, or the plain rule's α (0.5 by default)."""
+    rule: Literal["auto", "plain", "share"] | None
+    """How a gradient becomes a step; by default auto."""
+    share: float | None
+    """The share of G that the share rule removes; 0.25 by default."""
+    time: float | None
+    """The most seconds to spend; the stages are fitted to them."""
+    seed: int | None
+    """Seed of the random numbers; by default a fresh one, which is reported."""
+    threads: int | None
+    """Worker threads; by default one for each core."""
+
+
+class ScoreOptions(TypedDict, total=False):
+    estimate: bool | None
+    """Estimate log Z by importance sampling even where it could be summed exactly."""
+    sweeps: int | None
+    """Sweeps of each anneal; by default they grow until the two directions agree."""
+    time: float | None
+    """The most seconds to spend."""
+    seed: int | None
+    """Seed of the random numbers; by default a fresh one, which is reported."""
+    threads: int | None
+    """Worker threads; by default one for each core."""
+
+
+class MemorizeOptions(TypedDict, total=False):
+    rule: Literal["auto", "hebb"] | None
+    """How the patterns are stored; by default auto."""
+    outputs: str | float | Iterable[str | float] | None
+    """Store pairs: these columns are recalled from all the others."""
+    hidden: int | None
+    """Hidden units between inputs and outputs; by default one for each pair, from 4 to 256."""
+    time: float | None
+    """The most seconds to spend on learning."""
+    seed: int | None
+    """Seed of the random numbers; by default a fresh one, which is reported."""
+    threads: int | None
+    """Worker threads; by default one for each core."""
+
+
+class RecallOptions(TypedDict, total=False):
+    clean: bool | None
+    """Let known cells change too, except inputs; the default for a memory of patterns."""
+    keep: bool | None
+    """Keep every known cell, and only fill in the others; the default for a trained model."""
+    probabilities: bool | None
+    """Give each unit's probability of being on."""
+    seed: int | None
+    """Seed of the random numbers; by default a fresh one, which is reported."""
+    threads: int | None
+    """Worker threads; by default one for each core."""

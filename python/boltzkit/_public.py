@@ -2,6 +2,8 @@
 
 from boltzkit._analysis import Analysis, Chain, Course, analyze
 from boltzkit._anneal import Annealed, anneal
+from boltzkit._learn import Score, Training, score, train
+from boltzkit._memory import Memory, Recalled, memorize, recall
 from boltzkit._minimize import Minimum, minimize
 from boltzkit._network import Network
 from boltzkit._permutation import Assignment, Tour, assign, tour
@@ -17,18 +19,26 @@ __all__ = [
     "Assignment",
     "Chain",
     "Course",
+    "Memory",
     "Minimum",
     "Network",
+    "Recalled",
     "Result",
     "Samples",
+    "Score",
     "Solution",
     "Tour",
+    "Training",
     "analyze",
     "anneal",
     "assign",
     "best_so_far",
+    "memorize",
     "minimize",
+    "recall",
     "sample",
+    "score",
     "solve",
     "tour",
+    "train",
 ]

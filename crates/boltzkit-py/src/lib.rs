@@ -4,7 +4,9 @@
 
 mod anneal;
 mod arrays;
+mod data;
 mod failure;
+mod learn;
 mod minimize;
 mod network;
 mod options;
@@ -40,7 +42,7 @@ mod module {
         options::describe_options,
         outcome::Outcome,
         permutation::Problem,
-        reads::anneal_reads,
+        data::Data, learn::{Rbm, memorize, recall, score, train}, reads::anneal_reads,
         runs::{analyze, sample, solve},
         spread::Split,
     };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use boltzkit::{Error, Names, NetworkBuilder, Role, Sense, Values, View};
+use boltzkit::{Category, Error, Legend, Names, NetworkBuilder, Role, Sense, Values, View};
 use boltzkit_io::Format;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -60,6 +60,7 @@ pub fn format<T: std::str::FromStr<Err = boltzkit_io::Error> + Default>(words: O
     Ok(words.map(str::parse).transpose()?.unwrap_or_default())
 }
 
+type PlainLegend = (Vec<(String, Vec<String>, Vec<usize>)>, Option<(usize, usize)>, Vec<Vec<bool>>);
 type Column<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// The library's network. Results share it.
@@ -119,21 +120,29 @@ impl Network {
         Ok(notes.iter().map(|note| keywords(note)).collect())
     }
 
-    /// What a Boltzmann machine has beside its terms.
-    fn machine(&self) -> (f64, Vec<&'static str>) {
+    /// Each unit's role, or nothing if all are plainly visible.
+    fn roles(&self) -> Vec<&'static str> {
         let roles = (0..self.0.len()).map(|unit| self.0.role(unit));
         let is_plain = roles.clone().all(|role| role == Role::Visible);
-        (self.0.temperature(), roles.filter(|_| !is_plain).map(|role| name_of(&ROLES, role)).collect())
+        roles.filter(|_| !is_plain).map(|role| name_of(&ROLES, role)).collect()
+    }
+
+    /// What a Boltzmann machine has beside its terms: a temperature, roles and a legend.
+    fn machine(&self) -> (f64, Vec<&'static str>, PlainLegend) {
+        let Legend { categories, picture, patterns } = self.0.legend().clone();
+        let categories = categories.into_iter().map(|category| (category.column, category.levels, category.units));
+        (self.0.temperature(), self.roles(), (categories.collect(), picture, patterns))
     }
 
     /// The inverse of `machine`.
-    fn with_machine(&self, temperature: f64, roles: Vec<String>) -> Result<Self> {
+    fn with_machine(&self, temperature: f64, roles: Vec<String>, legend: Option<PlainLegend>) -> Result<Self> {
         let mut network = (*self.0).clone().with_temperature(temperature)?;
         if !roles.is_empty() {
-            network =
-                network.with_roles(roles.iter().map(|role| named(&ROLES, role)).collect::<Result<_>>()?)?;
+            network = network.with_roles(roles.iter().map(|role| named(&ROLES, role)).collect::<Result<_>>()?)?;
         }
-        Ok(network.into())
+        let (categories, picture, patterns) = legend.unwrap_or_default();
+        let categories = categories.into_iter().map(|(column, levels, units)| Category { column, levels, units });
+        Ok(network.with_legend(Legend { categories: categories.collect(), picture, patterns })?.into())
     }
 
     fn with_sense(&self, maximize: bool) -> Self {

@@ -9,6 +9,8 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use boltzkit::analysis::AnalyzeOptions;
 use boltzkit::minimize::MinimizeOptions;
 use boltzkit::{Budget, RunOptions, SampleOptions, ScheduleOptions, SolveOptions};
+use boltzkit::learn::{MemorizeOptions, RecallOptions, ScoreOptions, TrainOptions};
+use boltzkit_io::DataOptions;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -69,7 +71,7 @@ macro_rules! keywords {
     };
 }
 
-keywords!(SolveOptions, SampleOptions, AnalyzeOptions, MinimizeOptions, SearchOptions);
+keywords!(SolveOptions, SampleOptions, AnalyzeOptions, MinimizeOptions, SearchOptions, DataOptions, TrainOptions, ScoreOptions, MemorizeOptions, RecallOptions);
 
 fn parser<T: Args>() -> Mutex<Command> {
     let mut command = T::augment_args(Command::new("boltzkit").no_binary_name(true).disable_help_flag(true));
@@ -92,6 +94,8 @@ fn describe(parser: &Mutex<Command>) -> Vec<(String, String, String)> {
 
 enum Kind {
     Flag,
+    /// True or false, where leaving it out means neither.
+    Truth,
     /// A whole number from 0 to this.
     Whole(u64),
     Real,
@@ -111,6 +115,7 @@ impl Keyword {
         let choices = argument.get_possible_values();
         let kind = match argument.get_action() {
             ArgAction::SetTrue => Kind::Flag,
+            _ if holds(TypeId::of::<bool>()) => Kind::Truth,
             _ if !choices.is_empty() => Kind::Choice(choices),
             _ if holds(TypeId::of::<f64>()) => Kind::Real,
             _ if holds(TypeId::of::<u32>()) => Kind::Whole(u32::MAX.into()),
@@ -148,11 +153,11 @@ impl Keyword {
 
     fn annotation(&self) -> String {
         let one = match &self.kind {
-            Kind::Flag => "bool".into(),
+            Kind::Flag | Kind::Truth => "bool".into(),
             Kind::Whole(_) => "int".into(),
             Kind::Real => "float".into(),
             Kind::Choice(choices) => format!("Literal[{}]", listed(choices)),
-            Kind::Text => "str".into(),
+            Kind::Text => "str | float".into(),
         };
         if self.is_list { format!("{one} | Iterable[{one}]") } else { one }
     }
@@ -173,6 +178,7 @@ impl Keyword {
                 let is_set = value.extract::<bool>().map_err(|_| mistyped("True or False"))?;
                 return Ok(is_set.then(|| format!("--{}", self.long)));
             }
+            Kind::Truth => value.extract::<bool>().map_err(|_| mistyped("True or False"))?.to_string(),
             Kind::Real => format!("{:e}", value.extract::<f64>().map_err(|_| mistyped("a number"))?),
             Kind::Whole(most) => {
                 // People write a large count as 1e6.
@@ -190,7 +196,7 @@ impl Keyword {
                     .get_name()
                     .into()
             }
-            Kind::Text => value.extract::<String>().map_err(|_| mistyped("a string"))?,
+            Kind::Text => value.str()?.to_string(),
         };
         Ok(Some(format!("--{}={text}", self.long)))
     }

@@ -45,6 +45,11 @@ pub fn kept<T>(ending: Result<Ending<T>>, kind: impl FnOnce(T) -> Kind) -> Resul
     ending.map(|(result, error)| (result.map(|result| Outcome(kind(result))), error))
 }
 
+/// Turns a run's result into the fields of the Python result.
+pub fn recorded<'py, T>((result, error): Ending<T>, fields: impl FnOnce(T) -> Result<Record<'py>>) -> Result<Ending<Record<'py>>> {
+    Ok((result.map(fields).transpose()?, error))
+}
+
 #[pymethods]
 impl Outcome {
     #[new]

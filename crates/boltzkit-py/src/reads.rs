@@ -1,6 +1,6 @@
 //! The last states of independent anneals, with no more overhead than a sampler of small models can bear.
 
-use boltzkit::{Solution, SolveOptions};
+use boltzkit::SolveOptions;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -9,7 +9,7 @@ use crate::arrays::{rows_of, slice};
 use crate::failure::Result;
 use crate::network::Network;
 use crate::options::Keywords;
-use crate::outcome::{Record, answers, record};
+use crate::outcome::{Record, answers, record, recorded};
 use crate::watch::{Ending, Watch};
 
 /// A run that visits no more terms than this is over in milliseconds. Nobody can interrupt it, and
@@ -31,14 +31,13 @@ pub fn anneal_reads<'py>(
     options.starts = starts.as_ref().map(rows_of).unwrap_or_default();
     let sweeps = options.budget.sweeps.map_or(f64::INFINITY, |sweeps| sweeps as f64 + 1.0);
     let terms = (20 + network.len() + network.link_count()) as f64;
-    let (solution, error) = if options.reads.unwrap_or(1) as f64 * sweeps * terms <= BRIEF_WORK {
+    let ending = if options.reads.unwrap_or(1) as f64 * sweeps * terms <= BRIEF_WORK {
         options.run.threads = options.run.threads.or(Some(1));
         (Some(py.detach(|| boltzkit::solve(network, &options))?), None)
     } else {
         Watch::new(poll).detached(py, |hooks| boltzkit::solve_with(network, &options, hooks))?
     };
-    let fields = |solution: Solution| -> Result<Record<'py>> {
+    recorded(ending, |solution| {
         Ok(record!(py, solution; schedule, seed, stop; reads = answers(py, network.len(), &solution.reads)?))
-    };
-    Ok((solution.map(fields).transpose()?, error))
+    })
 }

@@ -1,0 +1,146 @@
+"""Boltzmann machines that are learned from data, and their likelihood."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import TYPE_CHECKING, Any, Unpack
+
+from boltzkit import _data, _lib
+from boltzkit._help import with_options
+from boltzkit._network import Network
+from boltzkit._result import Result, result
+from boltzkit._types import Progress, Reals, Record
+from boltzkit._watch import watched
+
+if TYPE_CHECKING:
+    from boltzkit._options import DataOptions, ScoreOptions, TrainOptions
+
+
+@result
+class Training(Result):
+    """The network that `train` learned, and how the training went."""
+
+    network: Network
+    """The best network. Its visible units are the data's columns."""
+    log_likelihood: float | None
+    """The mean log-likelihood of the held-out rows, or of the data if there are none."""
+    exact: bool
+    """Whether that is exact. If not, it is a quick estimate."""
+    independent: float
+    """The same figure for independent units."""
+    estimator: str
+    """How the gradient was found."""
+    l1: float
+    """The penalty on the weights' sizes."""
+    l2: float
+    """The penalty on half their squares."""
+    held_out_rows: int
+    """How many rows were held out, or given to judge by."""
+    refitted: bool
+    """Whether the network was fitted to those too, after they were scored."""
+    epochs: float
+    """Passes over the rows."""
+    curve: list[Record]
+    """The learning curve: `epochs`, `train`, `held_out` and more."""
+    steps: list[Record]
+    """Each step of a teaching rule."""
+
+    def _summary(self) -> dict[str, object]:
+        names = "network", "log_likelihood", "independent", "exact", "estimator"
+        return {**{name: getattr(self, name) for name in names}, **super()._summary()}
+
+
+@result
+class Score(Result):
+    """The likelihood that `score` found, in nats."""
+
+    log_likelihood: float
+    """The mean log-likelihood of a row: exact, or the lower of two estimates."""
+    exact: bool
+    """Whether nothing was sampled."""
+    standard_error: float
+    """The error of an estimate."""
+    rows: Reals
+    """Each row's log-likelihood."""
+    independent: float
+    """The best log-likelihood that independent units could give this data."""
+    conditional: bool
+    """Whether this is the likelihood of the other units given the inputs."""
+    log_z: float | None
+    """The network's log Z, unless the score is conditional."""
+    forward: dict[str, float] | None
+    """The estimate by cooling: `value` and `standard_error`."""
+    reverse: dict[str, float] | None
+    """The estimate by melting."""
+
+    def _summary(self) -> dict[str, object]:
+        names = "log_likelihood", "standard_error", "exact", "independent"
+        return {**{name: getattr(self, name) for name in names}, **super()._summary()}
+
+
+@with_options("TrainOptions")
+def train(
+    data: Any,
+    *,
+    counts: Any = None,
+    valid: Any = None,
+    start: Any = None,
+    links: Iterable[tuple[Hashable, Hashable]] | None = None,
+    reading: DataOptions | None = None,
+    progress: Progress = None,
+    **options: Unpack[TrainOptions],
+) -> Training:
+    """Learns a Boltzmann machine. It chooses its own estimator and penalty.
+
+    Args:
+        data: A matrix of 0 and 1, or of -1 and 1, with NaN for an unknown cell. Or a data frame,
+            or the path of a table or of pictures, in which words are categories.
+        counts: How often each row was seen, or its probability.
+        valid: Rows to judge by, in place of some that are held out.
+        start: A network or a result to go on from.
+        links: The only pairs of units to link, by label.
+        reading: How to read a file or a frame, such as `{"threshold": 0.5, "ignore": "id"}`.
+        progress: As for `solve`.
+    """
+    first = None if start is None else Network(start)
+    rows = _data.rows(data, reading, first, counts=counts)
+    held = None if valid is None else _data.rows(valid, reading, rows).native
+    keywords = dict(options)
+    outputs = (
+        [] if (wanted := keywords.pop("outputs", None)) is None else rows.names(wanted)
+    )
+    ends = (
+        None if links is None else rows.names([end for u, v in links for end in (u, v)])
+    )
+    pairs = None if ends is None else list(zip(ends[::2], ends[1::2], strict=True))
+    network = None if first is None else first._native
+    return watched(
+        lambda poll: _lib.train(
+            rows.native, keywords, outputs, pairs, network, held, poll
+        ),
+        lambda fields: Training(network=rows.network(fields.pop("network")), **fields),
+        progress,
+    )
+
+
+@with_options("ScoreOptions")
+def score(
+    model: Any,
+    data: Any,
+    *,
+    counts: Any = None,
+    reading: DataOptions | None = None,
+    progress: Progress = None,
+    **options: Unpack[ScoreOptions],
+) -> Score:
+    """Finds the log-likelihood of `data`, summing over hidden units and unknown cells.
+
+    `model` is a network, a result that has one, or a path. The rest is as for `train`.
+    """
+    network = Network(model)
+    rows = _data.rows(data, reading, network, counts=counts)
+    return watched(
+        lambda poll: _lib.score(network._native, rows.native, options, poll),
+        lambda fields: Score(**fields),
+        progress,
+    )
