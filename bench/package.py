@@ -94,7 +94,8 @@ def _drop_in(suite: Suite) -> None:
         )
         ranges = [None, *([tuple(TUNED[name])] if name in TUNED else [])]
         for reads in (READS, 1):
-            for betas in ranges:
+            # The peer's own range keeps this model so hot that its reads take five minutes.
+            for betas in ranges[1:] if (name, reads) == ("K2000", READS) else ranges:
                 (our_time, their_time), (ours, theirs) = _compare(
                     suite, bqm, num_reads=reads, beta_range=betas
                 )

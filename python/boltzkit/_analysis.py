@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
 from boltzkit._network import Network
+from boltzkit._report import Reported
 from boltzkit._result import Summarized, listing, number, result
-from boltzkit._types import Clamps, Labels, Progress, Reals, Record
+from boltzkit._types import Clamps, Drawn, Labels, Progress, Reals, Record
 from boltzkit._watch import watched
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ class Chain(Course):
 
 
 @result
-class Analysis(Summarized):
+class Analysis(Summarized, Reported):
     """What `analyze` found. A part that was not computed is None.
 
     A state's number is the binary number of the free variables, the first most significant.
@@ -120,6 +121,9 @@ class Analysis(Summarized):
             label: values[number >> (size - 1 - at) & 1]
             for at, label in enumerate(self.labels)
         }
+
+    def _draw(self) -> Drawn:
+        return _lib.draw(self._outcome, self.network._native)
 
     def _summary(self) -> dict[str, object]:
         lowest = [

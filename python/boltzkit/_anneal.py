@@ -14,7 +14,7 @@ import numpy as np
 from boltzkit import _lib
 from boltzkit._help import with_options
 from boltzkit._result import Result, result
-from boltzkit._types import Progress, Record, Schedule, TracePoint
+from boltzkit._types import Drawn, Progress, Schedule, TracePoint
 from boltzkit._watch import watched
 
 if TYPE_CHECKING:
@@ -45,6 +45,10 @@ class Annealed(Result, Generic[State]):
     """The temperatures."""
     trace: list[TracePoint]
     """The course of the first read."""
+    _outcome: _lib.Outcome
+
+    def _draw(self) -> Drawn:
+        return _lib.draw(self._outcome, None)
 
     def _summary(self) -> dict[str, object]:
         state = reprlib.repr(self.state)
@@ -120,8 +124,11 @@ def anneal(
         "check_moves": check_moves,
     }
 
-    def make(fields: Record) -> Annealed[State]:
-        return Annealed(**fields)
+    def make(
+        found: tuple[_lib.Outcome, State, list[tuple[float, State]]],
+    ) -> Annealed[State]:
+        outcome, best, reads = found
+        return Annealed(state=best, reads=reads, _outcome=outcome, **outcome.fields(0))
 
     annealed = watched(
         lambda poll: _lib.anneal(functions, options, poll), make, progress

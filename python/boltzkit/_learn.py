@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from boltzkit import _data, _lib
 from boltzkit._help import with_options
 from boltzkit._network import Network
+from boltzkit._report import Sketched
 from boltzkit._result import Result, result
 from boltzkit._types import Progress, Reals, Record
 from boltzkit._watch import watched
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @result
-class Training(Result):
+class Training(Sketched, Result):
     """The network that `train` learned, and how the training went."""
 
     network: Network
@@ -51,7 +52,7 @@ class Training(Result):
 
 
 @result
-class Score(Result):
+class Score(Sketched, Result):
     """The likelihood that `score` found, in nats."""
 
     log_likelihood: float

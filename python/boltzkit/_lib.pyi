@@ -6,7 +6,17 @@ from typing import Any, Self, TypeAlias, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
-from boltzkit._types import Bits, Labels, Path, Poll, Reals, Record, Request, Terms
+from boltzkit._types import (
+    Bits,
+    Drawn,
+    Labels,
+    Path,
+    Poll,
+    Reals,
+    Record,
+    Request,
+    Terms,
+)
 
 _T = TypeVar("_T")
 _Ending: TypeAlias = tuple[_T | None, BaseException | None]
@@ -128,6 +138,12 @@ class Rbm:
     ) -> BaseException | None: ...
     def parts(self) -> list[NDArray[np.float32]]: ...
 
+@final
+class Sketch:
+    def draw(self) -> Drawn: ...
+
+def draw(outcome: Outcome | None, subject: object) -> Drawn: ...
+def write_atomic(path: Path, text: str) -> None: ...
 def command(words: list[str]) -> int: ...
 def describe_options() -> list[tuple[str, list[tuple[str, str, str]]]]: ...
 def solve(
@@ -157,7 +173,7 @@ def minimize_function(
 ) -> _Ending[Outcome]: ...
 def anneal(
     functions: Record, keywords: _Keywords, poll: Poll | None
-) -> _Ending[Record]: ...
+) -> _Ending[tuple[Outcome, Any, list[tuple[float, Any]]]]: ...
 def train(
     data: Data,
     keywords: _Keywords,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from boltzkit import _data, _lib
 from boltzkit._help import with_options
 from boltzkit._network import Network
+from boltzkit._report import Sketched
 from boltzkit._result import Result, listing, result
 from boltzkit._types import Bits, Labels, Progress, Reals
 from boltzkit._watch import watched
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @result
-class Memory(Result):
+class Memory(Sketched, Result):
     """The network that `memorize` made."""
 
     network: Network
@@ -31,7 +32,7 @@ class Memory(Result):
 
 
 @result
-class Recalled(Result):
+class Recalled(Sketched, Result):
     """What `recall` made of each cue."""
 
     rows: Bits

@@ -12,7 +12,7 @@ import numpy as np
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
 from boltzkit._result import Result, by_label, listing, result
-from boltzkit._types import Progress, Reals, Record, Schedule, TracePoint
+from boltzkit._types import Drawn, Progress, Reals, Record, Schedule, TracePoint
 from boltzkit._watch import watched
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ class Minimum(Result):
     nhev: int = 0
     """Nor any second derivative."""
     _outcome: _lib.Outcome
+    _variables: list[tuple[float, float, bool]]
     _formula: tuple[str, list[tuple[str, bool]]] | None
 
     @property
@@ -92,6 +93,13 @@ class Minimum(Result):
         if key not in _SCIPY_FIELDS:
             raise KeyError(key)
         return getattr(self, key)
+
+    def _draw(self) -> Drawn:
+        if self._formula is None:
+            return _lib.draw(self._outcome, self._variables)
+        return _lib.draw(
+            self._outcome, (_lib.Formula(*self._formula), self._formula[0])
+        )
 
     def _summary(self) -> dict[str, object]:
         size = len(self.x)
@@ -168,7 +176,11 @@ def minimize(
             call, vectorized, listener, variables, start, keywords, poll
         ),
         lambda outcome: Minimum(
-            names=None, _outcome=outcome, _formula=None, **outcome.fields(0)
+            names=None,
+            _outcome=outcome,
+            _variables=variables,
+            _formula=None,
+            **outcome.fields(0),
         ),
         progress,
     )
@@ -196,6 +208,7 @@ def _minimize_formula(
         return Minimum(
             names=formula.names,
             _outcome=outcome,
+            _variables=[],
             _formula=(text, declarations),
             **fields,
         )

@@ -12,7 +12,8 @@ import numpy as np
 
 from boltzkit import _inputs, _lib
 from boltzkit._inputs import Gathered
-from boltzkit._types import Bits, Clamps, Labels, Path, Reals, Request
+from boltzkit._report import Reported
+from boltzkit._types import Bits, Clamps, Drawn, Labels, Path, Reals, Request
 
 _KINDS = {
     "maxcut": "Max-Cut",
@@ -23,7 +24,7 @@ _KINDS = {
 }
 
 
-class Network:
+class Network(Reported):
     """An energy over binary variables: a QUBO, an Ising model, a cut or a Boltzmann machine.
 
     `Network(source)` takes whatever says what it means: a file's path, a result, a dimod model,
@@ -240,6 +241,9 @@ class Network:
                 f"the states must be the rows of a matrix, not of shape {rows.shape}"
             )
         return self._native.objectives(rows)
+
+    def _draw(self) -> Drawn:
+        return _lib.draw(None, self._native)
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -11,7 +11,7 @@ import numpy as np
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
 from boltzkit._result import Result, listing, result
-from boltzkit._types import Indices, Labels, Path, Progress, Schedule, TracePoint
+from boltzkit._types import Drawn, Indices, Labels, Path, Progress, Schedule, TracePoint
 from boltzkit._watch import watched
 
 if TYPE_CHECKING:
@@ -31,6 +31,13 @@ class _Ordered(Result):
     _outcome: _lib.Outcome
     _source: tuple[Any, ...]
 
+    def _problem(self, is_tour: bool) -> _lib.Problem:
+        parts = (
+            _inputs.reals(part, "") if isinstance(part, np.ndarray) else part
+            for part in self._source
+        )
+        return _lib.Problem(tuple(parts), is_tour)
+
 
 @result
 class Tour(_Ordered):
@@ -49,6 +56,11 @@ class Tour(_Ordered):
         """The cities' labels in the order of their visits."""
         return [self.labels[index] for index in self.indices.tolist()]
 
+    def _draw(self) -> Drawn:
+        return _lib.draw(
+            self._outcome, self._problem(True).routed(self.labels, *self._route)
+        )
+
     def _summary(self) -> dict[str, object]:
         order = listing(self.order, len(self.indices))
         return {"length": self.length, "order": order, **super()._summary()}
@@ -62,6 +74,9 @@ class Assignment(_Ordered):
     """The sum of each flow times the distance that it goes."""
     locations: Indices
     """Each facility's location, counted from 0."""
+
+    def _draw(self) -> Drawn:
+        return _lib.draw(self._outcome, self._problem(False))
 
     def _summary(self) -> dict[str, object]:
         locations = listing(self.locations, len(self.locations))

@@ -7,6 +7,7 @@ from boltzkit._memory import Memory, Recalled, memorize, recall
 from boltzkit._minimize import Minimum, minimize
 from boltzkit._network import Network
 from boltzkit._permutation import Assignment, Tour, assign, tour
+from boltzkit._report import Figure
 from boltzkit._result import Result
 from boltzkit._sample import Samples, sample
 from boltzkit._solve import Answers, Solution, solve
@@ -19,6 +20,7 @@ __all__ = [
     "Assignment",
     "Chain",
     "Course",
+    "Figure",
     "Memory",
     "Minimum",
     "Network",

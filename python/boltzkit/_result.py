@@ -9,6 +9,7 @@ from typing import TypeVar, dataclass_transform
 
 import numpy as np
 
+from boltzkit._report import Reported
 from boltzkit._types import Stop
 
 Class = TypeVar("Class")
@@ -60,8 +61,8 @@ class Summarized:
 
 
 @result
-class Result(Summarized):
-    """How a run ended. Every result prints a summary, and pickles."""
+class Result(Summarized, Reported):
+    """How a run ended. Every result prints a summary, draws itself, and pickles."""
 
     stop: Stop
     """Why the run ended."""

@@ -10,7 +10,7 @@ from boltzkit._help import with_options
 from boltzkit._network import Network
 from boltzkit._result import Result, by_label, result
 from boltzkit._spread import runner
-from boltzkit._types import Bits, Clamps, Progress, Reals
+from boltzkit._types import Bits, Clamps, Drawn, Progress, Reals
 from boltzkit._watch import watched
 
 if TYPE_CHECKING:
@@ -54,6 +54,9 @@ class Samples(Result):
     updates: int
     """Updates of single variables."""
     _outcome: _lib.Outcome
+
+    def _draw(self) -> Drawn:
+        return _lib.draw(self._outcome, self.network._native)
 
     def _summary(self) -> dict[str, object]:
         shares = self.marginals.round(3)

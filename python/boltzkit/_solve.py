@@ -10,7 +10,16 @@ from boltzkit._help import with_options
 from boltzkit._network import Network
 from boltzkit._result import Result, by_label, number, result
 from boltzkit._spread import runner
-from boltzkit._types import Bits, Clamps, Progress, Reals, Record, Schedule, TracePoint
+from boltzkit._types import (
+    Bits,
+    Clamps,
+    Drawn,
+    Progress,
+    Reals,
+    Record,
+    Schedule,
+    TracePoint,
+)
 from boltzkit._watch import watched
 
 if TYPE_CHECKING:
@@ -65,6 +74,9 @@ class Solution(Result):
     def as_dict(self) -> dict[Hashable, int]:
         """Each label's value."""
         return dict(zip(self.network.labels, self.state.tolist(), strict=True))
+
+    def _draw(self) -> Drawn:
+        return _lib.draw(self._outcome, self.network._native)
 
     def _summary(self) -> dict[str, object]:
         return {

@@ -19,6 +19,8 @@ Record: TypeAlias = dict[str, Any]
 Request: TypeAlias = tuple[
     Mapping[str, object], list[int] | None, list[tuple[int, int]]
 ]
+# A page, its content for a notebook, and each figure's name, title, caption, SVG and CSV.
+Drawn: TypeAlias = tuple[str, str, list[list[str]]]
 Poll: TypeAlias = Callable[[float, float | None], object]
 Progress: TypeAlias = bool | Poll | None
 Schedule: TypeAlias = dict[str, Any] | list[float]

@@ -152,7 +152,7 @@ class BoltzmannMachine(
 
     Attributes:
         network_: The `boltzkit.Network` that was learned.
-        training_: The whole result of `boltzkit.train`.
+        log_likelihood_: Its mean log-likelihood on the rows that the training held out, or on all.
         components_: The weights into each hidden unit, or with none, into each visible one.
         intercept_visible_: The visible units' biases.
         intercept_hidden_: The hidden units' biases.
@@ -203,7 +203,7 @@ class BoltzmannMachine(
     def fit(self, X: Any, y: None = None) -> Self:
         """Learns the distribution of the rows of `X`."""
         cells = self._cells(X, reset=True)
-        self.training_ = train(
+        training = train(
             cells,
             hidden=self.n_components or None,
             estimator=self.estimator,
@@ -214,13 +214,14 @@ class BoltzmannMachine(
             threads=self._threads,
             seed=_seed(self.random_state),
         )
-        self.network_, width = self.training_.network, cells.shape[1]
+        self.network_, width = training.network, cells.shape[1]
         self.components_ = self.network_.weights[
             width if self.n_components else 0 :, :width
         ].copy()
         self.intercept_visible_, self.intercept_hidden_ = np.split(
             -self.network_.thresholds, [width]
         )
+        self.log_likelihood_, self._seed = training.log_likelihood, training.seed
         self._n_features_out = len(self.components_)
         return self
 
@@ -248,15 +249,13 @@ class BoltzmannMachine(
             self.network_,
             cells,
             keep=True,
-            seed=self.training_.seed,
+            seed=self._seed,
             threads=self._threads,
         ).rows
 
     def _score(self, X: Any) -> Score:
         cells = self._cells(X)
-        return score(
-            self.network_, cells, seed=self.training_.seed, threads=self._threads
-        )
+        return score(self.network_, cells, seed=self._seed, threads=self._threads)
 
     def score_samples(self, X: Any) -> Reals:
         """Each row's log-likelihood: exact where that is affordable, and else estimated."""

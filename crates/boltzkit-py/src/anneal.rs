@@ -3,14 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use boltzkit::rand::Rng;
-use boltzkit::{AnnealOptions, Annealed, Problem, RunOptions, Stream, anneal_with};
+use boltzkit::{AnnealOptions, Annealed, Problem, RunOptions, Scored, Stream, anneal_with};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::failure::{Result, refusal};
 use crate::minimize::number;
 use crate::options::{Keywords, SearchOptions};
-use crate::outcome::{Record, record};
+use crate::outcome::{Kind, Outcome};
 use crate::watch::{Ending, Watch};
 
 /// About a microsecond, as a short Python function takes.
@@ -40,6 +40,12 @@ pub struct Functions {
 struct State {
     object: Arc<Py<PyAny>>,
     cost: OnceLock<f64>,
+}
+
+impl serde::Serialize for State {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.serialize_unit()
+    }
 }
 
 impl From<Py<PyAny>> for State {
@@ -142,12 +148,15 @@ impl Problem for Walker<'_> {
     }
 }
 
+/// The outcome, the best state, and the cost and state of each read.
+type Found = (Outcome, Py<PyAny>, Vec<(f64, Py<PyAny>)>);
+
 #[pyfunction]
-pub fn anneal<'py>(
+pub fn anneal(
     functions: Functions,
-    keywords: &Bound<'py, PyDict>,
+    keywords: &Bound<'_, PyDict>,
     poll: Option<Py<PyAny>>,
-) -> Result<Ending<Record<'py>>> {
+) -> Result<Ending<Found>> {
     let (py, SearchOptions { reads, budget, schedule, run }) =
         (keywords.py(), SearchOptions::from_keywords(keywords)?);
     if run.threads.is_some_and(|threads| threads != 1) {
@@ -161,16 +170,15 @@ pub fn anneal<'py>(
         let (run, check_moves) = (RunOptions { threads: Some(1), ..run }, functions.check_moves);
         anneal_with(&walker, &AnnealOptions { reads, budget, schedule, run, start: None, check_moves }, hooks)
     })?;
-    let fields = |annealed: Annealed<State>| -> Result<Record<'py>> {
-        let reads = annealed.reads.iter().map(|read| (read.cost, &*read.state.object));
-        Ok(record!(
-            py, annealed; stop, seconds, seed, moves, schedule, trace;
-            message = annealed.stop.to_string(),
-            cost = annealed.best.cost,
-            state = &*annealed.best.state.object,
-            reads = reads.collect::<Vec<_>>(),
-            mismatch = annealed.mismatch.map(|mismatch| mismatch.to_string()),
+    let parted = |annealed: Annealed<State>| -> Result<Found> {
+        let object = |scored: &Scored<State>| (scored.cost, scored.state.object.clone_ref(py));
+        // The states serialise as nothing, which is the only way to the same result without them.
+        let bare = pythonize::depythonize(&pythonize::pythonize(py, &annealed)?)?;
+        Ok((
+            Outcome(Kind::Annealed(bare)),
+            object(&annealed.best).1,
+            annealed.reads.iter().map(object).collect(),
         ))
     };
-    Ok((annealed.map(fields).transpose()?, error))
+    Ok((annealed.map(parted).transpose()?, error))
 }

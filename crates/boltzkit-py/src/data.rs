@@ -36,7 +36,11 @@ impl Data {
     }
 
     #[staticmethod]
-    fn filled(like: Like<'_>, cells: PyReadonlyArray2<'_, i8>, counts: Option<PyReadonlyArray1<'_, f64>>) -> Result<Self> {
+    fn filled(
+        like: Like<'_>,
+        cells: PyReadonlyArray2<'_, i8>,
+        counts: Option<PyReadonlyArray1<'_, f64>>,
+    ) -> Result<Self> {
         let mut data = match like {
             Like::Data(data) => data.get().0.emptied(),
             Like::Network(network) => learn::Data::for_network(&network.get().0)?,
@@ -50,7 +54,12 @@ impl Data {
     }
 
     #[staticmethod]
-    fn read(paths: Vec<PathBuf>, keywords: &Bound<'_, PyDict>, like: Option<Like<'_>>, are_cues: bool) -> Result<Self> {
+    fn read(
+        paths: Vec<PathBuf>,
+        keywords: &Bound<'_, PyDict>,
+        like: Option<Like<'_>>,
+        are_cues: bool,
+    ) -> Result<Self> {
         let (py, options) = (keywords.py(), DataOptions::from_keywords(keywords)?);
         Ok(Self(match &like {
             None => py.detach(|| boltzkit_io::read_data(&paths, &options)),

@@ -4,6 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use boltzkit::Seed;
 use boltzkit::learn::{self, MemorizeOptions, RecallOptions, ScoreOptions, TrainOptions};
+use boltzkit_report::Report;
 use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -14,12 +15,13 @@ use crate::failure::Result;
 use crate::network::Network;
 use crate::options::Keywords;
 use crate::outcome::{Record, record, recorded};
+use crate::report::Sketch;
 use crate::watch::{Ending, Watch};
 
 /// `outputs` and `links` are in the library's names, which may hold the commas that part a keyword's list.
 #[pyfunction]
 pub fn train<'py>(
-    data: &Data,
+    data: Py<Data>,
     keywords: &Bound<'py, PyDict>,
     outputs: Vec<String>,
     links: Option<Vec<(String, String)>>,
@@ -28,69 +30,84 @@ pub fn train<'py>(
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
     let (start, valid) = (start.map(|start| (*start.0).clone()), valid.map(|valid| valid.0.clone()));
-    let (py, options) = (keywords.py(), TrainOptions { outputs, links, start, valid, ..Keywords::from_keywords(keywords)? });
-    recorded(Watch::new(poll).detached(py, |hooks| learn::train_with(&data.0, &options, hooks))?, |training| {
-        Ok(record!(
-            py, training; estimator, log_likelihood, exact, independent, held_out_rows, refitted, epochs, stop,
-                seconds, seed, curve, steps;
-            message = training.stop.to_string(),
-            l1 = training.penalty.l1,
-            l2 = training.penalty.l2,
-            network = Network::from(training.network),
-        ))
-    })
+    let (py, options) =
+        (keywords.py(), TrainOptions { outputs, links, start, valid, ..Keywords::from_keywords(keywords)? });
+    recorded(
+        Watch::new(poll).detached(py, |hooks| learn::train_with(&data.get().0, &options, hooks))?,
+        |training| {
+            Ok(record!(
+                py, training; estimator, log_likelihood, exact, independent, held_out_rows, refitted, epochs, stop,
+                    seconds, seed, curve, steps;
+                message = training.stop.to_string(),
+                l1 = training.penalty.l1,
+                l2 = training.penalty.l2,
+                network = Network::from(training.network.clone()),
+                _sketch = Sketch::new(move || Report::of_training(&data.get().0, &training)),
+            ))
+        },
+    )
 }
 
 #[pyfunction]
 pub fn score<'py>(
     network: &Network,
-    data: &Data,
+    data: Py<Data>,
     keywords: &Bound<'py, PyDict>,
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
-    let (py, options) = (keywords.py(), ScoreOptions::from_keywords(keywords)?);
-    recorded(Watch::new(poll).detached(py, |hooks| learn::score_with(&network.0, &data.0, &options, hooks))?, |score| {
-        Ok(record!(
-            py, score; log_likelihood, exact, standard_error, forward, reverse, independent, conditional, log_z,
-                stop, seconds, seed;
-            message = score.stop.to_string(),
-            rows = PyArray1::from_vec(py, score.rows),
-        ))
-    })
+    let (py, network, options) = (keywords.py(), network.0.clone(), ScoreOptions::from_keywords(keywords)?);
+    recorded(
+        Watch::new(poll).detached(py, |hooks| learn::score_with(&network, &data.get().0, &options, hooks))?,
+        |score| {
+            Ok(record!(
+                py, score; log_likelihood, exact, standard_error, forward, reverse, independent, conditional, log_z,
+                    stop, seconds, seed;
+                message = score.stop.to_string(),
+                rows = PyArray1::from_slice(py, &score.rows),
+                    _sketch = Sketch::new(move || Report::of_score(&network, &data.get().0, &score)),
+            ))
+        },
+    )
 }
 
 #[pyfunction]
 pub fn memorize<'py>(
-    data: &Data,
+    data: Py<Data>,
     keywords: &Bound<'py, PyDict>,
     outputs: Vec<String>,
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
     let (py, options) = (keywords.py(), MemorizeOptions { outputs, ..Keywords::from_keywords(keywords)? });
-    recorded(Watch::new(poll).detached(py, |hooks| learn::memorize_with(&data.0, &options, hooks))?, |memory| {
-        Ok(record!(
-            py, memory; unstable, stop, seconds, seed;
-            message = memory.stop.to_string(),
-            network = Network::from(memory.network),
-        ))
-    })
+    recorded(
+        Watch::new(poll).detached(py, |hooks| learn::memorize_with(&data.get().0, &options, hooks))?,
+        |memory| {
+            Ok(record!(
+                py, memory; unstable, stop, seconds, seed;
+                message = memory.stop.to_string(),
+                network = Network::from(memory.network.clone()),
+                _sketch = Sketch::new(move || Report::of_memory(&data.get().0, &memory)),
+            ))
+        },
+    )
 }
 
 #[pyfunction]
 pub fn recall<'py>(
     network: &Network,
-    cues: &Data,
+    cues: Py<Data>,
     keywords: &Bound<'py, PyDict>,
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
-    let (py, options) = (keywords.py(), RecallOptions::from_keywords(keywords)?);
-    let ending = Watch::new(poll).detached(py, |hooks| learn::recall_with(&network.0, &cues.0, &options, hooks))?;
+    let (py, network, options) = (keywords.py(), network.0.clone(), RecallOptions::from_keywords(keywords)?);
+    let ending = Watch::new(poll)
+        .detached(py, |hooks| learn::recall_with(&network, &cues.get().0, &options, hooks))?;
     recorded(ending, |recalled| {
         Ok(record!(
             py, recalled; mode, changed, nearest, exact, stop, seconds, seed;
             message = recalled.stop.to_string(),
             rows = rows(py, &recalled.rows)?,
             probabilities = table(py, options.probabilities.then_some(&recalled.probabilities))?,
+            _sketch = Sketch::new(move || Report::of_recall(&network, &cues.get().0, &recalled)),
         ))
     })
 }
@@ -107,7 +124,12 @@ impl Rbm {
     }
 
     /// Makes one pass over `rows`, and returns the exception that cut it short, if one did.
-    fn fit(&self, rows: PyReadonlyArray2<'_, f32>, rate: f32, poll: Option<Py<PyAny>>) -> Result<Option<PyErr>> {
+    fn fit(
+        &self,
+        rows: PyReadonlyArray2<'_, f32>,
+        rate: f32,
+        poll: Option<Py<PyAny>>,
+    ) -> Result<Option<PyErr>> {
         let values = slice(&rows)?;
         let fit = |hooks: &boltzkit::Hooks<'_>| {
             self.0.lock().unwrap_or_else(PoisonError::into_inner).fit(values, rate, 1, &hooks.cancel)

@@ -13,6 +13,7 @@ mod options;
 mod outcome;
 mod permutation;
 mod reads;
+mod report;
 mod runs;
 mod spread;
 mod watch;
@@ -37,12 +38,15 @@ mod module {
     use crate::{
         anneal::anneal,
         command,
+        data::Data,
+        learn::{Rbm, memorize, recall, score, train},
         minimize::{Compiled, minimize_function},
         network::Network,
         options::describe_options,
         outcome::Outcome,
         permutation::Problem,
-        data::Data, learn::{Rbm, memorize, recall, score, train}, reads::anneal_reads,
+        reads::anneal_reads,
+        report::{Sketch, draw, write_atomic},
         runs::{analyze, sample, solve},
         spread::Split,
     };

@@ -140,7 +140,7 @@ pub fn minimize_function(
 /// A formula, and where each variable that the caller declared stands among its own.
 #[pyclass(frozen, name = "Formula", module = "boltzkit._lib")]
 pub struct Compiled {
-    formula: Formula,
+    pub formula: Formula,
     /// The variables' names, in the caller's order.
     #[pyo3(get)]
     names: Vec<String>,

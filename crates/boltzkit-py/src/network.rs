@@ -130,18 +130,26 @@ impl Network {
     /// What a Boltzmann machine has beside its terms: a temperature, roles and a legend.
     fn machine(&self) -> (f64, Vec<&'static str>, PlainLegend) {
         let Legend { categories, picture, patterns } = self.0.legend().clone();
-        let categories = categories.into_iter().map(|category| (category.column, category.levels, category.units));
+        let categories =
+            categories.into_iter().map(|category| (category.column, category.levels, category.units));
         (self.0.temperature(), self.roles(), (categories.collect(), picture, patterns))
     }
 
     /// The inverse of `machine`.
-    fn with_machine(&self, temperature: f64, roles: Vec<String>, legend: Option<PlainLegend>) -> Result<Self> {
+    fn with_machine(
+        &self,
+        temperature: f64,
+        roles: Vec<String>,
+        legend: Option<PlainLegend>,
+    ) -> Result<Self> {
         let mut network = (*self.0).clone().with_temperature(temperature)?;
         if !roles.is_empty() {
-            network = network.with_roles(roles.iter().map(|role| named(&ROLES, role)).collect::<Result<_>>()?)?;
+            network =
+                network.with_roles(roles.iter().map(|role| named(&ROLES, role)).collect::<Result<_>>()?)?;
         }
         let (categories, picture, patterns) = legend.unwrap_or_default();
-        let categories = categories.into_iter().map(|(column, levels, units)| Category { column, levels, units });
+        let categories =
+            categories.into_iter().map(|(column, levels, units)| Category { column, levels, units });
         Ok(network.with_legend(Legend { categories: categories.collect(), picture, patterns })?.into())
     }
 

@@ -7,9 +7,9 @@ use std::any::TypeId;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use boltzkit::analysis::AnalyzeOptions;
+use boltzkit::learn::{MemorizeOptions, RecallOptions, ScoreOptions, TrainOptions};
 use boltzkit::minimize::MinimizeOptions;
 use boltzkit::{Budget, RunOptions, SampleOptions, ScheduleOptions, SolveOptions};
-use boltzkit::learn::{MemorizeOptions, RecallOptions, ScoreOptions, TrainOptions};
 use boltzkit_io::DataOptions;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 use pyo3::exceptions::PyTypeError;
@@ -71,7 +71,18 @@ macro_rules! keywords {
     };
 }
 
-keywords!(SolveOptions, SampleOptions, AnalyzeOptions, MinimizeOptions, SearchOptions, DataOptions, TrainOptions, ScoreOptions, MemorizeOptions, RecallOptions);
+keywords!(
+    SolveOptions,
+    SampleOptions,
+    AnalyzeOptions,
+    MinimizeOptions,
+    SearchOptions,
+    DataOptions,
+    TrainOptions,
+    ScoreOptions,
+    MemorizeOptions,
+    RecallOptions
+);
 
 fn parser<T: Args>() -> Mutex<Command> {
     let mut command = T::augment_args(Command::new("boltzkit").no_binary_name(true).disable_help_flag(true));

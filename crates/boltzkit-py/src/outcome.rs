@@ -32,6 +32,8 @@ pub enum Kind {
     Samples(Samples, usize),
     Analysis(Analysis),
     Minimum(Minimum),
+    /// An anneal of Python states, without them.
+    Annealed(boltzkit::Annealed<()>),
     /// A tour or an assignment.
     Order(boltzkit::tour::Solution),
 }
@@ -46,7 +48,10 @@ pub fn kept<T>(ending: Result<Ending<T>>, kind: impl FnOnce(T) -> Kind) -> Resul
 }
 
 /// Turns a run's result into the fields of the Python result.
-pub fn recorded<'py, T>((result, error): Ending<T>, fields: impl FnOnce(T) -> Result<Record<'py>>) -> Result<Ending<Record<'py>>> {
+pub fn recorded<'py, T>(
+    (result, error): Ending<T>,
+    fields: impl FnOnce(T) -> Result<Record<'py>>,
+) -> Result<Ending<Record<'py>>> {
     Ok((result.map(fields).transpose()?, error))
 }
 
@@ -101,6 +106,12 @@ impl Outcome {
                     reads = reads.collect::<Vec<_>>(),
                 )
             }
+            Kind::Annealed(annealed) => record!(
+                py, annealed; stop, seconds, seed, moves, schedule, trace;
+                message = annealed.stop.to_string(),
+                cost = annealed.best.cost,
+                mismatch = annealed.mismatch.map(|mismatch| mismatch.to_string()),
+            ),
             Kind::Analysis(analysis) => analyzed(py, analysis)?,
             Kind::Minimum(minimum) => record!(
                 py, minimum; stop, seconds, seed, schedule, trace, path;
