@@ -13,6 +13,7 @@ from bench import (
     exact,
     functions,
     machines,
+    package,
     quality,
     rate,
     records,
@@ -41,14 +42,20 @@ PARTS = {
     "importance": density.importance,
     "memories": generated.memories,
     "growth": generated.growth,
+    "python": package.run,
 }
 # Their peers are large, so they are installed and run only on request.
-ON_REQUEST = {"rbm": rbm.run, "couplings": generated.couplings}
+ON_REQUEST = {
+    "rbm": rbm.run,
+    "sklearn": package.run_rbm,
+    "couplings": generated.couplings,
+}
 ENVIRONMENT = """environment:
   BOLTZKIT_DATA          folder with maxcut/, qubo/, tsplib/ and qaplib/, each with a
                          best-known.csv (columns file, sense, best) and its files,
                          and learn/ with NAME.{train,valid,test}.data.gz
   BOLTZKIT_BIN           binary to measure, instead of building one
+  BOLTZKIT_PACKAGE       folder with the Python package, instead of building it
   BOLTZKIT_BENCH_PYTHON  interpreter that has the peers, instead of .venv-bench"""
 
 
@@ -104,6 +111,7 @@ def main() -> None:
     listings = read_listings(Path(os.environ["BOLTZKIT_DATA"]))
     only = [name for name in args.only.split(",") if name]
     names = [*listings, *GENERATED, *functions.NAMES, *tours.NAMES, *density.NAMES]
+    names += package.NAMES
     if unknown := set(only) - set(names):
         parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")
 

@@ -39,6 +39,7 @@ pub use data::{
 };
 pub use error::{Error, Result};
 pub use format::Format;
+pub use formats::entries::matrix_terms;
 pub use model::{Model, ModelFormat, parse_model, read_model};
 pub use output::{check_output, write_atomic};
 pub use permutation::order::{read_assignment, read_tour};

@@ -34,6 +34,7 @@ mod run;
 mod sample;
 mod schedule;
 mod solve;
+pub mod spread;
 mod sum;
 pub mod tour;
 mod vector;

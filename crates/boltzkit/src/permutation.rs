@@ -21,7 +21,7 @@ pub struct Options {
 }
 
 /// An order and its objective, computed afresh from the model.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Answer {
     /// The tour's length, or the assignment's cost.
     pub objective: f64,
@@ -30,7 +30,7 @@ pub struct Answer {
 }
 
 /// What a search found, and how it went.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Solution {
     /// The best answer.

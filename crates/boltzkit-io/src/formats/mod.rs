@@ -2,6 +2,7 @@
 
 pub(crate) mod coo;
 pub(crate) mod edges;
+pub(crate) mod entries;
 pub(crate) mod gset;
 mod legend;
 pub(crate) mod matrix;

@@ -7,7 +7,7 @@ use crate::exact::state_numbered;
 use crate::{Sense, Values};
 
 /// The result of [`analyze`](super::analyze).
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Analysis {
     /// What does not depend on the temperature.
@@ -25,7 +25,7 @@ pub struct Analysis {
 }
 
 /// The states and their energies. Lists of states are indexed by the state's number.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Landscape {
     /// The names of the free units, which are the bits of a state's number from the highest down.
@@ -54,7 +54,7 @@ impl Landscape {
 }
 
 /// A state and its energy.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Level {
     /// The state's number.
@@ -66,7 +66,7 @@ pub struct Level {
 }
 
 /// A state that the Hopfield network never leaves.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Minimum {
     /// The state and its energy.
@@ -79,7 +79,7 @@ pub struct Minimum {
 }
 
 /// The chain at one temperature.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct AtTemperature {
     /// The temperature.
@@ -110,7 +110,7 @@ pub struct AtTemperature {
 }
 
 /// A distribution, followed step by step.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Course {
     /// The distribution at each step from 0, if all of them fit in memory.
@@ -122,7 +122,7 @@ pub struct Course {
 }
 
 /// One step of a [`Course`].
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct CoursePoint {
     /// The temperature of the step that led here, or of the first step.
@@ -137,7 +137,7 @@ pub struct CoursePoint {
 }
 
 /// A part that is missing.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LeftOut {
     /// Which part.
@@ -147,7 +147,7 @@ pub struct LeftOut {
 }
 
 /// Why a part is missing, at one temperature or at all.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Reason {

@@ -22,7 +22,7 @@ const NOISE_PER_TEMPERATURE: f64 = 1.595_769_121_605_730_8;
 const UNIT_COST: u64 = 80;
 
 /// The parameters that the schedule does not give.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct GaussianParameters {
     /// The width of the output function at the start. 0 makes it a step.

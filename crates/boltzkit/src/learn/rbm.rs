@@ -89,6 +89,12 @@ impl Rbm {
         ranges.map(|range| parameters[range].iter().map(|&value| value as f32).collect())
     }
 
+    /// Whether each hidden unit is on, chain after chain.
+    pub fn hidden_states(&self) -> impl Iterator<Item = bool> + '_ {
+        let hidden = self.shape.graph.layer(HIDDEN);
+        self.chains.iter().flat_map(move |chain| hidden.clone().map(|slot| bits::get(&chain.state, slot)))
+    }
+
     /// The same machine as a network, which can be scored, sampled and saved.
     pub fn network(&self) -> Result<Network> {
         self.shape.network(&self.machine.parameters(&self.shape.graph))

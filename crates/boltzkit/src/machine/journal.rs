@@ -10,7 +10,7 @@ pub(crate) const MOST_UNITS: usize = 64;
 const OUTPUT_POINTS: f64 = 200.0;
 
 /// The update of one unit.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Step {
     /// The sweep that it belongs to, from 1.
@@ -30,7 +30,7 @@ pub struct Step {
 }
 
 /// The graded outputs of a Gaussian machine at one moment.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Outputs {
     /// Sweeps made so far.

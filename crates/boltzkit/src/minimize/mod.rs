@@ -39,7 +39,7 @@ use scorer::Scorer;
 use search::Search;
 
 /// A point and the function's value there.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Point {
     /// The function's value, in its own sign.
     pub objective: f64,
@@ -48,7 +48,7 @@ pub struct Point {
 }
 
 /// What a search found, and how it went.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Minimum {
     /// The best point. Its value is finite.

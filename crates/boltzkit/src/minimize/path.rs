@@ -5,7 +5,7 @@ const MOST_POINTS: usize = 1024;
 const MOST_VALUES: usize = 1 << 18;
 
 /// The part of the search that made a move.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Phase {
@@ -20,7 +20,7 @@ pub enum Phase {
 }
 
 /// One point that the search stood at.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct PathPoint {
     /// The evaluations that were made until then.

@@ -104,7 +104,7 @@ impl<State> Default for AnnealOptions<State> {
 }
 
 /// A state with its cost, computed afresh.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Scored<State> {
     /// The whole cost.
     pub cost: f64,
@@ -113,7 +113,7 @@ pub struct Scored<State> {
 }
 
 /// Moves that said they changed the cost by one amount, and changed it by another.
-#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
+#[derive(Debug, Clone, Copy, PartialEq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[error("the moves reported a change in cost of {reported}, but it changed by {actual}; correct `delta`")]
 pub struct Mismatch {
     /// The sum of what [`Problem::delta`] gave.
@@ -123,7 +123,7 @@ pub struct Mismatch {
 }
 
 /// What [`anneal`] found, and how it went.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Annealed<State> {
     /// The best state.

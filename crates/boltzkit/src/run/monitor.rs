@@ -32,7 +32,7 @@ pub struct Progress {
 }
 
 /// One moment of a run, in the objective's own sign, as the kernels estimate it.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct TracePoint {
     /// Seconds since the run began.

@@ -9,7 +9,7 @@ const LARGEST_LISTED_UNASKED: usize = 20;
 const LARGEST_LISTED: usize = 24;
 
 /// How to draw.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -95,7 +95,7 @@ impl SampleOptions {
 }
 
 /// The draws, and how far they can be trusted.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Samples {
     /// The states, with the chains taking turns. A run that is cut short may have fewer than asked.

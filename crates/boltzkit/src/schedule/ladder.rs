@@ -4,7 +4,7 @@ use crate::Result;
 use crate::error::{require, require_non_negative};
 
 /// When the chain counts as being in equilibrium at one temperature.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -92,7 +92,7 @@ impl LadderOptions {
 /// Rounds at falling temperatures, each as long as its equilibrium test takes.
 ///
 /// The fields are those of [`LadderOptions`], with the defaults filled in.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Ladder {
     /// The temperature of the first round.

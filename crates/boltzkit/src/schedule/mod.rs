@@ -8,7 +8,7 @@ pub use ladder::{Equilibrium, Ladder, LadderOptions};
 pub use options::{HotRule, ScheduleOptions};
 
 /// The curve from the first temperature to the last.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -36,7 +36,7 @@ impl Cooling {
 }
 
 /// The temperature at each point of a run.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(untagged)]
 pub enum Schedule {
     /// A curve between two temperatures.

@@ -112,7 +112,7 @@ impl SolveOptions {
 }
 
 /// A state and its objective, rescored from the model as it was given.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Answer {
     /// The objective, in the model's own sign.
     pub objective: f64,
@@ -121,7 +121,7 @@ pub struct Answer {
 }
 
 /// What a solve found, and how it went.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Solution {
     /// The best answer.

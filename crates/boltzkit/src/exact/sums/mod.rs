@@ -15,7 +15,7 @@ use crate::{Network, Values};
 const NEGLIGIBLE: f64 = 1e-25;
 
 /// The averages of a distribution over a network's states.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Moments {
     /// The mean energy.
