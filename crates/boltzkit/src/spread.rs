@@ -19,8 +19,9 @@ use std::ops::Range;
 
 use crate::error::require;
 use crate::run::Run;
+use crate::solve::merge_answers;
 use crate::{Answer, Budget, Hooks, Network, Result, RunOptions, SampleMethod, SampleOptions, Samples, Seed};
-use crate::{Solution, SolveOptions, Stop, limits};
+use crate::{Method, Solution, SolveOptions, Stop, limits};
 
 /// A counted run has this many tasks whatever the workers, so that they do not change its answer.
 const COUNTED_TASKS: usize = 8;
@@ -137,6 +138,14 @@ impl Spread for SolveOptions {
         let winner = (0..parts.len()).min_by(|&a, &b| by_merit(&parts[a].best, &parts[b].best))?;
         let stop = plan.stop(&parts.iter().map(|part| part.stop).collect::<Vec<_>>());
         let updates = parts.iter().map(|part| part.updates).fold(0, u64::saturating_add);
+        // The default method pools its workers' answers, as it does its threads'.
+        if self.method == Method::Auto && self.reads.is_none() && self.top.is_none() && !is_conclusive(stop) {
+            let answers: Vec<_> = parts.iter().map(|part| &part.best).collect();
+            let merged = merge_answers(network, &self.clamps, &answers, Seed::new(plan.seed));
+            if let Some(merged) = merged.filter(|merged| by_merit(merged, &parts[winner].best).is_lt()) {
+                parts[winner].best = merged;
+            }
+        }
         let reads = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.reads)).collect();
         let mut top: Vec<_> = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.top)).collect();
         top.sort_by(|a, b| by_merit(a, b).then_with(|| a.state.cmp(&b.state)));

@@ -13,7 +13,7 @@ use crate::driver::Span;
 use crate::exact::lowest_states;
 use crate::kernel::{Demand, Rule};
 use crate::network::{Clusters, Contraction};
-use crate::{Network, Schedule, Seed, Stop, kernel};
+use crate::{Answer, Network, Schedule, Seed, Stop, kernel};
 
 /// Replicas that join the best one in each merge.
 const PARTNERS: usize = 4;
@@ -28,6 +28,25 @@ const INNER_MERGES: usize = 2;
 /// Nominal cycles, for each unit and link, to contract a network or to prepare it for annealing.
 const PASS_COST: u64 = 40;
 const FIXED_COST: u64 = 50_000;
+
+/// The best of `answers`, improved by the others. All of them keep the `clamps`, and so does the result.
+pub(crate) fn merge_answers(
+    network: &Network,
+    clamps: &[(usize, i8)],
+    answers: &[&Answer],
+    seed: Seed,
+) -> Option<Answer> {
+    let contraction = Contraction::clamping(network, clamps).ok()?;
+    let spins = contraction.apply(network);
+    let states: Vec<_> = answers.iter().map(|answer| contraction.project(&answer.state)).collect();
+    let mut best = states.iter().map(|state| Candidate::new(&spins, state.clone())).min()?;
+    let mut merger = Merger { halted: &|| None, spent: 0 };
+    for (index, partners) in (0..).zip(states.chunks(PARTNERS)) {
+        merger.merge(&spins, &mut best, partners, seed.child(index));
+    }
+    let state = contraction.expand(&best.spins, network.values());
+    Some(Answer { objective: network.objective(&state).ok()?, state })
+}
 
 /// A series of merges, kept in proportion to the annealing that fed it.
 pub(super) struct Merging<'a> {

@@ -16,6 +16,7 @@ mod setup;
 mod top;
 
 use candidate::Candidate;
+pub(crate) use merge::merge_answers;
 pub use options::{Answer, Method, Solution, SolveOptions};
 use reduce::{Reduction, reduce};
 use setup::{Findings, Setup};

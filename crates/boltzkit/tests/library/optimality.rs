@@ -1,5 +1,6 @@
 //! Answers against enumeration and planted optima.
 
+use boltzkit::spread::Spread;
 use boltzkit::{Method, Network, Seed, SolveOptions, Stop, View};
 use proptest::prelude::*;
 use rand::RngExt;
@@ -129,4 +130,16 @@ fn a_tour_written_as_penalties_is_solved() {
     }
     let best = solved(&Network::qubo(SIZE * SIZE, terms).unwrap(), &counted(Method::Auto, 40)).best;
     assert!((best.objective - SIZE as f64 * (chord(1) - 10.0)).abs() < 1e-9, "{}", best.objective);
+}
+
+#[test]
+fn the_answers_of_separate_workers_are_merged() {
+    let (network, optimum) = planted_torus(40);
+    let options = SolveOptions { clamps: vec![(0, 1)], ..counted(Method::Auto, 1) };
+    let plan = options.plan(&network, 2, Some(8)).unwrap();
+    let plain = |task| SolveOptions { method: Method::Anneal, ..options.share(&plan, task, 0.0) };
+    let parts: Vec<_> = (0..8).map(|task| solved(&network, &plain(task))).collect();
+    let best_part = parts.iter().map(|part| part.best.objective).fold(0.0, f64::min);
+    let whole = options.combine(&network, &plan, parts, 0.0).unwrap().best;
+    assert!(optimum <= whole.objective && whole.objective < best_part && whole.state[0] == 1);
 }
