@@ -35,6 +35,12 @@ impl Tactic<'_> {
         self.means(setup).0.sweep_cost() as f64 / setup.kernel.sweep_cost().max(1) as f64
     }
 
+    /// Past this many of its sweeps, a second anneal is worth more than a longer one.
+    pub fn longest_anneal(&self, setup: &Setup<'_>) -> u64 {
+        let is_sequence = self.exchange.as_ref().is_some_and(|(exchange, _)| exchange.is_sequence());
+        if is_sequence { (setup.network.len() as u64 / 8).max(100) } else { setup.longest_anneal() }
+    }
+
     pub fn means<'a>(&'a self, setup: &'a Setup<'_>) -> (&'a dyn Kernel, &'a Schedule) {
         match &self.exchange {
             Some((exchange, schedule)) => (exchange, schedule),

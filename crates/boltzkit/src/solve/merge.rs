@@ -54,8 +54,10 @@ pub(super) struct Merging<'a> {
     pub seed: Seed,
     /// The nominal cycles of that annealing.
     pub work: u64,
-    /// Whether merging gained in the round before.
+    /// Whether merging has been worthwhile in this search.
     pub is_paying: bool,
+    /// A gain below this is less than more annealing would bring, so it earns no further merges.
+    pub worthwhile: f64,
 }
 
 impl Merging<'_> {
@@ -77,7 +79,9 @@ impl Merging<'_> {
                 break;
             }
             let group: Vec<_> = group.iter().map(|&partner| spins_of(partner)).collect();
+            let before = best.energy;
             let gained = merger.merge(network, best, &group, self.seed.child(index));
+            let gained = gained && (self.is_paying || before - best.energy >= self.worthwhile);
             patience = if gained { PATIENCE } else { patience.saturating_sub(1) };
             watch.offer(best.energy, || best.spins.clone());
         }

@@ -45,6 +45,8 @@ pub(super) struct Plan<'a> {
     setup: &'a Setup<'a>,
     /// How many of the main kernel's sweeps the dearest tactic's sweep costs.
     dearness: u64,
+    /// The full length of a round, in the main kernel's sweeps.
+    longest: u64,
     rounds: u64,
     repeats: usize,
     length: u64,
@@ -59,10 +61,11 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(setup: &'a Setup<'a>, dearness: u64) -> Self {
+    pub fn new(setup: &'a Setup<'a>, dearness: u64, longest: u64) -> Self {
         Self {
             setup,
             dearness,
+            longest: longest * dearness,
             rounds: 0,
             repeats: 0,
             length: FIRST_SWEEPS,
@@ -86,7 +89,7 @@ impl<'a> Plan<'a> {
         if budget.stall.is_some_and(|stall| self.sweeps_without_gain >= stall) {
             return Err(Stop::Stalled);
         }
-        let longest = (setup.longest_anneal() * self.dearness).min(budget.stall.unwrap_or(u64::MAX));
+        let longest = self.longest.min(budget.stall.unwrap_or(u64::MAX));
         if untried(self.length) == 0 {
             self.length = self.length.saturating_mul(self.growth());
         }

@@ -18,6 +18,8 @@ const ELITES: usize = 8;
 struct Yield {
     /// The energy of its best replica, before any merging.
     annealed: f64,
+    /// How far that is below its middle replica.
+    spread: f64,
     /// What its replicas give when merged. The best so far has no part in it, so it brings news.
     merged: Candidate,
     harvest: Harvest,
@@ -31,7 +33,8 @@ pub(super) fn search(setup: &Setup<'_>) -> Findings {
     }
     let mut pool = Pool::new(setup.options.top.unwrap_or(0));
     let mut controller = Controller::new(setup);
-    let mut plan = Plan::new(setup, controller.tactic(0).dearness(setup).max(1.0) as u64);
+    let first = controller.tactic(0);
+    let mut plan = Plan::new(setup, first.dearness(setup).max(1.0) as u64, first.longest_anneal(setup));
     let mut elites: Vec<Vec<i8>> = Vec::new();
     let mut updates = 0;
     let stop = loop {
@@ -53,6 +56,7 @@ pub(super) fn search(setup: &Setup<'_>) -> Findings {
         let (before, outcome) = (best.energy, yields[0].harvest.outcome);
         let work = outcome.sweeps.saturating_mul(tactic.means(setup).0.sweep_cost());
         let annealed = yields.iter().map(|result| result.annealed).fold(f64::INFINITY, f64::min);
+        let worthwhile = yields[0].spread;
         let merged = yields.iter().map(|result| result.merged.energy).fold(f64::INFINITY, f64::min);
         for Yield { harvest, merged, .. } in yields {
             updates += setup.updates(harvest.energies.len(), harvest.outcome.sweeps);
@@ -68,12 +72,12 @@ pub(super) fn search(setup: &Setup<'_>) -> Findings {
         }
         elites.truncate(ELITES.max(round.batches));
         let all_work = work.saturating_mul(round.batches as u64);
-        let is_paying = round.merging_pays || merged < annealed;
-        let merging = Merging { setup, seed: round.seed.child(u64::MAX), work: all_work, is_paying };
+        let is_paying = annealed - merged > worthwhile;
+        let merging =
+            Merging { setup, seed: round.seed.child(u64::MAX), work: all_work, is_paying, worthwhile };
         merging.run(&mut best, (0..elites.len()).collect(), |index| elites[index].clone(), &|| None);
         controller.record(chosen, round.length, all_work, merged);
-        let merging_gained = merged < annealed || best.energy < before.min(merged);
-        plan.record(&round, work, outcome.stop, best.energy < before, merging_gained);
+        plan.record(&round, work, outcome.stop, best.energy < before, is_paying);
     };
     if !watch.run.is_cancelled() {
         Candidate::polished(network, best.spins.clone()).challenge(&mut best);
@@ -106,7 +110,9 @@ fn run_batch(
     let mut merged = Candidate::new(setup.network, harvest.spins(ranking[0]));
     let annealed = merged.energy;
     let work = harvest.outcome.sweeps.saturating_mul(kernel.sweep_cost());
-    let merging = Merging { setup, seed: seed.child(2), work, is_paying: round.merging_pays };
+    let spread = harvest.energies[ranking[ranking.len() / 2]] - harvest.energies[ranking[0]];
+    let merging =
+        Merging { setup, seed: seed.child(2), work, is_paying: round.merging_pays, worthwhile: spread };
     merging.run(&mut merged, ranking[1..].to_vec(), |lane| harvest.spins(lane), halted);
-    Yield { annealed, merged, harvest }
+    Yield { annealed, spread, merged, harvest }
 }

@@ -46,6 +46,10 @@ impl<'a> Exchange<'a> {
         Some(Self { network, groups, places, matrix, step })
     }
 
+    pub fn is_sequence(&self) -> bool {
+        !self.places.is_empty()
+    }
+
     #[inline(always)]
     fn weight(&self, row: usize, column: usize) -> f64 {
         let stored = self.matrix.get(row * self.network.len() + column);
@@ -87,8 +91,8 @@ impl Kernel for Exchange<'_> {
     }
 
     fn sweep_cost(&self) -> u64 {
-        ((if self.places.is_empty() { 100 } else { 350 }) * self.network.len()
-            + self.network.link_count() / 2) as u64
+        ((if self.is_sequence() { 350 } else { 100 }) * self.network.len() + self.network.link_count() / 2)
+            as u64
     }
 
     fn energy_error(&self) -> f64 {
@@ -192,7 +196,7 @@ impl Replicas for Walker<'_> {
             if units[3] >= unit as u32 && accepts(self.cost(units), stage.temperature, &mut self.stream) {
                 self.apply(&units);
             }
-            if unit % UNITS_PER_STRETCH == 0 && !self.exchange.places.is_empty() {
+            if unit % UNITS_PER_STRETCH == 0 && self.exchange.is_sequence() {
                 self.rearrange(stage.temperature, &mut stretches);
             }
         }
