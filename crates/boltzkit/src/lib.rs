@@ -19,6 +19,7 @@
 
 pub mod analysis;
 pub mod assignment;
+pub mod constrained;
 mod driver;
 mod error;
 mod exact;

@@ -61,3 +61,7 @@ pub const FACILITIES: usize = 2_000;
 pub const LEARNING_UNITS: usize = 5000;
 /// Patterns in one memory.
 pub const PATTERNS: usize = 10_000;
+/// The magnitude of an integer variable's bound in a constrained model.
+pub const INTEGER: f64 = 1e15;
+/// Comparisons that constrain one function or formula.
+pub const FUNCTION_CONSTRAINTS: usize = 1_000;

@@ -1,4 +1,4 @@
-//! What tours and assignments share: the options, the results, and a race of independent chains.
+//! What tours, assignments and constrained models share: options, results, and a race of chains.
 
 use crate::driver::{Observation, Outcome, Span};
 use crate::run::{Halted, Run, Watch};
@@ -7,7 +7,7 @@ use crate::{TracePoint, limits};
 
 /// The options of a search for a tour or an assignment. The default needs no tuning.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Options {
+pub struct Options<Start = Vec<usize>> {
     /// Return this many independent answers.
     pub reads: Option<usize>,
     /// When to stop.
@@ -17,7 +17,7 @@ pub struct Options {
     /// The seed and the threads.
     pub run: RunOptions,
     /// An order to start from. The best answer is never worse than it.
-    pub start: Option<Vec<usize>>,
+    pub start: Option<Start>,
 }
 
 /// An order and its objective, computed afresh from the model.
@@ -32,18 +32,18 @@ pub struct Answer {
 /// What a search found, and how it went.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Solution {
+pub struct Solution<Best = Answer> {
     /// The best answer.
-    pub best: Answer,
+    pub best: Best,
     /// The independent answers, if `reads` was set. A run that is cut short may have fewer.
-    pub reads: Vec<Answer>,
+    pub reads: Vec<Best>,
     /// Why the run ended.
     pub stop: Stop,
     /// How long it took.
     pub seconds: f64,
     /// The seed that repeats it.
     pub seed: u64,
-    /// The moves that were tried: kicks of a tour, or swaps of an assignment.
+    /// The moves that were tried: kicks of a tour, swaps of an assignment, or steps of one variable.
     pub moves: u64,
     /// The temperatures, if anything was annealed.
     pub schedule: Option<Schedule>,
@@ -51,7 +51,19 @@ pub struct Solution {
     pub trace: Vec<TracePoint>,
 }
 
-impl Options {
+/// An answer that a race can compare with a target.
+pub(crate) trait Ranked: Clone + Send {
+    /// The objective with the sign that is minimised, or +∞ for an answer that does not count.
+    fn energy(&self) -> f64;
+}
+
+impl Ranked for Answer {
+    fn energy(&self) -> f64 {
+        self.objective
+    }
+}
+
+impl<Start> Options<Start> {
     pub(crate) fn check(&self, size: usize) -> Result<()> {
         self.budget.check()?;
         self.schedule.check()?;
@@ -82,9 +94,9 @@ impl Options {
     }
 }
 
-impl Solution {
+impl<Best: Clone> Solution<Best> {
     /// The solution of a run that annealed nothing.
-    pub(crate) fn direct(best: Answer, stop: Stop, options: &Options, run: &Run<'_>) -> Self {
+    pub(crate) fn direct<Start>(best: Best, stop: Stop, options: &Options<Start>, run: &Run<'_>) -> Self {
         let reads = vec![best.clone(); options.reads.unwrap_or(0)];
         let (seconds, seed) = (run.seconds(), run.seed.value());
         Self { best, reads, stop, seconds, seed, moves: 0, schedule: None, trace: Vec::new() }
@@ -107,17 +119,17 @@ pub(crate) fn check_order(order: &[usize], names: &Names, noun: &str) -> Result<
 }
 
 /// One chain's share of a run, and its line to the watch.
-pub(crate) struct Leg<'a> {
+pub(crate) struct Leg<'a, Best = Answer> {
     pub seed: Seed,
     pub span: Span,
-    watch: &'a Watch<'a, Answer>,
+    watch: &'a Watch<'a, Best>,
     halted: &'a Halted<'a>,
     is_traced: bool,
     share_per_sweep: f64,
     best_observed: f64,
 }
 
-impl Leg<'_> {
+impl<Best: Ranked> Leg<'_, Best> {
     pub fn halted(&self) -> Option<Stop> {
         (self.halted)()
     }
@@ -137,34 +149,37 @@ impl Leg<'_> {
         sweep: u64,
         cost: f64,
         acceptance: f64,
-        best: &Answer,
+        best: &Best,
     ) -> Observation {
-        let improved = best.objective < std::mem::replace(&mut self.best_observed, best.objective);
-        self.watch.offer(best.objective, || best.clone());
+        let energy = best.energy();
+        let improved = energy < std::mem::replace(&mut self.best_observed, energy);
+        if energy < f64::INFINITY {
+            self.watch.offer(energy, || best.clone());
+        }
         if self.is_traced {
             self.watch.monitor.trace(sweep, stage.temperature, cost, acceptance);
         }
-        Observation { cost, improved, reached_target: self.watch.is_reached(best.objective) }
+        Observation { cost, improved, reached_target: self.watch.is_reached(energy) }
     }
 }
 
 /// Independent chains on one schedule.
-pub(crate) struct Race<'a> {
-    pub watch: &'a Watch<'a, Answer>,
-    pub options: &'a Options,
+pub(crate) struct Race<'a, Best, Start> {
+    pub watch: &'a Watch<'a, Best>,
+    pub options: &'a Options<Start>,
     pub schedule: &'a Schedule,
     pub span: Span,
     pub chains: usize,
     pub moves_per_sweep: u64,
 }
 
-impl Race<'_> {
+impl<Best: Ranked, Start> Race<'_, Best, Start> {
     /// `choose` makes the best answer out of those of the chains, of which there is at least one.
     pub fn run(
         self,
-        chain: impl Fn(Leg<'_>) -> (Answer, Outcome) + Sync,
-        choose: impl FnOnce(&[Answer]) -> Answer,
-    ) -> Solution {
+        chain: impl Fn(Leg<'_, Best>) -> (Best, Outcome) + Sync,
+        choose: impl FnOnce(&[Best]) -> Best,
+    ) -> Solution<Best> {
         let Self { watch, options, span, chains, .. } = self;
         let share_per_sweep = span.sweeps.map_or(0.0, |sweeps| 1.0 / (sweeps.max(1) as f64 * chains as f64));
         let ends = watch.race(chains, |index, halted| {
@@ -177,14 +192,14 @@ impl Race<'_> {
                 share_per_sweep,
                 best_observed: f64::INFINITY,
             });
-            let reached = watch.is_reached(answer.objective);
+            let reached = watch.is_reached(answer.energy());
             ((answer, outcome), reached)
         });
         let (mut reads, outcomes): (Vec<_>, Vec<_>) = ends.into_iter().unzip();
         let best = choose(&reads);
         reads.truncate(options.reads.unwrap_or(0));
         Solution {
-            stop: watch.stop(best.objective, &outcomes, chains, options.budget),
+            stop: watch.stop(best.energy(), &outcomes, chains, options.budget),
             best,
             reads,
             seconds: watch.run.seconds(),

@@ -136,7 +136,7 @@ impl<'a> Allowance<'a> {
     }
 
     pub fn report(&self, best: &Point) {
-        if best.objective.is_finite() {
+        if best.feasible {
             self.watch.offer(self.sense.apply(best.objective), || best.clone());
         }
     }

@@ -14,24 +14,28 @@
 
 mod allowance;
 mod cloud;
+mod constraint;
 mod descent;
 mod formula;
 mod objective;
 mod options;
 mod path;
 mod polish;
+mod refine;
 mod scan;
 mod scorer;
 mod search;
 mod variable;
 mod walk;
 
+pub use constraint::Constraint;
 pub use formula::{Declarations, Formula};
 pub use objective::Objective;
 pub use options::MinimizeOptions;
 pub use path::{PathPoint, Phase};
 pub use variable::Variable;
 
+use crate::constrained::Slack;
 use crate::run::{Halted, Run, Watch};
 use crate::{Cancel, Error, Hooks, Names, Result, RunOptions, Schedule, Sense, Stop, TracePoint};
 use objective::Guarded;
@@ -45,14 +49,18 @@ pub struct Point {
     pub objective: f64,
     /// The variables' values.
     pub values: Vec<f64>,
+    /// Whether every constraint holds there.
+    pub feasible: bool,
 }
 
 /// What a search found, and how it went.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Minimum {
-    /// The best point. Its value is finite.
+    /// The best feasible point, or else the one that came nearest. Its value is finite.
     pub best: Point,
+    /// How that point stands with each constraint.
+    pub slacks: Vec<Slack>,
     /// Whether that is the least value found or the greatest.
     pub sense: Sense,
     /// Why the run ended.
@@ -95,6 +103,7 @@ pub fn minimize_with<O: Objective<Error: From<Error>>>(
         hooks,
     )?;
     let task = Task::new(variables, &Names::numbered(0, variables.len()), options, &run, hooks)?;
+    constraint::check(&objective.constraints())?;
     let mut guarded = Guarded { objective, error: None };
     let end = task.search(&mut guarded, 0, &|| run.is_cancelled().then_some(Stop::Interrupted));
     guarded.error.map_or_else(|| Ok(task.conclude(vec![end])?), Err)
@@ -174,11 +183,12 @@ impl<'a> Task<'a> {
         let random = watch.run.seed.child(index as u64).stream();
         let mut search = Search { scorer, options, random, schedule: None };
         let stop = search.run();
-        let Search { scorer: Scorer { allowance, best, path, .. }, schedule, .. } = search;
+        let Search { scorer: Scorer { allowance, best, path, rows, .. }, schedule, .. } = search;
         allowance.report(&best);
         let (sense, seed, evaluations) = (options.sense(), watch.run.seed.value(), allowance.used);
         Minimum {
             best,
+            slacks: rows.slacks(),
             sense,
             stop,
             seconds: 0.0,
@@ -194,8 +204,12 @@ impl<'a> Task<'a> {
         let evaluations = ends.iter().map(|end| end.evaluations).sum();
         let path = std::mem::take(&mut ends[0].path);
         let energy = |end: &Minimum| end.sense.apply(end.best.objective);
+        let violation =
+            |end: &Minimum| end.slacks.iter().map(|each| each.slack.min(0.0).abs()).fold(0.0, |a, b| a + b);
         let defined = ends.into_iter().filter(|end| end.best.objective.is_finite());
-        let Some(end) = defined.min_by(|a, b| energy(a).total_cmp(&energy(b))) else {
+        let Some(end) = defined
+            .min_by(|a, b| violation(a).total_cmp(&violation(b)).then(energy(a).total_cmp(&energy(b))))
+        else {
             return Err(Error::Model(format!(
                 "the function was NaN or infinite at all {evaluations} point(s) that were tried; \
                  narrow the bounds, or give a start at which it has a value"

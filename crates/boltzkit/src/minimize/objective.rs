@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::Point;
+use super::{Constraint, Point};
 use crate::Stop;
 
 /// A function of a point, which may fail, take batches, and watch the search.
@@ -56,7 +56,17 @@ pub trait Objective {
         Ok(())
     }
 
-    /// Hears of each new best point. `Break` ends the run with [`Stop::Interrupted`].
+    /// The limits that a feasible point keeps, to within 1e-6. With any, batches are not asked for.
+    fn constraints(&self) -> Vec<Constraint> {
+        Vec::new()
+    }
+
+    /// Fills `values` with what each of the [`constraints`](Self::constraints) limits, at `point`.
+    fn constrained_values(&mut self, _point: &[f64], _values: &mut [f64]) -> Result<(), Self::Error> {
+        Ok(())
+    }
+
+    /// Hears of each new best feasible point. `Break` ends the run with [`Stop::Interrupted`].
     fn improved(&mut self, _best: &Point) -> Result<ControlFlow<()>, Self::Error> {
         Ok(ControlFlow::Continue(()))
     }
@@ -104,6 +114,14 @@ impl<O: Objective> Objective for Guarded<'_, O> {
 
     fn values(&mut self, points: &[f64], values: &mut [f64]) -> Result<(), Stop> {
         self.guard(|objective| objective.values(points, values))
+    }
+
+    fn constraints(&self) -> Vec<Constraint> {
+        self.objective.constraints()
+    }
+
+    fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> Result<(), Stop> {
+        self.guard(|objective| objective.constrained_values(point, values))
     }
 
     fn improved(&mut self, best: &Point) -> Result<ControlFlow<()>, Stop> {

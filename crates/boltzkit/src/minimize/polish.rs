@@ -2,6 +2,7 @@
 
 use super::descent::{Differences, descend};
 use super::path::Phase;
+use super::refine::refine;
 use super::scorer::{Place, Scorer, Step};
 
 /// A real variable's steps in the compass search, as shares of its range.
@@ -11,10 +12,18 @@ const COMPASS_SWEEPS: usize = 40;
 /// A value this near to a round number, as a share of itself or of 1, is tried at that number.
 const TIDY_DIGITS: f64 = 1e6;
 
+fn sharpen(scorer: &mut Scorer, place: Place, differences: Differences) -> Step<Place> {
+    if scorer.rows.is_empty() {
+        descend(scorer, place, differences)
+    } else {
+        refine(scorer, place, differences)
+    }
+}
+
 /// Descends from `place`. It may spend the reserve, since stopping would lose its curvature.
 pub(super) fn polish(scorer: &mut Scorer, place: Place) -> Step<Place> {
     scorer.allowance.is_polishing = true;
-    let polished = descend(scorer, place, Differences::Forward);
+    let polished = sharpen(scorer, place, Differences::Forward);
     scorer.allowance.is_polishing = false;
     polished
 }
@@ -23,7 +32,7 @@ pub(super) fn polish(scorer: &mut Scorer, place: Place) -> Step<Place> {
 pub(super) fn finish(scorer: &mut Scorer) -> Step<()> {
     scorer.allowance.is_polishing = true;
     if scorer.best_energy.is_finite() {
-        descend(scorer, scorer.best_place(), Differences::Central)?;
+        sharpen(scorer, scorer.best_place(), Differences::Central)?;
         tidy(scorer)?;
         compass(scorer)?;
     }
@@ -35,8 +44,12 @@ fn tidy(scorer: &mut Scorer) -> Step<()> {
     let rounded = |value: f64| (value * TIDY_DIGITS).round() / TIDY_DIGITS + 0.0;
     let pairs = scorer.best.values.iter().zip(scorer.variables);
     let point: Vec<f64> = pairs.map(|(&value, variable)| variable.nearest(rounded(value))).collect();
-    if point != scorer.best.values && scorer.energy(&point)? == scorer.best_energy {
+    if point != scorer.best.values
+        && scorer.energy(&point)? == scorer.best_energy
+        && scorer.rows.violation(&scorer.rows.values) == 0.0
+    {
         scorer.best.values = point;
+        scorer.rows.at_best.clone_from(&scorer.rows.values);
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The one way to the objective. It counts evaluations, keeps the best point, and enforces the budget.
 
 use super::allowance::Allowance;
+use super::constraint::Rows;
 use super::path::{Path, Phase};
 use super::{MinimizeOptions, Objective, Point, Variable};
 use crate::run::{Halted, Watch};
@@ -14,7 +15,8 @@ const NOTE_RESOLUTION: u64 = 2048;
 /// A part of the search gives up at once, with the reason, when it may evaluate no more.
 pub(super) type Step<T> = Result<T, Stop>;
 
-/// A point with its energy: the objective with the sign that is minimised, or +∞ if it has none.
+/// A point with its energy: the objective with the sign that is minimised, plus the charges for
+/// any constraints that it breaks, or +∞ if it has no value.
 #[derive(Clone)]
 pub(super) struct Place {
     pub values: Vec<f64>,
@@ -30,6 +32,9 @@ pub(super) struct Scorer<'a> {
     pub allowance: Allowance<'a>,
     pub best: Point,
     pub best_energy: f64,
+    /// The last point's energy without the charges.
+    pub plain_energy: f64,
+    pub rows: Rows,
     pub path: Path,
     watch: &'a Watch<'a, Point>,
     sense: Sense,
@@ -48,14 +53,18 @@ impl<'a> Scorer<'a> {
         halted: &'a Halted<'a>,
         is_traced: bool,
     ) -> Self {
+        let (rows, values) =
+            (Rows::new(objective.constraints()), variables.iter().map(|each| each.low).collect());
         Self {
-            takes_batches: objective.takes_batches(),
+            takes_batches: objective.takes_batches() && rows.is_empty(),
             allowance: Allowance::new(watch, halted, options, free.len() as u64, objective.cycles()),
             objective,
             variables,
             free,
-            best: Point { objective: f64::NAN, values: variables.iter().map(|each| each.low).collect() },
+            best: Point { objective: f64::NAN, values, feasible: false },
             best_energy: f64::INFINITY,
+            plain_energy: f64::INFINITY,
+            rows,
             path: Path::default(),
             watch,
             sense: options.sense(),
@@ -78,7 +87,19 @@ impl<'a> Scorer<'a> {
         self.allowance.admit(1, &self.best)?;
         self.allowance.used += 1;
         let value = self.objective.value(point).inspect_err(|&stop| self.allowance.ended = Some(stop))?;
-        Ok(self.record(point, value))
+        if self.rows.is_empty() {
+            return Ok(self.record(point, value));
+        }
+        let measured = self.objective.constrained_values(point, &mut self.rows.values);
+        measured.inspect_err(|&stop| self.allowance.ended = Some(stop))?;
+        Ok(self.record_constrained(point, value))
+    }
+
+    /// Brings the best point's energy up to date with the weights.
+    pub fn reprice_best(&mut self) {
+        if self.best_energy.is_finite() {
+            self.best_energy = self.sense.apply(self.best.objective) + self.rows.charge(&self.rows.at_best);
+        }
     }
 
     /// The energies of `points`, which are laid one after another.
@@ -134,16 +155,38 @@ impl<'a> Scorer<'a> {
     fn record(&mut self, point: &[f64], value: f64) -> f64 {
         let energy = if value.is_finite() { self.sense.apply(value) } else { f64::INFINITY };
         if energy < self.best_energy {
-            (self.best_energy, self.best.objective) = (energy, value + 0.0);
-            self.best.values.copy_from_slice(point);
-            self.allowance.improved_at = self.allowance.used;
-            if self.allowance.ended.is_none() {
-                let goes_on = self.objective.improved(&self.best).is_ok_and(|flow| flow.is_continue());
-                let reached = self.watch.is_reached(energy).then_some(Stop::Target);
-                self.allowance.ended = if goes_on { reached } else { Some(Stop::Interrupted) };
-            }
+            self.adopt(point, value, energy, true);
         }
         energy
+    }
+
+    /// A feasible point beats any other, and of two that are not, the nearer to feasible is better.
+    fn record_constrained(&mut self, point: &[f64], value: f64) -> f64 {
+        self.plain_energy = self.sense.apply(value);
+        let energy = self.plain_energy + self.rows.charge(&self.rows.values);
+        if !energy.is_finite() {
+            return f64::INFINITY;
+        }
+        let [violation, least] =
+            [&self.rows.values, &self.rows.at_best].map(|values| self.rows.violation(values));
+        if self.best_energy == f64::INFINITY || (violation, energy) < (least, self.best_energy) {
+            self.rows.at_best.clone_from(&self.rows.values);
+            self.adopt(point, value, energy, violation == 0.0);
+        }
+        let strained =
+            if self.rows.springs.is_empty() { energy } else { self.plain_energy + self.rows.strain() };
+        if strained.is_finite() { strained } else { f64::INFINITY }
+    }
+
+    fn adopt(&mut self, point: &[f64], value: f64, energy: f64, feasible: bool) {
+        (self.best_energy, self.best.objective, self.best.feasible) = (energy, value + 0.0, feasible);
+        self.best.values.copy_from_slice(point);
+        self.allowance.improved_at = self.allowance.used;
+        if feasible && self.allowance.ended.is_none() {
+            let goes_on = self.objective.improved(&self.best).is_ok_and(|flow| flow.is_continue());
+            let reached = self.watch.is_reached(self.sense.apply(value)).then_some(Stop::Target);
+            self.allowance.ended = if goes_on { reached } else { Some(Stop::Interrupted) };
+        }
     }
 
     /// Adds a moment of the search to its trace and its path.
@@ -152,7 +195,9 @@ impl<'a> Scorer<'a> {
         let is_due = evaluations >= noted_at + noted_at / NOTE_RESOLUTION || self.best_energy < noted_best;
         if self.is_traced && is_due && energy.is_finite() {
             self.noted = (evaluations, self.best_energy);
-            self.watch.monitor.advance(0.0, Some(self.best_energy));
+            self.watch
+                .monitor
+                .advance(0.0, self.best.feasible.then(|| self.sense.apply(self.best.objective)));
             self.watch.monitor.trace(
                 evaluations / self.free.len().max(1) as u64,
                 temperature,

@@ -5,6 +5,7 @@ use rand::RngExt;
 use super::MinimizeOptions;
 use super::cloud::{self, Cloud};
 use super::polish::{finish, polish};
+use super::refine::{adapt, weigh};
 use super::scan::scan;
 use super::scorer::{Place, Scorer, Step};
 use super::walk::Walk;
@@ -54,11 +55,15 @@ impl<'a> Search<'a> {
         if self.scorer.free.is_empty() {
             return Ok(Stop::Proved);
         }
-        let start = self.defined(start)?;
+        let mut start = self.defined(start)?;
+        let is_enumerated = self.is_small() && !self.options.is_plain();
+        if !self.scorer.rows.is_empty() && !is_enumerated {
+            start = weigh(&mut self.scorer, start)?;
+        }
         if self.options.is_plain() {
             return self.anneal_plainly(start);
         }
-        if self.is_small() {
+        if is_enumerated {
             return self.enumerate();
         }
         self.polish(start)?;
@@ -123,6 +128,9 @@ impl<'a> Search<'a> {
     }
 
     fn polish(&mut self, place: Place) -> Step<()> {
+        if !self.scorer.rows.is_empty() {
+            adapt(&mut self.scorer, &place)?;
+        }
         if self.options.no_polish { Ok(()) } else { polish(&mut self.scorer, place).map(drop) }
     }
 

@@ -2,6 +2,7 @@
 
 mod analysis_limits;
 mod chain;
+mod constrained;
 mod control;
 mod formulas;
 mod function_control;
@@ -14,6 +15,7 @@ mod optimality;
 mod permutations;
 mod problems;
 mod sampling;
+mod subject_to;
 mod textbook;
 mod views;
 mod worked_example;

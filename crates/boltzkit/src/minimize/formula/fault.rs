@@ -18,6 +18,11 @@ impl Fault {
         Self { at, problem: problem.to_string() }
     }
 
+    /// The same fault, moved to `fallback` if its place is not in `text`.
+    pub fn within(self, text: &str, fallback: usize) -> Self {
+        Self { at: if text.is_char_boundary(self.at) { self.at } else { fallback }, ..self }
+    }
+
     /// The problem, then its line of `text`, then a caret under its place.
     pub fn show(&self, text: &str) -> String {
         let (before, after) = text.split_at(self.at);

@@ -1,5 +1,6 @@
 //! A formula as text, compiled once to straight-line instructions.
 
+mod comparison;
 mod declare;
 mod expand;
 mod fault;
@@ -11,11 +12,16 @@ mod tape;
 
 pub use declare::Declarations;
 
-use super::{Objective, Variable};
+use super::{Constraint, Objective, Variable};
+use crate::constrained::Slack;
 use crate::{Error, Names, Result, limits};
+use comparison::Comparison;
 use expand::Expander;
 use fault::Parsed;
 use tape::Tape;
+
+/// What calling a constraint's side costs, beside its instructions.
+const CYCLES_PER_SIDE: u64 = 60;
 
 /// A compiled formula with its variables.
 ///
@@ -33,17 +39,48 @@ pub struct Formula {
     names: Names,
     variables: Vec<Variable>,
     tape: Tape,
+    comparisons: Vec<Comparison>,
 }
 
 impl Formula {
     /// Compiles `text`. The message for a mistake shows its line, with a caret under its place.
     pub fn compile(text: &str, declarations: &Declarations) -> Result<Self> {
-        if text.len() > limits::FORMULA_BYTES {
+        Self::compile_subject_to(text, &[""; 0], declarations)
+    }
+
+    /// Compiles `text` with constraints such as `x^2 + y <= 3`, `x == 2*y` or `1 <= x + y <= 2`.
+    /// They may use the formula's definitions.
+    ///
+    /// ```
+    /// use boltzkit::minimize::{Declarations, Formula, minimize_formula};
+    ///
+    /// let variables = Declarations::default().real("x=-5..5").real("y=-5..5");
+    /// let formula = Formula::compile_subject_to("x^2 + y^2", &["x + y >= 1"], &variables)?;
+    /// let best = minimize_formula(&formula, &Default::default(), &Default::default())?.best;
+    /// assert!(best.feasible && (best.objective - 0.5).abs() < 1e-9);
+    /// # Ok::<(), boltzkit::Error>(())
+    /// ```
+    pub fn compile_subject_to(
+        text: &str,
+        constraints: &[impl AsRef<str>],
+        declarations: &Declarations,
+    ) -> Result<Self> {
+        if text.len() + constraints.iter().map(|each| each.as_ref().len()).sum::<usize>()
+            > limits::FORMULA_BYTES
+        {
             return Err(Error::TooLarge(format!("a formula has at most {} bytes", limits::FORMULA_BYTES)));
         }
         let (names, variables) = declarations.resolve()?;
         let refusal = |fault: fault::Fault| Error::Model(format!("in the formula, {}", fault.show(text)));
-        Ok(Self { tape: compile(text, &names).map_err(refusal)?, names, variables })
+        let program = parser::program(text).map_err(refusal)?;
+        let (tape, mut comparisons) = (compile(&program, &names).map_err(refusal)?, Vec::new());
+        for (text, number) in constraints.iter().map(AsRef::as_ref).zip(1..) {
+            let refusal =
+                |fault: fault::Fault| Error::Model(format!("in constraint {number}, {}", fault.show(text)));
+            comparisons.extend(comparison::compile(text, &names, &program.definitions).map_err(refusal)?);
+            super::constraint::check_count(comparisons.len())?;
+        }
+        Ok(Self { names, variables, tape, comparisons })
     }
 
     /// The names of the variables: the real ones as they were declared, and then the integers.
@@ -61,14 +98,26 @@ impl Formula {
         self.objective().value(point)
     }
 
+    /// How a point stands with each constraint.
+    pub fn slacks(&self, point: &[f64]) -> Result<Vec<Slack>> {
+        let mut values = vec![0.0; self.comparisons.len()];
+        self.objective().constrained_values(point, &mut values)?;
+        Ok(self.comparisons.iter().zip(values).map(|(each, value)| each.constraint.slack(value)).collect())
+    }
+
     /// The formula as a function to call many times. It redoes only what the last move changed.
     pub fn objective(&self) -> impl Objective<Error = Error> + '_ {
-        Evaluator { formula: self, slots: self.tape.slots() }
+        let slots =
+            |each: &Comparison| [each.side.slots(), each.subtracted.as_ref().map_or(Vec::new(), Tape::slots)];
+        Evaluator {
+            formula: self,
+            slots: self.tape.slots(),
+            side_slots: self.comparisons.iter().map(slots).collect(),
+        }
     }
 }
 
-fn compile(text: &str, names: &Names) -> Parsed<Tape> {
-    let program = parser::program(text)?;
+fn compile(program: &parser::Program, names: &Names) -> Parsed<Tape> {
     let mut expander = Expander::new(names);
     program.definitions.iter().try_for_each(|definition| expander.define(definition))?;
     let result = expander.value(&program.result)?;
@@ -78,6 +127,7 @@ fn compile(text: &str, names: &Names) -> Parsed<Tape> {
 struct Evaluator<'a> {
     formula: &'a Formula,
     slots: Vec<f64>,
+    side_slots: Vec<[Vec<f64>; 2]>,
 }
 
 impl Objective for Evaluator<'_> {
@@ -88,7 +138,24 @@ impl Objective for Evaluator<'_> {
         Ok(self.formula.tape.evaluate(point, &mut self.slots))
     }
 
+    fn constraints(&self) -> Vec<Constraint> {
+        self.formula.comparisons.iter().map(|each| each.constraint.clone()).collect()
+    }
+
+    fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> Result<()> {
+        super::variable::check_length(point, &self.formula.variables)?;
+        for ((each, [left, right]), value) in
+            self.formula.comparisons.iter().zip(&mut self.side_slots).zip(values)
+        {
+            let subtracted = each.subtracted.as_ref().map_or(0.0, |tape| tape.evaluate(point, right));
+            *value = each.side.evaluate(point, left) - subtracted;
+        }
+        Ok(())
+    }
+
     fn cycles(&self) -> Option<u64> {
-        Some(self.formula.tape.cycles())
+        let sides =
+            self.formula.comparisons.iter().flat_map(|each| each.subtracted.iter().chain([&each.side]));
+        Some(self.formula.tape.cycles() + sides.map(|tape| tape.cycles() + CYCLES_PER_SIDE).sum::<u64>())
     }
 }

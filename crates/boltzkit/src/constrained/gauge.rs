@@ -1,0 +1,96 @@
+//! A row as the walk sees it: its activity, and a price for breaking it that adapts.
+
+use super::Row;
+use super::tables::aimed_limits;
+
+// Multiples of a row's natural weight, at which its largest coefficient costs a typical move.
+const FIRST: f64 = 0.5;
+const LIGHTEST: f64 = 1e-4;
+const HEAVIEST: f64 = 1e9;
+const STRONGEST_PULL: f64 = 3.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Gauge {
+    pub activity: f64,
+    /// The price at that activity.
+    pub charge: f64,
+    pub low: f64,
+    pub high: f64,
+    /// The price of each unit outside the limits.
+    weight: f64,
+    /// An equality's Lagrange multiplier. It takes up the objective's steady pull to one side, so
+    /// that the weight, which is a barrier on both sides, can stay low.
+    multiplier: f64,
+    /// Where the multiplier costs nothing.
+    centre: f64,
+    natural_weight: f64,
+    /// The weight at which even the smallest coefficient costs a typical move. Growth slows past
+    /// it, or rows that break in turn would outbid one another without end.
+    knee: f64,
+}
+
+/// The greater of two numbers that are not NaN, in one instruction.
+#[inline(always)]
+fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+impl Gauge {
+    /// `cost` is a typical move's change in the energy.
+    pub fn new(row: &Row, cost: f64) -> Self {
+        let ((low, high), weight) = (aimed_limits(row), cost / row.unit());
+        let centre = if row.low == row.high { row.low } else { f64::MAX };
+        Self {
+            activity: 0.0,
+            charge: 0.0,
+            low,
+            high,
+            weight: weight * FIRST,
+            multiplier: 0.0,
+            centre,
+            natural_weight: weight,
+            knee: cost / row.smallest(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn excess(&self, activity: f64) -> f64 {
+        greater(greater(self.low - activity, activity - self.high), 0.0)
+    }
+
+    #[inline(always)]
+    pub fn is_broken(&self) -> bool {
+        self.excess(self.activity) > 0.0
+    }
+
+    #[inline(always)]
+    pub fn price(&self, activity: f64) -> f64 {
+        self.weight * self.excess(activity) + self.multiplier * (activity - self.centre)
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, activity: f64) {
+        (self.activity, self.charge) = (activity, self.price(activity));
+    }
+
+    pub fn scale(&mut self, factor: f64) {
+        self.weight *= factor;
+        self.set(self.activity);
+    }
+
+    /// A broken row grows dearer by the share `rise`, and one that holds cheaper by the share `fall`.
+    pub fn adapt(&mut self, rise: f64, fall: f64) {
+        if self.is_broken() {
+            if self.centre < f64::MAX {
+                self.multiplier += (rise * self.weight).copysign(self.activity - self.centre);
+            }
+            let growth = rise * self.weight.min((self.weight * self.knee).sqrt());
+            self.weight = (self.weight + growth).min(HEAVIEST * self.natural_weight);
+        } else {
+            self.weight = (self.weight * (1.0 - fall)).max(LIGHTEST * self.natural_weight);
+        }
+        let strongest = self.weight + STRONGEST_PULL * self.natural_weight;
+        self.multiplier = self.multiplier.clamp(-strongest, strongest);
+        self.set(self.activity);
+    }
+}

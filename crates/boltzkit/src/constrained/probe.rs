@@ -1,0 +1,45 @@
+//! The sizes of the objective's changes, which set the temperatures and the first weights.
+
+use rand::RngExt;
+
+use super::tables::Tables;
+use crate::Stream;
+
+/// The first temperature as a share of a typical step's cost, and the last as a share of a cheap one's.
+/// Rows cancel most of a cost, so what decides between good points is far smaller than it.
+const HOT_SHARE: f64 = 0.2;
+const COLD_SHARE: f64 = 0.01;
+
+pub(super) struct Scales {
+    /// The energy's change in a typical step.
+    pub typical: f64,
+    pub hot: f64,
+    pub cold: f64,
+}
+
+pub(super) fn random_point(tables: &Tables, random: &mut Stream) -> Vec<i64> {
+    tables.model.bounds.iter().map(|bounds| random.random_range(bounds.clone())).collect()
+}
+
+pub(super) fn scales(tables: &Tables, random: &mut Stream) -> Scales {
+    let point = random_point(tables, random);
+    let (mut slopes, mut terms) = (Vec::new(), Vec::new());
+    for variable in tables.free.iter().map(|&variable| variable as usize) {
+        let ((linear, square), couplings) = (tables.costs[variable], tables.couplings.of(variable));
+        let pull: f64 = couplings.iter().map(|&(other, factor)| factor * point[other as usize] as f64).sum();
+        let middle = (2 * point[variable]
+            + if point[variable] as f64 == tables.bounds[variable].1 { -1 } else { 1 })
+            as f64;
+        slopes.push((linear + pull + square * middle).abs());
+        terms.extend(couplings.iter().map(|pair| pair.1).chain([linear, square]).map(f64::abs));
+    }
+    let quantile = |sizes: &mut Vec<f64>, share: f64| {
+        sizes.retain(|&size| size > 0.0);
+        let rank = (sizes.len() as f64 * share) as usize;
+        (!sizes.is_empty()).then(|| *sizes.select_nth_unstable_by(rank, f64::total_cmp).1)
+    };
+    let small = quantile(&mut terms, 0.1).unwrap_or(1.0);
+    let typical = quantile(&mut slopes, 0.75).unwrap_or(small);
+    let cold = (COLD_SHARE * quantile(&mut slopes, 0.1).unwrap_or(small)).min(HOT_SHARE * small);
+    Scales { typical, hot: (HOT_SHARE * typical).max(cold), cold }
+}

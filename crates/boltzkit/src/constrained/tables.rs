@@ -1,0 +1,149 @@
+//! A model laid out for the walk: by column, minimised, and with the limits that the walk aims for.
+
+use std::ops::Range;
+
+use super::model::TOLERANCE;
+use super::{Model, Row};
+
+/// Lists laid end to end.
+pub(super) struct Lists<T> {
+    starts: Vec<usize>,
+    pub items: Vec<T>,
+}
+
+impl<T: Copy + Default> Lists<T> {
+    /// Each item goes to the list that it names, in order.
+    fn gather<I: Iterator<Item = (usize, T)>>(lists: usize, items: impl Fn() -> I) -> Self {
+        let mut starts = vec![0; lists + 1];
+        items().for_each(|(list, _)| starts[list + 1] += 1);
+        (0..lists).for_each(|list| starts[list + 1] += starts[list]);
+        let (mut next, mut gathered) = (starts.clone(), vec![T::default(); starts[lists]]);
+        items().for_each(|(list, item)| {
+            gathered[next[list]] = item;
+            next[list] += 1;
+        });
+        Self { starts, items: gathered }
+    }
+
+    #[inline(always)]
+    pub fn span(&self, list: usize) -> Range<usize> {
+        self.starts[list]..self.starts[list + 1]
+    }
+
+    #[inline(always)]
+    pub fn of(&self, list: usize) -> &[T] {
+        &self.items[self.span(list)]
+    }
+}
+
+/// A variable's place in a row.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Entry {
+    pub row: u32,
+    pub variable: u32,
+    pub factor: f64,
+}
+
+pub(super) struct Tables<'a> {
+    pub model: &'a Model,
+    pub bounds: Vec<(f64, f64)>,
+    /// The variables that are not fixed.
+    pub free: Vec<u32>,
+    /// The energy's coefficients of each variable and of its square.
+    pub costs: Vec<(f64, f64)>,
+    /// The energy's products, under each of their two variables, in order of the other.
+    pub couplings: Lists<(u32, f64)>,
+    /// Each free variable's entries, in order of row.
+    pub columns: Lists<Entry>,
+    /// For each entry, the products that its variable has in its row. It is empty if no row has any.
+    pub products: Lists<(u32, f64)>,
+    /// Each row's entries, as indices into the columns, in order of variable.
+    pub members: Lists<u32>,
+}
+
+/// Each product under both of its variables, and each square once.
+fn both_ways(products: &[(usize, usize, f64)]) -> impl Iterator<Item = (usize, (u32, f64))> + '_ {
+    let pair = |&(i, j, factor): &(usize, usize, f64)| {
+        [(i, (j as u32, factor)), (j, (i as u32, factor))].into_iter().take(if i == j { 1 } else { 2 })
+    };
+    products.iter().flat_map(pair)
+}
+
+impl<'a> Tables<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let (size, sign) = (model.bounds.len(), model.sense.apply(1.0));
+        let bounds: Vec<_> =
+            model.bounds.iter().map(|range| (*range.start() as f64, *range.end() as f64)).collect();
+        let is_free = |variable: usize| bounds[variable].0 < bounds[variable].1;
+        let mut costs = vec![(0.0, 0.0); size];
+        model.objective.linear.iter().for_each(|&(i, factor)| costs[i].0 = sign * factor);
+        let squares = model.objective.quadratic.iter().filter(|term| term.0 == term.1);
+        squares.for_each(|&(i, _, factor)| costs[i].1 = sign * factor);
+        let couplings = Lists::gather(size, || {
+            let pairs = both_ways(&model.objective.quadratic).filter(|&(i, (j, _))| i != j as usize);
+            pairs.map(|(i, (j, factor))| (i, (j, sign * factor)))
+        });
+        let rows = || model.rows.iter().zip(0u32..);
+        let columns = Lists::gather(size, || {
+            let entries = rows().flat_map(|(row, index)| entries(row, index));
+            entries.map(|entry| (entry.variable as usize, entry)).filter(|pair| is_free(pair.0))
+        });
+        let entry_of = |variable: usize, row: u32| {
+            columns.span(variable).start + columns.of(variable).partition_point(|entry| entry.row < row)
+        };
+        let is_curved = model.rows.iter().any(|row| !row.expression.quadratic.is_empty());
+        let products = Lists::gather(if is_curved { columns.items.len() } else { 0 }, || {
+            let all = rows()
+                .flat_map(|(row, index)| both_ways(&row.expression.quadratic).zip(std::iter::repeat(index)));
+            all.filter(|((i, _), _)| is_free(*i)).map(|((i, product), row)| (entry_of(i, row), product))
+        });
+        let members = Lists::gather(model.rows.len(), || {
+            columns.items.iter().map(|entry| entry.row as usize).zip(0u32..)
+        });
+        let free = (0..size as u32).filter(|&variable| is_free(variable as usize)).collect();
+        Self { model, bounds, free, costs, couplings, columns, products, members }
+    }
+
+    /// The energy's coefficient of the product of two different variables.
+    #[inline]
+    pub fn coupling(&self, first: usize, second: u32) -> f64 {
+        let list = self.couplings.of(first);
+        list.binary_search_by_key(&second, |pair| pair.0).map_or(0.0, |at| list[at].1)
+    }
+
+    /// A variable's entry in `row`, if it has one.
+    #[inline]
+    pub fn entry(&self, variable: usize, row: usize) -> Option<u32> {
+        let column = self.columns.of(variable);
+        let is_in_place = column.get(row).is_some_and(|entry| entry.row as usize == row);
+        let at = if is_in_place {
+            row
+        } else {
+            column.binary_search_by_key(&row, |entry| entry.row as usize).ok()?
+        };
+        Some((self.columns.span(variable).start + at) as u32)
+    }
+
+    /// The terms that trying each variable once reads.
+    pub fn pass_work(&self) -> u64 {
+        (4 * self.free.len() + self.columns.items.len() + self.products.items.len()) as u64
+    }
+}
+
+fn entries(row: &Row, index: u32) -> Vec<Entry> {
+    let in_products = both_ways(&row.expression.quadratic).map(|(variable, _)| (variable, 0.0));
+    let mut terms: Vec<_> = row.expression.linear.iter().copied().chain(in_products).collect();
+    terms.sort_by_key(|term| term.0);
+    terms.dedup_by_key(|term| term.0);
+    terms.iter().map(|&(variable, factor)| Entry { row: index, variable: variable as u32, factor }).collect()
+}
+
+/// The limits within which a running sum passes the fresh check too.
+pub(super) fn aimed_limits(row: &Row) -> (f64, f64) {
+    if row.is_whole {
+        return (row.low.ceil(), row.high.floor());
+    }
+    let smallest = row.smallest();
+    let margin = |limit: f64| 0.5 * TOLERANCE * limit.abs().max(smallest);
+    (row.low - margin(row.low), row.high + margin(row.high))
+}

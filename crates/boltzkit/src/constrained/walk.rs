@@ -1,0 +1,238 @@
+//! One annealed walk, as the driver sees it.
+
+use rand::RngExt;
+
+use super::Answer;
+use super::moves::{Reach, below};
+use super::state::State;
+use super::tables::Tables;
+use crate::driver::{Observation, System, accepts};
+use crate::permutation::Leg;
+use crate::{Stage, Stop, Stream};
+
+/// The nominal cycles that reading one term takes.
+const CYCLES_PER_TERM: u64 = 8;
+/// A sweep's chains read this many times the terms that its single steps do.
+const CHAIN_SHARE: u64 = 2;
+/// A large model that is short of time needs sweeps more than chains. Past `SMALL_WORK` terms, its
+/// chains get one share for each `SWEEPS_FOR_CHAINS` sweeps of a cooling.
+const SMALL_WORK: u64 = 100_000;
+const SWEEPS_FOR_CHAINS: u64 = 1000;
+const CHAINS_BETWEEN_LOOKS: usize = 1024;
+/// Powers of two, so that the weights come back exactly.
+const LANDING: [f64; 4] = [2.0, 8.0, 1024.0, 1024.0];
+/// A variable is lively for this many sweeps after it moves. Most variables of a cold model are
+/// settled, so this share of the chains starts among the lively ones, and then of those stays there.
+const LIVELY_SWEEPS: u64 = 50;
+const LIVELY_SHARE: f64 = 0.85;
+/// A chain weighs up to 2⁵ candidates for each step, and has up to 6 steps.
+const BREADTHS: usize = 6;
+const MOST_PAIRS_OF_STEPS: usize = 3;
+/// The share by which a broken row's weight rises in a sweep. A short cooling has to learn faster:
+/// its rises add up to at least `RISE_PER_COOLING`.
+const RISES: (f64, f64) = (0.05, 0.5);
+const RISE_PER_COOLING: f64 = 50.0;
+/// Between feasible points, weights fall at the rate that balances this many broken rows, or this
+/// share of the rows if that is fewer. The rate halves once the rises add up to `PATIENCE`.
+const TOLERATED_ROWS: f64 = 4.0;
+const TOLERATED_SHARE: f64 = 0.2;
+const PATIENCE: f64 = 10.0;
+/// The most that the rate is divided by. Old weights must fade, or the walk stiffens for good.
+const SLOWEST_FALL: f64 = 8.0;
+
+pub(super) fn sweep_cost(tables: &Tables) -> u64 {
+    (1 + CHAIN_SHARE) * CYCLES_PER_TERM * tables.pass_work()
+}
+
+pub(super) struct Walk<'a> {
+    state: State<'a>,
+    leg: Leg<'a, Answer>,
+    random: Stream,
+    rise: f64,
+    /// The terms that a sweep's chains read.
+    chain_work: u64,
+    /// The sum of the rises since a sweep last ended feasible.
+    strain: f64,
+    /// The lowest feasible point by the running sums, and the variables that have moved since.
+    record: Vec<i64>,
+    record_energy: f64,
+    moved: Vec<u32>,
+    has_moved: Vec<bool>,
+    /// The variables that moved lately, and the sweep in which each last did.
+    lively: Vec<u32>,
+    moved_in: Vec<u64>,
+    sweeps: u64,
+    pub best: Answer,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(state: State<'a>, leg: Leg<'a, Answer>, sweeps_per_cooling: u64) -> Self {
+        let best = state.tables.model.answer(state.point());
+        let (size, pass) = (best.values.len(), state.tables.pass_work());
+        Self {
+            random: leg.seed.stream(),
+            rise: (RISE_PER_COOLING / sweeps_per_cooling as f64).clamp(RISES.0, RISES.1),
+            chain_work: (CHAIN_SHARE * pass)
+                .min(SMALL_WORK.max(pass.saturating_mul(sweeps_per_cooling) / SWEEPS_FOR_CHAINS)),
+            strain: 0.0,
+            record: best.values.clone(),
+            record_energy: if best.feasible { best.energy } else { f64::INFINITY },
+            moved: Vec::new(),
+            has_moved: vec![false; size],
+            lively: Vec::new(),
+            moved_in: vec![0; size],
+            sweeps: 0,
+            state,
+            leg,
+            best,
+        }
+    }
+
+    /// Keeps the steps on trial, and notes the point if it is the best yet.
+    fn keep(&mut self) {
+        self.state.keep(|variable| {
+            if !std::mem::replace(&mut self.has_moved[variable], true) {
+                self.moved.push(variable as u32);
+            }
+            if std::mem::replace(&mut self.moved_in[variable], self.sweeps) == 0 {
+                self.lively.push(variable as u32);
+            }
+        });
+        if self.state.broken == 0 && self.state.energy < self.record_energy {
+            self.record_energy = self.state.energy;
+            for variable in self.moved.drain(..).map(|variable| variable as usize) {
+                (self.record[variable], self.has_moved[variable]) =
+                    (self.state.values[variable] as i64, false);
+            }
+        }
+    }
+
+    /// Tries a step of each variable and then some chains, and returns the share of moves that were kept.
+    fn sweep(&mut self, stage: Stage) -> f64 {
+        self.sweeps += 1;
+        let (mut kept, mut tried) = (self.try_steps(stage.temperature), self.state.tables.free.len());
+        let until = self.state.work + self.chain_work;
+        while self.state.work < until && !self.state.gauges.is_empty() {
+            kept += u32::from(self.try_chain(stage.temperature));
+            tried += 1;
+            if tried % CHAINS_BETWEEN_LOOKS == 0 && self.leg.halted().is_some() {
+                break;
+            }
+        }
+        self.adapt(stage);
+        f64::from(kept) / tried as f64
+    }
+
+    fn try_steps(&mut self, temperature: f64) -> u32 {
+        let (free, mut kept) = (&self.state.tables.free, 0);
+        let (before, after) = free.split_at(below(free.len(), &mut self.random));
+        for &variable in after.iter().chain(before) {
+            let step = self.state.random_step(variable as usize, &mut self.random);
+            let price = self.state.price(step);
+            // Taking every free step in a fixed order would only go round in circles.
+            if accepts(price, temperature, &mut self.random) && (price != 0.0 || self.random.random()) {
+                self.state.attempt(step);
+                self.keep();
+                kept += 1;
+            }
+        }
+        kept
+    }
+
+    /// Ends a cooling with descents under ever stiffer rows, since with many rows some are always broken.
+    fn land(&mut self) {
+        for stiffness in LANDING {
+            if self.leg.halted().is_none() {
+                self.state.gauges.iter_mut().for_each(|gauge| gauge.scale(stiffness));
+                self.try_steps(0.0);
+                self.state.gauges.iter_mut().for_each(|gauge| gauge.scale(1.0 / stiffness));
+            }
+        }
+    }
+
+    fn try_chain(&mut self, temperature: f64) -> bool {
+        let Self { state, random, lively, .. } = self;
+        let is_lively = !lively.is_empty() && random.random::<f64>() < LIVELY_SHARE;
+        let pool = if is_lively { &*lively } else { &state.tables.free };
+        let first = state.random_step(pool[below(pool.len(), random)] as usize, random);
+        let breadth = 1 << below(BREADTHS, random);
+        let length = 2 + 2 * below(MOST_PAIRS_OF_STEPS, random);
+        let favoured = if is_lively && random.random::<f64>() < LIVELY_SHARE { &lively[..] } else { &[] };
+        let allowance = -temperature * libm::log(1.0 - random.random::<f64>());
+        state.work += 16;
+        let is_kept = state.chain(first, Reach { length, breadth, favoured }, allowance, random);
+        if is_kept {
+            self.keep()
+        } else {
+            self.state.undo()
+        }
+        is_kept
+    }
+
+    /// Weights rise while their rows are broken and fall while all hold, so the walk keeps
+    /// crossing the edge of the feasible region, where the best points lie.
+    fn adapt(&mut self, stage: Stage) {
+        let is_late = stage.progress > 0.5 && self.record_energy == f64::INFINITY;
+        let rise = if is_late { (3.0 * self.rise).min(RISES.1) } else { self.rise };
+        self.strain = if self.state.broken == 0 { 0.0 } else { self.strain + rise };
+        let tolerated = (TOLERATED_ROWS / self.state.gauges.len() as f64).min(TOLERATED_SHARE);
+        let fall = rise
+            * if self.state.broken == 0 {
+                0.5
+            } else {
+                tolerated / (1.0 + self.strain / PATIENCE).min(SLOWEST_FALL)
+            };
+        self.state.gauges.iter_mut().for_each(|gauge| gauge.adapt(rise, fall));
+        self.lively.retain(|&variable| {
+            let moved_in = &mut self.moved_in[variable as usize];
+            *moved_in *= u64::from(self.sweeps - *moved_in < LIVELY_SWEEPS);
+            *moved_in > 0
+        });
+    }
+}
+
+impl System for Walk<'_> {
+    fn sweep_cost(&self) -> u64 {
+        sweep_cost(self.state.tables)
+    }
+
+    fn advance(&mut self, stage: Stage, sweeps: u64) {
+        (0..sweeps).for_each(|_| _ = self.sweep(stage));
+        self.leg.count(sweeps);
+    }
+
+    fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
+        let acceptance = self.sweep(stage);
+        if stage.progress == 1.0 && stage.temperature == 0.0 {
+            self.land();
+        }
+        self.leg.count(1);
+        self.state.refresh();
+        let (model, before) = (self.state.tables.model, self.best.rank());
+        let record = (self.record != self.best.values).then(|| self.record.clone());
+        let current = (!self.best.feasible).then(|| self.state.point());
+        for answer in record.into_iter().chain(current).map(|values| model.answer(values)) {
+            if answer.rank() < self.best.rank() {
+                self.best = answer;
+            }
+        }
+        self.record_energy = if self.best.feasible { self.best.energy } else { f64::INFINITY };
+        let observation = self.leg.observe(stage, sweep, self.state.energy, acceptance, &self.best);
+        Observation { improved: self.best.rank() < before, ..observation }
+    }
+
+    /// The weights are kept, since they describe the model more than the point.
+    fn restart(&mut self) {
+        for &variable in &self.state.tables.free {
+            if self.random.random() {
+                let step = self.state.random_step(variable as usize, &mut self.random);
+                self.state.attempt(step);
+                self.keep();
+            }
+        }
+    }
+
+    fn halted(&self) -> Option<Stop> {
+        self.leg.halted()
+    }
+}

@@ -1,0 +1,83 @@
+//! A constraint as text: one comparison, or a chain such as `1 <= x + y <= 2`.
+
+use super::expand::Expander;
+use super::fault::{Fault, Parsed};
+use super::operation::Operation;
+use super::parser::{Definition, Expression, Kind, Level, Parser};
+use super::tape::Tape;
+use crate::minimize::Constraint;
+use crate::{Names, limits};
+
+/// Limits on one side, or on the difference of two sides if neither is a number.
+#[derive(Debug, Clone)]
+pub(super) struct Comparison {
+    pub constraint: Constraint,
+    pub side: Tape,
+    pub subtracted: Option<Tape>,
+}
+
+/// The first side, and each further one after its relation.
+fn sides(text: &str) -> Parsed<(Expression, Vec<(Operation, Expression)>)> {
+    let mut parser = Parser::new(text)?;
+    let whole = parser.expression()?;
+    let (first, mut rest) = match whole.kind {
+        Kind::Chain(Level::Comparison, first, rest) => (*first, rest),
+        _ => (whole, Vec::new()),
+    };
+    if rest.is_empty() && parser.takes("=") {
+        rest.push((Operation::Equal, parser.expression()?));
+    }
+    parser.end()?;
+    if rest.is_empty() {
+        return Err(Fault::new(
+            parser.at(),
+            "a constraint compares two sides; add `<=`, `>=` or `==` and a limit",
+        ));
+    }
+    if rest.len() > limits::FUNCTION_CONSTRAINTS {
+        return Err(Fault::new(
+            0,
+            format_args!("this has over {} comparisons", limits::FUNCTION_CONSTRAINTS),
+        ));
+    }
+    Ok((first, rest))
+}
+
+/// `definitions` are the formula's own, which are known to be sound.
+pub(super) fn compile(text: &str, names: &Names, definitions: &[Definition]) -> Parsed<Vec<Comparison>> {
+    let side = |expression: &Expression| {
+        let mut expander = Expander::new(names);
+        definitions.iter().try_for_each(|definition| expander.define(definition))?;
+        // A fault inside one of the formula's functions has its place in the formula's text, not here.
+        let placed = |fault: Fault| fault.within(text, expression.at);
+        let value = expander.value(expression).map_err(placed)?;
+        let number = if let super::graph::Value::Known(number) = value { Some(number) } else { None };
+        Ok((expander.graph.finish(value), number.filter(|number| number.is_finite())))
+    };
+    let (first, rest) = sides(text)?;
+    let (mut left, mut comparisons) = (side(&first)?, Vec::new());
+    for (position, (relation, expression)) in rest.iter().enumerate() {
+        let (below, above) = match relation {
+            Operation::AtMost => (f64::INFINITY, 0.0),
+            Operation::AtLeast => (0.0, f64::INFINITY),
+            Operation::Equal => (0.0, 0.0),
+            _ => {
+                let problem = "`<`, `>` and `!=` leave out their edge, where the best point would be; use `<=`, `>=` or `==`";
+                return Err(Fault::new(expression.at, problem));
+            }
+        };
+        let right = side(expression)?;
+        let (low, high, side, subtracted) = match (left.1, right.1) {
+            (_, Some(limit)) => (limit - below, limit + above, left.0, None),
+            (Some(limit), None) => (limit - above, limit + below, right.0.clone(), None),
+            (None, None) => (0.0 - below, above, left.0, Some(right.0.clone())),
+        };
+        let mut name = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        if rest.len() > 1 {
+            name += &format!(" (part {})", position + 1);
+        }
+        comparisons.push(Comparison { constraint: Constraint { name, low, high }, side, subtracted });
+        left = right;
+    }
+    Ok(comparisons)
+}
