@@ -17,6 +17,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod constrained;
 mod data;
 mod error;
 mod format;
@@ -44,7 +45,7 @@ pub use model::{Model, ModelFormat, parse_model, read_model};
 pub use output::{check_output, write_atomic};
 pub use permutation::order::{read_assignment, read_tour};
 pub use permutation::write::{assignments_csv, qaplib_solution, tours_csv, tsplib_tour};
-pub use point::{parse_point, point_csv, read_point, read_text};
+pub use point::{parse_point, point_csv, points_csv, read_integers, read_point, read_text};
 pub use read::{parse_network, read_network};
 pub use solution::{answers_csv, read_solution, states_csv};
 pub use table::delimited::{encode as csv_bytes, guard as csv_cell};

@@ -7,6 +7,7 @@ use boltzkit::Network;
 use boltzkit::assignment::Layout;
 use boltzkit::tour::Cities;
 
+use crate::constrained::{lp, mps};
 use crate::error::{Error, Fault, Parsed, Result, quoted};
 use crate::format::{Container, Format, ending};
 use crate::formats::tabular;
@@ -23,11 +24,13 @@ pub enum Model {
     Tour(Cities),
     /// A quadratic assignment.
     Assignment(Layout),
+    /// Integer variables with an objective and constraints.
+    Constrained(boltzkit::constrained::Model),
 }
 
 /// A [`Format`] that may also name a problem that is not a network. The default leaves it to the file.
 ///
-/// Its further words are `tsplib`, `qaplib`, `places` (a table of coordinates) and `distances` (a
+/// Its further words are `lp`, `mps`, `tsplib`, `qaplib`, `places` (a table of coordinates) and `distances` (a
 /// matrix). The last two may be joined by `csv`, `xlsx` or `npy`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct ModelFormat {
@@ -41,9 +44,12 @@ enum Kind {
     Qaplib,
     Places,
     Distances,
+    Lp,
+    Mps,
 }
 
-const CHOICES: &str = "tours and assignments are tsplib, places, distances or qaplib";
+const CHOICES: &str =
+    "tours and assignments are tsplib, places, distances or qaplib; constrained models are lp or mps";
 
 impl Kind {
     fn named(word: &str) -> Option<Self> {
@@ -52,6 +58,8 @@ impl Kind {
             "qaplib" | "qap" => Self::Qaplib,
             "places" => Self::Places,
             "distances" | "distance" => Self::Distances,
+            "lp" => Self::Lp,
+            "mps" | "qps" => Self::Mps,
             _ => return None,
         })
     }
@@ -71,7 +79,7 @@ impl FromStr for ModelFormat {
         let kind = own.first().and_then(|word| Kind::named(word));
         let agrees = match kind {
             None => true,
-            Some(Kind::Tsplib | Kind::Qaplib) => others.is_empty(),
+            Some(Kind::Tsplib | Kind::Qaplib | Kind::Lp | Kind::Mps) => others.is_empty(),
             Some(_) => {
                 let is_edges = rest.layout == Some(crate::format::Layout::Edges);
                 rest.meaning.is_none() && !is_edges && rest.container.is_none_or(Container::is_table)
@@ -120,9 +128,9 @@ fn recognised(name: &str, bytes: &[u8], ModelFormat { kind, rest }: &ModelFormat
         _ if table.is_empty() => Err(Fault::new("the table is empty; check that it was saved")),
         Some(Kind::Distances) => distances::read(table).map(Model::Tour),
         Some(Kind::Places) => places::read(table).map(Model::Tour),
-        Some(_) => {
-            Err(Fault::new("TSPLIB and QAPLIB files are text, and this is a table; leave --format out"))
-        }
+        Some(_) => Err(Fault::new(
+            "TSPLIB, QAPLIB, LP and MPS files are text, and this is a table; leave --format out",
+        )),
         None if places::has_headings(table) => places::read(table).map(Model::Tour),
         None => tabular::read(table, rest).map(Model::Network),
     };
@@ -132,6 +140,8 @@ fn recognised(name: &str, bytes: &[u8], ModelFormat { kind, rest }: &ModelFormat
     let text = input::decode(bytes);
     let ending = ending(name);
     let by_content = || match () {
+        () if container.is_none() && lp::is_recognised(&text) => Some(Kind::Lp),
+        () if container.is_none() && mps::is_recognised(&text) => Some(Kind::Mps),
         () if tsplib::is_recognised(&text) => Some(Kind::Tsplib),
         () if container.is_none() && qaplib::is_recognised(&text, ending == "dat") => Some(Kind::Qaplib),
         () => None,
@@ -140,6 +150,8 @@ fn recognised(name: &str, bytes: &[u8], ModelFormat { kind, rest }: &ModelFormat
         _ if text.trim_start().is_empty() => Ok(None),
         Some(Kind::Tsplib) => Ok(Some(Model::Tour(tsplib::read(&text)?))),
         Some(Kind::Qaplib) => Ok(Some(Model::Assignment(qaplib::read(&text)?))),
+        Some(Kind::Lp) => Ok(Some(Model::Constrained(lp::read(&text)?))),
+        Some(Kind::Mps) => Ok(Some(Model::Constrained(mps::read(&text)?))),
         Some(_) => from_table(&delimited::read(&text)?).map(Some),
         None if places::may_have_headings(&text) => match delimited::read(&text) {
             Ok(table) if places::has_headings(&table) => from_table(&table).map(Some),

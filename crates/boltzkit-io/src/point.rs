@@ -29,6 +29,16 @@ pub fn read_point(path: &Path, names: &Names) -> Result<Vec<f64>> {
     parse(bytes).and_then(|given| assign(&given, names)).map_err(|fault| fault.in_file(&name))
 }
 
+/// Like [`read_point`], for whole numbers. A value within 1e-6 of one, as solvers write them, is rounded.
+pub fn read_integers(path: &Path, names: &Names) -> Result<Vec<i64>> {
+    let point = read_point(path, names)?;
+    let Some(index) = point.iter().position(|value| (value - value.round()).abs() > 1e-6) else {
+        return Ok(point.iter().map(|value| value.round() as i64).collect());
+    };
+    let problem = format!("{} cannot be {}; give a whole number", quoted(&names.get(index)), point[index]);
+    Err(Fault::new(problem).in_file(&path.display().to_string()))
+}
+
 /// Like [`read_point`], for a point that is typed as `x=1,y=-2.5` or `1,-2.5`. Errors call it `label`.
 ///
 /// ```
@@ -59,6 +69,17 @@ pub fn point_csv(names: &Names, values: &[f64]) -> Vec<u8> {
         .zip(values)
         .for_each(|(name, value)| push(&mut text, format_args!("{},{value:?}\n", guard(&name))));
     delimited::encode(text)
+}
+
+/// A CSV table of points of whole numbers, with the columns `variable,value`, and then `value_2` and so on.
+pub fn points_csv(names: &Names, points: &[&[i64]]) -> Vec<u8> {
+    let mut text = String::from("variable,value");
+    (2..=points.len()).for_each(|number| push(&mut text, format_args!(",value_{number}")));
+    for (index, name) in names.iter().enumerate() {
+        push(&mut text, format_args!("\n{}", guard(&name)));
+        points.iter().for_each(|point| push(&mut text, format_args!(",{}", point[index])));
+    }
+    delimited::encode(text + "\n")
 }
 
 fn parse(bytes: Vec<u8>) -> Parsed<Vec<Given>> {

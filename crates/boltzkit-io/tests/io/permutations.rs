@@ -232,7 +232,7 @@ fn published_tours_and_assignments_have_their_best_known_values() {
                 _ if !solution.exists() => continue,
                 Model::Tour(cities) => cities.length(&read_tour(&solution, &cities).unwrap()),
                 Model::Assignment(layout) => layout.cost(&read_assignment(&solution, &layout).unwrap()),
-                Model::Network(_) => panic!("{file} was read as a network"),
+                _ => panic!("{file} was read as another kind"),
             };
             assert_eq!(objective.ok(), row.number(3).unwrap(), "{file}");
             checked += 1;

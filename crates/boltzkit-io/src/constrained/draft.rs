@@ -1,0 +1,104 @@
+//! A model while it is read. Both formats name variables first, and say what they are later.
+
+use std::collections::HashMap;
+
+use boltzkit::Sense;
+use boltzkit::constrained::{Expression, Model, ModelBuilder};
+
+use crate::error::{Fault, Parsed, quoted};
+
+/// Solvers write a limit of this size or more for no limit.
+const INFINITE: f64 = 1e20;
+
+pub(super) struct Column<'a> {
+    name: &'a str,
+    /// Where it first occurs.
+    line: usize,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    pub is_integer: bool,
+    pub is_binary: bool,
+}
+
+pub(super) struct Constraint<'a> {
+    pub name: &'a str,
+    pub expression: Expression,
+    pub low: f64,
+    pub high: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Draft<'a> {
+    indices: HashMap<&'a str, usize>,
+    pub columns: Vec<Column<'a>>,
+    pub sense: Sense,
+    pub objective: Expression,
+    pub constraints: Vec<Constraint<'a>>,
+}
+
+/// The refusal of a kind of thing that a model cannot hold.
+pub(super) fn unsupported(line: usize, things: &str) -> Fault {
+    Fault::at(
+        line,
+        format!(
+            "{things} are not supported; restate them with integer variables and plain constraints, or use an exact solver"
+        ),
+    )
+}
+
+/// Lines that end in LF, CRLF or a lone CR, numbered from 1.
+pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
+fn limit(value: f64) -> f64 {
+    if value.abs() >= INFINITE { f64::INFINITY.copysign(value) } else { value }
+}
+
+impl<'a> Draft<'a> {
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.indices.get(name).copied()
+    }
+
+    /// The index of a variable, which is added if it is new.
+    pub fn column(&mut self, name: &'a str, line: usize) -> usize {
+        *self.indices.entry(name).or_insert_with(|| {
+            self.columns.push(Column {
+                name,
+                line,
+                low: None,
+                high: None,
+                is_integer: false,
+                is_binary: false,
+            });
+            self.columns.len() - 1
+        })
+    }
+
+    /// `remedy` says how this format declares an integer.
+    pub fn finish(self, remedy: &str) -> Parsed<Model> {
+        if self.columns.is_empty() {
+            return Err(Fault::new("the model has no variables; check that the file is whole"));
+        }
+        let mut builder = ModelBuilder::default();
+        for Column { name, line, low, high, is_integer, is_binary } in self.columns {
+            let (low, high) = (low.map_or(0.0, limit), high.map_or(f64::INFINITY, limit));
+            if !(is_integer || is_binary || (low == high && low.fract() == 0.0)) {
+                let name = quoted(name);
+                return Err(Fault::at(
+                    line,
+                    format!(
+                        "{name} is continuous, and only binary and integer variables are supported; {remedy}, or use an exact solver"
+                    ),
+                ));
+            }
+            let (low, high) = if is_binary { (low.max(0.0), high.min(1.0)) } else { (low, high) };
+            builder.integer(name, low, high);
+        }
+        builder.objective(self.sense, self.objective);
+        for Constraint { name, expression, low, high } in self.constraints {
+            builder.between(name, expression, limit(low), limit(high));
+        }
+        Ok(builder.build()?)
+    }
+}
