@@ -2,14 +2,16 @@
 
 use std::str::FromStr;
 
-use boltzkit::Network;
+use boltzkit::{Names, Network};
 
 use crate::failure::{Failure, Result};
+
+const NOT_A_VALUE: &str = "the value must be 0 or 1, or -1 or 1 for a spin, or a whole number for an integer";
 
 #[derive(Debug, Clone)]
 pub struct Clamp {
     name: String,
-    value: i8,
+    value: i64,
 }
 
 impl FromStr for Clamp {
@@ -18,7 +20,7 @@ impl FromStr for Clamp {
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
         // A name may hold `=`, and a value cannot.
         let (name, value) = text.rsplit_once('=').ok_or("write it as NAME=VALUE, such as 3=1")?;
-        let value = value.trim().parse().map_err(|_| "the value must be 0 or 1, or -1 or 1 for a spin")?;
+        let value = value.trim().parse().map_err(|_| NOT_A_VALUE)?;
         Ok(Self { name: name.trim().to_owned(), value })
     }
 }
@@ -26,8 +28,15 @@ impl FromStr for Clamp {
 impl Clamp {
     /// The variable's index and its value, which the library checks.
     pub fn resolve(&self, network: &Network) -> Result<(usize, i8)> {
-        let Self { name, value } = self;
-        let refuse = |error| Failure::option("clamp", format_args!("{name}={value}: {error}"));
-        Ok((network.names().index_of(name).map_err(refuse)?, *value))
+        let (index, value) = self.resolve_in(network.names())?;
+        Ok((index, value.try_into().map_err(|_| self.refusal(NOT_A_VALUE))?))
+    }
+
+    pub fn resolve_in(&self, names: &Names) -> Result<(usize, i64)> {
+        Ok((names.index_of(&self.name).map_err(|error| self.refusal(error))?, self.value))
+    }
+
+    pub fn refusal(&self, problem: impl std::fmt::Display) -> Failure {
+        Failure::option("clamp", format_args!("{}={}: {problem}", self.name, self.value))
     }
 }

@@ -14,7 +14,7 @@ use clap::{CommandFactory, Parser};
 
 use commands::{Ending, analyze, convert, evaluate, learn, minimize, sample, solve};
 
-/// Simulated annealing for Max-Cut, QUBO and Ising models, tours and assignments
+/// Simulated annealing for Max-Cut, QUBO and Ising models, constrained models, tours and assignments
 #[derive(Parser)]
 #[command(name = "boltzkit", version, max_term_width = 110)]
 #[command(after_help = "Example:\n  boltzkit solve examples/friends.csv")]
@@ -43,6 +43,7 @@ enum Command {
 }
 
 const BAD_INPUT: u8 = 2;
+const INFEASIBLE: u8 = 3;
 /// What a shell reports for a process that SIGINT ended.
 const INTERRUPTED: u8 = 130;
 
@@ -68,6 +69,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     };
     match ending {
         Ok(Ending::Finished) => 0,
+        Ok(Ending::Infeasible) => INFEASIBLE,
         Ok(Ending::Interrupted) => INTERRUPTED,
         Err(failure) => {
             output::remark("error", failure);

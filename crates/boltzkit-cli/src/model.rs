@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use boltzkit::tour::{Cities, Route};
-use boltzkit::{Network, Sense};
+use boltzkit::{Network, Sense, constrained};
 use boltzkit_io::{Model, ModelFormat};
 
 use crate::failure::{Failure, Result};
@@ -14,7 +14,7 @@ pub struct ModelFile {
     /// The model, gzipped or not; `-` is standard input
     #[arg(value_name = "FILE")]
     pub path: PathBuf,
-    /// What the file holds (maxcut, qubo, ising, distances, places) or its format's name; by default found from the file
+    /// What the file holds (maxcut, qubo, ising, distances, places) or its format's name (lp, mps, ..); by default found from the file
     #[arg(long, value_name = "FORMAT")]
     format: Option<ModelFormat>,
     /// Make the objective large; the default for Max-Cut
@@ -32,6 +32,7 @@ impl ModelFile {
             Model::Network(network) => return Ok(network),
             Model::Tour(_) => TOUR,
             Model::Assignment(_) => ASSIGNMENT,
+            Model::Constrained(_) => CONSTRAINED,
         };
         let problem =
             format!("holds {kind}, and this command takes only networks; use `solve` or `evaluate`");
@@ -39,15 +40,17 @@ impl ModelFile {
     }
 
     pub fn read_any(&self, route: &RouteArguments) -> Result<Model> {
+        let asked_sense =
+            self.maximize.then_some(Sense::Maximize).or(self.minimize.then_some(Sense::Minimize));
         let only_minimised = |kind| refuse_for(kind, &[("maximize", self.maximize)]);
         Ok(match boltzkit_io::read_model(&self.path, &self.format.clone().unwrap_or_default())? {
             Model::Network(network) => {
                 route.refuse_for(NETWORK)?;
-                Model::Network(match (self.maximize, self.minimize) {
-                    (true, _) => network.with_sense(Sense::Maximize),
-                    (_, true) => network.with_sense(Sense::Minimize),
-                    _ => network,
-                })
+                Model::Network(asked_sense.into_iter().fold(network, Network::with_sense))
+            }
+            Model::Constrained(model) => {
+                route.refuse_for(CONSTRAINED)?;
+                Model::Constrained(asked_sense.into_iter().fold(model, constrained::Model::with_sense))
             }
             Model::Tour(cities) => Model::Tour(only_minimised(TOUR).and_then(|()| route.apply(cities))?),
             Model::Assignment(layout) => {
@@ -104,6 +107,7 @@ impl RouteArguments {
 
 /// The kinds of model, as messages call them.
 const NETWORK: &str = "a network";
+pub const CONSTRAINED: &str = "a constrained model";
 pub const TOUR: &str = "a tour";
 pub const ASSIGNMENT: &str = "an assignment";
 

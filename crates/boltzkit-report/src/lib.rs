@@ -22,6 +22,7 @@ mod figures;
 mod page;
 mod report;
 mod results;
+mod slacks;
 mod table;
 pub mod words;
 

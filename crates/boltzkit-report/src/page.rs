@@ -39,13 +39,14 @@ pub fn fragment(report: &Report) -> String {
 <style>{STYLE}</style>
 <h1>{title}</h1>
 <div class="facts">{facts}</div>
-{command}{notes}<div class="figures">
+{command}{notes}{slacks}<div class="figures">
 {figures}</div>
 <footer>Made by boltzkit {version}</footer>
 </article>
 "#,
         title = escape(&report.title),
         facts = topics.map(|(topic, heading)| facts(report, topic, heading)).concat(),
+        slacks = crate::slacks::section(&report.slacks),
         notes = notes(&report.notes),
         figures = report.figures().iter().map(figure).collect::<String>(),
         command = report.command.as_ref().map_or(String::new(), |(line, doubts)| command(line, doubts)),

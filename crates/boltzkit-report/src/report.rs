@@ -15,6 +15,7 @@ pub struct Report {
     pub(crate) notes: Vec<String>,
     /// The command, and why it may not give the same result.
     pub(crate) command: Option<(String, Vec<String>)>,
+    pub(crate) slacks: Vec<boltzkit::constrained::Slack>,
     figures: Vec<Figure>,
 }
 
@@ -27,7 +28,14 @@ pub(crate) enum Topic {
 
 impl Report {
     pub(crate) fn new(title: &str) -> Self {
-        Self { title: title.into(), facts: Vec::new(), notes: Vec::new(), command: None, figures: Vec::new() }
+        Self {
+            title: title.into(),
+            facts: Vec::new(),
+            notes: Vec::new(),
+            command: None,
+            slacks: Vec::new(),
+            figures: Vec::new(),
+        }
     }
 
     pub(crate) fn problem(&mut self, label: &str, value: impl Display) {

@@ -3,10 +3,11 @@
 use std::fmt::{self, Display};
 
 use boltzkit::assignment::Layout;
+use boltzkit::constrained::{Model, Slack};
 use boltzkit::learn::{Data, Penalty};
 use boltzkit::minimize::Variable;
 use boltzkit::tour::{Cities, Metric, Route};
-use boltzkit::{Names, Network, Role, Sense, Values, View};
+use boltzkit::{Names, Network, Role, Sense, Stop, Values, View};
 
 /// "1 node", "2 nodes".
 pub fn count(number: usize, noun: &str) -> String {
@@ -64,6 +65,66 @@ pub fn describe_cities(cities: &Cities) -> String {
 /// An assignment problem.
 pub fn describe_layout(layout: &Layout) -> String {
     format!("Quadratic assignment, {}, minimising", count(layout.len(), "facility"))
+}
+
+/// A constrained model's variables and rows.
+pub fn describe_constrained(model: &Model) -> String {
+    let integers = model.bounds().iter().filter(|bounds| *bounds.start() < 0 || *bounds.end() > 1).count();
+    let degree = if model.objective().quadratic.is_empty() { "Linear" } else { "Quadratic" };
+    let (binaries, integers) =
+        (count(model.bounds().len() - integers, "binary variable"), count(integers, "integer"));
+    format!(
+        "{degree} objective, {binaries}, {integers}, {}, {}",
+        count(model.rows().len(), "constraint"),
+        aim(model.sense())
+    )
+}
+
+/// Whether all constraints hold.
+pub fn describe_feasibility(slacks: &[Slack]) -> String {
+    match slacks.iter().filter(|each| !each.holds).count() {
+        0 => "yes".into(),
+        broken => format!("no, {broken} of {} broken", count(slacks.len(), "constraint")),
+    }
+}
+
+/// What to say of a search that ended with `stop` and these `slacks`, if any is broken.
+pub fn describe_failure(slacks: &[Slack], stop: Stop) -> Option<String> {
+    const MOST_NAMED: usize = 5;
+    let broken: Vec<&str> = slacks.iter().filter(|each| !each.holds).map(|each| each.name.as_str()).collect();
+    let mut names = broken.chunks(MOST_NAMED).next()?.join(", ");
+    if broken.len() > MOST_NAMED {
+        names += &format!(" and {} more", broken.len() - MOST_NAMED);
+    }
+    Some(match stop {
+        Stop::Proved => format!("no point is feasible; the nearest breaks {names}"),
+        _ => format!(
+            "no feasible point was found; the nearest breaks {names}; check the constraints, or allow more time"
+        ),
+    })
+}
+
+/// What a constraint's value must be.
+pub fn describe_limits(slack: &Slack) -> String {
+    match (slack.low.map(Number), slack.high.map(Number)) {
+        (Some(low), Some(high)) if low.0 == high.0 => low.to_string(),
+        (Some(low), Some(high)) => format!("from {low} to {high}"),
+        (Some(low), None) => format!("at least {low}"),
+        (None, Some(high)) => format!("at most {high}"),
+        (None, None) => "anything".into(),
+    }
+}
+
+/// Up to `most` of the variables that are not 0, as `name=value`.
+pub fn nonzero(names: &Names, values: &[i64], most: usize) -> String {
+    let mut used = names.iter().zip(values).filter(|pair| *pair.1 != 0);
+    let pairs: Vec<_> = used.by_ref().take(most).map(|(name, value)| format!("{name}={value}")).collect();
+    match used.count() {
+        _ if pairs.is_empty() => "every variable is 0".into(),
+        0 if pairs.len() == values.len() => pairs.join(" "),
+        0 => pairs.join(" ") + "; the others are 0",
+        more => format!("{} … and {more} more that are not 0", pairs.join(" ")),
+    }
 }
 
 /// How data was read, so that a wrong guess is seen at once.

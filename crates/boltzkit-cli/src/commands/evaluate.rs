@@ -35,6 +35,7 @@ pub fn run(arguments: &Arguments) -> Result<Ending> {
         Model::Network(network) => evaluate(&network, arguments),
         Model::Tour(cities) => evaluate(&cities, arguments),
         Model::Assignment(layout) => evaluate(&layout, arguments),
+        Model::Constrained(model) => evaluate(&model, arguments),
     }
 }
 
@@ -42,13 +43,16 @@ fn evaluate(model: &impl Kind, arguments: &Arguments) -> Result<Ending> {
     let page = arguments.page.check(&[&arguments.model.path, &arguments.solution], None)?;
     let solution = model.read_solution(&arguments.solution)?;
     let objective = model.objective(&solution)?;
+    let slacks = model.slacks(&solution);
     let reported = page.save(Repeat::default(), || model.page(&solution));
     output::print(|out| {
         if arguments.json {
             return output::json(out, &model.scored(objective, &solution));
         }
         row(out, "model", model.describe())?;
-        row(out, "objective", Number(objective))
+        row(out, "objective", Number(objective))?;
+        output::write_slacks(out, &slacks)
     })?;
-    reported.map(|()| Ending::Finished)
+    reported
+        .map(|()| if slacks.iter().all(|each| each.holds) { Ending::Finished } else { Ending::Infeasible })
 }

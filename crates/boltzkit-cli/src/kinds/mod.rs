@@ -1,11 +1,13 @@
 //! What `solve` and `evaluate` need to know of each kind of model. All else they do in one way.
 
+mod constrained;
 mod network;
 mod permutation;
 
 use std::fmt::Display;
 use std::path::Path;
 
+use boltzkit::constrained::Slack;
 use boltzkit::{Cancel, Hooks, Progress, Schedule, Sense, SolveOptions, Stop, TracePoint};
 use boltzkit::{GaussianParameters, Names, Step};
 use boltzkit_report::Report as Page;
@@ -32,6 +34,21 @@ pub trait Kind: Sync {
 
     fn objective(&self, solution: &[Self::Value]) -> Result<f64>;
 
+    /// How a solution that has an objective stands with each constraint.
+    fn slacks(&self, _solution: &[Self::Value]) -> Vec<Slack> {
+        Vec::new()
+    }
+
+    /// Whether a solution keeps the constraints, if there are any.
+    fn is_feasible(&self, solution: &[Self::Value]) -> Option<bool> {
+        self.slacks(solution).iter().map(|each| each.holds).reduce(|all, holds| all && holds)
+    }
+
+    /// Whether a summary has room for a solution.
+    fn is_brief(&self, solution: &[Self::Value]) -> bool {
+        fits_a_summary(solution.len())
+    }
+
     /// A solution on one line of a summary.
     fn shown<'a>(&'a self, solution: &'a [Self::Value]) -> impl Display;
 
@@ -53,6 +70,11 @@ pub trait Kind: Sync {
 
     /// The page of `evaluate --report`.
     fn page(&self, solution: &[Self::Value]) -> Result<Page>;
+}
+
+/// More values would scroll off the screen.
+fn fits_a_summary(values: usize) -> bool {
+    values <= 64
 }
 
 /// What a result file holds, as its extension says.

@@ -21,8 +21,8 @@ impl From<Answer> for Found<usize> {
     }
 }
 
-impl From<Solution> for Report<usize> {
-    fn from(solution: Solution) -> Self {
+impl<Best: Into<Found<Value>>, Value> From<Solution<Best>> for Report<Value> {
+    fn from(solution: Solution<Best>) -> Self {
         let Solution { best, reads, stop, seconds, seed, moves: updates, schedule, trace, .. } = solution;
         let (best, reads, machine) = (best.into(), all_found(reads), Machine::default());
         Self {
@@ -42,7 +42,10 @@ impl From<Solution> for Report<usize> {
     }
 }
 
-fn options(kind: &str, Request { options, clamps, start, .. }: Request<usize>) -> Result<Options> {
+pub(super) fn options<Value>(
+    kind: &str,
+    Request { options, clamps, start, .. }: Request<Value>,
+) -> Result<Options<Vec<Value>>> {
     // With no `..`, an option that is added for networks cannot be ignored here unseen.
     let SolveOptions {
         method,

@@ -5,6 +5,7 @@ mod file;
 pub mod grid;
 mod page;
 mod scored;
+mod slacks;
 mod trace;
 
 use std::fmt::Display;
@@ -16,6 +17,7 @@ use file::is_same_file;
 pub use file::{Extension, FileKind, OutputFile};
 pub use page::{PageArgument, Repeat, remember_words};
 pub use scored::ScoredState;
+pub use slacks::write_slacks;
 pub use trace::save_trace;
 
 use crate::failure::Result;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use boltzkit::constrained::Slack;
 use boltzkit::{Names, Network, Sense};
 
 /// Borrows everything, so that a million variables are streamed and never copied.
@@ -12,6 +13,8 @@ pub struct ScoredState<'a, Solution = &'a [i8]> {
     feasible: bool,
     variables: Cow<'a, Names>,
     solution: Solution,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    constraints: Vec<Slack>,
 }
 
 impl<'a> ScoredState<'a> {
@@ -28,6 +31,10 @@ impl<'a, Solution> ScoredState<'a, Solution> {
         variables: Cow<'a, Names>,
         solution: Solution,
     ) -> Self {
-        Self { objective, sense, feasible: true, variables, solution }
+        Self { objective, sense, feasible: true, variables, solution, constraints: Vec::new() }
+    }
+
+    pub fn with_slacks(self, constraints: Vec<Slack>) -> Self {
+        Self { feasible: constraints.iter().all(|each| each.holds), constraints, ..self }
     }
 }

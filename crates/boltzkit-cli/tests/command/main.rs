@@ -2,6 +2,7 @@
 
 mod analyze;
 mod browser;
+mod constraints;
 mod control;
 mod files;
 mod learning;

@@ -54,6 +54,8 @@ impl Report {
         self.problem("model", describe_function(kind, variables, minimum.sense));
         self.problem("bounds", list(names.iter().zip(variables).map(range), " "));
         self.answer("objective", Number(minimum.best.objective));
+        self.constraints(minimum.slacks.clone());
+        self.search_failed(minimum.stop);
         let pairs =
             names.iter().zip(&minimum.best.values).map(|(name, &value)| format!("{name}={}", Number(value)));
         self.answer("solution", list(pairs, " "));

@@ -1,6 +1,7 @@
 //! For each kind of result, the facts and figures of its report.
 
 mod analysis;
+mod constrained;
 mod learning;
 mod minimum;
 mod network;

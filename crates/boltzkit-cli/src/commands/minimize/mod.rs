@@ -22,6 +22,7 @@ use crate::watch::Watch;
 #[command(after_help = "Examples:
   boltzkit minimize '(1-x)^2 + 100*(y-x^2)^2' --var x=-5..5 --var y=-5..5
   boltzkit minimize 'k*x*exp(-k*x) - k/100' --var x=0..1 --int k=1..9 --maximize
+  boltzkit minimize 'x + y' --var x=-5..5 --var y=-5..5 --subject-to 'x^2 + y^2 <= 2'
   boltzkit minimize 'sum(i=1..30, x[i]^2 - 10*cos(2*pi*x[i]))' --var 'x[1..30]=-4..6'")]
 pub struct Arguments {
     /// The formula, in quotes; - reads it from standard input
@@ -32,6 +33,9 @@ pub struct Arguments {
     file: Option<PathBuf>,
     #[command(flatten)]
     variables: Declarations,
+    /// Require a comparison such as 'x^2 + y <= 3', with <=, >= or ==; may be repeated
+    #[arg(long, value_name = "CONSTRAINT", allow_hyphen_values = true)]
+    subject_to: Vec<String>,
     /// Begin from this point: x=1,y=2, or a file such as one that -o wrote
     #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
     start: Option<PathBuf>,
@@ -51,7 +55,7 @@ pub fn clarify(error: clap::Error, command: clap::Command) -> clap::Error {
 }
 
 pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { formula, file, variables, start, outputs, mut options } = arguments;
+    let Arguments { formula, file, variables, subject_to, start, outputs, mut options } = arguments;
     let stdin = Path::new("-");
     let source = file.as_deref().or((formula.as_deref() == Some("-")).then_some(stdin));
     if source == Some(stdin) && start.as_deref() == Some(stdin) {
@@ -64,7 +68,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     let (trace_file, page) = (outputs.trace(&inputs)?, outputs.common.page(&inputs)?);
 
     let text = source.map_or(Ok(formula.unwrap_or_default()), boltzkit_io::read_text)?;
-    let formula = Formula::compile(&text, &variables)?;
+    let formula = Formula::compile_subject_to(&text, &subject_to, &variables)?;
     options.start = start.map(|start| read_start(&start, &formula)).transpose()?;
 
     let minimum = minimize_watched(&formula, &options, result_file.as_ref(), quiet)?;
@@ -81,7 +85,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
             summary::write(out, &formula, &minimum, result_file.as_ref().map(|file| (file, saved.is_ok())))
         }
     });
-    saved.and(traced).and(reported).and(printed).map(|()| ending)
+    saved.and(traced).and(reported).and(printed).map(|()| ending.after_search(&minimum.slacks, minimum.stop))
 }
 
 fn read_start(start: &Path, formula: &Formula) -> Result<Vec<f64>> {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use boltzkit::constrained::Slack;
 use boltzkit::minimize::{Formula, Minimum, Point};
 use boltzkit::{Names, Schedule, Sense, Stop};
 use serde::Serialize;
@@ -25,7 +26,13 @@ impl<'a> ScoredPoint<'a> {
         let solution =
             pairs.map(|(variable, &x)| if variable.is_integer { (x as i64).into() } else { x.into() });
         let variables = formula.names();
-        Self { objective: point.objective, sense, feasible: true, variables, solution: solution.collect() }
+        Self {
+            objective: point.objective,
+            sense,
+            feasible: point.feasible,
+            variables,
+            solution: solution.collect(),
+        }
     }
 }
 
@@ -38,12 +45,17 @@ struct Record<'a> {
     seed: u64,
     evaluations: u64,
     schedule: Option<&'a Schedule>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    constraints: &'a [Slack],
 }
 
 pub fn write_json(out: &mut impl Write, formula: &Formula, minimum: &Minimum) -> io::Result<()> {
     let Minimum { sense, stop, seconds, seed, evaluations, .. } = *minimum;
     let (best, schedule) = (ScoredPoint::new(formula, sense, &minimum.best), minimum.schedule.as_ref());
-    output::json(out, &Record { best, stop, seconds, seed, evaluations, schedule })
+    output::json(
+        out,
+        &Record { best, stop, seconds, seed, evaluations, schedule, constraints: &minimum.slacks },
+    )
 }
 
 pub fn save(file: &OutputFile, formula: &Formula, minimum: &Minimum) -> Result<()> {

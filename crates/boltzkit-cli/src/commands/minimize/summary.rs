@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use boltzkit::minimize::{Formula, Minimum};
 use boltzkit_report::words::describe_function;
 
-use crate::output::{Number, OutputFile, count, row};
+use crate::output::{Number, OutputFile, count, row, write_slacks};
 
 /// Past this a summary would scroll off the screen.
 const MOST_VALUES: usize = 64;
@@ -20,6 +20,7 @@ pub fn write(
     let values = &minimum.best.values;
     row(out, "model", describe_function("Formula", formula.variables(), minimum.sense))?;
     row(out, "objective", Number(minimum.best.objective))?;
+    write_slacks(out, &minimum.slacks)?;
     row(out, "stopped", minimum.stop)?;
     row(out, "evaluated", count(minimum.evaluations as usize, "point"))?;
     row(out, "seconds", format_args!("{:.3}", minimum.seconds))?;

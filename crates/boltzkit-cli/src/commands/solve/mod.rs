@@ -19,7 +19,7 @@ use crate::watch::Watch;
 
 type ResultFile = OutputFile<ResultKind>;
 
-/// Find the best solution of a Max-Cut, QUBO or Ising model, a tour or an assignment
+/// Find the best solution of a Max-Cut, QUBO or Ising model, a constrained model (LP, MPS), a tour or an assignment
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 // clap does not take every negative number for one: `-1e-3` and `-.5` would be options.
@@ -28,6 +28,7 @@ type ResultFile = OutputFile<ResultKind>;
 #[command(after_help = "Examples:
   boltzkit solve examples/friends.csv
   boltzkit solve examples/ring20.qubo --time 2 --clamp 0=1 -o best.json
+  boltzkit solve examples/roster.lp --time 1
   boltzkit solve examples/capitals.csv --open --first Lisbon
   boltzkit solve examples/workshop.dat -o workshop.sln")]
 pub struct Arguments {
@@ -56,6 +57,7 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
         Model::Network(network) => solve(&network, arguments, quiet),
         Model::Tour(cities) => solve(&cities, arguments, quiet),
         Model::Assignment(layout) => solve(&layout, arguments, quiet),
+        Model::Constrained(model) => solve(&model, arguments, quiet),
     }
 }
 
@@ -88,7 +90,11 @@ fn solve<K: Kind>(model: &K, arguments: Arguments, quiet: bool) -> Result<Ending
         }
         summary::write(out, model, &report, kept)
     });
-    saved.and(traced).and(reported).and(printed).map(|()| ending)
+    saved
+        .and(traced)
+        .and(reported)
+        .and(printed)
+        .map(|()| ending.after_search(&model.slacks(&report.best.solution), report.stop))
 }
 
 fn solve_watched<K: Kind>(

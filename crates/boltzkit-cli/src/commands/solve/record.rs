@@ -31,6 +31,8 @@ struct Record<'a, Scored, Listed> {
 #[derive(Serialize)]
 struct Entry<Listed> {
     objective: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    feasible: Option<bool>,
     solution: Listed,
 }
 
@@ -38,7 +40,11 @@ pub fn write_json<K: Kind>(out: &mut impl Write, model: &K, report: &Report<K::V
     let [reads, top] = [&report.reads, &report.top].map(|answers| {
         answers
             .iter()
-            .map(|found| Entry { objective: found.objective, solution: model.listed(&found.solution) })
+            .map(|found| Entry {
+                objective: found.objective,
+                feasible: model.is_feasible(&found.solution),
+                solution: model.listed(&found.solution),
+            })
             .collect()
     });
     let record = Record {
@@ -60,7 +66,7 @@ fn write_answers<K: Kind>(
     out: &mut impl Write,
     kind: ResultKind,
     model: &K,
-    answers: &[Found<K::Value>],
+    answers: &[&Found<K::Value>],
 ) -> io::Result<()> {
     let mut answers: Vec<_> =
         answers.iter().map(|found| (found.objective, found.solution.as_slice())).collect();
@@ -74,7 +80,10 @@ pub fn save<K: Kind>(file: &ResultFile, model: &K, report: &Report<K::Value>) ->
         ResultKind::Json => write_json(out, model, report),
         kind => {
             let list = [&report.top[..], &report.reads[..]].into_iter().find(|list| !list.is_empty());
-            write_answers(out, kind, model, list.unwrap_or(std::slice::from_ref(&report.best)))
+            // A table has no place to say that an answer is not feasible.
+            let is_sound = |found: &&Found<K::Value>| model.is_feasible(&found.solution) != Some(false);
+            let list: Vec<_> = list.unwrap_or_default().iter().filter(is_sound).collect();
+            write_answers(out, kind, model, &if list.is_empty() { vec![&report.best] } else { list })
         }
     })
 }
@@ -83,6 +92,6 @@ pub fn save<K: Kind>(file: &ResultFile, model: &K, report: &Report<K::Value>) ->
 pub fn save_checkpoint<K: Kind>(file: &ResultFile, model: &K, best: &Found<K::Value>) -> Result<()> {
     file.save(|out| match file.kind {
         ResultKind::Json => output::json(out, &model.scored(best.objective, &best.solution)),
-        kind => write_answers(out, kind, model, std::slice::from_ref(best)),
+        kind => write_answers(out, kind, model, &[best]),
     })
 }

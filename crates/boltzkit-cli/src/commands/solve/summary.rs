@@ -4,10 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::kinds::{Found, Kind, Machine, Report};
-use crate::output::{Number, count, row};
+use crate::output::{Number, count, row, write_slacks};
 
-/// Past these a summary would scroll off the screen.
-const MOST_VALUES: usize = 64;
+/// Past this a summary would scroll off the screen.
 const MOST_TOP_ANSWERS: usize = 20;
 
 /// Where the whole result is to be found.
@@ -28,11 +27,12 @@ pub fn write<K: Kind>(
     let size = report.best.solution.len();
     row(out, "model", model.describe())?;
     row(out, "objective", Number(report.best.objective))?;
+    write_slacks(out, &model.slacks(&report.best.solution))?;
     row(out, "stopped", report.stop)?;
     row(out, "seconds", format_args!("{:.3}", report.seconds))?;
     row(out, "seed", report.seed)?;
     write_reads(out, model, &report.reads)?;
-    if size <= MOST_VALUES || matches!(kept, Kept::SaveFailed) {
+    if model.is_brief(&report.best.solution) || matches!(kept, Kept::SaveFailed) {
         row(out, "solution", model.shown(&report.best.solution))?;
     } else if matches!(kept, Kept::Nowhere) {
         row(out, "solution", format_args!("{size} values; -o FILE.json or --json gives them"))?;
@@ -47,14 +47,17 @@ pub fn write<K: Kind>(
 
 fn write_reads<K: Kind>(out: &mut impl Write, model: &K, reads: &[Found<K::Value>]) -> io::Result<()> {
     let sense = model.sense();
-    let mut energies: Vec<f64> = reads.iter().map(|read| sense.apply(read.objective)).collect();
+    let feasible = reads.iter().filter(|read| model.is_feasible(&read.solution) != Some(false));
+    let mut energies: Vec<f64> = feasible.map(|read| sense.apply(read.objective)).collect();
     energies.sort_unstable_by(f64::total_cmp);
     let (Some(&lowest), Some(&highest)) = (energies.first(), energies.last()) else { return Ok(()) };
     let hits = energies.partition_point(|&energy| energy == lowest);
     let [best, median, worst] =
         [lowest, energies[energies.len() / 2], highest].map(|energy| Number(sense.apply(energy)));
     let hits = count(hits, "time");
-    row(out, "reads", format_args!("{}: best {best} ({hits}), median {median}, worst {worst}", reads.len()))
+    let (feasible, all) = (energies.len(), reads.len());
+    let reads = if feasible == all { all.to_string() } else { format!("{feasible} feasible of {all}") };
+    row(out, "reads", format_args!("{reads}: best {best} ({hits}), median {median}, worst {worst}"))
 }
 
 fn write_top<K: Kind>(out: &mut impl Write, model: &K, top: &[Found<K::Value>]) -> io::Result<()> {
@@ -63,7 +66,7 @@ fn write_top<K: Kind>(out: &mut impl Write, model: &K, top: &[Found<K::Value>]) 
     let width = objectives.iter().map(String::len).max().unwrap_or(0);
     for (index, (answer, objective)) in top.iter().zip(&objectives).enumerate() {
         let label = format!("top {}", index + 1);
-        if answer.solution.len() <= MOST_VALUES {
+        if model.is_brief(&answer.solution) {
             row(out, &label, format_args!("{objective:>width$}   {}", model.shown(&answer.solution)))?;
         } else {
             row(out, &label, format_args!("{objective:>width$}"))?;
