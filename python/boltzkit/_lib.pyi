@@ -6,6 +6,8 @@ from typing import Any, Self, TypeAlias, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
+from boltzkit._expression import Polynomial
+from boltzkit._limits import Limits
 from boltzkit._types import (
     Bits,
     Drawn,
@@ -22,6 +24,12 @@ _T = TypeVar("_T")
 _Ending: TypeAlias = tuple[_T | None, BaseException | None]
 _Keywords: TypeAlias = Mapping[str, object]
 _Listener: TypeAlias = Callable[[Reals, float], object]
+_Parts: TypeAlias = tuple[
+    list[tuple[str, float, float]],
+    bool,
+    Polynomial,
+    list[tuple[str, Polynomial, float, float]],
+]
 
 VERSION: str
 MOST_VARIABLES: int
@@ -92,7 +100,12 @@ class Split:
 
 @final
 class Formula:
-    def __new__(cls, text: str, declarations: list[tuple[str, bool]]) -> Self: ...
+    def __new__(
+        cls,
+        text: str,
+        declarations: list[tuple[str, bool]],
+        constraints: list[str] = ...,
+    ) -> Self: ...
     @property
     def names(self) -> list[str]: ...
     @property
@@ -162,9 +175,12 @@ def anneal_reads(
     starts: Bits | None,
     poll: Poll | None,
 ) -> _Ending[Record]: ...
+def parse_constrained(name: str, bytes: bytes, words: str | None) -> _Parts: ...
+def solve_constrained(
+    parts: _Parts, keywords: _Keywords, start: list[int] | None, poll: Poll | None
+) -> _Ending[Outcome]: ...
 def minimize_function(
-    call: Callable[[Reals], Any],
-    takes_batches: bool,
+    function: tuple[Callable[[Reals], Any], bool, Limits | None],
     improved: _Listener | None,
     variables: list[tuple[float, float, bool]],
     start: list[float] | None,

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
 import numpy as np
 
 from boltzkit import _inputs, _lib
+from boltzkit._constrained import Slack, feasibility
 from boltzkit._help import with_options
+from boltzkit._limits import limits_of, listed
 from boltzkit._result import Result, by_label, listing, result
 from boltzkit._types import Drawn, Progress, Reals, Record, Schedule, TracePoint
 from boltzkit._watch import watched
@@ -49,6 +51,10 @@ class Minimum(Result):
     """The best point."""
     fun: float
     """The function's value there."""
+    feasible: bool
+    """Whether every constraint holds there. If not, it is the point that came nearest."""
+    slacks: list[Slack]
+    """How it stands with each constraint."""
     nfev: int
     """The points at which the function was evaluated."""
     names: list[str] | None
@@ -69,8 +75,15 @@ class Minimum(Result):
 
     @property
     def success(self) -> bool:
-        """Whether the search came to its own end, or to that of its budget."""
-        return self.stop != "interrupted"
+        """Whether the search came to its own end or its budget's, at a feasible point."""
+        return self.feasible and self.stop != "interrupted"
+
+    @property
+    def maxcv(self) -> float:
+        """The most by which a constraint is broken."""
+        return max(
+            (-row["slack"] for row in self.slacks if not row["holds"]), default=0.0
+        )
 
     @property
     def status(self) -> int:
@@ -104,7 +117,13 @@ class Minimum(Result):
     def _summary(self) -> dict[str, object]:
         size = len(self.x)
         x = by_label(self.names, self.x, size) if self.names else listing(self.x, size)
-        return {"fun": self.fun, "x": x, "nfev": self.nfev, **super()._summary()}
+        return {
+            "fun": self.fun,
+            "x": x,
+            "feasible": feasibility(self.slacks),
+            "nfev": self.nfev,
+            **super()._summary(),
+        }
 
 
 @with_options("MinimizeOptions")
@@ -113,6 +132,7 @@ def minimize(
     bounds: Any,
     args: Any = (),
     *,
+    constraints: Any = (),
     x0: Any = None,
     maxfun: float | None = None,
     callback: Callable[..., object] | None = None,
@@ -130,6 +150,8 @@ def minimize(
         bounds: A `(low, high)` for each variable, or SciPy's `Bounds`. For a formula, a dict
             names the variables: `{"x": (-5, 5), "y[1..3]": (0, 1)}`.
         args: Further arguments of `func`.
+        constraints: For a formula, texts such as `"x^2 + y <= 3"`. For a function, SciPy's
+            `NonlinearConstraint`, `LinearConstraint` or dicts. They hold to within 1e-6.
         x0: A point or a result to begin from. The answer is never worse than it.
         maxfun: SciPy's name for `evaluations`.
         callback: Hears of each new best point, as `callback(x, f, context)`, `callback(x, f)`,
@@ -153,7 +175,10 @@ def minimize(
     )
     listener = None if callback is None else _listener(callback)
     args = args if isinstance(args, tuple) else (args,)
+    constraints = listed(constraints)
     if isinstance(func, str):
+        if not all(isinstance(each, str) for each in constraints):
+            raise TypeError('a formula\'s constraints are texts, such as "x + y <= 1"')
         if args or vectorized:
             raise ValueError(
                 "`args` and `vectorized` are for a function, not for a formula"
@@ -164,44 +189,57 @@ def minimize(
             for at, (low, high, is_whole) in enumerate(variables)
         ]
         return _minimize_formula(
-            func, declarations, start, listener, keywords, progress
+            func, declarations, constraints, start, listener, keywords, progress
         )
     if not callable(func):
         raise TypeError(f"`func` must be a function or a formula's text, not {func!r}")
 
     call = (lambda x: func(x, *args)) if args else func
     call = _over_rows(call) if vectorized else call
+    middle = [
+        np.ceil(low) if is_whole else (low + high) / 2
+        for low, high, is_whole in variables
+    ]
+    limits = limits_of(constraints, np.array(middle)) if constraints else None
     return watched(
         lambda poll: _lib.minimize_function(
-            call, vectorized, listener, variables, start, keywords, poll
+            (call, vectorized, limits), listener, variables, start, keywords, poll
         ),
         lambda outcome: Minimum(
             names=None,
             _outcome=outcome,
             _variables=variables,
             _formula=None,
-            **outcome.fields(0),
+            **_fields(outcome),
         ),
         progress,
     )
 
 
+def _fields(outcome: _lib.Outcome) -> Record:
+    fields = outcome.fields(0)
+    if not fields["feasible"]:
+        fields["message"] += f"; feasible: {feasibility(fields['slacks'])}"
+    return fields
+
+
 def _minimize_formula(
     text: str,
     declarations: list[tuple[str, bool]],
+    constraints: list[str],
     start: list[float] | None,
     listener: Listener | None,
     keywords: Record,
     progress: Progress,
 ) -> Minimum:
-    formula = _lib.Formula(text, declarations)
+    formula = _lib.Formula(text, declarations, constraints)
     places = formula.places
     if start is not None and len(start) == len(places):
         start = [value for _, value in sorted(zip(places, start, strict=True))]
     reordered = listener and (lambda x, value: listener(x[places], value))
 
     def make(outcome: _lib.Outcome) -> Minimum:
-        fields = outcome.fields(0)
+        fields = _fields(outcome)
         fields["x"] = fields["x"][places]
         for point in fields["path"]:
             point["values"] = [point["values"][place] for place in places]

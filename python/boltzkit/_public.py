@@ -2,6 +2,8 @@
 
 from boltzkit._analysis import Analysis, Chain, Course, analyze
 from boltzkit._anneal import Annealed, anneal
+from boltzkit._constrained import Model, Plan
+from boltzkit._expression import Constraint, Expression
 from boltzkit._learn import Score, Training, score, train
 from boltzkit._memory import Memory, Recalled, memorize, recall
 from boltzkit._minimize import Minimum, minimize
@@ -19,11 +21,15 @@ __all__ = [
     "Answers",
     "Assignment",
     "Chain",
+    "Constraint",
     "Course",
+    "Expression",
     "Figure",
     "Memory",
     "Minimum",
+    "Model",
     "Network",
+    "Plan",
     "Recalled",
     "Result",
     "Samples",

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 from boltzkit import _lib
+from boltzkit._constrained import Model
 from boltzkit._help import with_options
 from boltzkit._network import Network
 from boltzkit._result import Result, by_label, number, result
@@ -117,6 +119,13 @@ def solve(
         progress: False for no bar, True for one even off a terminal, or a function of the
             fraction done and the best objective, which returns True to end the run.
     """
+    is_file = isinstance(model, str | os.PathLike) and str(model).lower().removesuffix(
+        ".gz"
+    ).endswith((".lp", ".mps"))
+    if is_file or isinstance(model, Model):
+        raise TypeError(
+            "a constrained model solves itself: `model.solve()`, or `Model.read(path).solve()`"
+        )
     network = model if isinstance(model, Network) else Network(model)
 
     def make(outcome: _lib.Outcome) -> Solution:

@@ -11,6 +11,7 @@ import dimod
 import numpy as np
 
 from boltzkit import _betas, _lib
+from boltzkit._constrained import Model
 from boltzkit._help import OPTIONS
 from boltzkit._network import Network
 from boltzkit._solve import Solution, solve
@@ -285,6 +286,38 @@ class Sampler(dimod.Sampler):
         best = min(solutions, key=lambda solution: solution.objective)
         return _sample_set(
             bqm, network, energies, states, {"stop": best.stop, "seed": seed}
+        )
+
+    def sample_cqm(
+        self,
+        cqm: dimod.ConstrainedQuadraticModel,
+        time_limit: float | None = None,
+        *,
+        num_reads: int | None = None,
+        label: str | None = None,
+        **options: Any,
+    ) -> dimod.SampleSet:
+        """Returns the best feasible point, or else the nearest to one, as one row.
+
+        Args:
+            cqm: The model, with binary, spin and integer variables and no soft constraint.
+            time_limit: dimod's name for `time`.
+            num_reads: Return a row for each of this many independent walks, which share any time.
+            label: Ignored. It names the job on D-Wave's service.
+            options: Any of `boltzkit.Model.solve`.
+        """
+        given = {"reads": num_reads, "time": time_limit}
+        options |= {name: value for name, value in given.items() if value is not None}
+        spins = [each for each in cqm.variables if cqm.vartype(each) is dimod.SPIN]
+        if spins and (start := options.get("start")) is not None:
+            options["start"] = {**start, **{spin: start[spin] > 0 for spin in spins}}
+        plan = Model.from_dimod(cqm.spin_to_binary() if spins else cqm).solve(**options)
+        rows = np.array([read[2] for read in plan.reads] or [plan.values])
+        columns = [plan._index[spin] for spin in spins]
+        rows[:, columns] = 2 * rows[:, columns] - 1
+        info = {"stop": plan.stop, "seed": plan.seed}
+        return dimod.SampleSet.from_samples_cqm(
+            (rows, plan.labels), cqm, rtol=1e-9, atol=1e-9, info=info
         )
 
 

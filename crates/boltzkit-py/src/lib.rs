@@ -4,6 +4,7 @@
 
 mod anneal;
 mod arrays;
+mod constrained;
 mod data;
 mod failure;
 mod learn;
@@ -38,6 +39,7 @@ mod module {
     use crate::{
         anneal::anneal,
         command,
+        constrained::{parse_constrained, solve_constrained},
         data::Data,
         learn::{Rbm, memorize, recall, score, train},
         minimize::{Compiled, minimize_function},

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use boltzkit::minimize::minimize_formula;
+use boltzkit::minimize::{Constraint, minimize_formula};
 use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, Objective, Point, Variable, minimize_with};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyTypeError;
@@ -25,10 +25,14 @@ pub fn number(value: &Bound<'_, PyAny>, function: &str) -> PyResult<f64> {
     })
 }
 
+/// Each constraint's name and limits, and the function that gives all their values at a point.
+type Limits<'py> = (Vec<(String, f64, f64)>, Bound<'py, PyAny>);
+
 struct Function<'a, 'py> {
     /// Takes a point, or a matrix with a point in each row.
     call: &'a Bound<'py, PyAny>,
     takes_batches: bool,
+    limits: Option<&'a Limits<'py>>,
     watch: &'a Watch,
 }
 
@@ -50,6 +54,18 @@ impl Objective for Function<'_, '_> {
         self.takes_batches
     }
 
+    fn constraints(&self) -> Vec<Constraint> {
+        let all = self.limits.iter().flat_map(|limits| limits.0.clone());
+        all.map(|(name, low, high)| Constraint { name, low, high }).collect()
+    }
+
+    fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
+        if let Some((_, measure)) = self.limits {
+            self.fill(values, || measure.call1((PyArray1::from_slice(measure.py(), point),)));
+        }
+        Ok(())
+    }
+
     fn values(&mut self, points: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
         let (py, size) = (self.call.py(), points.len() / values.len());
         if !self.takes_batches {
@@ -58,14 +74,21 @@ impl Objective for Function<'_, '_> {
                 self.value(&points[at * size..][..size]).map(|found| *value = found)
             });
         }
+        let shape = [values.len(), size];
+        self.fill(values, || self.call.call1((PyArray1::from_slice(py, points).reshape(shape)?,)));
+        Ok(())
+    }
+}
+
+impl<'py> Function<'_, 'py> {
+    /// Copies the array that `call` returns into `values`.
+    fn fill(&self, values: &mut [f64], call: impl FnOnce() -> PyResult<Bound<'py, PyAny>>) {
         values.fill(f64::NAN);
-        self.watch.guard(py, || {
-            let rows = PyArray1::from_slice(py, points).reshape([values.len(), size])?;
-            let found: PyReadonlyArray1<f64> = self.call.call1((rows,))?.extract()?;
+        self.watch.guard(self.call.py(), || {
+            let found: PyReadonlyArray1<f64> = call()?.extract()?;
             values.iter_mut().zip(slice(&found)?).for_each(|(value, found)| *value = *found);
             Ok(())
         });
-        Ok(())
     }
 }
 
@@ -92,6 +115,14 @@ impl<O: Objective<Error = boltzkit::Error>> Objective for Heard<'_, O> {
         self.objective.values(points, values)
     }
 
+    fn constraints(&self) -> Vec<Constraint> {
+        self.objective.constraints()
+    }
+
+    fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
+        self.objective.constrained_values(point, values)
+    }
+
     fn improved(&mut self, best: &Point) -> boltzkit::Result<ControlFlow<()>> {
         let tell = |improved: &Py<PyAny>| {
             Python::attach(|py| {
@@ -111,11 +142,11 @@ impl<O: Objective<Error = boltzkit::Error>> Objective for Heard<'_, O> {
     }
 }
 
-/// Each variable is its two bounds, and whether it is an integer.
+/// `function` is the call, whether it takes batches, and its constraints. Each variable is its two
+/// bounds, and whether it is an integer.
 #[pyfunction]
-pub fn minimize_function(
-    call: &Bound<'_, PyAny>,
-    takes_batches: bool,
+pub fn minimize_function<'py>(
+    function: (Bound<'py, PyAny>, bool, Option<Limits<'py>>),
     improved: Option<Py<PyAny>>,
     variables: Vec<(f64, f64, bool)>,
     start: Option<Vec<f64>>,
@@ -126,7 +157,8 @@ pub fn minimize_function(
     let variables: Vec<_> =
         variables.into_iter().map(|(low, high, is_integer)| Variable { low, high, is_integer }).collect();
     let ending = Watch::new(poll).attached(|watch, hooks| {
-        let objective = Function { call, takes_batches, watch };
+        let objective =
+            Function { call: &function.0, takes_batches: function.1, limits: function.2.as_ref(), watch };
         minimize_with(
             &mut Heard { objective, improved: improved.as_ref(), watch },
             &variables,
@@ -153,12 +185,17 @@ pub struct Compiled {
 impl Compiled {
     /// Each declaration is its text, and whether it is of integers.
     #[new]
-    fn new(text: &str, declarations: Vec<(String, bool)>) -> Result<Self> {
+    #[pyo3(signature = (text, declarations, constraints = Vec::new()))]
+    fn new(text: &str, declarations: Vec<(String, bool)>, constraints: Vec<String>) -> Result<Self> {
         let declare = |all: Declarations, (text, is_integer): &(String, bool)| match is_integer {
             true => all.integer(text),
             false => all.real(text),
         };
-        let formula = Formula::compile(text, &declarations.iter().fold(Declarations::default(), declare));
+        let formula = Formula::compile_subject_to(
+            text,
+            &constraints,
+            &declarations.iter().fold(Declarations::default(), declare),
+        );
         let formula = formula.map_err(|error| match error {
             boltzkit::Error::Option { problem, .. } => {
                 boltzkit::Error::Model(format!("in the bounds, {problem}"))

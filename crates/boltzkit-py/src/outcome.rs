@@ -2,7 +2,7 @@
 
 use boltzkit::analysis::{Analysis, AtTemperature, Course};
 use boltzkit::minimize::Minimum;
-use boltzkit::{Answer, Samples, Solution};
+use boltzkit::{Answer, Samples, Solution, constrained};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -36,6 +36,8 @@ pub enum Kind {
     Annealed(boltzkit::Annealed<()>),
     /// A tour or an assignment.
     Order(boltzkit::tour::Solution),
+    /// With the slacks of its best point.
+    Constrained(constrained::Solution, Vec<constrained::Slack>),
 }
 
 /// A result that can be pickled, combined with others, and drawn.
@@ -112,10 +114,26 @@ impl Outcome {
                 cost = annealed.best.cost,
                 mismatch = annealed.mismatch.map(|mismatch| mismatch.to_string()),
             ),
+            Kind::Constrained(solution, slacks) => {
+                let reads = solution
+                    .reads
+                    .iter()
+                    .map(|read| (read.objective, read.feasible, PyArray1::from_slice(py, &read.values)));
+                record!(
+                    py, solution; stop, seconds, seed, moves, schedule, trace;
+                    message = solution.stop.to_string(),
+                    objective = solution.best.objective,
+                    feasible = solution.best.feasible,
+                    values = PyArray1::from_slice(py, &solution.best.values),
+                    slacks = pythonize::pythonize(py, slacks)?,
+                    reads = reads.collect::<Vec<_>>(),
+                )
+            }
             Kind::Analysis(analysis) => analyzed(py, analysis)?,
             Kind::Minimum(minimum) => record!(
-                py, minimum; stop, seconds, seed, schedule, trace, path;
+                py, minimum; stop, seconds, seed, schedule, trace, path, slacks;
                 message = minimum.stop.to_string(),
+                feasible = minimum.best.feasible,
                 fun = minimum.best.objective,
                 x = PyArray1::from_slice(py, &minimum.best.values),
                 nfev = minimum.evaluations,

@@ -72,6 +72,7 @@ impl Problem {
             model @ Model::Assignment(_) if !is_tour => return Ok(Self(model)),
             Model::Tour(_) => "cities; pass it to `tour`",
             Model::Assignment(_) => "an assignment; pass it to `assign`",
+            Model::Constrained(_) => "a constrained model; pass it to `Model.read`",
             Model::Network(_) => "a network; pass it to `solve`, or give `format`",
         };
         Err(refusal(format_args!("the file holds {remedy}")))
@@ -107,7 +108,9 @@ impl Problem {
         let ending = Watch::new(poll).detached(keywords.py(), |hooks| match &self.0 {
             Model::Tour(cities) => tour::solve_with(cities, &options, hooks),
             Model::Assignment(layout) => assignment::solve_with(layout, &options, hooks),
-            Model::Network(_) => unreachable!("a network is refused when the problem is made"),
+            Model::Network(_) | Model::Constrained(_) => {
+                unreachable!("other kinds are refused when the problem is made")
+            }
         });
         kept(ending, Kind::Order)
     }

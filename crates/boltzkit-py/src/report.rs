@@ -8,6 +8,7 @@ use boltzkit_io::Model;
 use boltzkit_report::Report;
 use pyo3::prelude::*;
 
+use crate::constrained::{Parts, model_of};
 use crate::failure::{Result, refusal};
 use crate::minimize::Compiled;
 use crate::network::Network;
@@ -29,6 +30,7 @@ fn rendered(report: &Report) -> Drawn {
 pub enum Subject {
     Network(Py<Network>),
     Problem(Py<Problem>),
+    Constrained(Parts),
     Formula(Py<Compiled>, String),
     /// A function's variables. The function is not called again, since it may be dear.
     Function(Vec<(f64, f64, bool)>),
@@ -49,7 +51,7 @@ fn report(kind: Option<&Kind>, subject: Option<&Subject>) -> Option<Report> {
         (Some(Kind::Order(solution)), Some(Subject::Problem(problem))) => match &problem.get().0 {
             Model::Tour(cities) => Report::of_tour(cities, solution),
             Model::Assignment(layout) => Report::of_assignment(layout, solution),
-            Model::Network(_) => return None,
+            Model::Network(_) | Model::Constrained(_) => return None,
         },
         (Some(Kind::Minimum(minimum)), Some(Subject::Formula(compiled, text))) => {
             Report::of_formula(&compiled.get().formula, minimum).with_formula(text)
@@ -58,6 +60,9 @@ fn report(kind: Option<&Kind>, subject: Option<&Subject>) -> Option<Report> {
             let variables = bounds.iter().map(|&(low, high, is_integer)| Variable { low, high, is_integer });
             let names = Names::listed((0..bounds.len()).map(|index| format!("x[{index}]"))).ok()?;
             Report::of_minimum(&names, &variables.collect::<Vec<_>>(), minimum)
+        }
+        (Some(Kind::Constrained(solution, _)), Some(Subject::Constrained(parts))) => {
+            Report::of_constrained(&model_of(parts.clone()).ok()?, solution).ok()?
         }
         (Some(Kind::Annealed(annealed)), None) => Report::of_annealed(annealed),
         _ => return None,

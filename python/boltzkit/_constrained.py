@@ -1,0 +1,244 @@
+"""Binary and bounded integer variables, with an objective and constraints."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+
+from boltzkit import _lib
+from boltzkit._expression import Constraint, Expression, Polynomial
+from boltzkit._help import with_options
+from boltzkit._permutation import _file
+from boltzkit._result import Result, by_label, listing, result
+from boltzkit._types import Drawn, Indices, Path, Progress, Schedule, TracePoint
+from boltzkit._watch import watched
+
+if TYPE_CHECKING:
+    from boltzkit._options import SearchOptions
+
+
+class Slack(TypedDict):
+    """How a point stands with one constraint. `slack` is negative only if it is broken."""
+
+    name: str
+    value: float
+    low: float | None
+    high: float | None
+    slack: float
+    holds: bool
+
+
+def feasibility(slacks: list[Slack]) -> str | None:
+    broken = [row["name"] for row in slacks if not row["holds"]]
+    if broken:
+        return f"no; broken: {listing(broken, len(broken))}"
+    return "yes" if slacks else None
+
+
+@result
+class Plan(Result):
+    """What `Model.solve` found. `plan[label]` is a variable's value, and `plan[expression]` its own."""
+
+    feasible: bool
+    """Whether every constraint holds. If not, this is the point that came nearest."""
+    objective: float
+    """The objective, computed afresh and in the model's own sign."""
+    values: Indices
+    """The variables' values, in the order of `labels`."""
+    labels: list[Hashable]
+    """What the variables are called."""
+    slacks: list[Slack]
+    """How the point stands with each constraint."""
+    reads: list[tuple[float, bool, Indices]]
+    """The objective, feasibility and values of each independent answer, if `reads` was set."""
+    moves: int
+    """The steps of single variables that were tried."""
+    schedule: Schedule | None
+    """The temperatures, if anything was annealed."""
+    trace: list[TracePoint]
+    """The course of the first walk."""
+    _index: dict[Hashable, int]
+    _outcome: _lib.Outcome
+    _parts: _lib._Parts
+
+    __iter__ = None
+
+    def __getitem__(self, key: Hashable) -> float:
+        if not isinstance(key, Expression):
+            return int(self.values[self._index[key]])
+        x, (constant, linear, products) = self.values, key._expanded()
+        value = (
+            constant
+            + sum(a * x[i] for i, a in linear)
+            + sum(a * x[i] * x[j] for i, j, a in products)
+        )
+        return int(value) if float(value).is_integer() else float(value)
+
+    def as_dict(self) -> dict[Hashable, int]:
+        """Each label's value."""
+        return dict(zip(self.labels, self.values.tolist(), strict=True))
+
+    def _draw(self) -> Drawn:
+        return _lib.draw(self._outcome, self._parts)
+
+    def _summary(self) -> dict[str, object]:
+        used = {label: value for label, value in self.as_dict().items() if value}
+        return {
+            "objective": self.objective,
+            "feasible": feasibility(self.slacks),
+            "not 0": by_label(used, used.values(), len(used)) or "none",
+            **super()._summary(),
+        }
+
+
+class Model:
+    """A constrained model. It is annealed as it is stated, with no penalties to choose.
+
+    >>> model = Model()
+    >>> tent, tins = model.binary("tent"), model.integer("tins", 0, 9)
+    >>> _ = model.maximize(9 * tent + tins).subject_to(2.5 * tent + 0.4 * tins <= 5, "weight")
+    >>> model.solve().as_dict()
+    {'tent': 1, 'tins': 6}
+    """
+
+    def __init__(self) -> None:
+        self._index: dict[Hashable, int] = {}
+        self._variables: list[tuple[str, float, float]] = []
+        self._maximize = False
+        self._objective: Polynomial = (0.0, [], [])
+        self._rows: list[tuple[str, Polynomial, float, float]] = []
+
+    @classmethod
+    def read(cls, path: Path, format: str | None = None) -> Self:
+        """The model in an LP or MPS file, gzipped or not. More can be added to it."""
+        model = cls()
+        parts = _lib.parse_constrained(*_file(os.fspath(path), format))
+        model._variables, model._maximize, model._objective, model._rows = parts
+        model._index = {variable[0]: at for at, variable in enumerate(parts[0])}
+        return model
+
+    @classmethod
+    def from_dimod(cls, cqm: Any) -> Self:
+        """dimod's `ConstrainedQuadraticModel`. Real variables and soft constraints are refused."""
+        model = cls()
+        for label in cqm.variables:
+            if (kind := cqm.vartype(label).name) not in ("BINARY", "INTEGER"):
+                remedy = (
+                    "use `cqm.spin_to_binary()`"
+                    if kind == "SPIN"
+                    else "use an exact solver"
+                )
+                raise ValueError(
+                    f"{label!r} is {kind}, and only binary and integer variables are supported; {remedy}"
+                )
+            model.integer(label, cqm.lower_bound(label), cqm.upper_bound(label))
+        at = model._index
+
+        def polynomial(terms: Any) -> Polynomial:
+            linear = [(at[v], a) for v, a in terms.iter_linear()]
+            return (
+                terms.offset,
+                linear,
+                [(at[u], at[v], a) for u, v, a in terms.iter_quadratic()],
+            )
+
+        model._objective = polynomial(cqm.objective)
+        for label, row in cqm.constraints.items():
+            if row.lhs.is_soft():
+                raise ValueError(
+                    f"constraint {label!r} is soft, which is not supported; move its penalty to the objective"
+                )
+            low = -float("inf") if row.sense.value == "<=" else row.rhs
+            high = float("inf") if row.sense.value == ">=" else row.rhs
+            model._rows.append((_name(label), polynomial(row.lhs), low, high))
+        return model
+
+    def binary(self, label: Hashable) -> Expression:
+        """Adds a variable that is 0 or 1. Any hashable label will do, such as `("ana", 3)`."""
+        return self.integer(label, 0, 1)
+
+    def integer(self, label: Hashable, low: float, high: float) -> Expression:
+        """Adds a whole number from `low` to `high`. A bound may be infinite if the constraints imply one."""
+        if label in self._index:
+            raise ValueError(
+                f"there is already a variable {label!r}; `model[label]` gives it"
+            )
+        self._variables.append((_name(label), float(low), float(high)))
+        self._index[label] = len(self._index)
+        return self[label]
+
+    def __getitem__(self, label: Hashable) -> Expression:
+        return Expression(self, (0.0, [(self._index[label], 1.0)], []))
+
+    __iter__ = None
+
+    def minimize(self, objective: Expression | float) -> Self:
+        """Sets the objective, which is to be small."""
+        is_fixed = not isinstance(objective, Expression)
+        expression: Any = Expression(self) + objective if is_fixed else objective
+        self._objective, self._maximize = expression._of_model(self)._expanded(), False
+        return self
+
+    def maximize(self, objective: Expression | float) -> Self:
+        """Sets the objective, which is to be large."""
+        self.minimize(objective)._maximize = True
+        return self
+
+    def subject_to(self, constraint: Constraint, name: Hashable = "") -> Self:
+        """Adds a constraint, such as `x + 2 * y <= 3` or `(x + y).between(1, 2)`."""
+        if not isinstance(constraint, Constraint):
+            raise TypeError(
+                f"a constraint compares the model's variables, as in `x + y <= 1`, and is not {constraint!r}"
+            )
+        polynomial = constraint.expression._of_model(self)._expanded()
+        self._rows.append((_name(name), polynomial, constraint.low, constraint.high))
+        return self
+
+    @with_options("SearchOptions")
+    def solve(
+        self,
+        *,
+        start: Plan | Mapping[Any, int] | None = None,
+        progress: Progress = None,
+        **options: Unpack[SearchOptions],
+    ) -> Plan:
+        """Searches for the best feasible point. Finding none is no error: see `Plan.feasible`.
+
+        Args:
+            start: A result, or a value for each label, to begin from. The answer is never worse.
+            progress: As for `boltzkit.solve`.
+        """
+        parts = list(self._variables), self._maximize, self._objective, list(self._rows)
+        index = dict(self._index)
+        values = None if start is None else [_whole(start, label) for label in index]
+        return watched(
+            lambda poll: _lib.solve_constrained(parts, options, values, poll),
+            lambda outcome: Plan(
+                labels=list(index),
+                _index=index,
+                _outcome=outcome,
+                _parts=parts,
+                **outcome.fields(0),
+            ),
+            progress,
+        )
+
+    def __repr__(self) -> str:
+        return f"<Model of {len(self._index)} variable(s) and {len(self._rows)} constraint(s)>"
+
+
+def _name(label: Hashable) -> str:
+    return label if isinstance(label, str) else repr(label)
+
+
+def _whole(start: Plan | Mapping[Any, int], label: Hashable) -> int:
+    try:
+        value = start[label]
+    except KeyError:
+        raise ValueError(f"`start` has no value for {label!r}; give one") from None
+    if value != int(value):
+        raise ValueError(
+            f"`start` gives {label!r} the value {value}; give a whole number"
+        )
+    return int(value)

@@ -1,0 +1,106 @@
+"""Constrained models, dimod's among them, and constraints on functions."""
+
+import pickle
+
+import dimod
+import numpy as np
+import pytest
+from scipy.optimize import LinearConstraint, NonlinearConstraint
+
+import boltzkit
+from boltzkit.dimod import Sampler
+from models import EXAMPLES
+
+
+def test_operators_build_the_model_that_they_say():
+    model = boltzkit.Model()
+    a, b, c = map(model.binary, "abc")
+    n = model.integer(("n", 1), -3, 5)
+    model.maximize(np.array([1, 2, 3]) @ np.array([a, b, c]) - (n + 1) / 2 + 10)
+    model.subject_to((a + b + c).between(1, 1), "one").subject_to(6.5 >= n**2 - c * n)
+    model.subject_to(np.float64(2) * a <= 1 - n)
+    plan = pickle.loads(pickle.dumps(model.solve()))
+    assert (plan.feasible, plan.objective, plan[n], plan["c"]) == (True, 13.5, -2, 1)
+    slacks = [(row["name"], row["slack"]) for row in plan.slacks]
+    assert slacks == [("one", 0), ("c2", 0.5), ("c3", 3)]
+    assert "<td>one</td>" in plan._repr_html_()
+
+
+def test_what_would_be_misread_is_refused():
+    model = boltzkit.Model()
+    x = model.binary("x")
+    with pytest.raises(TypeError, match="between"):
+        model.subject_to(1 <= x <= 1)
+    with pytest.raises(TypeError, match="`x <= 2`"):
+        model.subject_to(x < 1)
+    with pytest.raises(ValueError, match="at most two"):
+        model.minimize(x * x * x)
+    with pytest.raises(ValueError, match="another model"):
+        model.minimize(boltzkit.Model().binary("x"))
+    with pytest.raises(TypeError, match=r"Model\.read"):
+        boltzkit.solve(EXAMPLES / "knapsack.lp")
+
+
+def test_long_sums_and_shared_parts_take_linear_time():
+    model = boltzkit.Model()
+    total = doubled = sum(model.binary(index) for index in range(100_000))
+    for _ in range(40):
+        doubled = doubled + doubled
+    model.maximize(doubled).subject_to(total <= 3)
+    assert model.solve(sweeps=10, seed=1).objective == 3 * 2**40
+
+
+def test_a_file_can_be_added_to_until_nothing_is_feasible():
+    model = boltzkit.Model.read(EXAMPLES / "queens.lp")
+    assert model.solve(seed=1).values.sum() == 8
+    plan = model.subject_to(model["a1"] >= 2, "two queens").solve(sweeps=500, seed=1)
+    assert not plan.feasible and "two queens" in repr(plan)
+
+
+def test_sample_cqm_agrees_with_dimods_exact_solver():
+    x, s, n = (
+        dimod.Binary("x"),
+        dimod.Spin(0),
+        dimod.Integer("n", lower_bound=-2, upper_bound=6),
+    )
+    cqm = dimod.ConstrainedQuadraticModel()
+    cqm.set_objective(n * s - 3 * x + s + 2)
+    cqm.add_constraint(n * n + 4 * x + 1 <= 21, "disc")
+    cqm.add_constraint(n - s >= 1)
+    best = (
+        dimod.ExactCQMSolver().sample_cqm(cqm).filter(lambda row: row.is_feasible).first
+    )
+    found = Sampler().sample_cqm(cqm, num_reads=3, time_limit=0.1, seed=1)
+    assert (len(found), found.first.sample, found.first.energy) == (
+        3,
+        best.sample,
+        best.energy,
+    )
+    assert found.first.is_feasible and cqm.vartype(0) is dimod.SPIN
+    cqm.add_variable("REAL", "flow")
+    with pytest.raises(ValueError, match="'flow' is REAL"):
+        Sampler().sample_cqm(cqm)
+
+
+@pytest.mark.parametrize(
+    ("function", "constraints"),
+    [
+        ("x[0]^2 + x[1]^2", "x[0] + x[1] >= 1"),
+        (
+            lambda x: x @ x,
+            {"type": "ineq", "fun": lambda x, k: x.sum() - k, "args": [1]},
+        ),
+        (lambda x: x @ x, [{"type": "eq", "fun": lambda x: x.sum() - 1}]),
+        (lambda x: x @ x, LinearConstraint([[1, 1], [1, -1]], [1, -9], 9)),
+        (lambda x: x @ x, NonlinearConstraint(np.prod, 0.25, np.inf)),
+    ],
+)
+def test_minimize_takes_scipys_constraints(function, constraints):
+    found = boltzkit.minimize(function, [(0, 5)] * 2, constraints=constraints, seed=1)
+    assert found.success and found.fun == pytest.approx(0.5, abs=1e-8)
+
+
+def test_minimize_does_not_succeed_with_a_broken_constraint():
+    found = boltzkit.minimize("x", {"x": (0, 1)}, constraints=["x >= 2"], seed=1)
+    assert (found.success, found.feasible, found.maxcv) == (False, False, 1)
+    assert "x >= 2" in found.message
