@@ -21,6 +21,7 @@ from bench import (
     tours,
     tts,
 )
+from bench.constrained import parts as constraints
 from bench.learning import density, generated, rbm
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
@@ -38,6 +39,7 @@ PARTS = {
     "functions": functions.run,
     "tours": tours.run_tours,
     "assignments": tours.run_assignments,
+    "constraints": constraints.run,
     "likelihood": density.likelihood,
     "importance": density.importance,
     "memories": generated.memories,
@@ -53,6 +55,7 @@ ON_REQUEST = {
 ENVIRONMENT = """environment:
   BOLTZKIT_DATA          folder with maxcut/, qubo/, tsplib/ and qaplib/, each with a
                          best-known.csv (columns file, sense, best) and its files,
+                         lp/ with the MIPLIB and QPLIB models,
                          and learn/ with NAME.{train,valid,test}.data.gz
   BOLTZKIT_BIN           binary to measure, instead of building one
   BOLTZKIT_PACKAGE       folder with the Python package, instead of building it
@@ -112,6 +115,7 @@ def main() -> None:
     only = [name for name in args.only.split(",") if name]
     names = [*listings, *GENERATED, *functions.NAMES, *tours.NAMES, *density.NAMES]
     names += package.NAMES
+    names += constraints.NAMES
     if unknown := set(only) - set(names):
         parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")
 

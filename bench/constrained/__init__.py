@@ -1,0 +1,1 @@
+"""Constrained models and formulas, beside penalty annealing and exact solvers."""
