@@ -125,7 +125,7 @@ def _compare(
         math.isfinite(score) for score, _ in _ours(suite, program, path, "--time=0.1")
     )
     found, spent = (median(column) for column in zip(*runs, strict=True))
-    gap = program.sign * (found - known) / abs(known)
+    gap = program.sign * (found - known) / abs(known) + 0.0
     is_met = gap <= missing and all(math.isfinite(score) for score, _ in runs)
     is_met &= (seconds, missing) != (10, 0) or 2 * early > len(runs)
     row(

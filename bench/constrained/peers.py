@@ -2,6 +2,7 @@
 
 import math
 import time
+import warnings
 from importlib import import_module
 from typing import Any
 
@@ -115,6 +116,7 @@ def _cqm(program: Program) -> Any:
 def penalty_annealing(program: Program, seconds: float) -> float | None:
     """dimod's slack bits and dwave-samplers. Each penalty gets the whole time, and the best counts."""
     sampler = import_module("dwave.samplers").SimulatedAnnealingSampler()
+    warnings.filterwarnings("ignore", "Did not add constraint")
     model, scores = _cqm(program), []
     cost = max(map(abs, (*program.costs.values(), *program.products.values())))
     unit = max(

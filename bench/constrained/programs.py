@@ -35,6 +35,7 @@ class Program:
 
     def score(self, point: Mapping[str, float]) -> float | None:
         """The objective, or None if the point is not feasible."""
+        point = {name: float(value) for name, value in point.items()}
         if any(point[name] not in range(top + 1) for name, top in self.tops.items()):
             return None
         for row in self.rows:
