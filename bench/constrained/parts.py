@@ -111,6 +111,11 @@ def _shown(score: float | None) -> str:
     return "none feasible" if score is None or math.isinf(score) else f"{score:.8g}"
 
 
+def _penalties(suite: Suite) -> Sequence[float]:
+    """Multiples of the largest cost, for each unit of the largest coefficient."""
+    return (3, 30) if suite.quick else (0.3, 3, 30, 300)
+
+
 def _compare(
     suite: Suite,
     name: str,
@@ -120,6 +125,8 @@ def _compare(
     missing: float,
     seconds: float,
 ) -> None:
+    must_start_early = (seconds, missing) == (10, 0)
+    seconds = min(seconds, 2) if suite.quick else seconds
     runs = _ours(suite, program, path, f"--time={seconds}", f"--target={known}")
     early = sum(
         math.isfinite(score) for score, _ in _ours(suite, program, path, "--time=0.1")
@@ -127,7 +134,7 @@ def _compare(
     found, spent = (median(column) for column in zip(*runs, strict=True))
     gap = program.sign * (found - known) / abs(known) + 0.0
     is_met = gap <= missing and all(math.isfinite(score) for score, _ in runs)
-    is_met &= (seconds, missing) != (10, 0) or 2 * early > len(runs)
+    is_met &= not must_start_early or 2 * early > len(runs)
     row(
         *(
             name,
@@ -137,11 +144,7 @@ def _compare(
         ),
         f"{_shown(found)} ({gap:+.2%}) in {spent:.2g} s",
         verdict(is_met),
-        _shown(
-            peers.penalty_annealing(
-                program, seconds / (10 if suite.quick and seconds > 1 else 1)
-            )
-        ),
+        _shown(peers.penalty_annealing(program, seconds, _penalties(suite))),
         *(_shown(peer(program, seconds)) for peer in (peers.highs, peers.cp_sat)),
     )
 
@@ -151,8 +154,7 @@ def _programs(suite: Suite) -> None:
     heading(
         f"Constrained models, one thread; a generated one's reference is HiGHS's in {patience} s",
         *("model", "reference", "target", "feasible in 0.1 s", "boltzkit", "result"),
-        "dimod + dwave-samplers, best of 4 penalties"
-        + (", 1 s each" if suite.quick else ""),
+        f"dimod + dwave-samplers, best of {len(_penalties(suite))} penalties",
         *("HiGHS", "CP-SAT"),
     )
     for name in suite.select(FILES):

@@ -3,6 +3,7 @@
 import math
 import time
 import warnings
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
@@ -10,9 +11,6 @@ import numpy as np
 
 from bench.constrained.programs import Program, Row
 from bench.suite import BenchError
-
-# Multiples of the largest cost, for rows that are scaled to a largest coefficient of 1.
-PENALTIES = (0.3, 3, 30, 300)
 
 
 def _whole(row: Row) -> Row:
@@ -113,7 +111,9 @@ def _cqm(program: Program) -> Any:
     return model
 
 
-def penalty_annealing(program: Program, seconds: float) -> float | None:
+def penalty_annealing(
+    program: Program, seconds: float, penalties: Iterable[float]
+) -> float | None:
     """dimod's slack bits and dwave-samplers. Each penalty gets the whole time, and the best counts."""
     sampler = import_module("dwave.samplers").SimulatedAnnealingSampler()
     warnings.filterwarnings("ignore", "Did not add constraint")
@@ -122,7 +122,7 @@ def penalty_annealing(program: Program, seconds: float) -> float | None:
     unit = max(
         (abs(a) for row in program.rows for a in _whole(row).terms.values()), default=1
     )
-    for penalty in PENALTIES:
+    for penalty in penalties:
         bqm, invert = import_module("dimod").cqm_to_bqm(model, penalty * cost / unit)
         end = time.perf_counter() + seconds
         reads = sampler.sample(
