@@ -5,6 +5,8 @@ import os
 import platform
 import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -25,10 +27,11 @@ from bench.constrained import parts as constraints
 from bench.learning import density, generated, rbm
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 
-PARTS = {
+PARTS: dict[str, Callable[[Suite], None]] = {
     "rate": rate.against_peers,
     "tts": tts.run,
-    "quality": quality.run,
+    "quality": partial(quality.run, our_seconds=0.5, peer_seconds=2),
+    "head-start": partial(quality.run, our_seconds=0.25, peer_seconds=5),
     "threads": rate.on_two_threads,
     "command": command.run,
     "records": records.run,

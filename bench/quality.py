@@ -1,4 +1,4 @@
-"""Our answer after half a second against the peers' after two."""
+"""Our answer after a short time against the peers' after a longer one."""
 
 from statistics import median
 
@@ -7,19 +7,17 @@ from bench.peers import peers_for
 from bench.suite import Suite, heading, row, verdict
 from bench.tuning import best_within, tuned_betas, tuned_sweeps
 
-OUR_SECONDS = 0.5
-PEER_SECONDS = 2.0
 QUICK_NAMES = ("G22", "G70", "t3g7_5555", "bqp500-1.sparse", "factoring.qubo")
 
 
-def run(suite: Suite) -> None:
+def run(suite: Suite, our_seconds: float, peer_seconds: float) -> None:
     sampled = suite.quick and not suite.only
     names = suite.select(QUICK_NAMES if sampled else suite.listings)
     seeds = suite.seeds[:1] if sampled else suite.seeds
     heading(
         f"Median objective: one thread, {len(seeds)} seed(s)",
-        *("instance", "sense", "best known", f"boltzkit, {OUR_SECONDS:g} s"),
-        *(f"dwave, {PEER_SECONDS:g} s", f"OpenJij, {PEER_SECONDS:g} s"),
+        *("instance", "sense", "best known", f"boltzkit, {our_seconds:g} s"),
+        *(f"dwave, {peer_seconds:g} s", f"OpenJij, {peer_seconds:g} s"),
         *("peers' beta range", "our lead", "result"),
     )
     met = 0
@@ -28,16 +26,16 @@ def run(suite: Suite) -> None:
         model = instance.model
         record = suite.listings[name].best
         our_median = median(
-            ours.solve(suite, instance, time=OUR_SECONDS, threads=1, seed=s).objective
+            ours.solve(suite, instance, time=our_seconds, threads=1, seed=s).objective
             for s in seeds
         )
         peers = peers_for(model)
         betas = tuned_betas(name, peers[0], suite.quick)
         theirs = []
         for peer in peers:
-            sweeps = tuned_sweeps(peer, betas, PEER_SECONDS, record, suite.quick)
+            sweeps = tuned_sweeps(peer, betas, peer_seconds, record, suite.quick)
             runs = [
-                best_within(peer, betas, sweeps, seed, PEER_SECONDS, record)
+                best_within(peer, betas, sweeps, seed, peer_seconds, record)
                 for seed in seeds
             ]
             theirs.append(median(objective for objective, _ in runs))

@@ -7,24 +7,24 @@ use crate::Folder;
 use crate::report::saved;
 
 /// Each `$ ` line in a console block, with the lines below it. Those may leave out some of the output.
-fn sessions(page: &str) -> Vec<(&str, Vec<&str>)> {
+fn examples(page: &str) -> Vec<(&str, Vec<&str>)> {
     let blocks = page.split("```console\n").skip(1).map(|rest| rest.split("```").next().unwrap());
-    let mut sessions: Vec<(&str, Vec<&str>)> = Vec::new();
+    let mut examples: Vec<(&str, Vec<&str>)> = Vec::new();
     for line in blocks.flat_map(str::lines).filter(|line| !matches!(line.trim(), "" | "…")) {
         match line.strip_prefix("$ ") {
-            Some(command) => sessions.push((command, Vec::new())),
-            None => sessions.last_mut().unwrap().1.push(line),
+            Some(command) => examples.push((command, Vec::new())),
+            None => examples.last_mut().unwrap().1.push(line),
         }
     }
-    sessions
+    examples
 }
 
 fn follow(path: &str) {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path);
     let (page, folder) = (fs::read_to_string(&path).unwrap(), Folder::with_examples());
-    let sessions = sessions(&page);
-    assert!(sessions.iter().any(|session| !session.1.is_empty()));
-    for (command, expected) in sessions {
+    let examples = examples(&page);
+    assert!(examples.iter().any(|example| !example.1.is_empty()));
+    for (command, expected) in examples {
         let output = folder.shell(command);
         let mut printed = output.lines();
         for line in expected {
