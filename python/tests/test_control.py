@@ -60,6 +60,8 @@ def on_threads():
     ],
 )
 def test_ctrl_c_keeps_the_best_so_far(run, is_sound):
+    # A process that a script starts in the background inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     timer = threading.Timer(0.25, os.kill, (os.getpid(), signal.SIGINT))
     began = time.perf_counter()
     timer.start()
