@@ -1,4 +1,4 @@
-"""Generated models of kinds that the solver was not tuned on."""
+"""Generated models of other kinds than the public instances."""
 
 from collections.abc import Callable
 

@@ -19,9 +19,10 @@ TARGETS = {
     "t3g7_5555": 15,
     "sparse-real": 15,
 }
-# Enough reads to fill two threads' lanes, and enough sweeps to hide starting them.
+# Enough reads to fill two threads' lanes, and runs of seconds: a system can take a
+# tenth of one to move a new thread to an idle core.
 THREAD_READS = 256
-THREAD_SWEEPS = {"G22": 4000, "G55": 4000, "K2000": 200}
+THREAD_SWEEPS = {"G22": 12000, "G55": 16000, "K2000": 600}
 THREAD_TARGET = 1.8
 
 
