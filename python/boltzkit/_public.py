@@ -3,6 +3,7 @@
 from boltzkit._analysis import Analysis, Chain, Course, analyze
 from boltzkit._anneal import Annealed, anneal
 from boltzkit._constrained import Model, Plan
+from boltzkit._devices import Adapter, devices
 from boltzkit._expression import Constraint, Expression
 from boltzkit._learn import Score, Training, score, train
 from boltzkit._memory import Memory, Recalled, memorize, recall
@@ -16,6 +17,7 @@ from boltzkit._solve import Answers, Solution, solve
 from boltzkit._watch import best_so_far
 
 __all__ = [
+    "Adapter",
     "Analysis",
     "Annealed",
     "Answers",
@@ -41,6 +43,7 @@ __all__ = [
     "anneal",
     "assign",
     "best_so_far",
+    "devices",
     "memorize",
     "minimize",
     "recall",

@@ -56,7 +56,9 @@ class Solution(Result):
     schedule: Schedule | None
     """The temperatures, if anything was annealed."""
     kernel: str | None
-    """The kernel's name, if anything was annealed."""
+    """The name of the kernel that led the search, if anything was annealed."""
+    device: str | None
+    """The GPU, if one was asked for."""
     trace: list[TracePoint]
     """The course of the run."""
     steps: list[Record]
@@ -83,6 +85,7 @@ class Solution(Result):
     def _summary(self) -> dict[str, object]:
         return {
             "model": self.network,
+            "device": self.device,
             "objective": self.objective,
             **super()._summary(),
             "reads": _span(self.reads.objectives),

@@ -72,6 +72,8 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
         *,
         time_limit: float | None = None,
         threads: int | None = None,
+        device: str | None = None,
+        adapter: int | None = None,
         progress: Progress = None,
         **unknown: object,
     ) -> dimod.SampleSet:
@@ -96,6 +98,8 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
             time_limit: The most seconds to take. Every anneal is shortened to fit, and if
                 `num_sweeps` is not given, lengthened too.
             threads: By default one for each core.
+            device: "cpu" or "gpu". A GPU makes Metropolis sweeps in order, at a changing beta.
+            adapter: The GPU to use, by its number in `boltzkit.devices()`.
             progress: As for `boltzkit.solve`.
         """
         began = perf_counter_ns()
@@ -147,7 +151,15 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
             "method": "boltzmann" if rule == "gibbs" or plan.is_constant else "anneal",
             "order": "random" if randomize_order else None,
             "threads": threads,
+            "device": device,
+            "adapter": adapter,
         }
+        is_on_gpu = str(device).lower() == "gpu" or adapter is not None
+        if is_on_gpu and (keywords["method"] != "anneal" or randomize_order):
+            raise ValueError(
+                "a GPU makes only Metropolis sweeps in order; Gibbs, a constant beta "
+                "and `randomize_order` need the CPU"
+            )
         prepared = perf_counter_ns()
 
         def anneal(
@@ -174,6 +186,7 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
                     for t in map(found["schedule"].get, ("hot", "cold"))
                 ]
             info = {"beta_range": ends, "beta_schedule_type": beta_schedule_type}
+            info |= {"device": found["device"]} if is_on_gpu else {}
             energies, states = found["reads"]
             samples = _sample_set(bqm, network, energies, states, info)
             samples.info["timing"] = {

@@ -40,8 +40,11 @@ enum Command {
     #[command(alias = "memorise")]
     Memorize(learn::memorize::Arguments),
     Recall(learn::recall::Arguments),
+    #[cfg(feature = "gpu")]
+    Devices(commands::devices::Arguments),
 }
 
+const DEVICE_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 const INFEASIBLE: u8 = 3;
 /// What a shell reports for a process that SIGINT ended.
@@ -66,9 +69,12 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Score(arguments) => learn::score::run(arguments, quiet),
         Command::Memorize(arguments) => learn::memorize::run(arguments, quiet),
         Command::Recall(arguments) => learn::recall::run(arguments, quiet),
+        #[cfg(feature = "gpu")]
+        Command::Devices(arguments) => commands::devices::run(&arguments),
     };
     match ending {
         Ok(Ending::Finished) => 0,
+        Ok(Ending::Failed) => DEVICE_FAILED,
         Ok(Ending::Infeasible) => INFEASIBLE,
         Ok(Ending::Interrupted) => INTERRUPTED,
         Err(failure) => {

@@ -1,6 +1,6 @@
 //! The library's refusals as Python's exceptions, in Python's spelling.
 
-use pyo3::exceptions::{PyOSError, PyValueError};
+use pyo3::exceptions::{PyOSError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 /// Lets `?` turn any refusal into an exception.
@@ -26,6 +26,9 @@ pub fn keywords(message: &str) -> String {
 
 impl From<boltzkit::Error> for Failure {
     fn from(error: boltzkit::Error) -> Self {
+        if let boltzkit::Error::Device(problem) = error {
+            return Self(PyRuntimeError::new_err(problem));
+        }
         if !matches!(error, boltzkit::Error::Option { .. }) {
             return refusal(error);
         }

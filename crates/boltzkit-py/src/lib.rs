@@ -7,6 +7,7 @@ mod arrays;
 mod constrained;
 mod data;
 mod failure;
+mod gpu;
 mod learn;
 mod minimize;
 mod network;
@@ -41,6 +42,7 @@ mod module {
         command,
         constrained::{parse_constrained, solve_constrained},
         data::Data,
+        gpu::devices,
         learn::{Rbm, memorize, recall, score, train},
         minimize::{Compiled, minimize_function},
         network::Network,

@@ -80,7 +80,7 @@ impl Outcome {
     fn fields<'py>(&self, py: Python<'py>, size: usize) -> Result<Record<'py>> {
         Ok(match &self.0 {
             Kind::Solution(solution) => record!(
-                py, solution; stop, seconds, seed, updates, schedule, kernel, trace, steps, gaussian, outputs;
+                py, solution; stop, seconds, seed, updates, schedule, kernel, device, trace, steps, gaussian, outputs;
                 message = solution.stop.to_string(),
                 objective = solution.best.objective,
                 state = PyArray1::from_slice(py, &solution.best.state),

@@ -7,6 +7,7 @@ use pyo3::types::PyDict;
 
 use crate::arrays::{rows_of, slice};
 use crate::failure::Result;
+use crate::gpu::raising_failure;
 use crate::network::Network;
 use crate::options::Keywords;
 use crate::outcome::{Record, answers, record, recorded};
@@ -31,13 +32,17 @@ pub fn anneal_reads<'py>(
     options.starts = starts.as_ref().map(rows_of).unwrap_or_default();
     let sweeps = options.budget.sweeps.map_or(f64::INFINITY, |sweeps| sweeps as f64 + 1.0);
     let terms = (20 + network.len() + network.link_count()) as f64;
-    let ending = if options.reads.unwrap_or(1) as f64 * sweeps * terms <= BRIEF_WORK {
+    let ending = if !options.wants_gpu() && options.reads.unwrap_or(1) as f64 * sweeps * terms <= BRIEF_WORK {
         options.run.threads = options.run.threads.or(Some(1));
         (Some(py.detach(|| boltzkit::solve(network, &options))?), None)
     } else {
-        Watch::new(poll).detached(py, |hooks| boltzkit::solve_with(network, &options, hooks))?
+        raising_failure(
+            Watch::new(poll).detached(py, |hooks| boltzkit_gpu::solve_with(network, &options, hooks))?,
+        )
     };
     recorded(ending, |solution| {
-        Ok(record!(py, solution; schedule, seed, stop; reads = answers(py, network.len(), &solution.reads)?))
+        Ok(
+            record!(py, solution; schedule, seed, stop, device; reads = answers(py, network.len(), &solution.reads)?),
+        )
     })
 }

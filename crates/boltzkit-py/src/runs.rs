@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::failure::Result;
+use crate::gpu::raising_failure;
 use crate::network::Network;
 use crate::options::Keywords;
 use crate::outcome::{Kind, Outcome, kept};
@@ -31,7 +32,8 @@ pub fn solve_watched(
     options: &SolveOptions,
     watch: Watch,
 ) -> Result<Ending<Outcome>> {
-    kept(watch.detached(py, |hooks| boltzkit::solve_with(&network.0, options, hooks)), Kind::Solution)
+    let ending = watch.detached(py, |hooks| boltzkit_gpu::solve_with(&network.0, options, hooks));
+    kept(ending.map(raising_failure), Kind::Solution)
 }
 
 pub fn sample_watched(

@@ -21,6 +21,9 @@ pub enum Error {
     /// The request is past one of the [`limits`](crate::limits).
     #[error("{0}")]
     TooLarge(String),
+    /// There is no such GPU, or it cannot be used.
+    #[error("{0}")]
+    Device(String),
 }
 
 /// A result with this library's [`Error`].

@@ -19,6 +19,7 @@
 
 pub mod analysis;
 pub mod assignment;
+pub mod backend;
 pub mod constrained;
 mod driver;
 mod error;
@@ -51,4 +52,4 @@ pub use rand;
 pub use run::{Budget, Cancel, Hooks, Progress, RunOptions, Seed, Stop, Stream, TracePoint};
 pub use sample::{SampleMethod, SampleOptions, Samples, sample, sample_with};
 pub use schedule::{Cooling, Equilibrium, HotRule, Ladder, LadderOptions, Schedule, ScheduleOptions};
-pub use solve::{Answer, Method, Solution, SolveOptions, solve, solve_with};
+pub use solve::{Answer, Device, Method, Solution, SolveOptions, solve, solve_with};

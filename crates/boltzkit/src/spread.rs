@@ -89,7 +89,8 @@ impl Plan {
 
     /// The weightiest reason for which any task ended. A task that is missing was cancelled.
     fn stop(&self, stops: &[Stop]) -> Stop {
-        let reasons = [Stop::Proved, Stop::Target, Stop::Interrupted, Stop::Time, Stop::Stalled];
+        let reasons =
+            [Stop::Failed, Stop::Proved, Stop::Target, Stop::Interrupted, Stop::Time, Stop::Stalled];
         let is_met =
             |stop: &Stop| stops.contains(stop) || (*stop == Stop::Interrupted && stops.len() < self.tasks);
         reasons.into_iter().find(is_met).unwrap_or(stops[0])
@@ -146,12 +147,22 @@ impl Spread for SolveOptions {
                 parts[winner].best = merged;
             }
         }
+        let failure = parts.iter().find_map(|part| part.failure.clone());
         let reads = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.reads)).collect();
         let mut top: Vec<_> = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.top)).collect();
         top.sort_by(|a, b| by_merit(a, b).then_with(|| a.state.cmp(&b.state)));
         top.dedup();
         top.truncate(self.top.unwrap_or(0));
-        Some(Solution { reads, top, stop, updates, seconds, seed: plan.seed, ..parts.swap_remove(winner) })
+        Some(Solution {
+            reads,
+            top,
+            stop,
+            failure,
+            updates,
+            seconds,
+            seed: plan.seed,
+            ..parts.swap_remove(winner)
+        })
     }
 }
 

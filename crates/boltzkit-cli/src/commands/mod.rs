@@ -2,6 +2,8 @@
 
 pub mod analyze;
 pub mod convert;
+#[cfg(feature = "gpu")]
+pub mod devices;
 pub mod evaluate;
 pub mod learn;
 pub mod minimize;
@@ -19,6 +21,8 @@ pub enum Ending {
     Interrupted,
     /// The answer breaks a constraint.
     Infeasible,
+    /// The GPU stopped working.
+    Failed,
 }
 
 impl Ending {

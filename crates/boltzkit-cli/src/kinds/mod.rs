@@ -131,6 +131,10 @@ pub struct Report<Value> {
 #[derive(Default, Serialize)]
 pub struct Machine {
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub gaussian: Option<GaussianParameters>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub steps: Vec<Step>,

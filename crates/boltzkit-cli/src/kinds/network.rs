@@ -3,7 +3,11 @@
 use std::fmt::Display;
 use std::path::Path;
 
+#[cfg(not(feature = "gpu"))]
+use boltzkit::solve_with;
 use boltzkit::{Answer, Network, Sense, Solution};
+#[cfg(feature = "gpu")]
+use boltzkit_gpu::solve_with;
 use serde::Serialize;
 
 use super::{Found, Kind, Machine, Page, Report, Request, ResultKind, Watcher, all_found};
@@ -56,13 +60,19 @@ impl Kind for Network {
         let Request { mut options, clamps, start, wants_page } = request;
         options.clamps = clamps.iter().map(|clamp| clamp.resolve(self)).collect::<Result<_>>()?;
         options.start = start;
-        let solution = watcher.over(|hooks| boltzkit::solve_with(self, &options, hooks))?;
+        let solution = watcher.over(|hooks| solve_with(self, &options, hooks))?;
         let page =
             wants_page.then(|| Page::of_solution(self, &solution).with_clamps(self.names(), &options.clamps));
         let Solution { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, .. } =
             solution;
         let names = (!solution.steps.is_empty()).then(|| self.names().clone());
-        let machine = Machine { gaussian: solution.gaussian, steps: solution.steps, names };
+        let machine = Machine {
+            device: solution.device,
+            failure: solution.failure,
+            gaussian: solution.gaussian,
+            steps: solution.steps,
+            names,
+        };
         let (best, reads, top) = (best.into(), all_found(reads), all_found(top));
         Ok(Report { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, machine, page })
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use boltzkit::assignment::{self, Layout};
 use boltzkit::tour::{self, Answer, Cities, Options, Solution};
-use boltzkit::{Method, Names, Sense, SolveOptions};
+use boltzkit::{Device, Method, Names, Sense, SolveOptions};
 use boltzkit_report::words;
 use serde::{Serialize, Serializer};
 
@@ -53,6 +53,8 @@ pub(super) fn options<Value>(
         top,
         order,
         steps,
+        device,
+        adapter,
         budget,
         schedule,
         gaussian,
@@ -68,6 +70,8 @@ pub(super) fn options<Value>(
         ("clamp", !clamps.is_empty()),
         ("order", order.is_some()),
         ("steps", steps.is_some()),
+        ("device gpu", device == Some(Device::Gpu)),
+        ("adapter", adapter.is_some()),
         (gaussian.first_given().unwrap_or_default(), gaussian.first_given().is_some()),
     ];
     refuse_for(kind, &for_networks)?;

@@ -39,6 +39,7 @@ impl Report {
                 format_args!("a0 = {a0}, halved after {time} of the run; Δt = {dt}, τ = {tau}"),
             );
         }
+        solution.device.iter().for_each(|device| report.setting("device", device));
         solution.kernel.iter().for_each(|kernel| report.setting("kernel", kernel));
         if solution.updates > 0 {
             report.setting("updates", solution.updates);

@@ -155,7 +155,7 @@ impl Replicas for GradedUnits<'_> {
         self.kernel.layout.measure(&mut self.kernel.layout.import(&packed), energies);
     }
 
-    fn export(&self, packed: &mut [u64]) {
+    fn export(&mut self, packed: &mut [u64]) {
         self.kernel.layout.export(&self.outputs, packed);
     }
 }

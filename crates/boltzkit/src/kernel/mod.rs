@@ -1,7 +1,8 @@
 //! The vector sweeps, behind traits that another back end can implement.
 //!
-//! A kernel works on a network of ±1 spins. States cross its boundary packed: one word for each
-//! unit, whose bit `k` is set where replica `k` has that unit at +1.
+//! A kernel works on a network of ±1 spins. States cross its boundary packed, in planes of 64
+//! replicas: one word for each unit, whose bit `k` is set where the plane's replica `k` has that unit
+//! at +1. The CPU's kernels have one plane.
 
 mod gaussian;
 mod lane;
@@ -9,6 +10,7 @@ mod layout;
 mod noise;
 mod panels;
 mod precision;
+mod rounded;
 #[cfg(test)]
 mod sampling_tests;
 mod signs;
@@ -19,19 +21,24 @@ mod tests;
 
 pub use gaussian::GaussianParameters;
 pub(crate) use gaussian::{Gaussian, GradedUnits};
+pub use noise::threshold_quantiles;
 use precision::{Precision, Width};
+pub use rounded::Rounded;
 use signs::Signs;
 use single::{Single, Storage};
 use sparse::Sparse;
 
 use crate::{Network, Stage, Stream};
 
+/// The replicas in one plane of a packed state. Planes lie one after another.
+pub const PLANE_LANES: usize = u64::BITS as usize;
+
 /// A network prepared for fast sweeps.
 pub trait Kernel: Sync {
     /// A short description, such as `sparse i8`.
     fn name(&self) -> String;
 
-    /// How many replicas advance together, from 1 to 64.
+    /// How many replicas advance together. More than one plane of them come in whole planes.
     fn lanes(&self) -> usize;
 
     /// Roughly the processor cycles that one sweep of all lanes takes. Budgets are counted in it,
@@ -41,12 +48,18 @@ pub trait Kernel: Sync {
     /// How far a measured energy may be from the exact one.
     fn energy_error(&self) -> f64;
 
-    /// A batch of replicas in the packed state `start`, which draws on `stream`.
+    /// A batch of replicas in the packed state `start`, which draws on `stream`. It may have fewer
+    /// planes than the lanes fill.
     fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_>;
 
     /// The same, for the one batch whose course a run records.
     fn traced_replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
         self.replicas(start, stream)
+    }
+
+    /// Why the device has stopped working, if it has. What its replicas write is then void.
+    fn failure(&self) -> Option<String> {
+        None
     }
 }
 
@@ -64,16 +77,21 @@ pub trait Replicas: Send {
     /// Writes each replica's energy.
     fn measure(&mut self, energies: &mut [f64]);
 
-    /// Writes the packed state.
-    fn export(&self, packed: &mut [u64]);
+    /// Writes the packed state's first planes, as many as fit.
+    fn export(&mut self, packed: &mut [u64]);
+
+    /// The same from the plane numbered `first`, for a batch that has several.
+    fn export_from(&mut self, _first: usize, packed: &mut [u64]) {
+        self.export(packed);
+    }
 }
 
-/// One replica's spins, from a packed state.
+/// One replica's spins, from its plane.
 pub(crate) fn unpack(packed: &[u64], lane: usize) -> Vec<i8> {
     packed.iter().map(|word| (word >> lane & 1) as i8 * 2 - 1).collect()
 }
 
-/// A packed state whose replicas have `states` in turn.
+/// A plane whose replicas have `states` in turn.
 pub(crate) fn pack(states: &[Vec<i8>]) -> Vec<u64> {
     let mut packed = vec![0; states.first().map_or(0, Vec::len)];
     for (first, state) in states.iter().enumerate().take(64) {

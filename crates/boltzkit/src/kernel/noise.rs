@@ -40,6 +40,12 @@ static QUANTILES: LazyLock<Vec<f32>> = LazyLock::new(|| {
     quantiles
 });
 
+/// 4096 shuffled quantiles of −ln u, of which a few are negative so as to refuse a tie. Metropolis
+/// flips a unit whose cost is at most the temperature times one of them.
+pub fn threshold_quantiles() -> &'static [f32] {
+    &QUANTILES[..OFFSETS]
+}
+
 #[derive(Clone)]
 pub(super) struct Noise<L> {
     table: Box<[L; LENGTH]>,

@@ -44,9 +44,9 @@ pub(super) struct Precision {
 }
 
 /// A coefficient or a rounding error below this share of the coldest temperature has no effect.
-const NEGLIGIBLE: f64 = 1e-6;
+pub(super) const NEGLIGIBLE: f64 = 1e-6;
 /// Rounding weights may move a field by this share of the coldest temperature.
-const FIELD_TOLERANCE: f64 = 0.04;
+pub(super) const FIELD_TOLERANCE: f64 = 0.04;
 /// Fields up to this many times the coldest temperature keep enough digits in an f32.
 const F32_RANGE: f64 = 1e5;
 /// A sampler's tolerances are this share of an optimiser's, and it never rounds to whole steps.
@@ -54,9 +54,18 @@ const SAMPLING_MARGIN: f64 = 1e-3;
 /// Whole numbers up to this are exact in an f32.
 const F32_WHOLE: f64 = 16e6;
 
-impl Precision {
-    pub fn fit(network: &Network, coldest: f64, rule: Rule) -> Self {
-        let coldest = if rule == Rule::Gibbs { coldest * SAMPLING_MARGIN } else { coldest };
+pub(super) struct Sizes {
+    /// The largest field that a unit can have.
+    pub reach: f64,
+    pub heaviest: f64,
+    /// The most terms in a field.
+    pub degree: f64,
+    /// How many rounding errors' worth an energy gathers.
+    pub spread: f64,
+}
+
+impl Sizes {
+    pub fn of(network: &Network) -> Self {
         let (mut reach, mut heaviest, mut degree) = (0.0f64, 0.0f64, 0.0f64);
         for (unit, threshold) in network.thresholds().iter().enumerate() {
             let row = network.row(unit);
@@ -65,6 +74,14 @@ impl Precision {
             heaviest = heaviest.max(peak);
             degree = degree.max(row.weights.len() as f64 + 1.0);
         }
+        Self { reach, heaviest, degree, spread: ((network.link_count() + network.len()) as f64).sqrt() }
+    }
+}
+
+impl Precision {
+    pub fn fit(network: &Network, coldest: f64, rule: Rule) -> Self {
+        let coldest = if rule == Rule::Gibbs { coldest * SAMPLING_MARGIN } else { coldest };
+        let Sizes { reach, heaviest, degree, spread } = Sizes::of(network);
         if reach == 0.0 {
             return Self {
                 width: Width::I8,
@@ -73,7 +90,6 @@ impl Precision {
                 energy_error: 0.0,
             };
         }
-        let spread = ((network.link_count() + network.len()) as f64).sqrt();
         let tolerance = coldest.min(reach) * NEGLIGIBLE;
         let common = common_step(network, reach / F32_WHOLE, tolerance);
         let whole = |width, step: f64, error: f64| {
@@ -112,7 +128,7 @@ impl Precision {
 }
 
 /// The largest number of which every coefficient is a multiple, if it is at least `finest`.
-fn common_step(network: &Network, finest: f64, tolerance: f64) -> Option<f64> {
+pub(super) fn common_step(network: &Network, finest: f64, tolerance: f64) -> Option<f64> {
     let mut step = 0.0;
     let mut per_step = 0.0;
     for &value in network.thresholds().iter().chain(network.couplings().weights()) {

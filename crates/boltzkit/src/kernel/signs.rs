@@ -147,7 +147,7 @@ impl Replicas for Batch<'_> {
         }
     }
 
-    fn export(&self, packed: &mut [u64]) {
+    fn export(&mut self, packed: &mut [u64]) {
         for (unit, packed) in packed.iter_mut().enumerate() {
             let words = self.spins[unit / BITS].0.as_flattened().iter().enumerate();
             *packed = words.fold(0, |bits, (lane, word)| bits | (word >> (unit % BITS) & 1) << lane).into();

@@ -201,7 +201,7 @@ impl<W: Lane, F: Lane + From<W>> Replicas for Replica<'_, W, F> {
         energies[0] = self.kernel.offset - total * self.kernel.precision.step / 2.0;
     }
 
-    fn export(&self, packed: &mut [u64]) {
+    fn export(&mut self, packed: &mut [u64]) {
         for (word, &spin) in packed.iter_mut().zip(&self.spins) {
             *word = u64::from(spin.into() > 0.0);
         }

@@ -289,7 +289,7 @@ impl<L: Lane> Replicas for Batch<'_, L> {
         self.kernel.measure(&mut self.spins, energies);
     }
 
-    fn export(&self, packed: &mut [u64]) {
+    fn export(&mut self, packed: &mut [u64]) {
         self.kernel.export(&self.spins, packed);
     }
 }

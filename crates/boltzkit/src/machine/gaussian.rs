@@ -78,7 +78,7 @@ impl Replicas for Recorded<'_> {
         self.units.measure(energies);
     }
 
-    fn export(&self, packed: &mut [u64]) {
+    fn export(&mut self, packed: &mut [u64]) {
         self.units.export(packed);
     }
 }

@@ -133,7 +133,7 @@ impl Replicas for Machine<'_> {
         energies[0] = self.stepper.network.spin_energy(&self.spins, &self.activations);
     }
 
-    fn export(&self, packed: &mut [u64]) {
+    fn export(&mut self, packed: &mut [u64]) {
         packed.iter_mut().zip(&self.spins).for_each(|(word, &spin)| *word = u64::from(spin > 0));
     }
 }

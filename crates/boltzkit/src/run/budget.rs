@@ -53,6 +53,8 @@ pub enum Stop {
     Proved,
     /// The run was cancelled.
     Interrupted,
+    /// The GPU stopped working.
+    Failed,
 }
 
 impl std::fmt::Display for Stop {
@@ -66,6 +68,7 @@ impl std::fmt::Display for Stop {
             Self::Schedule => "the schedule was completed",
             Self::Proved => "the answer is proved optimal",
             Self::Interrupted => "the run was interrupted",
+            Self::Failed => "the GPU stopped working",
         })
     }
 }

@@ -12,7 +12,7 @@ pub use budget::{Budget, Cancel, Stop};
 pub(crate) use monitor::Monitor;
 pub use monitor::{Hooks, Progress, TracePoint};
 pub use seed::{Seed, Stream};
-pub(crate) use threads::map_in_order;
+pub(crate) use threads::{map_in_order, threads_for};
 pub(crate) use watch::{Halted, Watch};
 
 use crate::error::require;
@@ -78,8 +78,14 @@ impl<'a> Run<'a> {
     /// The deadline of the task numbered `index` of `count`, which is beginning now. Each wave of
     /// tasks gets an equal share of the time that is left.
     pub fn deadline_of_task(&self, index: usize, count: usize) -> Option<Instant> {
+        self.deadline_sparing(0.0, index, count)
+    }
+
+    /// The same, where `spared` seconds are needed for other work.
+    pub fn deadline_sparing(&self, spared: f64, index: usize, count: usize) -> Option<Instant> {
         let waves_left = (count - index).div_ceil(self.threads) as f64;
-        let slice = || Duration::from_secs_f64(self.seconds_left() * (1.0 - RESCORING_SHARE) / waves_left);
+        let left = || (self.seconds_left() * (1.0 - RESCORING_SHARE) - spared).max(0.0);
+        let slice = || Duration::from_secs_f64(left() / waves_left);
         self.deadline.map(|_| Instant::now() + slice())
     }
 

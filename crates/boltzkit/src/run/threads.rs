@@ -2,6 +2,11 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+/// All `threads` for a pass over this many `terms`, unless starting them would take longer.
+pub(crate) fn threads_for(terms: usize, threads: usize) -> usize {
+    if terms > 1_000_000 { threads } else { 1 }
+}
+
 /// Runs tasks `0..count` and returns their results in order.
 ///
 /// Tasks begin in order, which time slices and targets rely on and a work-stealing pool does not

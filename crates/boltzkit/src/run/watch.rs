@@ -90,6 +90,7 @@ impl<'a, State: Send> Watch<'a, State> {
     pub fn stop(&self, energy: f64, outcomes: &[Outcome], planned: usize, budget: Budget) -> Stop {
         let any_ended = |stop| outcomes.iter().any(|outcome| outcome.stop == stop);
         match () {
+            () if any_ended(Stop::Failed) => Stop::Failed,
             () if self.run.is_cancelled() => Stop::Interrupted,
             () if self.is_reached(energy) => Stop::Target,
             () if any_ended(Stop::Time) || outcomes.len() < planned => Stop::Time,

@@ -1,9 +1,11 @@
 //! Anneals one batch of replicas, and keeps the best state that each has been seen in.
 
+use std::ops::Range;
+
 use super::candidate::{Candidate, random_packed};
 use super::{Watch, resample};
 use crate::driver::{Observation, Outcome, Span, System, anneal};
-use crate::kernel::{Kernel, Replicas, pack, unpack};
+use crate::kernel::{Kernel, PLANE_LANES, Replicas, pack, unpack};
 use crate::{Network, Schedule, Seed, Stage, Stop};
 
 /// One batch's work.
@@ -48,7 +50,8 @@ pub(super) struct Harvest {
 
 impl Harvest {
     pub fn spins(&self, lane: usize) -> Vec<i8> {
-        unpack(&self.packed, lane)
+        let units = self.packed.len() / self.energies.len().div_ceil(PLANE_LANES);
+        unpack(&self.packed[lane / PLANE_LANES * units..][..units], lane % PLANE_LANES)
     }
 
     /// The lanes, best first.
@@ -67,6 +70,8 @@ struct Batch<'a> {
     packed: Vec<u64>,
     best: Harvest,
     lowest: f64,
+    /// Whether some planes' states have not been kept since they were measured.
+    is_behind: bool,
     restarts: u64,
     /// The temperature at which the replicas were last weighed.
     weighed_at: Option<f64>,
@@ -77,8 +82,32 @@ struct Batch<'a> {
 const TRACING_COST: u64 = 300_000;
 const TRACED_POINTS: u64 = 200;
 
+/// An observation makes a device wait for the host, so a long anneal has only this many...
+const DEVICE_OBSERVATIONS: u64 = 32;
+/// ...unless that leaves more sweeps than this between them.
+const LONGEST_UNOBSERVED: u64 = 1000;
+
 impl Job<'_> {
-    fn traced_span(&self) -> Span {
+    fn planes(&self) -> usize {
+        self.lanes.div_ceil(PLANE_LANES)
+    }
+
+    /// The packed state in which the replicas begin.
+    fn beginning(&self) -> Vec<u64> {
+        match self.starts.len() {
+            0 => random_packed(self.network.len() * self.planes(), self.seed.child(0)),
+            1..=PLANE_LANES => pack(self.starts).repeat(self.planes()),
+            _ => self.starts.chunks(PLANE_LANES).flat_map(pack).collect(),
+        }
+    }
+
+    fn observed_span(&self) -> Span {
+        if self.kernel.lanes() > PLANE_LANES {
+            let spaced =
+                self.span.sweeps.filter(|_| self.span.deadline.is_none()).unwrap_or(0) / DEVICE_OBSERVATIONS;
+            let period = spaced.min(LONGEST_UNOBSERVED).max(self.span.period());
+            return Span { observe_every: Some(period), observes_first: true, ..self.span };
+        }
         let Some(sweeps) = self.span.sweeps.or(Some(u64::MAX)).filter(|_| self.is_traced()) else {
             return self.span;
         };
@@ -92,11 +121,7 @@ impl Job<'_> {
     }
 
     pub fn run(self) -> Harvest {
-        let packed = if self.starts.is_empty() {
-            random_packed(self.network.len(), self.seed.child(0))
-        } else {
-            pack(self.starts)
-        };
+        let packed = self.beginning();
         let outcome = Outcome { sweeps: 0, stop: Stop::Sweeps };
         let energies = vec![f64::INFINITY; self.lanes];
         let mut batch = Batch {
@@ -105,34 +130,55 @@ impl Job<'_> {
                 true => self.kernel.traced_replicas(&packed, self.seed.child(1).stream()),
                 false => self.kernel.replicas(&packed, self.seed.child(1).stream()),
             },
-            energies: vec![0.0; self.kernel.lanes()],
+            energies: vec![0.0; self.kernel.lanes().min(self.planes() * PLANE_LANES)],
             best: Harvest { energies, packed: packed.clone(), outcome, winner: None },
             packed,
             lowest: f64::INFINITY,
+            is_behind: false,
             restarts: 0,
             weighed_at: None,
         };
-        let outcome = anneal(&mut batch, self.schedule, self.traced_span());
+        let outcome = anneal(&mut batch, self.schedule, self.observed_span());
+        if batch.is_behind {
+            batch.keep_improved(0..self.planes());
+        }
         Harvest { outcome, ..batch.best }
     }
 }
 
 impl Batch<'_> {
-    /// Keeps the replicas that are at their best, and returns them as a mask.
-    fn keep_improved(&mut self) -> u64 {
-        self.replicas.measure(&mut self.energies);
-        self.replicas.export(&mut self.packed);
-        let mut improved = 0;
-        for (lane, (best, &energy)) in self.best.energies.iter_mut().zip(&self.energies).enumerate() {
-            if energy < *best || self.job.keeps_last {
-                *best = energy;
-                improved |= 1 << lane;
+    /// Brings the states of `planes` to the host, and gives their place in the packed state.
+    fn fetch(&mut self, planes: &Range<usize>) -> Range<usize> {
+        let words = planes.start * self.job.network.len()..planes.end * self.job.network.len();
+        self.replicas.export_from(planes.start, &mut self.packed[words.clone()]);
+        words
+    }
+
+    /// Keeps the replicas of `planes` that were at their best when measured, and returns a mask of
+    /// them for each plane.
+    fn keep_improved(&mut self, planes: Range<usize>) -> Vec<u64> {
+        self.fetch(&planes);
+        if self.job.kernel.failure().is_some() {
+            return Vec::new();
+        }
+        self.is_behind = planes.len() < self.job.planes();
+        let units = self.job.network.len();
+        let keep = |plane: usize| {
+            let mut improved = 0;
+            let lanes = self.best.energies.iter_mut().zip(&self.energies).skip(plane * PLANE_LANES);
+            for (lane, (best, &energy)) in lanes.take(PLANE_LANES).enumerate() {
+                if energy < *best || self.job.keeps_last {
+                    *best = energy;
+                    improved |= 1 << lane;
+                }
             }
-        }
-        for (best, word) in self.best.packed.iter_mut().zip(&self.packed) {
-            *best ^= (*best ^ word) & improved;
-        }
-        improved
+            let words = plane * units..(plane + 1) * units;
+            for (best, word) in self.best.packed[words.clone()].iter_mut().zip(&self.packed[words]) {
+                *best ^= (*best ^ word) & improved;
+            }
+            improved
+        };
+        planes.map(keep).collect()
     }
 
     fn resample(&mut self, temperature: f64, sweep: u64) {
@@ -147,11 +193,14 @@ impl Batch<'_> {
     }
 
     /// Kernels may round, so a target counts as reached only once it is rescored.
-    fn find_winner(&self, improved: u64, watch: &Watch<'_>) -> Option<usize> {
+    fn find_winner(&self, first_plane: usize, improved: &[u64], watch: &Watch<'_>) -> Option<usize> {
         let error = self.job.kernel.energy_error();
-        let near = |&lane: &usize| improved >> lane & 1 == 1 && watch.is_reached(self.energies[lane] - error);
+        let lanes = (0..improved.len() * PLANE_LANES)
+            .filter(|lane| improved[lane / PLANE_LANES] >> (lane % PLANE_LANES) & 1 == 1)
+            .map(|lane| first_plane * PLANE_LANES + lane);
+        let near = |&lane: &usize| watch.is_reached(self.energies[lane] - error);
         let exact = |lane| Candidate::new(self.job.network, self.best.spins(lane)).energy;
-        (0..self.job.lanes).filter(near).find(|&lane| watch.is_reached(exact(lane)))
+        lanes.filter(near).take(PLANE_LANES).find(|&lane| watch.is_reached(exact(lane)))
     }
 }
 
@@ -170,22 +219,29 @@ impl System for Batch<'_> {
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
         let traced_after = self.job.report.and_then(|report| report.traced_after);
         let before = traced_after.map(|_| {
-            self.replicas.export(&mut self.packed);
-            self.packed.clone()
+            let words = self.fetch(&(0..1));
+            self.packed[words].to_vec()
         });
         self.advance(stage, 1);
-        let improved_lanes = self.keep_improved();
+        self.replicas.measure(&mut self.energies);
+        // Until the end of a cooling only the lowest replica matters, so the other planes stay on the device.
+        let front = lowest_lane(&self.energies[..self.job.lanes]) / PLANE_LANES;
+        let planes = if stage.progress < 1.0 { front..front + 1 } else { 0..self.job.planes() };
+        let improved_lanes = self.keep_improved(planes.clone());
         let mean = self.energies[..self.job.lanes].iter().sum::<f64>() / self.job.lanes as f64;
-        let leader = self.best.ranking()[0];
+        let leader = lowest_lane(&self.best.energies);
         let improved = self.best.energies[leader] < self.lowest;
         self.lowest = self.lowest.min(self.best.energies[leader]);
-        if let Some(Report { watch, .. }) = self.job.report {
+        if let Some(Report { watch, .. }) = self.job.report.filter(|_| !improved_lanes.is_empty()) {
             watch.offer(self.best.energies[leader], || self.best.spins(leader));
-            self.best.winner = self.find_winner(improved_lanes, watch);
+            self.best.winner = self.find_winner(planes.start, &improved_lanes, watch);
             if let Some((before, earlier)) = before.zip(traced_after) {
+                if planes.start > 0 {
+                    self.fetch(&(0..1));
+                }
                 let flips: u64 =
                     before.iter().zip(&self.packed).map(|(a, b)| u64::from((a ^ b).count_ones())).sum();
-                let lanes = self.energies.len() as f64;
+                let lanes = self.energies.len().min(PLANE_LANES) as f64;
                 let acceptance = flips as f64 / (lanes * before.len().max(1) as f64);
                 watch.monitor.trace(earlier + sweep, stage.temperature, mean, acceptance);
             }
@@ -204,6 +260,10 @@ impl System for Batch<'_> {
     }
 
     fn halted(&self) -> Option<Stop> {
-        (self.job.halted)()
+        self.job.kernel.failure().map(|_| Stop::Failed).or_else(self.job.halted)
     }
+}
+
+fn lowest_lane(energies: &[f64]) -> usize {
+    (0..energies.len()).min_by(|&a, &b| energies[a].total_cmp(&energies[b])).unwrap_or(0)
 }

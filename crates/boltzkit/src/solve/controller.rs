@@ -22,6 +22,8 @@ pub(super) struct Tactic<'a> {
     pub resamples: bool,
     /// Moves of its own, with the temperatures that suit them.
     exchange: Option<(Exchange<'a>, Schedule)>,
+    /// A device's other dynamics.
+    rival: Option<&'a dyn Kernel>,
     work: u64,
     /// The planned length of its last round, and the lowest energy that the round gave.
     last: Option<(u64, f64)>,
@@ -44,7 +46,7 @@ impl Tactic<'_> {
     pub fn means<'a>(&'a self, setup: &'a Setup<'_>) -> (&'a dyn Kernel, &'a Schedule) {
         match &self.exchange {
             Some((exchange, schedule)) => (exchange, schedule),
-            None => (&*setup.kernel, &setup.schedule),
+            None => (self.rival.unwrap_or(&*setup.kernel), &setup.schedule),
         }
     }
 }
@@ -55,19 +57,22 @@ pub(super) struct Controller<'a> {
 }
 
 impl<'a> Controller<'a> {
-    pub fn new(setup: &Setup<'a>) -> Self {
+    pub fn new(setup: &'a Setup<'_>) -> Self {
         let Setup { network, options, watch, .. } = *setup;
         let mut tactics = Vec::new();
         // Temperatures that a user gives are those of single flips.
-        if options.schedule == ScheduleOptions::default()
-            && let Some(exchange) = Exchange::find(network)
-        {
+        let is_free = options.schedule == ScheduleOptions::default();
+        if is_free && let Some(exchange) = Exchange::find(network) {
             let schedule = exchange.schedule(watch.run.seed.child(3));
             let schedule = if options.start.is_some() { schedule.reheated() } else { schedule };
             tactics.push(Tactic { exchange: Some((exchange, schedule)), ..Tactic::default() });
         }
         tactics.push(Tactic::default());
-        if setup.kernel.lanes() > 1 {
+        if let Some(rival) = setup.rival.as_deref().filter(|_| is_free && options.start.is_none()) {
+            tactics.push(Tactic { rival: Some(rival), ..Tactic::default() });
+        }
+        // Resampling moves every state through the host, which would keep a device waiting.
+        if setup.kernel.lanes() > 1 && setup.scorers.is_none() {
             tactics.push(Tactic { resamples: true, ..Tactic::default() });
         }
         Self { tactics, leader: 0 }
@@ -98,6 +103,10 @@ impl<'a> Controller<'a> {
 
     pub fn tactic(&self, index: usize) -> &Tactic<'a> {
         &self.tactics[index]
+    }
+
+    pub fn leader(&self) -> &Tactic<'a> {
+        &self.tactics[self.leader]
     }
 
     pub fn record(&mut self, index: usize, length: u64, work: u64, energy: f64) {

@@ -17,15 +17,16 @@ mod top;
 
 use candidate::Candidate;
 pub(crate) use merge::merge_answers;
-pub use options::{Answer, Method, Solution, SolveOptions};
+pub use options::{Answer, Device, Method, Solution, SolveOptions};
 use reduce::{Reduction, reduce};
 use setup::{Findings, Setup};
 use top::Pool;
 
+use crate::backend::Backend;
 use crate::exact::lowest_states;
 use crate::machine::Journal;
 use crate::network::Contraction;
-use crate::run::Run;
+use crate::run::{Run, map_in_order, threads_for};
 use crate::{Hooks, Network, Result, Stop, View};
 
 /// Watches a search of the spins that are left after clamping and reduction.
@@ -54,8 +55,31 @@ pub fn solve(network: &Network, options: &SolveOptions) -> Result<Solution> {
 
 /// Like [`solve`], with ways to watch the run and to cancel it.
 pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) -> Result<Solution> {
-    let run = Run::begin(options.run, options.budget.time, hooks)?;
+    solve_anywhere(None, network, options, hooks)
+}
+
+/// Like [`solve_with`], with the sweeps made by `backend`.
+pub fn solve_on(
+    backend: &dyn Backend,
+    network: &Network,
+    options: &SolveOptions,
+    hooks: &Hooks<'_>,
+) -> Result<Solution> {
+    solve_anywhere(Some(backend), network, options, hooks)
+}
+
+fn solve_anywhere(
+    backend: Option<&dyn Backend>,
+    network: &Network,
+    options: &SolveOptions,
+    hooks: &Hooks<'_>,
+) -> Result<Solution> {
+    let mut run = Run::begin(options.run, options.budget.time, hooks)?;
     options.check(network)?;
+    options.check_device(backend.is_some())?;
+    // A device takes one batch at a time, so the threads only score its replicas.
+    let threads = run.threads;
+    run.threads = if backend.is_some() { 1 } else { threads };
     let is_plain = options.method != Method::Auto
         || options.reads.is_some()
         || options.budget.sweeps == Some(0)
@@ -88,16 +112,17 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
         .collect();
     let journal = Journal::new(network, &clamps, options.steps.unwrap_or(0));
 
-    let (findings, (schedule, kernel, gaussian)) =
+    let (findings, (schedule, gaussian, failure)) =
         match (!is_plain).then(|| enumerate(&spins, options, &run)).flatten() {
             Some(findings) => (findings, (None, None, None)),
             None => {
-                let setup = Setup::new(&spins, options, &watch, &starts, &journal);
+                let setup = Setup::new(&spins, options, &watch, &starts, &journal, backend, threads)?;
                 let findings = if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
-                (findings, (Some(setup.schedule), Some(setup.kernel.name()), setup.gaussian))
+                (findings, (Some(setup.schedule), setup.gaussian, setup.kernel.failure()))
             }
         };
-    let Findings { best, reads, pool, stop, updates } = findings;
+    let Findings { best, reads, pool, stop, updates, kernel } = findings;
+    let stop = if failure.is_some() { Stop::Failed } else { stop };
     let top = pool.with_neighbours(&spins, &|| stop == Stop::Proved || run.halted().is_some());
     let mut top: Vec<Answer> = top.iter().map(|member| to_answer(&member.spins)).collect();
     let by_merit = |a: &Answer, b: &Answer| {
@@ -105,8 +130,10 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
         a.total_cmp(&b)
     };
     top.sort_by(by_merit);
-    let states: Vec<_> = reads.into_iter().map(|read| contraction.expand(&read, network.values())).collect();
-    let objectives = network.energies_of(&states, run.threads).into_iter().map(|e| network.sense().apply(e));
+    let expand = |index: usize| Some(contraction.expand(&reads[index], network.values()));
+    let states = map_in_order(threads_for(reads.len() * network.len(), threads), reads.len(), expand);
+    drop(reads);
+    let objectives = network.energies_of(&states, threads).into_iter().map(|e| network.sense().apply(e));
     let reads: Vec<_> =
         objectives.zip(states).map(|(objective, state)| Answer { objective, state }).collect();
     let (searched, clamped_start) = (to_answer(&best.spins), clamped_start.map(score));
@@ -125,6 +152,8 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
         updates,
         schedule,
         kernel,
+        device: backend.map(Backend::name),
+        failure,
         trace: watch.monitor.take_trace(),
         steps,
         gaussian,
@@ -153,5 +182,5 @@ fn enumerate(spins: &Network, options: &SolveOptions, run: &Run<'_>) -> Option<F
     let best = Candidate::polished(spins, states.first()?.clone());
     let mut pool = Pool::new(options.top.unwrap_or(0));
     states.into_iter().for_each(|state| pool.offer(Candidate::new(spins, state)));
-    Some(Findings { best, reads: Vec::new(), pool, stop: Stop::Proved, updates: 0 })
+    Some(Findings { best, reads: Vec::new(), pool, stop: Stop::Proved, updates: 0, kernel: None })
 }

@@ -23,6 +23,17 @@ pub enum Method {
     Gaussian,
 }
 
+/// Where to anneal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Device {
+    /// The processor's cores
+    Cpu,
+    /// The best hardware adapter, unless one is named
+    Gpu,
+}
+
 /// The options of [`solve`](crate::solve). The default needs no tuning.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
@@ -42,6 +53,12 @@ pub struct SolveOptions {
     /// List a machine's first N updates of single units, on a network of up to 64
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub steps: Option<usize>,
+    /// Where to anneal a network; by default cpu
+    #[cfg_attr(feature = "clap", arg(long, ignore_case = true))]
+    pub device: Option<Device>,
+    /// Anneal on the adapter that `boltzkit devices` lists with this number, even a software one
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub adapter: Option<usize>,
     /// When to stop.
     #[cfg_attr(feature = "clap", command(flatten))]
     pub budget: Budget,
@@ -70,6 +87,25 @@ pub struct SolveOptions {
 }
 
 impl SolveOptions {
+    /// Whether `device` or `adapter` asks for a GPU, which the crate `boltzkit-gpu` provides.
+    pub fn wants_gpu(&self) -> bool {
+        self.device == Some(Device::Gpu) || self.adapter.is_some()
+    }
+
+    pub(super) fn check_device(&self, has_backend: bool) -> Result<()> {
+        let is_at_odds = self.adapter.is_some() && self.device == Some(Device::Cpu);
+        require(!is_at_odds, "adapter", "picks a GPU, but `device` is cpu; leave one of them out")?;
+        let problem = "gpu needs the crate boltzkit-gpu: call its `solve`, or build with the feature gpu";
+        require(has_backend || !self.wants_gpu(), "device", problem)?;
+        let anneals = matches!(self.method, Method::Auto | Method::Anneal);
+        require(
+            !has_backend || anneals,
+            "method",
+            "must be auto or anneal on a GPU; the others need the CPU",
+        )?;
+        require(!has_backend || self.order != Some(Order::Random), "order", "random needs the CPU")
+    }
+
     pub(super) fn check(&self, network: &Network) -> Result<()> {
         self.budget.check()?;
         self.schedule.check()?;
@@ -140,8 +176,12 @@ pub struct Solution {
     pub updates: u64,
     /// The temperatures, if anything was annealed.
     pub schedule: Option<Schedule>,
-    /// The kernel's name, if anything was annealed.
+    /// The name of the kernel that led the search, if anything was annealed.
     pub kernel: Option<String>,
+    /// The GPU, if one was asked for.
+    pub device: Option<String>,
+    /// What went wrong with it, if `stop` is [`Stop::Failed`]. The answers are the best until then.
+    pub failure: Option<String>,
     /// The course of the run.
     pub trace: Vec<TracePoint>,
     /// The first updates of the first read, if `steps` was set.

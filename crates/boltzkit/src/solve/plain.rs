@@ -1,10 +1,14 @@
 //! Plain annealing: independent replicas, each cooled once.
 
+use std::time::Instant;
+
 use super::candidate::Candidate;
 use super::setup::{Findings, Setup};
 use super::top::Pool;
 use crate::driver::Span;
-use crate::{Budget, Method, Order};
+use crate::kernel::PLANE_LANES;
+use crate::run::{map_in_order, threads_for};
+use crate::{Budget, Method, Order, Stop};
 
 /// In random order, a unit that could flip is passed over for this many sweeps with probability e⁻³⁰.
 const STABLE_SWEEPS: u64 = 30;
@@ -23,7 +27,15 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
         (None, None, Some(_)) => run.threads,
         (None, sweeps, _) => setup.batches(sweeps.unwrap_or(setup.longest_anneal())),
     };
-    let reads = reads.unwrap_or(batches * lanes);
+    let keeps_all = options.reads.is_some() || options.top.is_some();
+    let (wanted, scoring) =
+        (reads.unwrap_or(batches * lanes), if keeps_all { scoring_seconds(setup) } else { 0.0 });
+    let reads = if scoring > 0.0 {
+        wanted.min(PLANE_LANES.max((run.seconds_left() / 2.0 / scoring) as usize))
+    } else {
+        wanted
+    };
+    let batches = reads.div_ceil(lanes);
     let stable = if options.order == Some(Order::Random) { STABLE_SWEEPS } else { 1 };
     let stall = budget.stall.or(is_hopfield.then_some(stable));
     let span = options
@@ -31,10 +43,11 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
         .span(Budget { stall, ..budget }, setup.default_sweeps(batches, setup.longest_anneal()));
     let sweeps = span.sweeps;
     let share_per_sweep = sweeps.map_or(0.0, |sweeps| 1.0 / (sweeps as f64 * batches as f64));
-    let keeps_all = options.reads.is_some() || options.top.is_some();
     let polishes = setup.schedule.ends_in_quench() && sweeps != Some(0) && !options.last_states;
     let results = watch.race(batches, |index, halted| {
-        let span = Span { deadline: run.deadline_of_task(index, batches), ..span };
+        // Half of the scoring follows each batch, and half comes at the end.
+        let spared = scoring * (reads - index * lanes / 2) as f64;
+        let span = Span { deadline: run.deadline_sparing(spared, index, batches), ..span };
         let seed = run.seed.child(1).child(index as u64);
         let mut job = setup.job(seed, span, halted, share_per_sweep, (index == 0).then_some(0));
         job.lanes = lanes.min(reads - index * lanes);
@@ -42,7 +55,17 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
             job.starts = &setup.starts[index * lanes..][..job.lanes];
         }
         let harvest = job.run();
-        let kept = if keeps_all { (0..job.lanes).collect() } else { harvest.ranking()[..1].to_vec() };
+        let kept: Vec<_> = match harvest.outcome.stop {
+            Stop::Failed => harvest
+                .ranking()
+                .into_iter()
+                .take(1)
+                .filter(|&lane| harvest.energies[lane].is_finite())
+                .collect(),
+            _ if !keeps_all => harvest.ranking()[..1].to_vec(),
+            Stop::Interrupted if job.lanes > PLANE_LANES => harvest.ranking()[..PLANE_LANES].to_vec(),
+            _ => (0..job.lanes).collect(),
+        };
         // Reads are rescored on the original model in the end, so a measured energy will often do.
         let needs_exact = options.top.is_some() || budget.target.is_some() || sweeps == Some(0);
         let score = |lane| match polishes && !run.is_cancelled() {
@@ -50,9 +73,12 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
             false if needs_exact => Candidate::new(network, harvest.spins(lane)),
             false => Candidate { energy: harvest.energies[lane], spins: harvest.spins(lane) },
         };
-        let candidates: Vec<Candidate> = kept.into_iter().map(score).collect();
+        let threads =
+            threads_for(kept.len() * (network.len() + network.link_count()), setup.scorers.unwrap_or(1));
+        let candidates = map_in_order(threads, kept.len(), |place| Some(score(kept[place])));
         let reached = candidates.iter().any(|candidate| watch.is_reached(candidate.energy));
-        ((candidates, harvest.outcome, setup.updates(job.lanes, harvest.outcome.sweeps)), reached)
+        let is_over = reached || harvest.outcome.stop == Stop::Failed;
+        ((candidates, harvest.outcome, setup.updates(job.lanes, harvest.outcome.sweeps)), is_over)
     });
     let candidates = || results.iter().flat_map(|result| &result.0);
     let best =
@@ -60,8 +86,28 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
     let mut pool = Pool::new(options.top.unwrap_or(0));
     candidates().filter(|_| options.top.is_some()).for_each(|candidate| pool.offer(candidate.clone()));
     let outcomes: Vec<_> = results.iter().map(|result| result.1).collect();
-    let stop = watch.stop(best.energy, &outcomes, batches, budget);
+    let stop = watch.stop(best.energy, &outcomes, batches + usize::from(reads < wanted), budget);
     let updates = results.iter().map(|result| result.2).sum();
     let reads = results.into_iter().flat_map(|result| result.0).filter(|_| options.reads.is_some());
-    Findings { best, reads: reads.map(|read| read.spins).collect(), pool, stop, updates }
+    Findings {
+        best,
+        reads: reads.map(|read| read.spins).collect(),
+        pool,
+        stop,
+        updates,
+        kernel: Some(setup.kernel.name()),
+    }
+}
+
+/// Under a time limit, about how long the host takes over each of a device's reads. There can be so
+/// many that this outlasts the annealing.
+fn scoring_seconds(setup: &Setup<'_>) -> f64 {
+    let Some(threads) = setup.scorers.filter(|_| setup.watch.run.deadline.is_some()) else { return 0.0 };
+    let time_one = |_| {
+        let began = Instant::now();
+        std::hint::black_box(Candidate::polished(setup.network, setup.probe.minimum.spins.clone()));
+        began.elapsed().as_secs_f64()
+    };
+    // A read is also unpacked, expanded and scored again.
+    2.0 * (0..2).map(time_one).fold(f64::INFINITY, f64::min) / threads as f64
 }

@@ -148,11 +148,11 @@ impl<'a> Plan<'a> {
         let (setup, budget) = (self.setup, self.setup.options.budget);
         let span = |sweeps| Span { sweeps: Some(sweeps), ..Span::default() };
         if budget.stall.is_some() {
-            return Ok((2, span(sweeps), f64::INFINITY, false));
+            return Ok((setup.batches(u64::MAX), span(sweeps), f64::INFINITY, false));
         }
         let batches = setup.batches(longest);
         let full = setup.default_sweeps(batches, longest);
-        let total = self.work(batches, full).min(DEFAULT_WORK.max(self.work(2, full)));
+        let total = self.work(batches, full).min(DEFAULT_WORK.max(self.work(batches.min(2), full)));
         if self.work_done >= total {
             return Err(Stop::Schedule);
         }

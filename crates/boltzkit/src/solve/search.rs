@@ -9,6 +9,7 @@ use super::setup::{Findings, Setup};
 use super::top::Pool;
 use crate::Stop;
 use crate::driver::Span;
+use crate::kernel::PLANE_LANES;
 use crate::run::Halted;
 
 /// The latest batches' results that are kept to be merged again.
@@ -42,6 +43,9 @@ pub(super) fn search(setup: &Setup<'_>) -> Findings {
         if watch.is_reached(best.energy) {
             break Stop::Target;
         }
+        if setup.kernel.failure().is_some() {
+            break Stop::Failed;
+        }
         let round = match plan.next(|length| controller.untried(length)) {
             Ok(round) => round,
             Err(stop) => break stop,
@@ -60,7 +64,9 @@ pub(super) fn search(setup: &Setup<'_>) -> Findings {
         let merged = yields.iter().map(|result| result.merged.energy).fold(f64::INFINITY, f64::min);
         for Yield { harvest, merged, .. } in yields {
             updates += setup.updates(harvest.energies.len(), harvest.outcome.sweeps);
-            for lane in harvest.ranking() {
+            for lane in
+                harvest.ranking().into_iter().take(PLANE_LANES.max(4 * setup.options.top.unwrap_or(0)))
+            {
                 if pool.admits(harvest.energies[lane]) {
                     pool.offer(Candidate::new(network, harvest.spins(lane)));
                 }
@@ -83,7 +89,8 @@ pub(super) fn search(setup: &Setup<'_>) -> Findings {
         Candidate::polished(network, best.spins.clone()).challenge(&mut best);
     }
     pool.offer(best.clone());
-    Findings { best, reads: Vec::new(), pool, stop, updates }
+    let kernel = Some(controller.leader().means(setup).0.name());
+    Findings { best, reads: Vec::new(), pool, stop, updates, kernel }
 }
 
 fn run_batch(

@@ -5,10 +5,11 @@ use super::batch::{Job, Report};
 use super::candidate::{Candidate, random_spins};
 use super::probe::Probe;
 use super::top::Pool;
+use crate::backend::{Backend, Kernels};
 use crate::driver::Span;
-use crate::kernel::{self, Demand, Gaussian, Kernel, Rule};
+use crate::kernel::{self, Demand, Gaussian, Kernel, Rounded, Rule};
 use crate::machine::{GaussianMachine, Journal, Stepper};
-use crate::{GaussianParameters, Method, Network, Order, Schedule, Seed, SolveOptions, Stop};
+use crate::{GaussianParameters, Method, Network, Order, Result, Schedule, Seed, SolveOptions, Stop};
 
 /// The most nominal cycles that a run with no budget takes: about two seconds of one core.
 pub(super) const DEFAULT_WORK: u64 = 5_000_000_000;
@@ -26,6 +27,10 @@ pub(super) struct Setup<'a> {
     pub probe: Probe,
     pub schedule: Schedule,
     pub kernel: Box<dyn Kernel + 'a>,
+    /// A device's other dynamics.
+    pub rival: Option<Box<dyn Kernel>>,
+    /// The threads that score a device's replicas. On the CPU there are none, as each batch has its own.
+    pub scorers: Option<usize>,
     pub gaussian: Option<GaussianParameters>,
 }
 
@@ -36,6 +41,7 @@ pub(super) struct Findings {
     pub pool: Pool,
     pub stop: Stop,
     pub updates: u64,
+    pub kernel: Option<String>,
 }
 
 impl<'a> Setup<'a> {
@@ -45,7 +51,9 @@ impl<'a> Setup<'a> {
         watch: &'a Watch<'a>,
         starts: &'a [Vec<i8>],
         journal: &'a Journal<'a>,
-    ) -> Self {
+        backend: Option<&dyn Backend>,
+        threads: usize,
+    ) -> Result<Self> {
         let probe = Probe::new(network, watch.run.seed.child(0));
         let hot = if options.start.is_some() { probe.hot * WARM_SHARE } else { probe.hot };
         let mut seeds = (0..).map(|index| watch.run.seed.child(2).child(index));
@@ -57,10 +65,28 @@ impl<'a> Setup<'a> {
             Method::Gaussian => options.gaussian.schedule(network, &options.schedule, ordinary),
             _ => ordinary(1.0),
         };
+        let coldest = schedule.coldest().unwrap_or(probe.cold).min(probe.cold);
+        if let Some(backend) = backend {
+            // Integers cannot follow a schedule to any depth, and the final quench settles the rest.
+            let rounded = Rounded::new(network, coldest).or_else(|_| Rounded::new(network, probe.cold))?;
+            let Kernels { annealing: kernel, rival } = backend.kernels(&rounded, options.reads)?;
+            let (scorers, gaussian) = (Some(threads), None);
+            return Ok(Self {
+                network,
+                options,
+                watch,
+                starts,
+                probe,
+                schedule,
+                kernel,
+                rival,
+                scorers,
+                gaussian,
+            });
+        }
         let acceptances =
             [0.1, 0.3, 0.5, 0.7, 0.9].map(|progress| probe.acceptance(schedule.temperature(progress)));
         let acceptance = acceptances.iter().sum::<f64>() / acceptances.len() as f64;
-        let coldest = schedule.coldest().unwrap_or(probe.cold).min(probe.cold);
         let replicas = options.reads.unwrap_or(usize::MAX);
         let sweeping = |rule| kernel::choose(network, Demand { rule, coldest, acceptance, replicas });
         let (order, parameters) =
@@ -77,7 +103,18 @@ impl<'a> Setup<'a> {
             }
         };
         let gaussian = (options.method == Method::Gaussian).then_some(parameters);
-        Self { network, options, watch, starts, probe, schedule, kernel, gaussian }
+        Ok(Self {
+            network,
+            options,
+            watch,
+            starts,
+            probe,
+            schedule,
+            kernel,
+            rival: None,
+            scorers: None,
+            gaussian,
+        })
     }
 
     /// A batch on the whole network, with the run's schedule and start.
@@ -115,6 +152,9 @@ impl<'a> Setup<'a> {
     /// How many batches of `sweeps` a counted run makes. The threads have no say, so that the
     /// answer does not depend on them.
     pub fn batches(&self, sweeps: u64) -> usize {
+        if self.scorers.is_some() {
+            return 1;
+        }
         let affordable = DEFAULT_WORK
             / sweeps.saturating_add(OVERHEAD_SWEEPS).saturating_mul(self.kernel.sweep_cost()).max(1);
         1 << affordable.clamp(2, 16).ilog2()

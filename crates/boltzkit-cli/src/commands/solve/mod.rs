@@ -113,5 +113,9 @@ fn solve_watched<K: Kind>(
     });
     let (progress, save) = (&|progress| watch.show(progress), save.as_ref().map(|save| save as _));
     let report = model.solve(request, Watcher { cancel: watch.cancel(), progress, save })?;
+    if let Some(failure) = &report.machine.failure {
+        output::remark("error", format_args!("{failure}; the result is the best until then"));
+        return Ok((report, Ending::Failed));
+    }
     Ok((report, if watch.cancel().is_requested() { Ending::Interrupted } else { Ending::Finished }))
 }

@@ -26,6 +26,13 @@ pub fn write<K: Kind>(
 ) -> io::Result<()> {
     let size = report.best.solution.len();
     row(out, "model", model.describe())?;
+    if let Some(device) = &report.machine.device {
+        row(
+            out,
+            "device",
+            format_args!("{device}{}", if report.kernel.is_none() { ", not needed" } else { "" }),
+        )?;
+    }
     row(out, "objective", Number(report.best.objective))?;
     write_slacks(out, &model.slacks(&report.best.solution))?;
     row(out, "stopped", report.stop)?;

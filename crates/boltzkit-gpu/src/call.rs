@@ -1,0 +1,70 @@
+//! One dispatch of a shader, ready to be recorded many times.
+
+use wgpu::{BindGroup, Buffer, ComputePass, ComputePipeline};
+
+use crate::gpu::Gpu;
+
+/// These two and the order of the words in [`Call::record`] are those of `common.wgsl`.
+const GROUP_THREADS: u32 = 64;
+const ROW_GROUPS: u32 = 32_768;
+
+/// What differs from one sweep to the next.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Sweep {
+    /// The generator's key.
+    pub key: [u32; 2],
+    /// The temperature, or whatever else the dynamics lower, in their own fixed point.
+    pub level: u32,
+    /// The sweep's place in its submission.
+    pub slot: u32,
+}
+
+/// A shader's source, and the numbers of its struct `Shape`.
+#[derive(Clone)]
+pub(crate) struct Shader<'a> {
+    pub gpu: &'a Gpu,
+    pub source: String,
+    pub shape: [u32; 6],
+}
+
+#[derive(Clone)]
+pub(crate) struct Call {
+    pipeline: ComputePipeline,
+    bindings: BindGroup,
+    shape: [u32; 6],
+    /// The first site, tile or plane that it works on.
+    first: u32,
+    threads: u32,
+}
+
+impl Shader<'_> {
+    /// `buffers` has each binding that `entry` uses, by number.
+    pub fn call(&self, entry: &'static str, buffers: &[(u32, &Buffer)], threads: usize) -> Call {
+        let pipeline = self.gpu.pipeline([include_str!("common.wgsl"), &self.source].concat(), entry);
+        let entries: Vec<_> = buffers
+            .iter()
+            .map(|&(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() })
+            .collect();
+        let (layout, entries) = (&pipeline.get_bind_group_layout(0), &entries);
+        let bindings =
+            self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
+        Call { pipeline, bindings, shape: self.shape, first: 0, threads: threads as u32 }
+    }
+}
+
+impl Call {
+    /// The same call for `count` things from `first`, where this one has the threads for one thing.
+    pub fn over(&self, first: usize, count: usize) -> Self {
+        Self { first: first as u32, threads: self.threads * count as u32, ..self.clone() }
+    }
+
+    pub fn record(&self, pass: &mut ComputePass<'_>, sweep: Sweep) {
+        let call = [sweep.key[0], sweep.key[1], sweep.level, sweep.slot, self.first, self.threads];
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bindings, &[]);
+        pass.set_immediates(0, bytemuck::cast_slice(&[call, self.shape]));
+        let groups = self.threads.div_ceil(GROUP_THREADS);
+        let rows = groups.div_ceil(ROW_GROUPS);
+        pass.dispatch_workgroups(groups.min(ROW_GROUPS), rows, 1);
+    }
+}

@@ -1,0 +1,57 @@
+//! Anneals boltzkit's networks on a GPU, through Vulkan, Metal or Direct3D 12.
+//!
+//! [`solve`] is `boltzkit::solve`, except that it honours the options `device` and `adapter`.
+//!
+//! ```no_run
+//! use boltzkit::{Device, Network, SolveOptions};
+//!
+//! let ring = Network::max_cut(1000, (0..1000).map(|i| (i, (i + 1) % 1000, 1.0)))?;
+//! let options = SolveOptions { device: Some(Device::Gpu), reads: Some(10_000), ..SolveOptions::default() };
+//! let solution = boltzkit_gpu::solve(&ring, &options)?;
+//! println!("{} on {:?}", solution.best.objective, solution.device);
+//! # Ok::<(), boltzkit::Error>(())
+//! ```
+
+mod adapter;
+mod batch;
+mod call;
+mod dense;
+mod gpu;
+mod kernel;
+mod noise;
+mod sparse;
+#[cfg(test)]
+mod tests;
+
+pub use adapter::{Adapter, AdapterKind, adapters};
+use boltzkit::backend::{Backend, Kernels, Rounded, solve_on};
+use boltzkit::{Hooks, Network, Result, Solution, SolveOptions};
+use gpu::Gpu;
+
+/// Searches for the state with the best objective, on the device that `options` name.
+pub fn solve(network: &Network, options: &SolveOptions) -> Result<Solution> {
+    solve_with(network, options, &Hooks::default())
+}
+
+/// Like [`solve`], with ways to watch the run and to cancel it.
+///
+/// The run's clock starts once the GPU is open. It then stays open for later runs.
+pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) -> Result<Solution> {
+    match options.wants_gpu() {
+        true => solve_on(&Gpu::shared(options.adapter)?, network, options, hooks),
+        false => boltzkit::solve_with(network, options, hooks),
+    }
+}
+
+impl Backend for Gpu {
+    fn name(&self) -> String {
+        self.adapter().to_string()
+    }
+
+    fn kernels(&self, network: &Rounded<'_>, replicas: Option<usize>) -> Result<Kernels> {
+        match dense::suits(network) {
+            true => dense::kernels(self, network, replicas),
+            false => Ok(Kernels { annealing: sparse::kernel(self, network, replicas)?, rival: None }),
+        }
+    }
+}

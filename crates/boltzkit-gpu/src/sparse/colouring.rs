@@ -1,0 +1,39 @@
+//! Splits a network into classes of units that share no link, and so can flip together.
+
+use boltzkit::backend::Rounded;
+
+const UNSEEN: u32 = u32::MAX;
+const QUEUED: u32 = u32::MAX - 1;
+
+/// Colours greedily in breadth-first order. That takes linear time, gives a lattice its two colours
+/// however its units are numbered, and leaves neighbours near each other in their classes.
+pub(crate) fn classes(network: &Rounded<'_>) -> Vec<Vec<u32>> {
+    let mut colours = vec![UNSEEN; network.units()];
+    let mut classes: Vec<Vec<u32>> = Vec::new();
+    // The last unit to have a neighbour of each colour.
+    let mut taken_for: Vec<usize> = Vec::new();
+    let mut queue = std::collections::VecDeque::new();
+    for root in 0..network.units() {
+        queue.extend((colours[root] == UNSEEN).then_some(root));
+        while let Some(unit) = queue.pop_front() {
+            for (other, _) in network.row(unit) {
+                match colours[other] {
+                    UNSEEN => {
+                        colours[other] = QUEUED;
+                        queue.push_back(other);
+                    }
+                    QUEUED => {}
+                    colour => taken_for[colour as usize] = unit,
+                }
+            }
+            let colour = taken_for.iter().position(|&taker| taker != unit).unwrap_or_else(|| {
+                taken_for.push(unit);
+                classes.push(Vec::new());
+                classes.len() - 1
+            });
+            colours[unit] = colour as u32;
+            classes[colour].push(unit as u32);
+        }
+    }
+    classes
+}
