@@ -14,6 +14,7 @@ from bench import (
     command,
     exact,
     functions,
+    gpu,
     machines,
     package,
     quality,
@@ -54,12 +55,14 @@ ON_REQUEST = {
     "rbm": rbm.run,
     "sklearn": package.run_rbm,
     "couplings": generated.couplings,
+    "gpu": gpu.run,
 }
 ENVIRONMENT = """environment:
   BOLTZKIT_DATA          folder with maxcut/, qubo/, tsplib/ and qaplib/, each with a
                          best-known.csv (columns file, sense, best) and its files,
                          lp/ with the MIPLIB and QPLIB models,
                          and learn/ with NAME.{train,valid,test}.data.gz
+  BOLTZKIT_ADAPTER       number of the adapter for gpu, instead of the best
   BOLTZKIT_BIN           binary to measure, instead of building one
   BOLTZKIT_PACKAGE       folder with the Python package, instead of building it
   BOLTZKIT_BENCH_PYTHON  interpreter that has the peers, instead of .venv-bench"""

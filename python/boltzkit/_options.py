@@ -19,6 +19,10 @@ class SolveOptions(TypedDict, total=False):
     """Order of the updates for the methods anneal, boltzmann and hopfield; by default sweep."""
     steps: int | None
     """List a machine's first N updates of single units, on a network of up to 64."""
+    device: Literal["cpu", "gpu"] | None
+    """Where to anneal a network; by default cpu."""
+    adapter: int | None
+    """Anneal on the adapter that `boltzkit devices` lists with this number, even a software one."""
     time: float | None
     """Seconds to run, tuning included; the cooling is fitted to them."""
     sweeps: int | None
