@@ -19,19 +19,31 @@ pub(crate) struct Sweep {
     pub slot: u32,
 }
 
-/// A shader's source, and the numbers of its struct `Shape`.
-#[derive(Clone)]
+/// What stays the same for a batch. A shader's other fields are 0.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Shape {
+    pub units: usize,
+    pub replicas: usize,
+    /// Sparse: the sites that one thread measures.
+    pub measured_sites: usize,
+    /// Dense: the words in a state, and the bit planes of a weight.
+    pub words: usize,
+    pub planes: usize,
+    /// Momentum: the factor from a field to a change of velocity, and the shift that follows it.
+    pub gain: [u32; 2],
+}
+
 pub(crate) struct Shader<'a> {
     pub gpu: &'a Gpu,
     pub source: String,
-    pub shape: [u32; 6],
+    pub shape: Shape,
 }
 
 #[derive(Clone)]
 pub(crate) struct Call {
     pipeline: ComputePipeline,
     bindings: BindGroup,
-    shape: [u32; 6],
+    shape: Shape,
     /// The first site, tile or plane that it works on.
     first: u32,
     threads: u32,
@@ -59,10 +71,12 @@ impl Call {
     }
 
     pub fn record(&self, pass: &mut ComputePass<'_>, sweep: Sweep) {
+        let Shape { units, replicas, measured_sites, words, planes, gain } = self.shape;
         let call = [sweep.key[0], sweep.key[1], sweep.level, sweep.slot, self.first, self.threads];
+        let sizes = [units, replicas, measured_sites, words, planes].map(|size| size as u32);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
-        pass.set_immediates(0, bytemuck::cast_slice(&[call, self.shape]));
+        pass.set_immediates(0, bytemuck::cast_slice(&[&call[..], &sizes, &gain].concat()));
         let groups = self.threads.div_ceil(GROUP_THREADS);
         let rows = groups.div_ceil(ROW_GROUPS);
         pass.dispatch_workgroups(groups.min(ROW_GROUPS), rows, 1);

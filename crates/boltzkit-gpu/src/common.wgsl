@@ -1,4 +1,4 @@
-// What every shader begins with. Each declares its own `Shape`, of six words.
+// What every shader begins with.
 
 const GROUP_THREADS = 64u;
 const ROW_GROUPS = 32768u;
@@ -7,6 +7,7 @@ const QUANTILES = 4096u;
 // No field is this large.
 const HIGHEST_BOUND = 1u << 25u;
 
+// It is flat, since Direct3D would move a nested struct to the next 16 bytes.
 struct Call {
     key_low: u32,
     key_high: u32,
@@ -14,7 +15,13 @@ struct Call {
     slot: u32,
     first: u32,
     threads: u32,
-    shape: Shape,
+    units: u32,
+    replicas: u32,
+    measured_sites: u32,
+    words: u32,
+    planes: u32,
+    gain: i32,
+    gain_shift: u32,
 }
 
 var<immediate> call: Call;

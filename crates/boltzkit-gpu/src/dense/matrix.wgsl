@@ -1,16 +1,6 @@
 // The product of a dense network's weights and its replicas' states. A state is words of 32 units.
 // A tile is four units, one in each part of a vector, and a quad is four replicas.
 
-struct Shape {
-    units: u32,
-    words: u32,
-    planes: u32,
-    replicas: u32,
-    // Momentum's factor from a field to a change of velocity, and the shift that follows it.
-    gain: i32,
-    gain_shift: u32,
-}
-
 struct Tile {
     // The field if every bit of the row agreed with the state.
     floor: vec4<i32>,
@@ -32,7 +22,7 @@ const NO_BLOCK = 0xffffffffu;
 @group(0) @binding(5) var<storage, read> tiles: array<Tile>;
 
 fn worth(plane: u32) -> u32 {
-    return select(max((1u << plane) / 2u, 1u), 2u, call.shape.planes == 1u);
+    return select(max((1u << plane) / 2u, 1u), 2u, call.planes == 1u);
 }
 
 fn draws(tile: u32, stream: u32) -> vec4<u32> {
@@ -44,25 +34,25 @@ fn draws(tile: u32, stream: u32) -> vec4<u32> {
 fn spins_in(word: u32, tile: u32) -> vec4<i32> {
     let units = 4u * tile + PARTS;
     let signs = 2 * vec4<i32>((vec4(word) >> (units % 32u)) & vec4(1u)) - 1;
-    return select(vec4(0), signs, units < vec4(call.shape.units));
+    return select(vec4(0), signs, units < vec4(call.units));
 }
 
 // One plane has no code for 0, so each unit's weight to itself is then −1. This takes that back.
 fn own_share(own: vec4<i32>) -> vec4<i32> {
-    return own * i32(call.shape.planes == 1u);
+    return own * i32(call.planes == 1u);
 }
 
 // For each replica of a quad, the tile's floor less its disagreements in all blocks but one.
 fn product(tile: u32, quad: u32, skipped_block: u32) -> array<vec4<i32>, 4> {
-    let quads = call.shape.replicas / 4u;
+    let quads = call.replicas / 4u;
     let floor = bitcast<vec4<u32>>(tiles[tile].floor);
     var fields = array(floor, floor, floor, floor);
-    for (var plane = 0u; plane < call.shape.planes; plane++) {
-        let row = (tile * call.shape.planes + plane) * call.shape.words;
+    for (var plane = 0u; plane < call.planes; plane++) {
+        let row = (tile * call.planes + plane) * call.words;
         // Counting bits is slow, so a full adder first turns two words into one of carries.
         var ones = array<vec4<u32>, 4>();
         var twos = array<vec4<u32>, 4>();
-        for (var word = 0u; word < call.shape.words; word += 4u) {
+        for (var word = 0u; word < call.words; word += 4u) {
             if word / 4u == skipped_block {
                 continue;
             }
@@ -96,12 +86,12 @@ fn product(tile: u32, quad: u32, skipped_block: u32) -> array<vec4<i32>, 4> {
 
 // The tile and the quad of a thread that takes a product.
 fn tile_and_quad(index: u32) -> vec2<u32> {
-    let quads = call.shape.replicas / 4u;
+    let quads = call.replicas / 4u;
     return vec2(call.first + index / quads, index % quads);
 }
 
 fn quad_words(place: vec2<u32>) -> vec4<u32> {
-    return quad_spins[place.x / 8u * (call.shape.replicas / 4u) + place.y];
+    return quad_spins[place.x / 8u * (call.replicas / 4u) + place.y];
 }
 
 @compute @workgroup_size(GROUP_THREADS)
@@ -126,11 +116,11 @@ fn receive(@builtin(global_invocation_id) id: vec3<u32>) {
     if index >= call.threads {
         return;
     }
-    let replica = index % call.shape.replicas;
-    let first = index / call.shape.replicas * 32u;
+    let replica = index % call.replicas;
+    let first = index / call.replicas * 32u;
     var word = 0u;
-    for (var unit = first; unit < min(first + 32u, call.shape.units); unit++) {
-        let lanes = packed_states[2u * (replica / 64u * call.shape.units + unit) + replica / 32u % 2u];
+    for (var unit = first; unit < min(first + 32u, call.units); unit++) {
+        let lanes = packed_states[2u * (replica / 64u * call.units + unit) + replica / 32u % 2u];
         word |= ((lanes >> (replica % 32u)) & 1u) << (unit - first);
     }
     spins[index] = word;
@@ -143,11 +133,11 @@ fn send(@builtin(global_invocation_id) id: vec3<u32>) {
     if index >= call.threads {
         return;
     }
-    let unit = index / 2u % call.shape.units;
-    let first = 64u * (call.first + index / 2u / call.shape.units) + 32u * (index % 2u);
+    let unit = index / 2u % call.units;
+    let first = 64u * (call.first + index / 2u / call.units) + 32u * (index % 2u);
     var lanes = 0u;
     for (var lane = 0u; lane < 32u; lane++) {
-        lanes |= ((spins[unit / 32u * call.shape.replicas + first + lane] >> (unit % 32u)) & 1u) << lane;
+        lanes |= ((spins[unit / 32u * call.replicas + first + lane] >> (unit % 32u)) & 1u) << lane;
     }
     packed_states[index] = lanes;
 }

@@ -23,7 +23,7 @@ impl Design for Metropolis {
 
     fn program(&self, gpu: &Gpu, lanes: usize, ports: &Ports) -> Program {
         let matrix = &*self.0;
-        let shader = matrix.shader(gpu, include_str!("metropolis.wgsl"), lanes, [0; 2]);
+        let shader = matrix.shader(gpu, include_str!("metropolis.wgsl"), lanes);
         let outer_fields = &gpu.buffer(BLOCK_UNITS * lanes * size_of::<i32>());
         matrix.program(gpu, lanes, ports, |spins| {
             let gather = shader.call(

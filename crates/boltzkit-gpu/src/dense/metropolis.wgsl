@@ -24,20 +24,20 @@ fn walk(@builtin(global_invocation_id) id: vec3<u32>) {
         return;
     }
     let first_word = call.first / 8u;
-    let places = (first_word + PARTS) * call.shape.replicas + replica;
+    let places = (first_word + PARTS) * call.replicas + replica;
     var block = vec4(spins[places.x], spins[places.y], spins[places.z], spins[places.w]);
-    let end = min(call.first + 32u, (call.shape.units + 3u) / 4u);
+    let end = min(call.first + 32u, (call.units + 3u) / 4u);
     for (var tile = call.first; tile < end; tile++) {
         var disagreements = vec4(0u);
-        for (var plane = 0u; plane < call.shape.planes; plane++) {
-            let row = (tile * call.shape.planes + plane) * call.shape.words + first_word;
+        for (var plane = 0u; plane < call.planes; plane++) {
+            let row = (tile * call.planes + plane) * call.words + first_word;
             for (var word = 0u; word < 4u; word++) {
                 disagreements += worth(plane) * countOneBits(weights[row + word] ^ vec4(block[word]));
             }
         }
         let holder = PARTS == vec4(tile / 8u % 4u);
         let own = spins_in(dot(block, vec4<u32>(holder)), tile);
-        let outer = bitcast<vec4<u32>>(outer_fields[(tile - call.first) * call.shape.replicas + replica]);
+        let outer = bitcast<vec4<u32>>(outer_fields[(tile - call.first) * call.replicas + replica]);
         var fields = bitcast<vec4<i32>>(outer - disagreements) + own_share(own);
 
         let random = draws(tile, replica / QUANTILES);

@@ -10,7 +10,7 @@ use boltzkit::Result;
 use boltzkit::backend::{Kernels, Rounded};
 use wgpu::Buffer;
 
-use crate::call::{Call, Shader};
+use crate::call::{Call, Shader, Shape};
 use crate::gpu::Gpu;
 use crate::kernel::{DeviceKernel, Ports, Program};
 use metropolis::Metropolis;
@@ -120,12 +120,10 @@ impl Matrix {
         [(3, spins), (4, &self.weights), (5, &self.tiles)]
     }
 
-    /// `own` are the last two words of the shape.
-    fn shader<'a>(&self, gpu: &'a Gpu, source: &str, lanes: usize, own: [u32; 2]) -> Shader<'a> {
-        let [units, words, planes, lanes] =
-            [self.units, self.words, self.planes, lanes].map(|number| number as u32);
+    fn shader<'a>(&self, gpu: &'a Gpu, source: &str, replicas: usize) -> Shader<'a> {
+        let Self { units, words, planes, .. } = *self;
         let source = [include_str!("matrix.wgsl"), source].concat();
-        Shader { gpu, source, shape: [units, words, planes, lanes, own[0], own[1]] }
+        Shader { gpu, source, shape: Shape { units, replicas, words, planes, ..Shape::default() } }
     }
 
     /// A program whose sweep is the calls that `sweep` makes for the spins.
@@ -137,7 +135,7 @@ impl Matrix {
         sweep: impl FnOnce(&Buffer) -> Vec<Call>,
     ) -> Program {
         let (shader, spins) =
-            (self.shader(gpu, "", lanes, [0; 2]), &gpu.buffer(self.words * lanes * size_of::<u32>()));
+            (self.shader(gpu, "", lanes), &gpu.buffer(self.words * lanes * size_of::<u32>()));
         let (moved, measured) =
             ([(1, &ports.packed), (6, spins)], [&self.factors(spins)[..], &[(2, &ports.totals)]].concat());
         Program {

@@ -2,7 +2,8 @@
 //!
 //! Each unit is a particle between two walls, and its spin is its side. Its field pushes it, and a
 //! spring that slackens over the run pulls it to the middle. All units move at once, so a step is
-//! one product where a sweep of Metropolis is a long chain of them.
+//! one product where a sweep of Metropolis is a long chain of them. Here a sweep is two steps, which
+//! leave the spins in the buffer where they began.
 
 use std::sync::Arc;
 
@@ -57,7 +58,7 @@ impl Design for Momentum {
     }
 
     fn effort(&self) -> (u64, u64) {
-        (2, self.matrix.product_operations())
+        (2, 2 * self.matrix.product_operations())
     }
 
     fn bits_per_replica(&self) -> usize {
@@ -70,18 +71,18 @@ impl Design for Momentum {
 
     fn program(&self, gpu: &Gpu, lanes: usize, ports: &Ports) -> Program {
         let matrix = &*self.matrix;
-        let shader = matrix.shader(gpu, include_str!("momentum.wgsl"), lanes, self.gain);
+        let mut shader = matrix.shader(gpu, include_str!("momentum.wgsl"), lanes);
+        shader.shape.gain = self.gain;
         let (particles, tiles) = (&gpu.buffer(self.bits_per_replica() * lanes / 8), matrix.tile_count());
         let mut launch = None;
         let mut program = matrix.program(gpu, lanes, ports, |spins| {
-            let both = [(6, spins), (7, particles)];
-            launch = Some(shader.call("launch", &both, tiles * lanes));
-            let push = shader.call(
-                "push",
-                &[&matrix.factors(spins)[..], &[(7, particles)]].concat(),
-                tiles * lanes / TILE,
-            );
-            vec![push, shader.call("take_sides", &both, matrix.words * lanes)]
+            launch = Some(shader.call("launch", &[(6, spins), (7, particles)], tiles * lanes));
+            let spare = &gpu.buffer(spins.size() as usize);
+            let step = |(from, to)| {
+                let used = [&matrix.factors(from)[..], &[(7, particles), (8, to)]].concat();
+                shader.call("push", &used, tiles * lanes / TILE)
+            };
+            [(spins, spare), (spare, spins)].map(step).into()
         });
         program.start.extend(launch);
         program

@@ -8,7 +8,7 @@ use wgpu::Buffer;
 
 use crate::adapter::AdapterKind;
 use crate::batch::SLOTS;
-use crate::call::Shader;
+use crate::call::{Shader, Shape};
 use crate::gpu::Gpu;
 use crate::kernel::{COLUMN_LANES, Design, DeviceKernel, Ports, Program};
 
@@ -105,7 +105,7 @@ impl Design for Sparse {
     fn program(&self, gpu: &Gpu, lanes: usize, ports: &Ports) -> Program {
         let Self { size, field_bits, is_weighted, is_biased, measured_sites, .. } = *self;
         let columns = lanes / COLUMN_LANES;
-        let shape = [size, columns, measured_sites, 0, 0, 0].map(|number| number as u32);
+        let shape = Shape { units: size, replicas: lanes, measured_sites, ..Shape::default() };
         let shader = |top: u32| {
             let constants = format!(
                 "const FIELD_BITS = {field_bits}u; const TOP = {top}u; const ENTRIES = {TABLE_ENTRIES}u;

@@ -4,15 +4,6 @@
 // Let R be the sum of the magnitudes of a site's terms, and U that of the terms that its spin
 // breaks. Spin times field is then R − 2U, and the spin flips if 2U + bound > R.
 
-struct Shape {
-    sites: u32,
-    columns: u32,
-    measured_sites: u32,
-    unused_0: u32,
-    unused_1: u32,
-    unused_2: u32,
-}
-
 struct Site {
     first_link: u32,
     end_link: u32,
@@ -31,6 +22,10 @@ struct Site {
 
 // A sum. Its bit TOP is never cleared, so it says that the sum has outgrown the bits below.
 var<private> tally: array<vec4<u32>, TOP + 1u>;
+
+fn columns() -> u32 {
+    return call.replicas / 128u;
+}
 
 // All ones if `bit` is set in `value`.
 fn spread(value: u32, bit: u32) -> vec4<u32> {
@@ -65,7 +60,7 @@ fn count(a: vec4<u32>, b: vec4<u32>, c: vec4<u32>, d: vec4<u32>) {
 }
 
 fn broken(own: vec4<u32>, link: u32, column: u32) -> vec4<u32> {
-    return own ^ spins[(link & 0x7fffffffu) * call.shape.columns + column] ^ spread(link, 31u);
+    return own ^ spins[(link & 0x7fffffffu) * columns() + column] ^ spread(link, 31u);
 }
 
 fn add_broken(site: Site, own: vec4<u32>, column: u32, bias_copies: u32) {
@@ -118,9 +113,9 @@ fn flip(@builtin(global_invocation_id) id: vec3<u32>) {
     if index >= call.threads {
         return;
     }
-    let place = call.first * call.shape.columns + index;
-    let number = place / call.shape.columns;
-    let column = place - number * call.shape.columns;
+    let place = call.first * columns() + index;
+    let number = place / columns();
+    let column = place - number * columns();
     let site = sites[number];
     let own = spins[place];
 
@@ -146,11 +141,11 @@ fn measure(@builtin(global_invocation_id) id: vec3<u32>) {
     if index >= call.threads {
         return;
     }
-    let column = index % call.shape.columns;
-    let first = index / call.shape.columns * call.shape.measured_sites;
-    let end = min(first + call.shape.measured_sites, call.shape.sites);
+    let column = index % columns();
+    let first = index / columns() * call.measured_sites;
+    let end = min(first + call.measured_sites, call.units);
     for (var number = first; number < end; number++) {
-        add_broken(sites[number], spins[number * call.shape.columns + column], column, 2u);
+        add_broken(sites[number], spins[number * columns() + column], column, 2u);
     }
     for (var lane = 0u; lane < 32u; lane++) {
         var sums = vec4(0u);

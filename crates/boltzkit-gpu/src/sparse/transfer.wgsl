@@ -1,24 +1,15 @@
 // Moves words of 32 replicas between the host's order and the sweep's. A thread moves one.
 
-struct Shape {
-    sites: u32,
-    columns: u32,
-    unused_0: u32,
-    unused_1: u32,
-    unused_2: u32,
-    unused_3: u32,
-}
-
 @group(0) @binding(3) var<storage, read_write> spins: array<u32>;
 @group(0) @binding(4) var<storage, read> units: array<u32>;
 
 // A word's place in the packed state, whose first plane is `call.first`, and among the spins.
 fn places(index: u32) -> vec2<u32> {
     let half = index % 2u;
-    let site = index / 2u % call.shape.sites;
-    let plane = index / 2u / call.shape.sites;
+    let site = index / 2u % call.units;
+    let plane = index / 2u / call.units;
     let word = 2u * (call.first + plane) + half;
-    return vec2(2u * (plane * call.shape.sites + units[site]) + half, 4u * site * call.shape.columns + word);
+    return vec2(2u * (plane * call.units + units[site]) + half, site * (call.replicas / 32u) + word);
 }
 
 @compute @workgroup_size(GROUP_THREADS)

@@ -7,7 +7,6 @@ use boltzkit::{Kernel, Network, Seed, Stage};
 use super::reference::{self, Particles, Place};
 use super::{adapter, huge, random_network, real, sign, whole};
 use crate::batch::next_key;
-use crate::call::Sweep;
 use crate::dense::momentum;
 use crate::gpu::Gpu;
 use crate::sparse::colouring::classes;
@@ -137,13 +136,8 @@ fn momentum_matches_the_reference() {
         let gain = momentum::gain(rounded);
         compare(&*kernel, rounded, 2, &stages, |replica, first_key, _, spins| {
             let mut particles = Particles::launch(first_key, replica, spins);
-            for &stage in &stages {
-                particles.step(
-                    rounded,
-                    gain,
-                    Sweep { level: momentum::level(stage), ..Sweep::default() },
-                    spins,
-                );
+            for stage in stages.iter().flat_map(|&stage| [stage; 2]) {
+                particles.step(rounded, gain, momentum::level(stage), spins);
             }
         });
     }

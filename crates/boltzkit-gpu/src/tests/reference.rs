@@ -2,8 +2,6 @@
 
 use boltzkit::backend::Rounded;
 
-use crate::call::Sweep;
-
 fn scramble(value: u32) -> u32 {
     let bits = (value ^ value >> 16).wrapping_mul(0x7feb_352d);
     let bits = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
@@ -69,12 +67,11 @@ impl Particles {
         Self(spins.iter().enumerate().map(launch).collect())
     }
 
-    pub fn step(&mut self, network: &Rounded<'_>, [gain, shift]: [u32; 2], sweep: Sweep, spins: &mut [i8]) {
+    pub fn step(&mut self, network: &Rounded<'_>, [gain, shift]: [u32; 2], level: u32, spins: &mut [i8]) {
         let scaled =
             |value: i64, factor: u32, shift: u32| (value * i64::from(factor) + (1 << (shift - 1))) >> shift;
         for (unit, (position, velocity)) in self.0.iter_mut().enumerate() {
-            *velocity +=
-                scaled(field(network, spins, unit), gain, shift) - scaled(*position, sweep.level, 13);
+            *velocity += scaled(field(network, spins, unit), gain, shift) - scaled(*position, level, 13);
             *position += *velocity;
             if position.abs() > 8192 {
                 (*position, *velocity) = (8192 * position.signum(), 0);

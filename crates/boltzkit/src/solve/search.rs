@@ -114,7 +114,9 @@ fn run_batch(
     job.resamples = tactic.resamples;
     let harvest = job.run();
     let ranking = harvest.ranking();
-    let mut merged = Candidate::new(setup.network, harvest.spins(ranking[0]));
+    // A device rounds its weights, and momentum does not end in a quench.
+    let settle = if setup.scorers.is_some() { Candidate::polished } else { Candidate::new };
+    let mut merged = settle(setup.network, harvest.spins(ranking[0]));
     let annealed = merged.energy;
     let work = harvest.outcome.sweeps.saturating_mul(kernel.sweep_cost());
     let spread = harvest.energies[ranking[ranking.len() / 2]] - harvest.energies[ranking[0]];

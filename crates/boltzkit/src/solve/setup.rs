@@ -5,7 +5,7 @@ use super::batch::{Job, Report};
 use super::candidate::{Candidate, random_spins};
 use super::probe::Probe;
 use super::top::Pool;
-use crate::backend::{Backend, Kernels};
+use crate::backend::Backend;
 use crate::driver::Span;
 use crate::kernel::{self, Demand, Gaussian, Kernel, Rounded, Rule};
 use crate::machine::{GaussianMachine, Journal, Stepper};
@@ -66,33 +66,26 @@ impl<'a> Setup<'a> {
             _ => ordinary(1.0),
         };
         let coldest = schedule.coldest().unwrap_or(probe.cold).min(probe.cold);
-        if let Some(backend) = backend {
-            // Integers cannot follow a schedule to any depth, and the final quench settles the rest.
-            let rounded = Rounded::new(network, coldest).or_else(|_| Rounded::new(network, probe.cold))?;
-            let Kernels { annealing: kernel, rival } = backend.kernels(&rounded, options.reads)?;
-            let (scorers, gaussian) = (Some(threads), None);
-            return Ok(Self {
-                network,
-                options,
-                watch,
-                starts,
-                probe,
-                schedule,
-                kernel,
-                rival,
-                scorers,
-                gaussian,
-            });
-        }
-        let acceptances =
-            [0.1, 0.3, 0.5, 0.7, 0.9].map(|progress| probe.acceptance(schedule.temperature(progress)));
-        let acceptance = acceptances.iter().sum::<f64>() / acceptances.len() as f64;
-        let replicas = options.reads.unwrap_or(usize::MAX);
-        let sweeping = |rule| kernel::choose(network, Demand { rule, coldest, acceptance, replicas });
-        let (order, parameters) =
-            (options.order.unwrap_or_default(), options.gaussian.parameters(network, &options.schedule, hot));
+        let parameters = options.gaussian.parameters(network, &options.schedule, hot);
+        let order = options.order.unwrap_or_default();
+        let sweeping = |rule| {
+            let acceptances =
+                [0.1, 0.3, 0.5, 0.7, 0.9].map(|progress| probe.acceptance(schedule.temperature(progress)));
+            let acceptance = acceptances.iter().sum::<f64>() / acceptances.len() as f64;
+            let replicas = options.reads.unwrap_or(usize::MAX);
+            kernel::choose(network, Demand { rule, coldest, acceptance, replicas })
+        };
         let stepping = |rule| Box::new(Stepper::new(network, order, rule, journal));
+        let mut rival = None;
         let kernel: Box<dyn Kernel + 'a> = match options.method {
+            _ if let Some(backend) = backend => {
+                // Integers cannot follow a schedule to any depth, and the final quench settles the rest.
+                let rounded =
+                    Rounded::new(network, coldest).or_else(|_| Rounded::new(network, probe.cold))?;
+                let kernels = backend.kernels(&rounded, options.reads)?;
+                rival = kernels.rival;
+                kernels.annealing
+            }
             Method::Anneal if order == Order::Random => stepping(Rule::Metropolis),
             Method::Auto | Method::Anneal => sweeping(Rule::Metropolis),
             Method::Boltzmann if order == Order::Sweep && options.steps.is_none() => sweeping(Rule::Gibbs),
@@ -103,18 +96,8 @@ impl<'a> Setup<'a> {
             }
         };
         let gaussian = (options.method == Method::Gaussian).then_some(parameters);
-        Ok(Self {
-            network,
-            options,
-            watch,
-            starts,
-            probe,
-            schedule,
-            kernel,
-            rival: None,
-            scorers: None,
-            gaussian,
-        })
+        let scorers = backend.map(|_| threads);
+        Ok(Self { network, options, watch, starts, probe, schedule, kernel, rival, scorers, gaussian })
     }
 
     /// A batch on the whole network, with the run's schedule and start.
