@@ -24,6 +24,8 @@ mod report;
 mod results;
 mod slacks;
 mod table;
+// Shared with the command, and not part of the API.
+#[doc(hidden)]
 pub mod words;
 
 pub use figure::Figure;

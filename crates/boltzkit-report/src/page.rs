@@ -11,7 +11,19 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 /// A wide panel shrinks to this share of its size, and then scrolls.
 const LEAST_SCALE: f64 = 0.6;
 
-pub fn document(report: &Report) -> String {
+impl Report {
+    /// A whole HTML page. It has no script, and loads nothing.
+    pub fn html(&self) -> String {
+        document(self)
+    }
+
+    /// The page's content as one element, for a notebook. Its styles touch nothing outside it.
+    pub fn html_fragment(&self) -> String {
+        fragment(self)
+    }
+}
+
+fn document(report: &Report) -> String {
     format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -31,7 +43,7 @@ pub fn document(report: &Report) -> String {
     )
 }
 
-pub fn fragment(report: &Report) -> String {
+fn fragment(report: &Report) -> String {
     let topics = [(Topic::Problem, "Problem"), (Topic::Answer, "Answer"), (Topic::Settings, "Settings")];
     // The two `ignore` classes keep a notebook's MathJax from reading a name such as `$x$`.
     format!(

@@ -2,10 +2,7 @@
 
 use std::fmt::Display;
 
-use boltzkit::Names;
-
 use crate::Figure;
-use crate::words::list;
 
 /// The facts and figures of one result. Each `of_…` function makes one for a kind of result.
 #[derive(Debug, Clone)]
@@ -60,21 +57,9 @@ impl Report {
         self
     }
 
-    /// States the variables that were held, if any, from their indices among `names`.
-    pub fn with_clamps(self, names: &Names, clamps: &[(usize, i8)]) -> Self {
-        let pairs = clamps.iter().map(|&(unit, value)| format!("{}={value}", names.get(unit)));
-        if clamps.is_empty() { self } else { self.with_input("clamped", list(pairs, " ")) }
-    }
-
     /// States a further setting.
     pub fn with_setting(mut self, label: &str, value: impl Display) -> Self {
         self.setting(label, value);
-        self
-    }
-
-    /// Adds a remark that stands out above the figures, such as a warning.
-    pub fn with_note(mut self, note: impl Display) -> Self {
-        self.notes.push(note.to_string());
         self
     }
 
@@ -91,15 +76,5 @@ impl Report {
     /// The figure with this [`name`](Figure::name).
     pub fn figure(&self, name: &str) -> Option<&Figure> {
         self.figures.iter().find(|figure| figure.name() == name)
-    }
-
-    /// A whole HTML page. It has no script, and loads nothing.
-    pub fn html(&self) -> String {
-        crate::page::document(self)
-    }
-
-    /// The page's content as one element, for a notebook. Its styles touch nothing outside it.
-    pub fn html_fragment(&self) -> String {
-        crate::page::fragment(self)
     }
 }

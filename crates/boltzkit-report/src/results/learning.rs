@@ -6,7 +6,10 @@ use boltzkit::learn::{Data, Memory, Recalled, Score, Training};
 use crate::Report;
 use crate::figures::plots::histogram;
 use crate::figures::{graph, learning, pictures, units};
-use crate::words::{choice, count, describe_data, describe_machine, describe_penalty, list};
+use crate::words::{
+    choice, count, describe_data, describe_hits, describe_likelihood, describe_machine, describe_penalty,
+    list,
+};
 
 /// A trained network is dense, so past this its graph says less than its matrix.
 const MOST_DRAWN_UNITS: usize = 12;
@@ -16,14 +19,8 @@ impl Report {
     pub fn of_training(data: &Data, training: &Training) -> Self {
         let network = &training.network;
         let mut report = Self::machine("A trained Boltzmann machine", network, "data", data);
-        if let Some(value) = training.log_likelihood {
-            let rows = if training.held_out_rows == 0 {
-                "the data".into()
-            } else {
-                count(training.held_out_rows, "held-out row")
-            };
-            let rough = if training.exact { "" } else { "about " };
-            report.answer("likelihood", format_args!("{rough}{value:.4} nats a row of {rows}"));
+        if let Some(likelihood) = describe_likelihood(training) {
+            report.answer("likelihood", likelihood);
             report.baseline(training.independent);
         }
         report.ending(training.stop, training.seconds, training.seed);
@@ -72,13 +69,7 @@ impl Report {
     pub fn of_recall(network: &Network, cues: &Data, recalled: &Recalled) -> Self {
         let mut report = Self::machine("What the network recalls", network, "cues", cues);
         report.answer("changed", count(recalled.changed.iter().sum(), "known value"));
-        if !recalled.nearest.is_empty() {
-            let hits = recalled.nearest.iter().filter(|nearest| nearest.1 == 0).count();
-            report.answer(
-                "recalled",
-                format_args!("a stored pattern in {hits} of {}", count(recalled.rows.len(), "row")),
-            );
-        }
+        describe_hits(recalled).iter().for_each(|hits| report.answer("recalled", hits));
         report.ending(recalled.stop, recalled.seconds, recalled.seed);
         report.setting("mode", choice(recalled.mode));
         report.add(pictures::recall(network, cues, recalled));

@@ -62,13 +62,7 @@ impl Report {
         self.ending(minimum.stop, minimum.seconds, minimum.seed);
         self.setting("evaluations", minimum.evaluations);
         self.schedule(minimum.schedule.as_ref());
-        // Only a walk has a temperature, and moves to accept.
-        let mut trace = minimum.trace.clone();
-        trace
-            .iter_mut()
-            .filter(|point| point.temperature == 0.0)
-            .for_each(|point| point.acceptance = f64::NAN);
-        self.course(&trace, "that of the point where the search stood");
+        self.course(&minimum.trace, "that of the point where the search stood");
         self
     }
 }

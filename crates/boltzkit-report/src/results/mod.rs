@@ -12,7 +12,7 @@ use boltzkit::{Annealed, Schedule, Sense, Stop, TracePoint};
 
 use crate::Report;
 use crate::figures::run;
-use crate::words::{Number, brief, choice, count};
+use crate::words::{Number, brief, choice, count, describe_reads};
 
 impl Report {
     /// The report of [`anneal`](boltzkit::anneal) on a problem of your own.
@@ -55,14 +55,9 @@ impl Report {
         self.add(run::trace(trace, current));
     }
 
-    fn reads(&mut self, mut objectives: Vec<f64>, sense: Sense) {
-        objectives.sort_unstable_by(|a, b| sense.apply(*a).total_cmp(&sense.apply(*b)));
-        if let [best, .., worst] = objectives[..] {
-            let [best, median, worst] = [best, objectives[objectives.len() / 2], worst].map(Number);
-            self.answer(
-                "reads",
-                format_args!("{}: best {best}, median {median}, worst {worst}", objectives.len()),
-            );
+    fn reads(&mut self, objectives: Vec<f64>, sense: Sense) {
+        if let Some(spread) = describe_reads(&objectives, sense).filter(|_| objectives.len() > 1) {
+            self.answer("reads", format_args!("{}: {spread}", objectives.len()));
         }
         self.add(run::reads(&objectives));
     }

@@ -6,7 +6,7 @@ use crate::Report;
 use crate::draw::Axis;
 use crate::figures::plots::{Lines, histogram, spaced};
 use crate::figures::{graph, units};
-use crate::words::{Number, choice, describe, rounded};
+use crate::words::{Number, choice, describe, describe_mixing, rounded};
 
 const MOST_DRAWS: usize = 1000;
 
@@ -20,9 +20,8 @@ impl Report {
         report.answer("reads", energies.len());
         report.setting("method", choice(samples.method));
         if samples.method != SampleMethod::Exact {
-            let Samples { chains, burn_in, thin, effective_size, .. } = *samples;
-            let r_hat = samples.r_hat.map_or("unknown".into(), |r_hat| format!("{r_hat:.3}"));
-            report.answer("mixing", format_args!("R-hat {r_hat}, effective sample size {effective_size:.0}"));
+            let Samples { chains, burn_in, thin, .. } = *samples;
+            report.answer("mixing", describe_mixing(samples));
             report.setting("chains", format_args!("{chains}, burn-in {burn_in}, thinning {thin}"));
         }
         report.notes.extend(samples.doubt(0).map(|doubt| format!("Warning: {doubt}.")));

@@ -1,0 +1,9 @@
+//! Numbers, models and results in words, as both a report and the command's summary give them.
+
+mod models;
+mod numbers;
+mod results;
+
+pub use models::*;
+pub use numbers::*;
+pub use results::*;
