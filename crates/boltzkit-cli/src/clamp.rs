@@ -3,6 +3,8 @@
 use std::str::FromStr;
 
 use boltzkit::{Names, Network};
+use boltzkit_report::Report;
+use boltzkit_report::words::list;
 
 use crate::failure::{Failure, Result};
 
@@ -25,13 +27,22 @@ impl FromStr for Clamp {
     }
 }
 
-impl Clamp {
-    /// The variable's index and its value, which the library checks.
-    pub fn resolve(&self, network: &Network) -> Result<(usize, i8)> {
-        let (index, value) = self.resolve_in(network.names())?;
-        Ok((index, value.try_into().map_err(|_| self.refusal(NOT_A_VALUE))?))
-    }
+/// Each variable's index and its value, which the library checks.
+pub fn resolve_all(clamps: &[Clamp], network: &Network) -> Result<Vec<(usize, i8)>> {
+    let resolve = |clamp: &Clamp| {
+        let (index, value) = clamp.resolve_in(network.names())?;
+        Ok((index, value.try_into().map_err(|_| clamp.refusal(NOT_A_VALUE))?))
+    };
+    clamps.iter().map(resolve).collect()
+}
 
+/// States the clamps on a page, if there are any.
+pub fn with_clamps(report: Report, clamps: &[Clamp]) -> Report {
+    let pairs = clamps.iter().map(|Clamp { name, value }| format!("{name}={value}"));
+    if clamps.is_empty() { report } else { report.with_input("clamped", list(pairs, " ")) }
+}
+
+impl Clamp {
     pub fn resolve_in(&self, names: &Names) -> Result<(usize, i64)> {
         Ok((names.index_of(&self.name).map_err(|error| self.refusal(error))?, self.value))
     }

@@ -5,6 +5,8 @@
 pub enum Failure {
     #[error("{name} {problem}")]
     Argument { name: String, problem: String },
+    #[error("{0}")]
+    Message(String),
     #[error(transparent)]
     Library(boltzkit::Error),
     #[error(transparent)]
@@ -18,6 +20,12 @@ pub type Result<T> = std::result::Result<T, Failure>;
 impl Failure {
     pub fn option(name: &str, problem: impl ToString) -> Self {
         Self::Argument { name: format!("--{name}"), problem: problem.to_string() }
+    }
+
+    /// Whether an output's reader has gone away, as `head` does. That is no error.
+    pub fn is_closed_pipe(&self) -> bool {
+        use boltzkit_io::Error::Io;
+        matches!(self, Self::File(Io { cause, .. }) if cause.kind() == std::io::ErrorKind::BrokenPipe)
     }
 }
 

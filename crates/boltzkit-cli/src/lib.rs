@@ -1,23 +1,35 @@
 //! The `boltzkit` command: arguments in, a summary or JSON out. The behaviour is the library's.
 
+mod call;
 mod clamp;
 mod commands;
+mod ending;
 mod failure;
+mod inputs;
 mod kinds;
 mod model;
 mod output;
+mod usage;
 mod watch;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
-use commands::{Ending, analyze, convert, evaluate, learn, minimize, sample, solve};
+use call::Call;
+use commands::{analyze, completions, convert, evaluate, learn, minimize, sample, solve};
+use ending::Ending;
 
-/// Simulated annealing for Max-Cut, QUBO and Ising models, constrained models, tours and assignments
+/// Simulated annealing and stochastic neural networks: solve models, minimise formulas, and sample,
+/// analyse and train Boltzmann machines
 #[derive(Parser)]
 #[command(name = "boltzkit", version, max_term_width = 110)]
-#[command(after_help = "Example:\n  boltzkit solve examples/friends.csv")]
+#[command(after_help = "Examples:
+  boltzkit minimize 'x^2 + 10*sin(3*x)' --var x=-5..5
+  boltzkit solve examples/friends.csv
+  boltzkit solve --help
+
+The folder `examples` comes with the source, and with each release's archive.")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -40,40 +52,44 @@ enum Command {
     #[command(alias = "memorise")]
     Memorize(learn::memorize::Arguments),
     Recall(learn::recall::Arguments),
+    Completions(completions::Arguments),
 }
-
-const BAD_INPUT: u8 = 2;
-const INFEASIBLE: u8 = 3;
-/// What a shell reports for a process that SIGINT ended.
-const INTERRUPTED: u8 = 130;
 
 /// Runs the command, and returns its exit code. The first of `words` is the program's name.
 ///
 /// This is a whole program: it takes over Ctrl-C, and ends the process on `--help` or bad arguments.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let words: Vec<_> = words.into_iter().collect();
-    output::remember_words(&words);
-    let Arguments { command, quiet } = Arguments::try_parse_from(words)
-        .unwrap_or_else(|error| minimize::clarify(error, Arguments::command()).exit());
+    let mut program = Arguments::command();
+    let matches = program
+        .try_get_matches_from_mut(&words)
+        .unwrap_or_else(|error| usage::clarify(error, Arguments::command(), &words).exit());
+    let Arguments { command, quiet } =
+        Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let call =
+        &Call { words: words.iter().skip(1).map(|word| word.to_string_lossy().into()).collect(), quiet };
+
+    // Once it is caught, a write past `ulimit -f` fails as on a full disk, and does not end the process.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+
     let ending = match command {
-        Command::Solve(arguments) => solve::run(*arguments, quiet),
-        Command::Sample(arguments) => sample::run(arguments, quiet),
-        Command::Analyze(arguments) => analyze::run(*arguments, quiet),
-        Command::Minimize(arguments) => minimize::run(*arguments, quiet),
-        Command::Evaluate(arguments) => evaluate::run(&arguments),
-        Command::Convert(arguments) => convert::run(&arguments, quiet),
-        Command::Train(arguments) => learn::train::run(*arguments, quiet),
-        Command::Score(arguments) => learn::score::run(arguments, quiet),
-        Command::Memorize(arguments) => learn::memorize::run(arguments, quiet),
-        Command::Recall(arguments) => learn::recall::run(arguments, quiet),
+        Command::Solve(arguments) => solve::run(*arguments, call),
+        Command::Sample(arguments) => sample::run(arguments, call),
+        Command::Analyze(arguments) => analyze::run(*arguments, call),
+        Command::Minimize(arguments) => minimize::run(*arguments, call),
+        Command::Evaluate(arguments) => evaluate::run(arguments, call),
+        Command::Convert(arguments) => convert::run(arguments, call),
+        Command::Train(arguments) => learn::train::run(*arguments, call),
+        Command::Score(arguments) => learn::score::run(arguments, call),
+        Command::Memorize(arguments) => learn::memorize::run(arguments, call),
+        Command::Recall(arguments) => learn::recall::run(arguments, call),
+        Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
     };
-    match ending {
-        Ok(Ending::Finished) => 0,
-        Ok(Ending::Infeasible) => INFEASIBLE,
-        Ok(Ending::Interrupted) => INTERRUPTED,
-        Err(failure) => {
-            output::remark("error", failure);
-            BAD_INPUT
-        }
-    }
+    let ending = ending.unwrap_or_else(|failure| {
+        let subcommand = matches.subcommand_name().and_then(|name| program.find_subcommand(name));
+        call::remark("error", usage::with_dashes(failure, subcommand.unwrap_or(&program)));
+        Ending::Failed
+    });
+    ending as u8
 }

@@ -1,6 +1,6 @@
 //! The arguments that name a model file and say how to read it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use boltzkit::tour::{Cities, Route};
 use boltzkit::{Network, Sense, constrained};
@@ -34,9 +34,10 @@ impl ModelFile {
             Model::Assignment(_) => ASSIGNMENT,
             Model::Constrained(_) => CONSTRAINED,
         };
-        let problem =
-            format!("holds {kind}, and this command takes only networks; use `solve` or `evaluate`");
-        Err(Failure::Argument { name: self.path.display().to_string(), problem })
+        Err(Failure::Message(format!(
+            "{} holds {kind}, and this command takes only networks; use `solve` or `evaluate`",
+            self.path.display()
+        )))
     }
 
     pub fn read_any(&self, route: &RouteArguments) -> Result<Model> {
@@ -58,15 +59,6 @@ impl ModelFile {
                 Model::Assignment(layout)
             }
         })
-    }
-
-    /// Refuses a second input, called `name`, that would compete with the model for standard input.
-    pub fn check_other_input(&self, name: &str, other: &Path) -> Result<()> {
-        if is_standard_stream(&self.path) && is_standard_stream(other) {
-            let problem = "cannot come from standard input, as the model does; put one of them in a file";
-            return Err(Failure::Argument { name: name.into(), problem: problem.into() });
-        }
-        Ok(())
     }
 }
 
@@ -117,8 +109,4 @@ pub fn refuse_for(kind: &str, options: &[(&str, bool)]) -> Result<()> {
         Failure::option(name, format_args!("does not apply to {kind}, which this file holds; leave it out"))
     };
     options.iter().find(|option| option.1).map_or(Ok(()), |option| Err(refuse(option.0)))
-}
-
-pub fn is_standard_stream(path: &Path) -> bool {
-    path.as_os_str() == "-"
 }

@@ -1,46 +1,74 @@
-//! Ties a run to the terminal: Ctrl-C and the progress bar.
+//! Ties a run to the terminal and the disk: Ctrl-C, the progress bar, and the save each minute.
 
-use std::fmt::Display;
 use std::io::IsTerminal;
 use std::sync::OnceLock;
 
-use boltzkit::{Cancel, Progress};
+use boltzkit::{Cancel, Hooks, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::output::{self, Number};
+use crate::call::{Call, remark};
+use crate::ending::Ending;
+use crate::failure::Result;
+use crate::output::{Number, OutputFile};
 
 const BAR_STEPS: u64 = 1000;
 const BAR_TEMPLATE: &str = "{bar:30} {percent:>3}%  {elapsed}  {msg}";
 
-/// Watches one run, and clears its bar when dropped.
-pub struct Watch {
-    cancel: Cancel,
-    wants_bar: bool,
-    /// Made at the first report, so that a short run draws nothing.
-    bar: OnceLock<ProgressBar>,
+/// Runs `work` with the progress bar and Ctrl-C.
+pub fn watched<Best, T>(call: &Call, work: impl FnOnce(&Hooks<Best>) -> T) -> (T, Ending) {
+    watched_saving(call, None, |_, _| Ok(()), work)
 }
 
-impl Watch {
-    /// From now on Ctrl-C cancels the run. Until now it ended the process, with nothing to lose.
-    pub fn begin(quiet: bool) -> Self {
-        let cancel = Cancel::default();
-        let handler_cancel = cancel.clone();
-        // A second signal does no more than the first: `timeout` and process groups deliver two at once.
-        if let Err(error) = ctrlc::set_handler(move || handler_cancel.request()) {
-            output::remark("warning", format_args!("Ctrl-C will not keep the best answer: {error}"));
+/// The same, and each minute `save` puts the best so far in `file`.
+pub fn watched_saving<Best, T>(
+    call: &Call,
+    file: Option<&OutputFile>,
+    save: impl Fn(&OutputFile, &Best) -> Result<()> + Sync,
+    work: impl FnOnce(&Hooks<Best>) -> T,
+) -> (T, Ending) {
+    let bar = &Bar { is_wanted: !call.quiet && std::io::stderr().is_terminal(), drawn: OnceLock::new() };
+    let save = &save;
+    // A stream cannot take back what it was given, so it gets only the last result.
+    let checkpoint = file.filter(|file| !boltzkit_io::is_stream(&file.path)).map(|file| {
+        move |best: &Best| {
+            if let Err(failure) = save(file, best) {
+                bar.suspend(|| remark("warning", format_args!("the best so far was not saved: {failure}")));
+            }
         }
-        Self { cancel, wants_bar: !quiet && std::io::stderr().is_terminal(), bar: OnceLock::new() }
-    }
+    });
+    let hooks = Hooks {
+        cancel: catch_interrupts(),
+        progress: Some(&|progress| bar.show(progress)),
+        checkpoint: checkpoint.as_ref().map(|checkpoint| checkpoint as _),
+    };
+    let result = work(&hooks);
+    (result, if hooks.cancel.is_requested() { Ending::Interrupted } else { Ending::Finished })
+}
 
-    pub fn cancel(&self) -> Cancel {
-        self.cancel.clone()
+/// From now on Ctrl-C cancels the run. Until now it ended the process, with nothing to lose.
+fn catch_interrupts() -> Cancel {
+    let cancel = Cancel::default();
+    let handler_cancel = cancel.clone();
+    // A second signal does no more than the first: `timeout` and process groups deliver two at once.
+    if let Err(error) = ctrlc::set_handler(move || handler_cancel.request()) {
+        remark("warning", format_args!("Ctrl-C will not keep the best answer: {error}"));
     }
+    cancel
+}
 
-    pub fn show(&self, progress: Progress) {
-        if !self.wants_bar {
+/// Clears itself when dropped.
+struct Bar {
+    is_wanted: bool,
+    /// Made at the first report, so that a short run draws nothing.
+    drawn: OnceLock<ProgressBar>,
+}
+
+impl Bar {
+    fn show(&self, progress: Progress) {
+        if !self.is_wanted {
             return;
         }
-        let bar = self.bar.get_or_init(|| {
+        let bar = self.drawn.get_or_init(|| {
             let style = ProgressStyle::with_template(BAR_TEMPLATE).expect("the template is well formed");
             ProgressBar::new(BAR_STEPS).with_style(style)
         });
@@ -50,16 +78,15 @@ impl Watch {
         bar.set_position((progress.fraction * BAR_STEPS as f64) as u64);
     }
 
-    /// Prints a warning without tearing the bar.
-    pub fn warn(&self, message: impl Display) {
-        let print = || output::remark("warning", &message);
-        self.bar.get().map_or_else(print, |bar| bar.suspend(print));
+    /// Prints without tearing the bar.
+    fn suspend(&self, print: impl Fn()) {
+        self.drawn.get().map_or_else(&print, |bar| bar.suspend(&print));
     }
 }
 
-impl Drop for Watch {
+impl Drop for Bar {
     fn drop(&mut self) {
-        if let Some(bar) = self.bar.get() {
+        if let Some(bar) = self.drawn.get() {
             bar.finish_and_clear();
         }
     }

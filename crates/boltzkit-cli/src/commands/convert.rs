@@ -1,19 +1,22 @@
 //! `boltzkit convert`: the same model in another format.
 
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use boltzkit_io::{Error, Format};
+use boltzkit_io::Format;
 use boltzkit_report::Report;
 
-use super::Ending;
-use crate::failure::Result;
-use crate::model::{ModelFile, is_standard_stream};
-use crate::output::{self, PageArgument, Repeat, describe, row};
+use crate::call::Call;
+use crate::ending::Ending;
+use crate::failure::{Failure, Result};
+use crate::inputs::Inputs;
+use crate::model::ModelFile;
+use crate::output::{Delivery, PageArgument, Repeat, describe, row};
 
-/// Write a model in another format
+/// Write a Max-Cut, QUBO, Ising or network file in another format
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  boltzkit convert examples/petersen -o petersen.toml")]
+#[command(after_help = "Examples:
+  boltzkit convert examples/petersen -o petersen.toml
+  boltzkit convert examples/ring20.qubo -o - --to coo")]
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFile,
@@ -27,26 +30,23 @@ pub struct Arguments {
     page: PageArgument,
 }
 
-pub fn run(arguments: &Arguments, quiet: bool) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, output: path, to, page } = arguments;
-    boltzkit_io::check_output(path, &[&model.path])?;
-    let page = page.check(&[&model.path], Some(path))?;
+    let mut plan = page.plan(call, Inputs::new([&model.path])?, false)?;
+    plan.claim("output", &path)?;
     let network = model.read()?;
-    let notes = match boltzkit_io::write_network(path, &network, &to.clone().unwrap_or_default()) {
-        Err(Error::Io { cause, .. }) if cause.kind() == ErrorKind::BrokenPipe => return Ok(Ending::Finished),
-        written => written?,
-    };
-    page.save(Repeat::default(), || {
-        Ok(Report::of_network(&network).with_setting("saved as", path.display()))
-    })?;
-    if !quiet {
-        notes.iter().for_each(|note| output::remark("note", note));
+    match boltzkit_io::write_network(&path, &network, &to.unwrap_or_default()).map_err(Failure::from) {
+        Err(failure) if failure.is_closed_pipe() => {}
+        notes => notes?.iter().for_each(|note| call.note("note", note)),
     }
-    if !is_standard_stream(path) {
-        output::print(|out| {
+    let mut delivery = Delivery::begin(plan);
+    delivery.print(
+        |_| Ok(()),
+        |out| {
             row(out, "model", describe(&network))?;
             row(out, "saved", path.display())
-        })?;
-    }
-    Ok(Ending::Finished)
+        },
+    );
+    let report = || Ok(Report::of_network(&network).with_setting("saved as", path.display()));
+    Ok(delivery.finish(Repeat::default(), report))
 }

@@ -1,14 +1,16 @@
 //! `boltzkit evaluate`: the objective of a given solution.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use boltzkit_io::Model;
 
-use super::Ending;
+use crate::call::Call;
+use crate::ending::Ending;
 use crate::failure::Result;
+use crate::inputs::Inputs;
 use crate::kinds::Kind;
 use crate::model::{ModelFile, RouteArguments};
-use crate::output::{self, Number, PageArgument, Repeat, row};
+use crate::output::{self, Delivery, Number, PageArgument, Plan, Repeat, row};
 
 /// Score a solution, from this program or any other
 #[derive(clap::Args)]
@@ -29,30 +31,30 @@ pub struct Arguments {
     route: RouteArguments,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Ending> {
-    arguments.model.check_other_input("the solution", &arguments.solution)?;
-    match arguments.model.read_any(&arguments.route)? {
-        Model::Network(network) => evaluate(&network, arguments),
-        Model::Tour(cities) => evaluate(&cities, arguments),
-        Model::Assignment(layout) => evaluate(&layout, arguments),
-        Model::Constrained(model) => evaluate(&model, arguments),
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+    let Arguments { model, solution, json, page, route } = arguments;
+    let plan = page.plan(call, Inputs::new([&model.path, &solution])?, json)?;
+    match model.read_any(&route)? {
+        Model::Network(network) => evaluate(&network, &solution, plan),
+        Model::Tour(cities) => evaluate(&cities, &solution, plan),
+        Model::Assignment(layout) => evaluate(&layout, &solution, plan),
+        Model::Constrained(model) => evaluate(&model, &solution, plan),
     }
 }
 
-fn evaluate(model: &impl Kind, arguments: &Arguments) -> Result<Ending> {
-    let page = arguments.page.check(&[&arguments.model.path, &arguments.solution], None)?;
-    let solution = model.read_solution(&arguments.solution)?;
+fn evaluate(model: &impl Kind, path: &Path, plan: Plan) -> Result<Ending> {
+    let solution = model.read_solution(path)?;
     let objective = model.objective(&solution)?;
     let slacks = model.slacks(&solution);
-    let reported = page.save(Repeat::default(), || model.page(&solution));
-    output::print(|out| {
-        if arguments.json {
-            return output::json(out, &model.scored(objective, &solution));
-        }
-        row(out, "model", model.describe())?;
-        row(out, "objective", Number(objective))?;
-        output::write_slacks(out, &slacks)
-    })?;
-    reported
-        .map(|()| if slacks.iter().all(|each| each.holds) { Ending::Finished } else { Ending::Infeasible })
+    let mut delivery = Delivery::begin(plan);
+    delivery.print(
+        |out| output::json(out, &model.scored(objective, &solution)),
+        |out| {
+            row(out, "model", model.describe())?;
+            row(out, "objective", Number(objective))?;
+            output::write_slacks(out, &slacks)
+        },
+    );
+    let ending = delivery.finish(Repeat::default(), || model.page(&solution));
+    Ok(ending.unless_infeasible(slacks.iter().all(|each| each.holds)))
 }

@@ -1,17 +1,19 @@
 //! `boltzkit sample`: draws from a network's Boltzmann distribution.
 
-use std::collections::HashMap;
 use std::io::{self, Write};
 
-use boltzkit::{Hooks, Names, Network, SampleMethod, SampleOptions, Samples};
+use boltzkit::{Names, Network, SampleMethod, SampleOptions, Samples, sample_with};
 use boltzkit_report::Report;
+use boltzkit_report::words::{describe_mixing, rounded};
 
-use super::Ending;
-use crate::clamp::Clamp;
+use crate::call::{Call, remark};
+use crate::clamp::{self, Clamp};
+use crate::ending::Ending;
 use crate::failure::Result;
+use crate::inputs::Inputs;
 use crate::model::ModelFile;
-use crate::output::{self, FileKind, Number, Outputs, Repeat, State, count, describe, row};
-use crate::watch::Watch;
+use crate::output::{self, Delivery, FileKind, Kept, Number, Outputs, Repeat, State, count, describe, row};
+use crate::watch::watched;
 
 /// Past these a summary would scroll off the screen.
 const MOST_UNITS: usize = 32;
@@ -20,7 +22,8 @@ const MOST_STATES: usize = 8;
 /// Draw states from a network's Boltzmann distribution
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
-#[command(mut_arg("output", |output| output.help("Save the draws as NAME.csv, one to a row, or everything as NAME.json")))]
+#[command(mut_arg("temperature", |temperature| temperature.short('T')))]
+#[command(mut_arg("output", |output| output.help("Save the draws as NAME.csv, one to a row, or everything as NAME.json; `-` prints the CSV")))]
 #[command(after_help = "Examples:
   boltzkit sample examples/three-units.toml --temperature 0.5 --reads 10000
   boltzkit sample examples/friends.csv --clamp Ada=1 -o samples.csv")]
@@ -44,47 +47,37 @@ struct Record<'a> {
     samples: &'a Samples,
 }
 
-pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, clamps, outputs, mut options } = arguments;
-    let file = outputs.result(&[FileKind::Csv, FileKind::Json], &[&model.path])?;
-    let page = outputs.page(&[&model.path])?;
+    let mut plan = outputs.plan(call, Inputs::new([&model.path])?, &[FileKind::Csv, FileKind::Json])?;
     let network = model.read()?;
-    options.clamps = clamps.iter().map(|clamp| clamp.resolve(&network)).collect::<Result<_>>()?;
-
-    let watch = Watch::begin(quiet);
-    let progress = |progress| watch.show(progress);
-    let hooks = Hooks { cancel: watch.cancel(), progress: Some(&progress), checkpoint: None };
-    let samples = boltzkit::sample_with(&network, &options, &hooks)?;
-    let ending = if hooks.cancel.is_requested() { Ending::Interrupted } else { Ending::Finished };
-    drop(watch);
+    options.clamps = clamp::resolve_all(&clamps, &network)?;
+    let (samples, ending) = watched(call, |hooks| sample_with(&network, &options, hooks));
+    let samples = samples?;
 
     let record = Record { variables: network.names(), marginals: samples.marginals(), samples: &samples };
     // With nothing drawn, an earlier file of this name is worth more than an empty one.
-    let file = file.filter(|_| !samples.states.is_empty());
-    let saved = file.as_ref().map_or(Ok(()), |file| {
-        file.save(|out| match file.kind {
-            FileKind::Json => output::json(out, &record),
-            _ => out.write_all(&boltzkit_io::states_csv(network.names(), &samples.states)),
-        })
-    });
-    let repeat = Repeat { seed: Some(samples.seed), time: options.time, ending };
-    let reported = page.save(repeat, || {
-        Ok(Report::of_samples(&network, &samples).with_clamps(network.names(), &options.clamps))
-    });
-    let printed = output::print(|out| {
-        if outputs.json {
-            return output::json(out, &record);
-        }
-        write_summary(out, &network, &record)?;
-        match &file {
-            Some(file) if saved.is_ok() => row(out, "saved", file.path.display()),
-            _ => row(out, "draws", "-o FILE.csv or --json gives them"),
-        }
-    });
+    plan.result.take_if(|_| samples.states.is_empty());
+    let mut delivery = Delivery::begin(plan);
+    delivery.result(
+        |file| match file.kind {
+            FileKind::Json => file.save(|out| output::json(out, &record)),
+            _ => file.save(|out| out.write_all(&boltzkit_io::states_csv(network.names(), &samples.states))),
+        },
+        |out| output::json(out, &record),
+        |out, kept| {
+            write_summary(out, &network, &record)?;
+            match kept {
+                Kept::Nowhere => row(out, "draws", "-o FILE.csv or --json gives them"),
+                kept => kept.write(out),
+            }
+        },
+    );
     if let Some(doubt) = samples.doubt(options.reads) {
-        output::remark("warning", doubt);
+        remark("warning", doubt);
     }
-    saved.and(reported).and(printed).map(|()| ending)
+    let repeat = Repeat { seed: Some(samples.seed), time: options.time, ending };
+    Ok(delivery.finish(repeat, || Ok(clamp::with_clamps(Report::of_samples(&network, &samples), &clamps))))
 }
 
 fn write_summary(out: &mut impl Write, network: &Network, record: &Record) -> io::Result<()> {
@@ -102,9 +95,7 @@ fn write_summary(out: &mut impl Write, network: &Network, record: &Record) -> io
         let Samples { chains, burn_in, thin, .. } = *samples;
         row(out, "method", format_args!("{kind}: {chains} chains, burn-in {burn_in}, thinning {thin}"))?;
         let verdict = if samples.mixed { "the chains agree" } else { "NOT REACHED" };
-        let r_hat = samples.r_hat.map_or("unknown".into(), |r_hat| format!("{r_hat:.3}"));
-        let size = samples.effective_size;
-        row(out, "mixing", format_args!("{verdict}: R-hat {r_hat}, effective sample size {size:.0}"))?;
+        row(out, "mixing", format_args!("{verdict}: {}", describe_mixing(samples)))?;
     }
     row(out, "seconds", format_args!("{:.3}", samples.seconds))?;
     row(out, "seed", samples.seed)?;
@@ -113,7 +104,7 @@ fn write_summary(out: &mut impl Write, network: &Network, record: &Record) -> io
     }
     let mean = samples.energies.iter().sum::<f64>() / reads as f64;
     let lowest = samples.energies.iter().copied().fold(f64::INFINITY, f64::min);
-    let mean = Number(format!("{mean:.5e}").parse().unwrap_or(mean));
+    let mean = Number(rounded(mean, 6));
     row(out, "energy", format_args!("mean {mean}, lowest {}", Number(lowest)))?;
     if network.len() <= MOST_UNITS {
         let shares =
@@ -125,10 +116,7 @@ fn write_summary(out: &mut impl Write, network: &Network, record: &Record) -> io
 }
 
 fn write_commonest(out: &mut impl Write, network: &Network, samples: &Samples) -> io::Result<()> {
-    let mut counts: HashMap<&[i8], usize> = HashMap::new();
-    samples.states.iter().for_each(|state| *counts.entry(state).or_default() += 1);
-    let mut counts: Vec<_> = counts.into_iter().collect();
-    counts.sort_unstable_by_key(|&(state, times)| (std::cmp::Reverse(times), state));
+    let counts = samples.tally();
     for (index, &(state, times)) in counts.iter().take(MOST_STATES).enumerate() {
         let (label, share) =
             (if index == 0 { "commonest" } else { "" }, times as f64 / samples.states.len() as f64);

@@ -4,26 +4,34 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
-use boltzkit::Sense;
-use boltzkit::constrained::{self, Answer, Model, Slack};
-use boltzkit_report::words;
+use boltzkit::constrained::{self, Answer, Model, Slack, Solution};
+use boltzkit::{Hooks, Sense};
+use boltzkit_report::{Report, words};
 use serde::Serialize;
 
 use super::permutation::options;
-use super::{Found, Kind, Page, Report, Request, ResultKind, Watcher};
+use super::{Found, Kind, Outcome, Request};
 use crate::failure::Result;
 use crate::model::CONSTRAINED;
-use crate::output::ScoredState;
+use crate::output::{FileKind, ScoredState};
 
-impl From<Answer> for Found<i64> {
-    fn from(answer: Answer) -> Self {
-        Self { objective: answer.objective, solution: answer.values }
+impl Found for Answer {
+    type Value = i64;
+
+    fn objective(&self) -> f64 {
+        self.objective
+    }
+
+    fn solution(&self) -> &[i64] {
+        &self.values
     }
 }
 
 impl Kind for Model {
     type Value = i64;
-    const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv];
+    type Answer = Answer;
+    type Solved = Solution;
+    const FILES: &[FileKind] = &[FileKind::Json, FileKind::Csv];
 
     fn describe(&self) -> String {
         words::describe_constrained(self)
@@ -62,11 +70,11 @@ impl Kind for Model {
             .with_slacks(Kind::slacks(self, values))
     }
 
-    fn file(&self, _: ResultKind, answers: &[(f64, &[i64])]) -> Vec<u8> {
+    fn file(&self, _: FileKind, answers: &[(f64, &[i64])]) -> Vec<u8> {
         boltzkit_io::points_csv(self.names(), &answers.iter().map(|answer| answer.1).collect::<Vec<_>>())
     }
 
-    fn solve(&self, mut request: Request<i64>, watcher: Watcher<i64>) -> Result<Report<i64>> {
+    fn solve(&self, mut request: Request<i64>, hooks: &Hooks<Answer>) -> Result<Solution> {
         let mut model = Cow::Borrowed(self);
         for clamp in std::mem::take(&mut request.clamps) {
             let (index, value) = clamp.resolve_in(self.names())?;
@@ -74,13 +82,18 @@ impl Kind for Model {
                 Cow::Owned(model.into_owned().clamped(index, value).map_err(|error| clamp.refusal(error))?);
             request.start.iter_mut().for_each(|start| start[index] = value);
         }
-        let (wants_page, options) = (request.wants_page, options(CONSTRAINED, request)?);
-        let solution = watcher.over(|hooks| constrained::solve_with(&model, &options, hooks))?;
-        let page = wants_page.then(|| Page::of_constrained(&model, &solution)).transpose()?;
-        Ok(Report { page, ..solution.into() })
+        Ok(constrained::solve_with(&model, &options(CONSTRAINED, request)?, hooks)?)
     }
 
-    fn page(&self, values: &[i64]) -> Result<Page> {
-        Ok(Page::of_point(self, values)?)
+    fn outcome<'a>(&'a self, solved: &'a Solution) -> Outcome<'a, Answer> {
+        solved.into()
+    }
+
+    fn page_of_run(&self, solved: &Solution) -> Result<Report> {
+        Ok(Report::of_constrained(self, solved)?)
+    }
+
+    fn page(&self, values: &[i64]) -> Result<Report> {
+        Ok(Report::of_point(self, values)?)
     }
 }

@@ -2,26 +2,32 @@
 
 mod constrained;
 mod network;
+mod outcome;
 mod permutation;
 
 use std::fmt::Display;
 use std::path::Path;
 
 use boltzkit::constrained::Slack;
-use boltzkit::{Cancel, Hooks, Progress, Schedule, Sense, SolveOptions, Stop, TracePoint};
-use boltzkit::{GaussianParameters, Names, Step};
-use boltzkit_report::Report as Page;
+use boltzkit::{Hooks, Sense, SolveOptions};
+use boltzkit_report::Report;
 use serde::Serialize;
+
+pub use outcome::{Course, Found, Outcome};
 
 use crate::clamp::Clamp;
 use crate::failure::Result;
-use crate::output::Extension;
+use crate::output::FileKind;
 
 pub trait Kind: Sync {
     /// One entry of a solution.
     type Value;
+    /// The library's type for a solution with its objective.
+    type Answer: Found<Value = Self::Value>;
+    /// The library's type for all that a solve gives.
+    type Solved;
     /// The files that `solve -o` can write.
-    const FILES: &[ResultKind];
+    const FILES: &[FileKind];
 
     /// How the file was read, so that a wrong guess is seen at once.
     fn describe(&self) -> String;
@@ -59,17 +65,18 @@ pub trait Kind: Sync {
     fn scored<'a>(&'a self, objective: f64, solution: &'a [Self::Value]) -> impl Serialize;
 
     /// The bytes of one of `FILES` other than JSON. There is at least one answer, and the best is first.
-    fn file(&self, kind: ResultKind, answers: &[(f64, &[Self::Value])]) -> Vec<u8>;
+    fn file(&self, kind: FileKind, answers: &[(f64, &[Self::Value])]) -> Vec<u8>;
 
     /// Refuses the options that do not apply, and solves.
-    fn solve(
-        &self,
-        request: Request<Self::Value>,
-        watcher: Watcher<Self::Value>,
-    ) -> Result<Report<Self::Value>>;
+    fn solve(&self, request: Request<Self::Value>, hooks: &Hooks<Self::Answer>) -> Result<Self::Solved>;
+
+    fn outcome<'a>(&'a self, solved: &'a Self::Solved) -> Outcome<'a, Self::Answer>;
+
+    /// The page of `solve --report`.
+    fn page_of_run(&self, solved: &Self::Solved) -> Result<Report>;
 
     /// The page of `evaluate --report`.
-    fn page(&self, solution: &[Self::Value]) -> Result<Page>;
+    fn page(&self, solution: &[Self::Value]) -> Result<Report>;
 }
 
 /// More values would scroll off the screen.
@@ -77,83 +84,9 @@ fn fits_a_summary(values: usize) -> bool {
     values <= 64
 }
 
-/// What a result file holds, as its extension says.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ResultKind {
-    Json,
-    Csv,
-    TsplibTour,
-    QaplibSolution,
-}
-
-impl Extension for ResultKind {
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Json => "json",
-            Self::Csv => "csv",
-            Self::TsplibTour => "tour",
-            Self::QaplibSolution => "sln",
-        }
-    }
-}
-
 /// The options of `solve` that bear on the search.
-pub struct Request<Value> {
+pub struct Request<'a, Value> {
     pub options: SolveOptions,
-    pub clamps: Vec<Clamp>,
+    pub clamps: &'a [Clamp],
     pub start: Option<Vec<Value>>,
-    pub wants_page: bool,
-}
-
-pub struct Found<Value> {
-    pub objective: f64,
-    pub solution: Vec<Value>,
-}
-
-/// The library's solution for any kind of model.
-pub struct Report<Value> {
-    pub best: Found<Value>,
-    pub reads: Vec<Found<Value>>,
-    pub top: Vec<Found<Value>>,
-    pub stop: Stop,
-    pub seconds: f64,
-    pub seed: u64,
-    pub updates: u64,
-    pub schedule: Option<Schedule>,
-    pub kernel: Option<String>,
-    pub trace: Vec<TracePoint>,
-    /// The page of `--report`, if it was wanted.
-    pub page: Option<Page>,
-    pub machine: Machine,
-}
-
-/// What only a network's machines give.
-#[derive(Default, Serialize)]
-pub struct Machine {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub gaussian: Option<GaussianParameters>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Step>,
-    /// The units' names, if there are steps.
-    #[serde(skip)]
-    pub names: Option<Names>,
-}
-
-/// The library's hooks for any kind of answer.
-pub struct Watcher<'a, Value> {
-    pub cancel: Cancel,
-    pub progress: &'a (dyn Fn(Progress) + Sync),
-    pub save: Option<&'a (dyn Fn(Found<Value>) + Sync)>,
-}
-
-impl<Value> Watcher<'_, Value> {
-    fn over<Best: Clone + Into<Found<Value>>, T>(self, run: impl FnOnce(&Hooks<Best>) -> T) -> T {
-        let save = self.save.map(|save| move |best: &Best| save(best.clone().into()));
-        let checkpoint = save.as_ref().map(|save| save as _);
-        run(&Hooks { cancel: self.cancel, progress: Some(self.progress), checkpoint })
-    }
-}
-
-fn all_found<Value>(answers: Vec<impl Into<Found<Value>>>) -> Vec<Found<Value>> {
-    answers.into_iter().map(Into::into).collect()
 }

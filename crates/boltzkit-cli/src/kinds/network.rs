@@ -3,22 +3,32 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use boltzkit::{Answer, Network, Sense, Solution};
+use boltzkit::{Answer, Hooks, Network, Sense, Solution};
+use boltzkit_report::Report;
 use serde::Serialize;
 
-use super::{Found, Kind, Machine, Page, Report, Request, ResultKind, Watcher, all_found};
+use super::{Course, Found, Kind, Outcome, Request};
+use crate::clamp;
 use crate::failure::Result;
-use crate::output::{self, ScoredState, State};
+use crate::output::{self, FileKind, ScoredState, State};
 
-impl From<Answer> for Found<i8> {
-    fn from(answer: Answer) -> Self {
-        Self { objective: answer.objective, solution: answer.state }
+impl Found for Answer {
+    type Value = i8;
+
+    fn objective(&self) -> f64 {
+        self.objective
+    }
+
+    fn solution(&self) -> &[i8] {
+        &self.state
     }
 }
 
 impl Kind for Network {
     type Value = i8;
-    const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv];
+    type Answer = Answer;
+    type Solved = Solution;
+    const FILES: &[FileKind] = &[FileKind::Json, FileKind::Csv];
 
     fn describe(&self) -> String {
         output::describe(self)
@@ -48,26 +58,37 @@ impl Kind for Network {
         ScoredState::new(self, objective, state)
     }
 
-    fn file(&self, _: ResultKind, answers: &[(f64, &[i8])]) -> Vec<u8> {
+    fn file(&self, _: FileKind, answers: &[(f64, &[i8])]) -> Vec<u8> {
         boltzkit_io::answers_csv(self, answers)
     }
 
-    fn solve(&self, request: Request<i8>, watcher: Watcher<i8>) -> Result<Report<i8>> {
-        let Request { mut options, clamps, start, wants_page } = request;
-        options.clamps = clamps.iter().map(|clamp| clamp.resolve(self)).collect::<Result<_>>()?;
-        options.start = start;
-        let solution = watcher.over(|hooks| boltzkit::solve_with(self, &options, hooks))?;
-        let page =
-            wants_page.then(|| Page::of_solution(self, &solution).with_clamps(self.names(), &options.clamps));
-        let Solution { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, .. } =
-            solution;
-        let names = (!solution.steps.is_empty()).then(|| self.names().clone());
-        let machine = Machine { gaussian: solution.gaussian, steps: solution.steps, names };
-        let (best, reads, top) = (best.into(), all_found(reads), all_found(top));
-        Ok(Report { best, reads, top, stop, seconds, seed, updates, schedule, kernel, trace, machine, page })
+    fn solve(&self, request: Request<i8>, hooks: &Hooks) -> Result<Solution> {
+        let Request { mut options, clamps, start } = request;
+        (options.clamps, options.start) = (clamp::resolve_all(clamps, self)?, start);
+        Ok(boltzkit::solve_with(self, &options, hooks)?)
     }
 
-    fn page(&self, state: &[i8]) -> Result<Page> {
-        Ok(Page::of_state(self, state)?)
+    fn outcome<'a>(&'a self, solved: &'a Solution) -> Outcome<'a, Answer> {
+        let course = Course {
+            stop: solved.stop,
+            seconds: solved.seconds,
+            seed: solved.seed,
+            updates: solved.updates,
+            schedule: solved.schedule.as_ref(),
+            kernel: solved.kernel.as_deref(),
+            gaussian: solved.gaussian.as_ref(),
+            steps: &solved.steps,
+            names: (!solved.steps.is_empty()).then(|| self.names()),
+            trace: &solved.trace,
+        };
+        Outcome { best: &solved.best, reads: &solved.reads, top: &solved.top, course }
+    }
+
+    fn page_of_run(&self, solved: &Solution) -> Result<Report> {
+        Ok(Report::of_solution(self, solved))
+    }
+
+    fn page(&self, state: &[i8]) -> Result<Report> {
+        Ok(Report::of_state(self, state)?)
     }
 }

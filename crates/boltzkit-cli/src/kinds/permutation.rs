@@ -6,45 +6,30 @@ use std::path::Path;
 
 use boltzkit::assignment::{self, Layout};
 use boltzkit::tour::{self, Answer, Cities, Options, Solution};
-use boltzkit::{Method, Names, Sense, SolveOptions};
-use boltzkit_report::words;
+use boltzkit::{Hooks, Method, Names, Sense, SolveOptions};
+use boltzkit_report::{Report, words};
 use serde::{Serialize, Serializer};
 
-use super::{Found, Kind, Machine, Page, Report, Request, ResultKind, Watcher, all_found};
+use super::{Found, Kind, Outcome, Request};
 use crate::failure::Result;
 use crate::model::{ASSIGNMENT, TOUR, refuse_for};
-use crate::output::ScoredState;
+use crate::output::{FileKind, ScoredState};
 
-impl From<Answer> for Found<usize> {
-    fn from(answer: Answer) -> Self {
-        Self { objective: answer.objective, solution: answer.order }
+impl Found for Answer {
+    type Value = usize;
+
+    fn objective(&self) -> f64 {
+        self.objective
     }
-}
 
-impl<Best: Into<Found<Value>>, Value> From<Solution<Best>> for Report<Value> {
-    fn from(solution: Solution<Best>) -> Self {
-        let Solution { best, reads, stop, seconds, seed, moves: updates, schedule, trace, .. } = solution;
-        let (best, reads, machine) = (best.into(), all_found(reads), Machine::default());
-        Self {
-            best,
-            reads,
-            top: Vec::new(),
-            stop,
-            seconds,
-            seed,
-            updates,
-            schedule,
-            kernel: None,
-            trace,
-            machine,
-            page: None,
-        }
+    fn solution(&self) -> &[usize] {
+        &self.order
     }
 }
 
 pub(super) fn options<Value>(
     kind: &str,
-    Request { options, clamps, start, .. }: Request<Value>,
+    Request { options, clamps, start }: Request<Value>,
 ) -> Result<Options<Vec<Value>>> {
     // With no `..`, an option that is added for networks cannot be ignored here unseen.
     let SolveOptions {
@@ -101,7 +86,9 @@ impl Order<'_> {
 
 impl Kind for Cities {
     type Value = usize;
-    const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv, ResultKind::TsplibTour];
+    type Answer = Answer;
+    type Solved = Solution;
+    const FILES: &[FileKind] = &[FileKind::Json, FileKind::Csv, FileKind::TsplibTour];
 
     fn describe(&self) -> String {
         words::describe_cities(self)
@@ -136,27 +123,35 @@ impl Kind for Cities {
         }
     }
 
-    fn file(&self, kind: ResultKind, answers: &[(f64, &[usize])]) -> Vec<u8> {
+    fn file(&self, kind: FileKind, answers: &[(f64, &[usize])]) -> Vec<u8> {
         match kind {
-            ResultKind::TsplibTour => boltzkit_io::tsplib_tour(answers[0].0, answers[0].1),
+            FileKind::TsplibTour => boltzkit_io::tsplib_tour(answers[0].0, answers[0].1),
             _ => boltzkit_io::tours_csv(self, answers),
         }
     }
 
-    fn solve(&self, request: Request<usize>, watcher: Watcher<usize>) -> Result<Report<usize>> {
-        let (wants_page, options) = (request.wants_page, options(TOUR, request)?);
-        let solution = watcher.over(|hooks| tour::solve_with(self, &options, hooks))?;
-        Ok(Report { page: wants_page.then(|| Page::of_tour(self, &solution)), ..solution.into() })
+    fn solve(&self, request: Request<usize>, hooks: &Hooks<Answer>) -> Result<Solution> {
+        Ok(tour::solve_with(self, &options(TOUR, request)?, hooks)?)
     }
 
-    fn page(&self, order: &[usize]) -> Result<Page> {
-        Ok(Page::of_route(self, order)?)
+    fn outcome<'a>(&'a self, solved: &'a Solution) -> Outcome<'a, Answer> {
+        solved.into()
+    }
+
+    fn page_of_run(&self, solved: &Solution) -> Result<Report> {
+        Ok(Report::of_tour(self, solved))
+    }
+
+    fn page(&self, order: &[usize]) -> Result<Report> {
+        Ok(Report::of_route(self, order)?)
     }
 }
 
 impl Kind for Layout {
     type Value = usize;
-    const FILES: &[ResultKind] = &[ResultKind::Json, ResultKind::Csv, ResultKind::QaplibSolution];
+    type Answer = Answer;
+    type Solved = Solution;
+    const FILES: &[FileKind] = &[FileKind::Json, FileKind::Csv, FileKind::QaplibSolution];
 
     fn describe(&self) -> String {
         words::describe_layout(self)
@@ -182,20 +177,26 @@ impl Kind for Layout {
         Order(Cow::Owned(self.names()), order).scored(objective)
     }
 
-    fn file(&self, kind: ResultKind, answers: &[(f64, &[usize])]) -> Vec<u8> {
+    fn file(&self, kind: FileKind, answers: &[(f64, &[usize])]) -> Vec<u8> {
         match kind {
-            ResultKind::QaplibSolution => boltzkit_io::qaplib_solution(answers[0].0, answers[0].1),
+            FileKind::QaplibSolution => boltzkit_io::qaplib_solution(answers[0].0, answers[0].1),
             _ => boltzkit_io::assignments_csv(self, answers),
         }
     }
 
-    fn solve(&self, request: Request<usize>, watcher: Watcher<usize>) -> Result<Report<usize>> {
-        let (wants_page, options) = (request.wants_page, options(ASSIGNMENT, request)?);
-        let solution = watcher.over(|hooks| assignment::solve_with(self, &options, hooks))?;
-        Ok(Report { page: wants_page.then(|| Page::of_assignment(self, &solution)), ..solution.into() })
+    fn solve(&self, request: Request<usize>, hooks: &Hooks<Answer>) -> Result<Solution> {
+        Ok(assignment::solve_with(self, &options(ASSIGNMENT, request)?, hooks)?)
     }
 
-    fn page(&self, order: &[usize]) -> Result<Page> {
-        Ok(Page::of_placement(self, order)?)
+    fn outcome<'a>(&'a self, solved: &'a Solution) -> Outcome<'a, Answer> {
+        solved.into()
+    }
+
+    fn page_of_run(&self, solved: &Solution) -> Result<Report> {
+        Ok(Report::of_assignment(self, solved))
+    }
+
+    fn page(&self, order: &[usize]) -> Result<Report> {
+        Ok(Report::of_placement(self, order)?)
     }
 }

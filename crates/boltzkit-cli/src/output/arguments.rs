@@ -1,21 +1,31 @@
 //! The arguments that say where a result goes. Each command words the help of `--output` for itself.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::page::{Page, PageArgument};
-use super::{Extension, FileKind, OutputFile};
+use super::file::{FileKind, OutputFile};
+use super::plan::Plan;
+use crate::call::Call;
 use crate::failure::Result;
+use crate::inputs::Inputs;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
 pub struct Outputs {
     /// Print one JSON object in place of the summary
     #[arg(long)]
-    pub json: bool,
+    json: bool,
     #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    output: Option<PathBuf>,
     #[command(flatten)]
     page: PageArgument,
+}
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct PageArgument {
+    /// Save a page with the result, its figures and the command that repeats it
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
 }
 
 /// The outputs of a run that has a course.
@@ -23,33 +33,35 @@ pub struct Outputs {
 #[command(about = None, long_about = None)]
 pub struct TracedOutputs {
     #[command(flatten)]
-    pub common: Outputs,
+    common: Outputs,
     /// Save the temperature, objective and acceptance over the run
     #[arg(long, value_name = "FILE.csv")]
     trace: Option<PathBuf>,
 }
 
-// Each file is refused now if it could not be written after the run.
-impl Outputs {
-    /// The file of `--output`, which is of one of `kinds`.
-    pub fn result<Kind: Extension>(
-        &self,
-        kinds: &[Kind],
-        inputs: &[&Path],
-    ) -> Result<Option<OutputFile<Kind>>> {
-        self.output.as_ref().map(|path| OutputFile::check("output", path, kinds, inputs)).transpose()
+impl PageArgument {
+    pub fn plan(self, call: &Call, inputs: Inputs, json: bool) -> Result<Plan<'_>> {
+        Plan::new(call, inputs, json).with_page(self.report)
     }
+}
 
-    pub fn page(&self, inputs: &[&Path]) -> Result<Page> {
-        self.page.check(inputs, self.output.as_deref())
+impl Outputs {
+    /// The file of `--output` is of one of `kinds`.
+    pub fn plan<'a>(self, call: &'a Call, inputs: Inputs, kinds: &[FileKind]) -> Result<Plan<'a>> {
+        Plan::new(call, inputs, self.json).with_result(self.output, kinds)?.with_page(self.page.report)
     }
 }
 
 impl TracedOutputs {
-    pub fn trace(&self, inputs: &[&Path]) -> Result<Option<OutputFile>> {
-        let Some(path) = &self.trace else { return Ok(None) };
-        let file = OutputFile::check("trace", path, &[FileKind::Csv], inputs)?;
-        file.check_apart("trace", self.common.output.as_deref())?;
-        Ok(Some(file))
+    /// The plan, and the file of `--trace`.
+    pub fn plan<'a>(
+        self,
+        call: &'a Call,
+        inputs: Inputs,
+        kinds: &[FileKind],
+    ) -> Result<(Plan<'a>, Option<OutputFile>)> {
+        let mut plan = self.common.plan(call, inputs, kinds)?;
+        let trace = plan.add("trace", self.trace, &[FileKind::Csv])?;
+        Ok((plan, trace))
     }
 }

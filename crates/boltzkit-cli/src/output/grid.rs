@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use crate::output::Number;
+use boltzkit_report::words::{self, Number};
+use unicode_width::UnicodeWidthStr;
 
 /// Rows of cells, the first of them the header. The first column is set left and the others right.
 pub struct Grid(Vec<Vec<String>>);
@@ -27,15 +28,14 @@ impl Grid {
     }
 
     pub fn write(&self, out: &mut impl Write, title: &str) -> io::Result<()> {
-        let width = |column| {
-            self.0.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
-        };
+        let width =
+            |column| self.0.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.width()).max();
         let widths: Vec<usize> = (0..).map_while(width).collect();
         writeln!(out, "\n{title}")?;
         for row in &self.0 {
             let cell = |(column, (cell, &width)): (usize, (&String, &usize))| match column {
-                0 => format!("  {cell:<width$}"),
-                _ => format!("  {cell:>width$}"),
+                0 => format!("  {cell}{}", padding(cell, width)),
+                _ => format!("  {}{cell}", padding(cell, width)),
             };
             writeln!(
                 out,
@@ -45,6 +45,11 @@ impl Grid {
         }
         Ok(())
     }
+}
+
+/// The spaces that bring `text` to `width` columns of a terminal, where a Chinese character takes two.
+pub fn padding(text: &str, width: usize) -> String {
+    " ".repeat(width.saturating_sub(text.width()))
 }
 
 /// A number from −1 to 1 in four places, such as `.1181`. A small one keeps an exponent, so that 0 means never.
@@ -59,8 +64,8 @@ pub fn share(value: f64) -> String {
 
 /// A number with at most this many significant digits, unless it is whole.
 pub fn rounded(value: f64, digits: usize) -> String {
-    let short = format!("{value:.*e}", digits - 1).parse().unwrap_or(value);
-    Number(if value.fract() == 0.0 && value.abs() < 1e16 { value + 0.0 } else { short }).to_string()
+    let is_whole = value.fract() == 0.0 && value.abs() < 1e16;
+    Number(if is_whole { value + 0.0 } else { words::rounded(value, digits) }).to_string()
 }
 
 #[cfg(test)]

@@ -2,10 +2,13 @@
 
 use std::io::{self, Write};
 
+use boltzkit::Stop;
 use boltzkit::constrained::Slack;
-use boltzkit_report::words::{describe_feasibility, describe_limits};
+use boltzkit_report::words::{Number, describe_failure, describe_feasibility, describe_limits};
 
-use super::{Number, row};
+use super::print::row;
+use crate::call::remark;
+use crate::ending::Ending;
 
 /// Past this a summary would scroll off the screen.
 const MOST_BROKEN: usize = 20;
@@ -24,4 +27,11 @@ pub fn write_slacks(out: &mut impl Write, slacks: &[Slack]) -> io::Result<()> {
         0 => Ok(()),
         more => row(out, "", format_args!("and {more} more; --json lists them all")),
     }
+}
+
+/// The ending of a search whose answer has these `slacks`. A broken one is remarked on.
+pub fn after_search(ending: Ending, slacks: &[Slack], stop: Stop) -> Ending {
+    let failure = describe_failure(slacks, stop);
+    failure.iter().for_each(|failure| remark("infeasible", failure));
+    ending.unless_infeasible(failure.is_none())
 }

@@ -1,16 +1,16 @@
-//! The file of `--trace`, which a run writes beside that of `--output`.
+//! The table of `--trace`.
+
+use std::io::{self, Write};
 
 use boltzkit::TracePoint;
 
-use super::OutputFile;
-use crate::failure::Result;
-
-pub fn save_trace(file: &OutputFile, trace: &[TracePoint]) -> Result<()> {
-    file.save(|out| {
-        // The header is written apart, since a model that was enumerated has no points to derive it from.
-        let mut table = csv::WriterBuilder::new().has_headers(false).from_writer(out);
-        table.write_record(["seconds", "sweep", "temperature", "current", "best", "acceptance"])?;
-        trace.iter().try_for_each(|point| table.serialize(point))?;
-        table.flush()
-    })
+pub fn write_trace(out: &mut impl Write, trace: &[TracePoint]) -> io::Result<()> {
+    writeln!(out, "seconds,sweep,temperature,current,best,acceptance")?;
+    trace.iter().try_for_each(
+        |&TracePoint { seconds, sweep, temperature, current, best, acceptance, .. }| {
+            let acceptance = if acceptance.is_nan() { String::new() } else { format!("{acceptance:?}") };
+            // The debug form has an exponent where `Display` has 300 zeros.
+            writeln!(out, "{seconds:?},{sweep},{temperature:?},{current:?},{best:?},{acceptance}")
+        },
+    )
 }

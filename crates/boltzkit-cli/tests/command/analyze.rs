@@ -136,10 +136,18 @@ fn bad_requests_are_refused_with_their_cause() {
         ("three.toml --start equilibrium -T 0", "depends on the start"),
         ("three.toml --cold 2", "above the first temperature"),
         ("three.toml --decrement 1e-300", "cool faster"),
-        ("three.toml --decrement 0.1 --steps 5", "leave out `steps`"),
+        ("three.toml --decrement 0.1 --steps 5", "leave out --steps"),
         ("three.toml --table cooling", "needs a schedule"),
         ("three.toml -o result.txt", ".json or .csv"),
     ] {
         folder.refuses(&format!("analyze {arguments}"), cause);
     }
+}
+
+#[test]
+fn wide_characters_keep_the_columns_straight() {
+    let folder = Folder::new();
+    folder.write("wide.toml", "names = ['温度', 'b']\nlinks = []\n");
+    let table = "  unit  P(on)   温度      b\n  温度  .5000  .5000  .2500\n  b     .5000  .2500  .5000\n";
+    assert_has(&folder.text("analyze wide.toml --only moments"), table);
 }

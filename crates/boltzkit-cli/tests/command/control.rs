@@ -5,9 +5,13 @@ use crate::Folder;
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let folder = Folder::new();
-    for arguments in
-        ["solve triangle", "convert large -o - --to coo", "solve large --reads 500 --sweeps 1 --json"]
-    {
+    for arguments in [
+        "solve triangle",
+        "sample triangle -o -",
+        "completions zsh",
+        "convert large -o - --to coo",
+        "solve large --reads 500 --sweeps 1 --json",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = folder.process(arguments).stdout(writer).output().unwrap();
@@ -29,6 +33,7 @@ mod interrupts {
 
     fn begin(folder: &Folder, options: &str) -> Child {
         let mut process = folder.process(&format!("solve large --method anneal --time 100 {options}"));
+        process.env("TMPDIR", folder.path(""));
         let mut child = process.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         while !catches_interrupts(&child) {
             assert_eq!(child.try_wait().unwrap(), None, "the command ended before its run began");
@@ -43,9 +48,13 @@ mod interrupts {
         u64::from_str_radix(mask.trim(), 16).unwrap() & SIGINT_BIT != 0
     }
 
-    fn interrupt(child: Child) -> Output {
-        let sent = Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status();
+    fn signal(child: &Child, name: &str) {
+        let sent = Command::new("sh").args(["-c", &format!("kill -{name} {}", child.id())]).status();
         assert!(sent.unwrap().success());
+    }
+
+    fn interrupt(child: Child) -> Output {
+        signal(&child, "INT");
         child.wait_with_output().unwrap()
     }
 
@@ -58,6 +67,26 @@ mod interrupts {
         assert_eq!(result["stop"], "interrupted");
         checked_cut(&result);
         assert_eq!(folder.read("best.json").as_bytes(), output.stdout);
+    }
+
+    /// The run is paused for the minute, so it costs no processor time.
+    #[test]
+    #[ignore = "takes a minute"]
+    fn a_killed_run_has_saved_its_best_and_that_is_no_worse_than_its_start() {
+        let folder = Folder::new();
+        let start = checked_cut(&folder.json("solve large --sweeps 1000 -o best.json"));
+        let mut child = begin(&folder, "--temperatures 100 --start best.json -o best.json");
+        std::thread::sleep(Duration::from_secs(1));
+        signal(&child, "STOP");
+        std::thread::sleep(Duration::from_secs(60));
+        signal(&child, "CONT");
+        // Only a run that has ended has a stop reason.
+        while folder.read("best.json").contains("stop") {
+            assert_eq!(child.try_wait().unwrap(), None, "the run ended with no save on its way");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert!(checked_cut(&serde_json::from_str(&folder.read("best.json")).unwrap()) >= start);
     }
 
     #[test]

@@ -1,27 +1,12 @@
 //! The examples of learning and of memories, as the manual runs them.
 
-use std::path::Path;
-
 use serde_json::json;
 
 use crate::{Folder, assert_has};
 
-fn with_examples() -> Folder {
-    fn copy(from: &Path, to: &Path) {
-        std::fs::create_dir(to).unwrap();
-        for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
-            let (from, to) = (entry.path(), to.join(entry.file_name()));
-            if from.is_dir() { copy(&from, &to) } else { std::fs::copy(from, to).map(drop).unwrap() }
-        }
-    }
-    let folder = Folder::new();
-    copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"), &folder.path("examples"));
-    folder
-}
-
 #[test]
 fn xor_is_learned_scored_predicted_and_solved() {
-    let folder = with_examples();
+    let folder = Folder::with_examples();
     let trained = folder.json(
         "train examples/xor.csv --hidden 2 --outputs xor --seed 1 -o xor.safetensors --curve curve.csv",
     );
@@ -36,7 +21,7 @@ fn xor_is_learned_scored_predicted_and_solved() {
 
 #[test]
 fn the_encoder_passes_four_words_through_two_units() {
-    let folder = with_examples();
+    let folder = Folder::with_examples();
     assert_has(
         &folder.text("memorize examples/encoder.csv --outputs out --hidden 2 --seed 1 -o encoder.toml"),
         "4 of 4",
@@ -47,7 +32,7 @@ fn the_encoder_passes_four_words_through_two_units() {
 
 #[test]
 fn noisy_and_half_hidden_letters_are_recalled() {
-    let folder = with_examples();
+    let folder = Folder::with_examples();
     assert_eq!(folder.json("memorize examples/letters -o letters.toml")["unstable"], json!([]));
     let recalled = folder.json("recall letters.toml examples/noisy-letters");
     assert_eq!(
@@ -61,7 +46,7 @@ fn noisy_and_half_hidden_letters_are_recalled() {
 
 #[test]
 fn unknown_cells_are_filled_and_known_ones_kept_and_training_goes_on() {
-    let folder = with_examples();
+    let folder = Folder::with_examples();
     folder.text("train examples/pets.csv --seed 1 -o pets.toml");
     folder.text("train examples/pets.csv --seed 1 --start pets.toml -o pets.toml");
     folder.write("cues.csv", "kind,furry,swims,noisy\n?,no,yes,no\nfish,yes,no,yes\nparrot,,,\n");
@@ -77,13 +62,13 @@ fn unknown_cells_are_filled_and_known_ones_kept_and_training_goes_on() {
 fn a_teaching_rule_prints_each_step() {
     let arguments =
         "train examples/equal-ends.csv --weights p --start examples/equal-ends.toml --hold-thresholds";
-    let text = with_examples().text(&format!("{arguments} --rule share --steps 1 -o taught.toml"));
+    let text = Folder::with_examples().text(&format!("{arguments} --rule share --steps 1 -o taught.toml"));
     ["G = 1.0795", "P⁺ = 0.2007   P⁻ = 0.5227", "G = 0.7145"].iter().for_each(|part| assert_has(&text, part));
 }
 
 #[test]
 fn refusals_name_the_option_and_leave_no_file() {
-    let folder = with_examples();
+    let folder = Folder::with_examples();
     for (options, cause) in [
         ("-o m.qubo", ".toml or .safetensors"),
         ("-o m.toml --outputs xro", "the nearest name is `xor`"),
@@ -95,5 +80,6 @@ fn refusals_name_the_option_and_leave_no_file() {
         folder.refuses(&format!("train examples/xor.csv {options}"), cause);
     }
     folder.refuses("memorize examples/pets.csv -o m.toml", "pattern 3 has unknown cells");
+    folder.refuses("score examples/xor.csv examples/equal-ends.toml", "is a model; name it first");
     assert!(!folder.path("m.toml").exists());
 }

@@ -5,11 +5,14 @@ mod browser;
 mod constraints;
 mod control;
 mod files;
+mod help;
 mod learning;
 mod minimize;
 mod permutations;
 mod refusals;
 mod report;
+#[cfg(unix)]
+mod safety;
 mod sample;
 mod solve;
 mod tutorial;
@@ -62,6 +65,13 @@ impl Folder {
         folder
     }
 
+    /// With a copy of the repository's `examples`.
+    fn with_examples() -> Self {
+        let (folder, examples) = (Self::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples"));
+        Command::new("cp").arg("-R").arg(examples).arg(folder.path("")).unwrap();
+        folder
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -85,6 +95,18 @@ impl Folder {
         // Only so that a run which should have been refused cannot hang the tests.
         command.timeout(std::time::Duration::from_secs(120));
         command
+    }
+
+    /// A line for a shell that knows the command.
+    fn sh(&self, line: &str) -> Command {
+        let (mut shell, line) = (Command::new("sh"), format!("boltzkit() {{ \"$0\" \"$@\"; }}; {line}"));
+        shell.args(["-c", &line, env!("CARGO_BIN_EXE_boltzkit")]).current_dir(self.0.path());
+        shell
+    }
+
+    /// The standard output of a line that must succeed in a shell.
+    fn shell(&self, line: &str) -> String {
+        String::from_utf8(self.sh(line).unwrap().stdout).unwrap()
     }
 
     /// The standard output of a command that must succeed.

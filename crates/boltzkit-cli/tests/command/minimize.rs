@@ -87,4 +87,18 @@ fn bad_requests_are_refused_with_their_cause() {
     for (arguments, cause) in cases {
         folder.refuses(&format!("minimize {arguments} --var x=0..1"), cause);
     }
+    folder.refuses("minimize x^2", "--var x=-5..5");
+}
+
+#[test]
+fn the_trace_has_an_acceptance_only_for_a_walk() {
+    let folder = Folder::new();
+    let acceptances = |options| -> Vec<Option<f64>> {
+        let trace =
+            folder.text(&format!("minimize sin(9*x)+y^2 --var x,y=-2..2 --seed 1 --trace - {options}"));
+        trace.lines().skip(1).map(|line| line.rsplit(',').next().unwrap().parse().ok()).collect()
+    };
+    assert_eq!(acceptances("--evaluations 2000 --minimize").last(), Some(&None));
+    let walk = acceptances("--temperatures 0 --sweeps 20 --no-polish");
+    assert!(!walk.is_empty() && walk.iter().all(|share| share.is_some_and(|share| share <= 1.0)), "{walk:?}");
 }

@@ -1,6 +1,6 @@
 //! Bad input ends with code 2 and a message that names the cause.
 
-use crate::{Folder, NAMED, assert_has};
+use crate::Folder;
 
 #[test]
 fn bad_options_are_named() {
@@ -8,6 +8,9 @@ fn bad_options_are_named() {
     for (options, cause) in [
         ("--sweps 10", "--sweeps"),
         ("--time -1", "--time must be"),
+        ("--time 10s", "--time <SECONDS> needs a plain number"),
+        ("--seed 1.5", "--seed <N> needs a whole number"),
+        ("--hot 1 --cold 2", "--cold is above --hot; swap them, or list rising --temperatures"),
         ("--threads 0", "--threads must be"),
         ("--target nan", "--target must be"),
         ("--maximize --minimize", "cannot be used with"),
@@ -35,8 +38,8 @@ fn bad_files_are_named() {
 #[test]
 fn standard_input_serves_one_file() {
     let folder = Folder::new();
-    folder.refuses("evaluate - -", "standard input, as the model does");
-    folder.refuses("solve - --start -", "standard input, as the model does");
+    folder.refuses("evaluate - -", "can stand for only one file");
+    folder.refuses("solve - --start -", "can stand for only one file");
 }
 
 #[test]
@@ -53,18 +56,10 @@ fn an_unusable_output_is_refused_before_the_run() {
 }
 
 #[test]
-fn the_model_is_never_overwritten() {
+fn a_name_in_a_refusal_is_not_taken_for_an_option() {
     let folder = Folder::new();
-    for command in ["solve named.csv -o", "solve named.csv --trace", "convert named.csv -o"] {
-        folder.refuses(&format!("{command} ./named.csv"), "named.csv");
-        assert_eq!(folder.read("named.csv"), NAMED);
-    }
-}
-
-#[test]
-fn each_help_page_has_an_example() {
-    let folder = Folder::new();
-    for command in ["solve", "evaluate", "convert"] {
-        assert_has(&folder.text(&format!("{command} --help")), &format!("\n  boltzkit {command} examples/"));
-    }
+    folder.write("rows.csv", "time,seed\n0,1\n1,1\n");
+    folder.refuses("solve named.csv --clamp time=1", "`time`");
+    folder.refuses("train rows.csv --outputs tine -o m.toml", "the nearest name is `time`");
+    folder.refuses("train rows.csv --share 0.1 -o m.toml", "the rule `share`");
 }

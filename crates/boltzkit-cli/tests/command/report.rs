@@ -1,31 +1,9 @@
 //! `--report`: the page, the command that it gives, and its refusals.
 
-use std::path::Path;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use crate::{Folder, assert_has};
-
-impl Folder {
-    /// With a copy of the repository's `examples`.
-    pub fn with_examples() -> Self {
-        let (folder, examples) = (Self::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples"));
-        assert_cmd::Command::new("cp").arg("-R").arg(examples).arg(folder.path("")).unwrap();
-        folder
-    }
-
-    /// The standard output of a line that must succeed in a shell.
-    pub fn shell(&self, line: &str) -> String {
-        let mut shell = assert_cmd::Command::new("sh");
-        shell.args([
-            "-c",
-            &format!("boltzkit() {{ \"$0\" \"$@\"; }}; {line}"),
-            env!("CARGO_BIN_EXE_boltzkit"),
-        ]);
-        String::from_utf8(shell.current_dir(self.path("")).unwrap().stdout).unwrap()
-    }
-}
 
 fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
     let rest = text.split_once(before).unwrap_or_else(|| panic!("there is no {before}")).1;
@@ -100,5 +78,5 @@ fn a_page_that_cannot_be_written_is_refused_before_the_work() {
     folder.refuses("solve large --time 1000 --report r.pdf", "--report needs a name ending in .html");
     folder.refuses("solve large --time 1000 --report absent/r.html", "there is no folder");
     folder.refuses("sample graph.html --format maxcut --report graph.html", "also an input");
-    folder.refuses("convert triangle --to gset -o r.html --report r.html", "same file as --output");
+    folder.refuses("convert triangle --to gset -o r.html --report r.html", "same file as --report");
 }

@@ -21,3 +21,11 @@ fn the_summary_says_whether_the_chains_mixed() {
     folder.refuses("sample large --temperature -1", "--temperature must be");
     folder.refuses("sample named.csv -o named.csv", "named.csv");
 }
+
+#[test]
+fn the_commonest_states_are_counted_from_the_draws() {
+    let (folder, arguments) = (Folder::new(), "sample small.qubo -T 2 --seed 1");
+    let draws = folder.text(&format!("{arguments} -o -"));
+    let share = draws.lines().filter(|&draw| draw == "1,0,1").count() as f64 / 1000.0;
+    assert_has(&folder.text(arguments), &format!("commonest  {share:.3}   1 0 1\n"));
+}

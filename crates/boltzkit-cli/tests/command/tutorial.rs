@@ -1,4 +1,4 @@
-//! Runs the commands in the tutorial and the Chinese README, and checks what those say is printed.
+//! Runs the commands in the tutorial and other pages, and checks what those say is printed.
 
 use std::fs;
 use std::path::Path;
@@ -49,6 +49,11 @@ fn follow(path: &str) {
 #[test]
 fn the_tutorial_prints_what_it_says() {
     follow("docs/tutorial.md");
+}
+
+#[test]
+fn the_page_on_reports_prints_what_it_says() {
+    follow("docs/reports.md");
 }
 
 #[test]

@@ -8,18 +8,18 @@ mod tables;
 
 use std::collections::HashSet;
 use std::io::Write;
-use std::path::Path;
 
-use boltzkit::analysis::{Analysis, AnalyzeOptions, analyze_with};
-use boltzkit::{Hooks, Network};
+use boltzkit::analysis::{AnalyzeOptions, analyze_with};
 use boltzkit_report::Report;
 
-use super::Ending;
-use crate::clamp::Clamp;
+use crate::call::Call;
+use crate::clamp::{self, Clamp};
+use crate::ending::Ending;
 use crate::failure::{Failure, Result};
+use crate::inputs::Inputs;
 use crate::model::ModelFile;
-use crate::output::{self, FileKind, Outputs, Repeat};
-use crate::watch::Watch;
+use crate::output::{Delivery, FileKind, Kept, Outputs, Repeat};
+use crate::watch::watched;
 use export::Export;
 use start::StartArguments;
 
@@ -49,16 +49,14 @@ pub struct Arguments {
     options: AnalyzeOptions,
 }
 
-pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, start, clamps, table, outputs, mut options } = arguments;
-    let start_file = start.file(&model)?;
-    let inputs: Vec<&Path> = [model.path.as_path()].into_iter().chain(start_file).collect();
+    let inputs = Inputs::new([model.path.as_path()].into_iter().chain(start.file()))?;
     let kinds = if table.is_some() { &[FileKind::Csv][..] } else { &[FileKind::Json, FileKind::Csv] };
-    let file = outputs.result(kinds, &inputs)?;
-    let page = outputs.page(&inputs)?;
+    let plan = outputs.plan(call, inputs, kinds)?;
 
     let network = model.read()?;
-    options.clamps = clamps.iter().map(|clamp| clamp.resolve(&network)).collect::<Result<_>>()?;
+    options.clamps = clamp::resolve_all(&clamps, &network)?;
     let free = network.len() - options.clamps.iter().map(|clamp| clamp.0).collect::<HashSet<_>>().len();
     options.start = start.read(&network, free)?;
     if table == Some(Export::Cooling) && !options.cooling.is_asked() {
@@ -67,39 +65,29 @@ pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
     options.only.extend(table.into_iter().flat_map(|table| table.parts(free)));
     let export = table.unwrap_or_else(|| Export::suiting(&options, free));
 
-    let analysis = analyze_watched(&network, &options, quiet).map_err(|failure| start.blame(failure))?;
+    let (analysis, _) = watched(call, |hooks| analyze_with(&network, &options, hooks));
+    let analysis = analysis.map_err(|error| start.blame(error.into()))?;
 
-    // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
-    let saved = file.as_ref().map_or(Ok(()), |file| {
-        file.save(|out| match file.kind {
-            FileKind::Json => record::write_json(out, &analysis),
-            FileKind::Csv => out.write_all(&export.csv(&analysis)),
-        })
-    });
-    let ending = if analysis.interrupted { Ending::Interrupted } else { Ending::Finished };
-    let reported = page.save(Repeat { ending, ..Repeat::default() }, || {
-        Ok(Report::of_analysis(&network, &analysis).with_setting("start", summary::start(&options.start)))
-    });
-    let printed = output::print(|out| match (&file, table) {
-        _ if outputs.json => record::write_json(out, &analysis),
-        (None, Some(table)) => {
-            if !quiet {
-                summary::omissions(&analysis).iter().for_each(|line| output::remark("left out", line));
+    let mut delivery = Delivery::begin(plan);
+    delivery.result(
+        |file| match file.kind {
+            FileKind::Json => file.save(|out| record::write_json(out, &analysis)),
+            _ => file.save(|out| out.write_all(&export.csv(&analysis))),
+        },
+        |out| record::write_json(out, &analysis),
+        |out, kept| match (kept, table) {
+            (Kept::Nowhere, Some(table)) => {
+                summary::omissions(&analysis).iter().for_each(|line| call.note("left out", line));
+                out.write_all(&table.csv(&analysis))
             }
-            out.write_all(&table.csv(&analysis))
-        }
-        _ => {
-            summary::write(out, &network, &options, &analysis)?;
-            let kept = file.as_ref().filter(|_| saved.is_ok());
-            kept.map_or(Ok(()), |file| summary::write_saved(out, file, export))
-        }
-    });
-    saved.and(reported).and(printed).map(|()| ending)
-}
-
-fn analyze_watched(network: &Network, options: &AnalyzeOptions, quiet: bool) -> Result<Analysis> {
-    let watch = Watch::begin(quiet);
-    let progress = |progress| watch.show(progress);
-    let hooks = Hooks { cancel: watch.cancel(), progress: Some(&progress), checkpoint: None };
-    Ok(analyze_with(network, options, &hooks)?)
+            _ => {
+                summary::write(out, &network, &options, &analysis)?;
+                summary::write_saved(out, kept, export)
+            }
+        },
+    );
+    let ending = if analysis.interrupted { Ending::Interrupted } else { Ending::Finished };
+    Ok(delivery.finish(Repeat { ending, ..Repeat::default() }, || {
+        Ok(Report::of_analysis(&network, &analysis).with_setting("start", summary::start(&options.start)))
+    }))
 }

@@ -1,15 +1,20 @@
 //! `boltzkit memorize`: a network in which some patterns are stable.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use boltzkit::learn::{MemorizeOptions, Memory, memorize_with};
+use boltzkit::learn::{Data, MemorizeOptions, Memory, memorize_with};
 use boltzkit_io::DataOptions;
 use boltzkit_report::Report;
+use boltzkit_report::words::{describe_data, describe_machine};
 
-use super::{describe_data, describe_machine, inputs, print, save_model, watched};
-use crate::commands::Ending;
+use super::{MODEL_FILES, save_model};
+use crate::call::Call;
+use crate::ending::Ending;
 use crate::failure::Result;
-use crate::output::{Outputs, Repeat, row};
+use crate::inputs::Inputs;
+use crate::output::{self, Delivery, Outputs, Repeat, row};
+use crate::watch::watched_saving;
 
 const MOST_LISTED: usize = 40;
 
@@ -39,35 +44,37 @@ struct Record<'a> {
     memory: &'a Memory,
 }
 
-pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { patterns, outputs, options, reading } = arguments;
-    let sources = inputs(&patterns)?;
-    let (path, page) = (outputs.output.clone().unwrap_or_default(), outputs.page(&sources)?);
-    boltzkit_io::check_model_output(&path, &sources)?;
+    let plan = outputs.plan(call, Inputs::new(&patterns)?, MODEL_FILES)?;
     let patterns = boltzkit_io::read_data(&patterns, &reading)?;
-    let (memory, ending) =
-        watched(quiet, |best| save_model(&path, best), |hooks| memorize_with(&patterns, &options, hooks));
+    let (memory, ending) = watched_saving(call, plan.result.as_ref(), save_model, |hooks| {
+        memorize_with(&patterns, &options, hooks)
+    });
     let memory = memory?;
-    let saved = save_model(&path, &memory.network);
-    let repeat = Repeat { seed: Some(memory.seed), time: options.time, ending };
-    let reported = page.save(repeat, || Ok(Report::of_memory(&patterns, &memory)));
+
     let unstable: Vec<usize> = memory.unstable.iter().map(|row| row + 1).collect();
-    let printed = print(
-        outputs.json,
-        &Record { patterns: patterns.len(), unstable: &unstable, memory: &memory },
-        |out| {
-            row(out, "patterns", describe_data(&patterns))?;
-            row(out, "model", describe_machine(&memory.network))?;
-            row(out, "stable", format_args!("{} of {}", patterns.len() - unstable.len(), patterns.len()))?;
-            if !unstable.is_empty() {
-                let listed: Vec<String> = unstable.iter().take(MOST_LISTED).map(usize::to_string).collect();
-                let more = if unstable.len() > MOST_LISTED { " and more, which --json lists" } else { "" };
-                row(out, "unstable", format_args!("{}{more}", listed.join(", ")))?;
-            }
-            row(out, "stopped", memory.stop)?;
-            row(out, "seconds", format_args!("{:.3}", memory.seconds))?;
-            saved.iter().try_for_each(|()| row(out, "saved", path.display()))
-        },
+    let record = Record { patterns: patterns.len(), unstable: &unstable, memory: &memory };
+    let mut delivery = Delivery::begin(plan);
+    delivery.result(
+        |file| save_model(file, &memory.network),
+        |out| output::json(out, &record),
+        |out, kept| write_summary(out, &patterns, &record).and_then(|()| kept.write(out)),
     );
-    saved.and(reported).and(printed).map(|()| ending)
+    let repeat = Repeat { seed: Some(memory.seed), time: options.time, ending };
+    Ok(delivery.finish(repeat, || Ok(Report::of_memory(&patterns, &memory))))
+}
+
+fn write_summary(out: &mut impl Write, patterns: &Data, record: &Record) -> io::Result<()> {
+    let Record { unstable, memory, .. } = record;
+    row(out, "patterns", describe_data(patterns))?;
+    row(out, "model", describe_machine(&memory.network))?;
+    row(out, "stable", format_args!("{} of {}", patterns.len() - unstable.len(), patterns.len()))?;
+    if !unstable.is_empty() {
+        let listed: Vec<String> = unstable.iter().take(MOST_LISTED).map(usize::to_string).collect();
+        let more = if unstable.len() > MOST_LISTED { " and more, which --json lists" } else { "" };
+        row(out, "unstable", format_args!("{}{more}", listed.join(", ")))?;
+    }
+    row(out, "stopped", memory.stop)?;
+    row(out, "seconds", format_args!("{:.3}", memory.seconds))
 }

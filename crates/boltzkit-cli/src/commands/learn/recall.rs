@@ -1,18 +1,21 @@
 //! `boltzkit recall`: cleans cues, fills in their unknown cells, or predicts their outputs.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use boltzkit::learn::{Data, RecallMode, RecallOptions, Recalled, recall_with};
 use boltzkit::{Names, Stop};
 use boltzkit_io::DataOptions;
 use boltzkit_report::Report;
+use boltzkit_report::words::{describe_data, describe_hits, describe_machine};
 
-use super::{describe_data, describe_machine, inputs, print, read_model, watched};
-use crate::commands::Ending;
-use crate::failure::{Failure, Result};
-use crate::model::is_standard_stream;
-use crate::output::{self, Outputs, Repeat, count, row};
+use super::read_model_before;
+use crate::call::Call;
+use crate::ending::Ending;
+use crate::failure::Result;
+use crate::inputs::Inputs;
+use crate::output::{self, Delivery, FileKind, Kept, Outputs, Repeat, count, row};
+use crate::watch::watched;
 
 const MOST_PICTURES: usize = 12;
 
@@ -21,7 +24,9 @@ const MOST_PICTURES: usize = 12;
 #[command(allow_negative_numbers = true)]
 #[command(mut_arg("output", |output| output.help("Save the rows as NAME.csv, or pictures as NAME.png; by default they are printed")))]
 #[command(after_help = "Examples:
+  boltzkit memorize examples/letters -o letters.toml
   boltzkit recall letters.toml examples/noisy-letters
+  boltzkit train examples/pets.csv -o pets.toml
   boltzkit recall pets.toml examples/pets.csv -o filled.csv")]
 pub struct Arguments {
     /// A memory, or any trained model
@@ -61,68 +66,56 @@ struct Nearest {
     distance: usize,
 }
 
-pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, cues: paths, outputs, options, reading } = arguments;
-    let sources = inputs(paths.iter().chain([&model]))?;
-    let (path, page) = (outputs.output.clone(), outputs.page(&sources)?);
-    let wants_table = path.is_some();
-    let path = path.filter(|path| !is_standard_stream(path));
-    let network = read_model(&model)?;
+    let inputs = Inputs::new(paths.iter().chain([&model]))?;
+    let network = read_model_before(&model, &paths)?;
     let has_pictures = network.legend().picture.is_some() && !options.probabilities;
-    let is_png = path.as_deref().map_or(Ok(false), |path| check_output(path, &sources, has_pictures))?;
+    let kinds = if has_pictures { &[FileKind::Csv, FileKind::Png][..] } else { &[FileKind::Csv] };
+    let mut plan = outputs.plan(call, inputs, kinds)?;
     let cues = boltzkit_io::read_cues(&paths, &reading, &network)?;
-    let (recalled, ending) =
-        watched(quiet, |()| Ok(()), |hooks| recall_with(&network, &cues, &options, hooks));
+    let (recalled, ending) = watched(call, |hooks| recall_with(&network, &cues, &options, hooks));
     let recalled = recalled?;
-    let bytes = || match is_png.then(|| boltzkit_io::data_png(&recalled.rows)).flatten() {
+
+    if recalled.mode == RecallMode::Fill && cues.unknown_cells() == 0 {
+        call.note("note", "no cell was unknown, so nothing changed; --clean lets known cells change");
+    }
+    if recalled.mode == RecallMode::Predict {
+        call.note("note", "no cell was unknown, so the outputs were predicted afresh");
+    }
+    let bytes = |kind| match (kind == FileKind::Png).then(|| boltzkit_io::data_png(&recalled.rows)).flatten()
+    {
         Some(pictures) => pictures,
         None if options.probabilities => {
             boltzkit_io::probabilities_csv(cues.names(), &recalled.probabilities)
         }
         None => boltzkit_io::data_csv(&recalled.rows),
     };
-    let path = path.filter(|_| !recalled.rows.is_empty());
-    path.iter().try_for_each(|path| boltzkit_io::write_atomic(path, &bytes()))?;
-    if recalled.mode == RecallMode::Fill && cues.unknown_cells() == 0 && !quiet {
-        output::remark("note", "no cell was unknown, so nothing changed; --clean lets known cells change");
-    }
-    if recalled.mode == RecallMode::Predict && !quiet {
-        output::remark("note", "no cell was unknown, so the outputs were predicted afresh");
-    }
+    // With nothing recalled, an earlier file of this name is worth more than an empty one.
+    plan.result.take_if(|_| recalled.rows.is_empty());
+    let mut delivery = Delivery::begin(plan);
+    delivery.result(
+        |file| file.save(|out| out.write_all(&bytes(file.kind))),
+        |out| output::json(out, &record(&recalled)),
+        |out, kept| {
+            let has_no_file = matches!(kept, Kept::Nowhere);
+            if has_no_file && !(has_pictures && cues.len() <= MOST_PICTURES) {
+                return out.write_all(&bytes(FileKind::Csv));
+            }
+            row(out, "model", describe_machine(&network))?;
+            row(out, "cues", describe_data(&cues))?;
+            write_summary(out, &recalled)?;
+            match has_no_file {
+                true => (0..recalled.rows.len()).try_for_each(|cue| draw(out, &cues, &recalled, cue)),
+                false => kept.write(out),
+            }
+        },
+    );
     let repeat = Repeat { seed: Some(recalled.seed), time: None, ending };
-    let reported = page.save(repeat, || Ok(Report::of_recall(&network, &cues, &recalled)));
-    let draws = has_pictures && !wants_table && cues.len() <= MOST_PICTURES;
-    print(outputs.json, &record(&recalled, outputs.json), |out| {
-        if path.is_none() && !draws {
-            return out.write_all(&bytes());
-        }
-        row(out, "model", describe_machine(&network))?;
-        row(out, "cues", describe_data(&cues))?;
-        write_summary(out, &recalled)?;
-        match &path {
-            Some(path) => row(out, "saved", path.display()),
-            None => (0..recalled.rows.len()).try_for_each(|cue| draw(out, &cues, &recalled, cue)),
-        }
-    })
-    .and(reported)
-    .map(|()| ending)
+    Ok(delivery.finish(repeat, || Ok(Report::of_recall(&network, &cues, &recalled))))
 }
 
-/// Whether the path names a picture.
-fn check_output(path: &Path, inputs: &[&Path], has_pictures: bool) -> Result<bool> {
-    let ends_in = |ending: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
-    if !(ends_in("csv") || (has_pictures && ends_in("png"))) {
-        let endings = if has_pictures { ".csv or .png" } else { ".csv" };
-        return Err(Failure::option(
-            "output",
-            format!("needs a name ending in {endings}, not `{}`", path.display()),
-        ));
-    }
-    boltzkit_io::check_output(path, inputs)?;
-    Ok(ends_in("png"))
-}
-
-fn record(recalled: &Recalled, with_rows: bool) -> Record<'_> {
+fn record(recalled: &Recalled) -> Record<'_> {
     let Recalled { mode, ref rows, ref changed, ref probabilities, exact, stop, seconds, seed, .. } =
         *recalled;
     let values =
@@ -132,7 +125,7 @@ fn record(recalled: &Recalled, with_rows: bool) -> Record<'_> {
         .iter()
         .map(|&(pattern, distance)| Nearest { pattern: pattern + 1, distance })
         .collect();
-    let (variables, rows) = (rows.names(), (0..if with_rows { rows.len() } else { 0 }).map(values).collect());
+    let (variables, rows) = (rows.names(), (0..rows.len()).map(values).collect());
     Record { mode, variables, rows, changed, probabilities, nearest, exact, stop, seconds, seed }
 }
 
@@ -146,10 +139,7 @@ fn write_summary(out: &mut impl Write, recalled: &Recalled) -> io::Result<()> {
         }
         _ => row(out, "filled", format_args!("{rows}; the known values were kept")),
     }?;
-    if !recalled.nearest.is_empty() {
-        let hits = recalled.nearest.iter().filter(|nearest| nearest.1 == 0).count();
-        row(out, "recalled", format_args!("a stored pattern in {hits} of {rows}"))?;
-    }
+    describe_hits(recalled).iter().try_for_each(|hits| row(out, "recalled", hits))?;
     if recalled.stop == Stop::Interrupted {
         row(out, "stopped", recalled.stop)?;
     }

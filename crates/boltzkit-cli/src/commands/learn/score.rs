@@ -6,19 +6,25 @@ use std::path::PathBuf;
 use boltzkit::learn::{Estimate, Score, ScoreOptions, score_with};
 use boltzkit_io::DataOptions;
 use boltzkit_report::Report;
+use boltzkit_report::words::{describe_data, describe_machine};
 
-use super::{describe_data, describe_machine, inputs, print, read_model, watched};
-use crate::commands::Ending;
+use super::read_model_before;
+use crate::call::{Call, remark};
+use crate::ending::Ending;
 use crate::failure::Result;
-use crate::output::{self, FileKind, Outputs, Repeat, row};
+use crate::inputs::Inputs;
+use crate::output::{self, Delivery, FileKind, Outputs, Repeat, row};
+use crate::watch::watched;
 
 /// Give the log-likelihood of data under a model
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 #[command(mut_arg("output", |output| output.value_name("FILE.csv").help("Save each row's log-likelihood")))]
-#[command(after_help = "Example:\n  boltzkit score pets.toml examples/pets.csv")]
+#[command(after_help = "Example:
+  boltzkit train examples/pets.csv -o pets.toml
+  boltzkit score pets.toml examples/pets.csv")]
 pub struct Arguments {
-    /// The model
+    /// A model that `train` or `memorize` saved, or any other network
     #[arg(value_name = "MODEL")]
     model: PathBuf,
     /// A table with the model's columns, or PNG pictures; `-` is standard input
@@ -32,35 +38,37 @@ pub struct Arguments {
     reading: DataOptions,
 }
 
-pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, data, outputs, options, reading } = arguments;
-    let sources = inputs(data.iter().chain([&model]))?;
-    let file = outputs.result(&[FileKind::Csv], &sources)?;
-    let page = outputs.page(&sources)?;
-    let network = read_model(&model)?;
+    let plan = outputs.plan(call, Inputs::new(data.iter().chain([&model]))?, &[FileKind::Csv])?;
+    let network = read_model_before(&model, &data)?;
     let data = boltzkit_io::read_data_for(&data, &reading, &network)?;
-    let (score, ending) =
-        match watched(quiet, |()| Ok(()), |hooks| score_with(&network, &data, &options, hooks)) {
-            (Err(_), Ending::Interrupted) => {
-                output::remark("note", "the run was interrupted before its first estimate");
-                return Ok(Ending::Interrupted);
-            }
-            (score, ending) => (score?, ending),
-        };
-    let write_rows = |bytes: &mut Vec<u8>| {
-        writeln!(bytes, "row,log_likelihood")?;
-        (1..).zip(&score.rows).try_for_each(|(number, value): (usize, _)| writeln!(bytes, "{number},{value}"))
+    let (score, ending) = match watched(call, |hooks| score_with(&network, &data, &options, hooks)) {
+        (Err(_), Ending::Interrupted) => {
+            remark("note", "the run was interrupted before its first estimate");
+            return Ok(Ending::Interrupted);
+        }
+        (score, ending) => (score?, ending),
     };
-    let saved = file.as_ref().map(|file| file.save(write_rows).map(|()| &file.path)).transpose();
+
+    let mut delivery = Delivery::begin(plan);
+    delivery.result(
+        |file| file.save(|out| write_rows(out, &score)),
+        |out| output::json(out, &score),
+        |out, kept| {
+            row(out, "model", describe_machine(&network))?;
+            row(out, "data", describe_data(&data))?;
+            write_summary(out, &score)?;
+            kept.write(out)
+        },
+    );
     let repeat = Repeat { seed: Some(score.seed), time: options.time, ending };
-    let reported = page.save(repeat, || Ok(Report::of_score(&network, &data, &score)));
-    let printed = print(outputs.json, &score, |out| {
-        row(out, "model", describe_machine(&network))?;
-        row(out, "data", describe_data(&data))?;
-        write_summary(out, &score)?;
-        saved.iter().flatten().try_for_each(|path| row(out, "saved", path.display()))
-    });
-    saved.and(reported).and(printed).map(|()| ending)
+    Ok(delivery.finish(repeat, || Ok(Report::of_score(&network, &data, &score))))
+}
+
+fn write_rows(out: &mut impl Write, score: &Score) -> io::Result<()> {
+    writeln!(out, "row,log_likelihood")?;
+    (1..).zip(&score.rows).try_for_each(|(number, value): (usize, _)| writeln!(out, "{number},{value}"))
 }
 
 fn write_summary(out: &mut impl Write, score: &Score) -> io::Result<()> {

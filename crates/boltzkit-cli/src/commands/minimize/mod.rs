@@ -5,14 +5,15 @@ mod summary;
 
 use std::path::{Path, PathBuf};
 
-use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, Minimum, Point, minimize_formula};
-use boltzkit::{Hooks, Stop};
+use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, minimize_formula};
 use boltzkit_report::Report;
 
-use super::Ending;
+use crate::call::Call;
+use crate::ending::Ending;
 use crate::failure::{Failure, Result};
-use crate::output::{self, FileKind, OutputFile, Repeat, TracedOutputs};
-use crate::watch::Watch;
+use crate::inputs::Inputs;
+use crate::output::{self, Delivery, FileKind, Repeat, TracedOutputs};
+use crate::watch::watched_saving;
 
 /// Find the least or greatest value of a formula over real and integer variables
 #[derive(clap::Args)]
@@ -39,6 +40,9 @@ pub struct Arguments {
     /// Begin from this point: x=1,y=2, or a file such as one that -o wrote
     #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
     start: Option<PathBuf>,
+    /// The default. Without it, the hint for `--minimize` would be `--maximize`.
+    #[arg(long, alias = "minimise", hide = true, conflicts_with = "maximize")]
+    minimize: bool,
     #[command(flatten)]
     outputs: TracedOutputs,
     // Last, since its headings in the help go on to whatever follows.
@@ -46,46 +50,48 @@ pub struct Arguments {
     options: MinimizeOptions,
 }
 
-/// A formula may begin with `-`, so a misspelt option before it is taken for it. This names that option.
-pub fn clarify(error: clap::Error, command: clap::Command) -> clap::Error {
-    let strict =
-        |minimize: clap::Command| minimize.mut_arg("formula", |text| text.allow_hyphen_values(false));
-    let is_misspelling = |error: &clap::Error| error.get(clap::error::ContextKind::SuggestedArg).is_some();
-    command.mut_subcommand("minimize", strict).try_get_matches().err().filter(is_misspelling).unwrap_or(error)
-}
-
-pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { formula, file, variables, subject_to, start, outputs, mut options } = arguments;
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+    let Arguments { formula, file, variables, subject_to, start, outputs, mut options, .. } = arguments;
     let stdin = Path::new("-");
     let source = file.as_deref().or((formula.as_deref() == Some("-")).then_some(stdin));
-    if source == Some(stdin) && start.as_deref() == Some(stdin) {
-        return Err(Failure::option("start", "cannot share standard input with the formula; name a file"));
-    }
-    // The result may replace the start: that is how a run is carried on.
-    let mut inputs = Vec::from_iter(source);
-    let result_file = outputs.common.result(&[FileKind::Json, FileKind::Csv], &inputs)?;
-    inputs.extend(start.as_deref().filter(|&start| start.exists() || start == stdin));
-    let (trace_file, page) = (outputs.trace(&inputs)?, outputs.common.page(&inputs)?);
+    let inputs =
+        Inputs::with_start(source, start.as_deref().filter(|&start| start.exists() || start == stdin))?;
+    let (plan, trace) = outputs.plan(call, inputs, &[FileKind::Json, FileKind::Csv])?;
 
     let text = source.map_or(Ok(formula.unwrap_or_default()), boltzkit_io::read_text)?;
-    let formula = Formula::compile_subject_to(&text, &subject_to, &variables)?;
+    let formula = compile(&text, &subject_to, &variables)?;
     options.start = start.map(|start| read_start(&start, &formula)).transpose()?;
 
-    let minimum = minimize_watched(&formula, &options, result_file.as_ref(), quiet)?;
+    let (minimum, ending) = watched_saving(
+        call,
+        plan.result.as_ref(),
+        |file, best| record::save_checkpoint(file, &formula, options.sense(), best),
+        |hooks| minimize_formula(&formula, &options, hooks),
+    );
+    let minimum = minimum?;
 
-    // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
-    let saved = result_file.as_ref().map_or(Ok(()), |file| record::save(file, &formula, &minimum));
-    let traced = trace_file.map_or(Ok(()), |file| output::save_trace(&file, &minimum.trace));
-    let ending = if minimum.stop == Stop::Interrupted { Ending::Interrupted } else { Ending::Finished };
+    let mut delivery = Delivery::begin(plan);
+    delivery.result(
+        |file| record::save(file, &formula, &minimum),
+        |out| record::write_json(out, &formula, &minimum),
+        |out, kept| summary::write(out, &formula, &minimum, kept),
+    );
+    delivery.save(trace, |out| output::write_trace(out, &minimum.trace));
     let repeat = Repeat { seed: Some(minimum.seed), time: options.budget.time, ending };
-    let reported = page.save(repeat, || Ok(Report::of_formula(&formula, &minimum).with_formula(&text)));
-    let printed = output::print(|out| match outputs.common.json {
-        true => record::write_json(out, &formula, &minimum),
-        false => {
-            summary::write(out, &formula, &minimum, result_file.as_ref().map(|file| (file, saved.is_ok())))
+    let ending = delivery.finish(repeat, || Ok(Report::of_formula(&formula, &minimum).with_formula(&text)));
+    Ok(output::after_search(ending, &minimum.slacks, minimum.stop))
+}
+
+fn compile(text: &str, subject_to: &[String], variables: &Declarations) -> Result<Formula> {
+    Formula::compile_subject_to(text, subject_to, variables).map_err(|error| {
+        match variables.reals.is_empty() && variables.integers.is_empty() {
+            true => Failure::Message(format!(
+                "{}\nVariables are declared as in --var x=-5..5 or --int k=1..9.",
+                Failure::from(error)
+            )),
+            false => error.into(),
         }
-    });
-    saved.and(traced).and(reported).and(printed).map(|()| ending.after_search(&minimum.slacks, minimum.stop))
+    })
 }
 
 fn read_start(start: &Path, formula: &Formula) -> Result<Vec<f64>> {
@@ -95,23 +101,4 @@ fn read_start(start: &Path, formula: &Formula) -> Result<Vec<f64>> {
         true => boltzkit_io::parse_point("--start", &text, formula.names())?,
         false => boltzkit_io::read_point(start, formula.names())?,
     })
-}
-
-fn minimize_watched(
-    formula: &Formula,
-    options: &MinimizeOptions,
-    file: Option<&OutputFile>,
-    quiet: bool,
-) -> Result<Minimum> {
-    let watch = Watch::begin(quiet);
-    let progress = |progress| watch.show(progress);
-    let checkpoint = |best: &Point| {
-        if let Some(Err(failure)) =
-            file.map(|file| record::save_checkpoint(file, formula, options.sense(), best))
-        {
-            watch.warn(format_args!("the best so far was not saved: {failure}"));
-        }
-    };
-    let hooks = Hooks { cancel: watch.cancel(), progress: Some(&progress), checkpoint: Some(&checkpoint) };
-    Ok(minimize_formula(formula, options, &hooks)?)
 }

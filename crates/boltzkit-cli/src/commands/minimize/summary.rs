@@ -5,18 +5,12 @@ use std::io::{self, Write};
 use boltzkit::minimize::{Formula, Minimum};
 use boltzkit_report::words::describe_function;
 
-use crate::output::{Number, OutputFile, count, row, write_slacks};
+use crate::output::{Kept, Number, count, row, write_slacks};
 
 /// Past this a summary would scroll off the screen.
 const MOST_VALUES: usize = 64;
 
-/// `file` is that of `--output`, and whether it was saved. If not, the summary is the only copy.
-pub fn write(
-    out: &mut impl Write,
-    formula: &Formula,
-    minimum: &Minimum,
-    file: Option<(&OutputFile, bool)>,
-) -> io::Result<()> {
+pub fn write(out: &mut impl Write, formula: &Formula, minimum: &Minimum, kept: Kept) -> io::Result<()> {
     let values = &minimum.best.values;
     row(out, "model", describe_function("Formula", formula.variables(), minimum.sense))?;
     row(out, "objective", Number(minimum.best.objective))?;
@@ -25,15 +19,12 @@ pub fn write(
     row(out, "evaluated", count(minimum.evaluations as usize, "point"))?;
     row(out, "seconds", format_args!("{:.3}", minimum.seconds))?;
     row(out, "seed", minimum.seed)?;
-    if values.len() <= MOST_VALUES || matches!(file, Some((_, false))) {
+    if values.len() <= MOST_VALUES || matches!(kept, Kept::SaveFailed) {
         let pairs =
             formula.names().iter().zip(values).map(|(name, &value)| format!("{name}={}", Number(value)));
         row(out, "solution", pairs.collect::<Vec<_>>().join(" "))?;
-    } else if file.is_none() {
+    } else if matches!(kept, Kept::Nowhere) {
         row(out, "solution", format_args!("{} values; -o FILE.json or --json gives them", values.len()))?;
     }
-    match file {
-        Some((file, true)) => row(out, "saved", file.path.display()),
-        _ => Ok(()),
-    }
+    kept.write(out)
 }

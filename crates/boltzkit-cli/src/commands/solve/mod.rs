@@ -9,15 +9,15 @@ use std::path::PathBuf;
 use boltzkit::SolveOptions;
 use boltzkit_io::Model;
 
-use super::Ending;
-use crate::clamp::Clamp;
+use crate::call::Call;
+use crate::clamp::{self, Clamp};
+use crate::ending::Ending;
 use crate::failure::Result;
-use crate::kinds::{Kind, Report, Request, ResultKind, Watcher};
+use crate::inputs::Inputs;
+use crate::kinds::{Found, Kind, Request};
 use crate::model::{ModelFile, RouteArguments};
-use crate::output::{self, OutputFile, Repeat, TracedOutputs};
-use crate::watch::Watch;
-
-type ResultFile = OutputFile<ResultKind>;
+use crate::output::{self, Delivery, Repeat, TracedOutputs};
+use crate::watch::watched_saving;
 
 /// Find the best solution of a Max-Cut, QUBO or Ising model, a constrained model (LP, MPS), a tour or an assignment
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ type ResultFile = OutputFile<ResultKind>;
 pub struct Arguments {
     #[command(flatten)]
     model: ModelFile,
-    /// Begin from this solution, such as a file that -o wrote
+    /// Begin from this solution, such as a file that -o wrote; it may be the file that -o replaces
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
     /// Hold a variable at a value; may be repeated
@@ -49,69 +49,39 @@ pub struct Arguments {
     route: RouteArguments,
 }
 
-pub fn run(arguments: Arguments, quiet: bool) -> Result<Ending> {
-    if let Some(start) = &arguments.start {
-        arguments.model.check_other_input("--start", start)?;
-    }
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+    let inputs = Inputs::with_start([&arguments.model.path], arguments.start.as_deref())?;
     match arguments.model.read_any(&arguments.route)? {
-        Model::Network(network) => solve(&network, arguments, quiet),
-        Model::Tour(cities) => solve(&cities, arguments, quiet),
-        Model::Assignment(layout) => solve(&layout, arguments, quiet),
-        Model::Constrained(model) => solve(&model, arguments, quiet),
+        Model::Network(network) => solve(&network, arguments, inputs, call),
+        Model::Tour(cities) => solve(&cities, arguments, inputs, call),
+        Model::Assignment(layout) => solve(&layout, arguments, inputs, call),
+        Model::Constrained(model) => solve(&model, arguments, inputs, call),
     }
 }
 
-fn solve<K: Kind>(model: &K, arguments: Arguments, quiet: bool) -> Result<Ending> {
-    let Arguments { model: file, options, start, clamps, outputs, .. } = arguments;
-    // The result may replace the start: that is how a run is carried on.
-    let mut inputs = vec![file.path.as_path()];
-    let result_file = outputs.common.result(K::FILES, &inputs)?;
-    inputs.extend(start.as_deref());
-    let (trace_file, page) = (outputs.trace(&inputs)?, outputs.common.page(&inputs)?);
+fn solve<K: Kind>(model: &K, arguments: Arguments, inputs: Inputs, call: &Call) -> Result<Ending> {
+    let Arguments { options, start, clamps, outputs, .. } = arguments;
+    let (plan, trace) = outputs.plan(call, inputs, K::FILES)?;
     let start = start.map(|path| model.read_solution(&path)).transpose()?;
 
     let time = options.budget.time;
-    let request = Request { options, clamps, start, wants_page: page.is_wanted() };
-    let (mut report, ending) = solve_watched(model, request, result_file.as_ref(), quiet)?;
+    let (solved, ending) = watched_saving(
+        call,
+        plan.result.as_ref(),
+        |file, best| record::save_checkpoint(file, model, best),
+        |hooks| model.solve(Request { options, clamps: &clamps, start }, hooks),
+    );
+    let solved = solved?;
+    let outcome = model.outcome(&solved);
 
-    // Saving comes first, since printing can wait for ever on a pager. Neither failure stops the other.
-    let saved = result_file.as_ref().map_or(Ok(()), |file| record::save(file, model, &report));
-    let traced = trace_file.map_or(Ok(()), |file| output::save_trace(&file, &report.trace));
-    let repeat = Repeat { seed: Some(report.seed), time, ending };
-    let reported = report.page.take().map_or(Ok(()), |drawn| page.save(repeat, || Ok(drawn)));
-    let kept = match (&result_file, &saved) {
-        (None, _) => summary::Kept::Nowhere,
-        (Some(file), Ok(())) => summary::Kept::In(&file.path),
-        (Some(_), Err(_)) => summary::Kept::SaveFailed,
-    };
-    let printed = output::print(|out| {
-        if outputs.common.json {
-            return record::write_json(out, model, &report);
-        }
-        summary::write(out, model, &report, kept)
-    });
-    saved
-        .and(traced)
-        .and(reported)
-        .and(printed)
-        .map(|()| ending.after_search(&model.slacks(&report.best.solution), report.stop))
-}
-
-fn solve_watched<K: Kind>(
-    model: &K,
-    request: Request<K::Value>,
-    file: Option<&ResultFile>,
-    quiet: bool,
-) -> Result<(Report<K::Value>, Ending)> {
-    let watch = &Watch::begin(quiet);
-    let save = file.map(|file| {
-        move |best| {
-            if let Err(failure) = record::save_checkpoint(file, model, &best) {
-                watch.warn(format_args!("the best so far was not saved: {failure}"));
-            }
-        }
-    });
-    let (progress, save) = (&|progress| watch.show(progress), save.as_ref().map(|save| save as _));
-    let report = model.solve(request, Watcher { cancel: watch.cancel(), progress, save })?;
-    Ok((report, if watch.cancel().is_requested() { Ending::Interrupted } else { Ending::Finished }))
+    let mut delivery = Delivery::begin(plan);
+    delivery.result(
+        |file| record::save(file, model, &outcome),
+        |out| record::write_json(out, model, &outcome),
+        |out, kept| summary::write(out, model, &outcome, kept),
+    );
+    delivery.save(trace, |out| output::write_trace(out, outcome.course.trace));
+    let repeat = Repeat { seed: Some(outcome.course.seed), time, ending };
+    let ending = delivery.finish(repeat, || Ok(clamp::with_clamps(model.page_of_run(&solved)?, &clamps)));
+    Ok(output::after_search(ending, &model.slacks(outcome.best.solution()), outcome.course.stop))
 }

@@ -1,0 +1,103 @@
+//! `boltzkit train`: a Boltzmann machine from data.
+
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+use boltzkit::learn::{TrainOptions, Training, train_with};
+use boltzkit_io::DataOptions;
+use boltzkit_report::Report;
+
+use super::{MODEL_FILES, read_model, save_model};
+use crate::call::Call;
+use crate::ending::Ending;
+use crate::failure::Result;
+use crate::inputs::Inputs;
+use crate::output::{self, Delivery, FileKind, Outputs, Repeat};
+use crate::watch::watched_saving;
+
+/// Learn a Boltzmann machine from rows of data
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+#[command(mut_arg("output", |output| output.required(true).value_name("MODEL").help("Save the model as NAME.toml or NAME.safetensors; a long run also saves its best each minute")))]
+#[command(after_help = "Examples:
+  boltzkit train examples/pets.csv -o pets.toml
+  boltzkit train examples/xor.csv --hidden 2 --outputs xor -o xor.toml")]
+pub struct Arguments {
+    /// A table (CSV, TSV, xlsx or npy, gzipped or not), or PNG pictures; `-` is standard input
+    #[arg(value_name = "DATA", required = true)]
+    data: Vec<PathBuf>,
+    #[command(flatten)]
+    outputs: Outputs,
+    /// Judge the stages by these rows, in place of some that are held out
+    #[arg(long, value_name = "DATA")]
+    valid: Option<PathBuf>,
+    /// Go on from this model; it may be the file that -o replaces
+    #[arg(long, alias = "resume", value_name = "MODEL")]
+    start: Option<PathBuf>,
+    /// Link only these pairs of units: an edge list of names, or a model
+    #[arg(long, value_name = "FILE")]
+    links: Option<PathBuf>,
+    /// Save the learning curve
+    #[arg(long, alias = "trace", value_name = "FILE.csv")]
+    curve: Option<PathBuf>,
+    #[command(flatten)]
+    reading: DataOptions,
+    #[command(flatten)]
+    options: TrainOptions,
+}
+
+#[derive(serde::Serialize)]
+struct Record<'a> {
+    rows: usize,
+    variables: &'a boltzkit::Names,
+    links: usize,
+    #[serde(flatten)]
+    training: &'a Training,
+}
+
+pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+    let Arguments { data: paths, outputs, valid, start, links, curve, reading, mut options } = arguments;
+    // A model may give both the start and the links, and still be replaced.
+    let is_start = |path: &Path| start.as_deref().is_some_and(|start| boltzkit_io::is_same_file(start, path));
+    let sources = paths.iter().chain(&valid).chain(links.iter().filter(|links| !is_start(links)));
+    let mut plan = outputs.plan(call, Inputs::with_start(sources, start.as_deref())?, MODEL_FILES)?;
+    let curve = plan.add("curve", curve, &[FileKind::Csv])?;
+    options.start = start.as_deref().map(read_model).transpose()?;
+    options.links = links.as_deref().map(read_links).transpose()?;
+    let data = match &options.start {
+        Some(start) => boltzkit_io::read_data_for(&paths, &reading, start)?,
+        None => boltzkit_io::read_data(&paths, &reading)?,
+    };
+    options.valid = valid.map(|valid| boltzkit_io::read_data_like(&[valid], &reading, &data)).transpose()?;
+
+    let (training, ending) =
+        watched_saving(call, plan.result.as_ref(), save_model, |hooks| train_with(&data, &options, hooks));
+    let training = training?;
+
+    let network = &training.network;
+    let record = Record {
+        rows: data.len(),
+        variables: network.names(),
+        links: network.link_count(),
+        training: &training,
+    };
+    let mut delivery = Delivery::begin(plan);
+    delivery.result(
+        |file| save_model(file, network),
+        |out| output::json(out, &record),
+        |out, kept| summary::write(out, &data, &training).and_then(|()| kept.write(out)),
+    );
+    let is_poor = training.log_likelihood.is_some_and(|value| value < training.independent - 1e-6);
+    if is_poor && training.steps.is_empty() {
+        call.note("warning", "this model is less likely than independent units; try the default options");
+    }
+    delivery.save(curve, |out| summary::write_curve(out, &training));
+    let repeat = Repeat { seed: Some(training.seed), time: options.time, ending };
+    Ok(delivery.finish(repeat, || Ok(Report::of_training(&data, &training))))
+}
+
+fn read_links(path: &Path) -> Result<Vec<(String, String)>> {
+    let graph = read_model(path)?;
+    Ok(graph.links().map(|(i, j, _)| (graph.names().get(i).into(), graph.names().get(j).into())).collect())
+}
