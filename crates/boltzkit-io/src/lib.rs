@@ -19,6 +19,7 @@
 
 mod constrained;
 mod data;
+mod distribution;
 mod error;
 mod format;
 mod formats;
@@ -28,6 +29,7 @@ mod lines;
 mod model;
 mod names;
 mod output;
+mod paths;
 mod permutation;
 mod point;
 mod read;
@@ -38,11 +40,13 @@ mod write;
 pub use data::{
     DataOptions, data_csv, data_png, probabilities_csv, read_cues, read_data, read_data_for, read_data_like,
 };
+pub use distribution::read_distribution;
 pub use error::{Error, Result};
 pub use format::Format;
 pub use formats::entries::matrix_terms;
 pub use model::{Model, ModelFormat, parse_model, read_model};
 pub use output::{check_output, write_atomic};
+pub use paths::{is_same_file, is_standard_output, is_stream};
 pub use permutation::order::{read_assignment, read_tour};
 pub use permutation::write::{assignments_csv, qaplib_solution, tours_csv, tsplib_tour};
 pub use point::{parse_point, point_csv, points_csv, read_integers, read_point, read_text};
@@ -50,4 +54,4 @@ pub use read::{parse_network, read_network};
 pub use solution::{answers_csv, read_solution, states_csv};
 pub use table::delimited::{encode as csv_bytes, guard as csv_cell};
 pub use table::{Row, Table};
-pub use write::{check_model_output, write_network};
+pub use write::write_network;

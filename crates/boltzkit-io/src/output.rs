@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use tempfile::NamedTempFile;
+use atomic_write_file::AtomicWriteFile;
 
 use crate::error::{Error, Fault, Result};
+use crate::paths::{followed, is_standard_output, is_stream, reads};
 
 /// Refuses an output path that cannot be written, is a folder, or is one of `inputs`.
 ///
@@ -15,7 +16,7 @@ pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
     if is_stream(path) {
         return Ok(());
     }
-    if inputs.iter().any(|input| same_file(path, input)) {
+    if inputs.iter().any(|input| reads(input, path)) {
         return Err(refusal(path, "it is also an input; choose another name"));
     }
     draft(path).map(drop)
@@ -25,31 +26,21 @@ pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
 ///
 /// A symbolic link is followed. `-` is standard output; it, a device or a pipe is written directly.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written = if path == Path::new("-") {
+    let written = if is_standard_output(path) {
         let mut stdout = io::stdout().lock();
         stdout.write_all(bytes).and_then(|()| stdout.flush())
     } else if is_stream(path) {
-        fs::write(path, bytes)
+        fs::File::options().append(true).open(path).and_then(|mut stream| stream.write_all(bytes))
     } else {
-        let (mut file, target) = draft(path)?;
-        let saved = file.as_file_mut().write_all(bytes).and_then(|()| file.as_file().sync_all());
-        saved.and_then(|()| file.persist(target).map(drop).map_err(|failure| failure.error))
+        let mut file = draft(path)?;
+        file.write_all(bytes).and_then(|()| file.commit())
     };
     written.map_err(|cause| failure(path, cause))
 }
 
-/// Renaming over a device or a pipe would destroy it.
-fn is_stream(path: &Path) -> bool {
-    path == Path::new("-") || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
-}
-
-fn same_file(a: &Path, b: &Path) -> bool {
-    matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
-}
-
-/// An empty file in the target's folder, from where a rename is atomic, and the target itself.
-fn draft(path: &Path) -> Result<(NamedTempFile, PathBuf)> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_path_buf());
+/// An empty file that can take the place of `path`. On Linux it has no name, so a kill leaves no trace.
+fn draft(path: &Path) -> Result<AtomicWriteFile> {
+    let target = followed(path);
     let existing = match fs::metadata(&target) {
         Ok(found) => Some(found),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
@@ -66,14 +57,7 @@ fn draft(path: &Path) -> Result<(NamedTempFile, PathBuf)> {
     if !folder.is_dir() {
         return Err(refusal(path, &format!("there is no folder {}; create it first", folder.display())));
     }
-    // Opening the file ourselves gives it the usual permissions; tempfile's own are private.
-    let create = |draft: &Path| fs::File::create_new(draft);
-    let file = tempfile::Builder::new().prefix(".boltzkit-").make_in(folder, create);
-    let file = file.map_err(|cause| failure(path, cause))?;
-    if let Some(found) = existing {
-        file.as_file().set_permissions(found.permissions()).map_err(|cause| failure(path, cause))?;
-    }
-    Ok((file, target))
+    AtomicWriteFile::open(&target).map_err(|cause| failure(path, cause))
 }
 
 fn refusal(path: &Path, problem: &str) -> Error {

@@ -12,7 +12,7 @@ use crate::formats::{
     coo, edges, gset, matrix, matrix_market, network as network_file, qbsolv, square, tensors,
 };
 use crate::table::{delimited, npy};
-use crate::{check_output, write_atomic};
+use crate::write_atomic;
 
 /// Writes `network` atomically, and returns notes on what the format could not hold.
 ///
@@ -27,15 +27,6 @@ pub fn write_network(path: &Path, network: &Network, format: &Format) -> Result<
     }
     write_atomic(path, &bytes)?;
     Ok(notes)
-}
-
-/// Like [`check_output`], and refuses a name whose format could not hold all of a learned network.
-pub fn check_model_output(path: &Path, inputs: &[&Path]) -> Result<()> {
-    let name = path.display().to_string();
-    if Format::default().container_for(&name).is_some_and(Container::is_network) {
-        return check_output(path, inputs);
-    }
-    Err(Fault::new("a learned model needs a name ending in .toml or .safetensors").in_output(&name))
 }
 
 fn render(name: &str, network: &Network, format: &Format) -> Parsed<(Vec<u8>, Vec<String>)> {

@@ -116,7 +116,7 @@ fn read(paths: &[impl AsRef<Path>], options: &DataOptions, expected: Option<Expe
 }
 
 /// The PNG files in a folder, by name.
-fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let name = folder.display().to_string();
     let entries =
         std::fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

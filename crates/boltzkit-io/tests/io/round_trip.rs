@@ -8,7 +8,8 @@ use crate::{format, names, seeded, terms};
 
 /// Writes and reads, with the `--format` that the notes ask for.
 fn through(file: &str, words: &str, network: &Network) -> (Network, String) {
-    let folder = tempfile::tempdir().unwrap();
+    // Each write waits for the disk, so a folder in memory is many times quicker.
+    let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
     let path = folder.path().join(file);
     let notes = write_network(&path, network, &format(words)).unwrap();
     let meaning = notes.iter().find_map(|note| note.split_once("--format ")).map_or("", |found| found.1);

@@ -115,7 +115,7 @@ impl Cloud {
             order.sort_unstable_by(|&a, &b| energies[a].total_cmp(&energies[b]).then(a.cmp(&b)));
             let (leader, least) = (&points[order[0] * width..][..width], energies[order[0]]);
             let median = energies[order[size / 2]];
-            scorer.note(Phase::Cloud, leader, least, 0.0, 0.5);
+            scorer.note(Phase::Cloud, leader, least, 0.0, f64::NAN);
             if least < lowest.energy {
                 lowest.values.copy_from_slice(leader);
                 lowest.energy = least;

@@ -60,7 +60,7 @@ impl Descent<'_, '_> {
             let Some(next) = self.search_line(&direction, dot(&direction, &slope))? else { break };
             let last = std::mem::replace(&mut self.place, next);
             let Place { ref values, energy } = self.place;
-            self.scorer.note(Phase::Polish, values, energy, 0.0, 1.0);
+            self.scorer.note(Phase::Polish, values, energy, 0.0, f64::NAN);
             let little = HOPELESS_GAIN * (energy - self.scorer.best_energy) + ROUNDING * energy.abs();
             let is_short = |&index: &usize| {
                 (values[index] - last.values[index]).abs() <= self.nudge(index, FORWARD_NUDGE)

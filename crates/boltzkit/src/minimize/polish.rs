@@ -77,6 +77,6 @@ fn compass(scorer: &mut Scorer) -> Step<()> {
             }
         }
     }
-    scorer.note(Phase::Polish, &place.values, place.energy, 0.0, 0.0);
+    scorer.note(Phase::Polish, &place.values, place.energy, 0.0, f64::NAN);
     Ok(())
 }

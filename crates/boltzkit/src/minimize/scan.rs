@@ -42,7 +42,7 @@ pub(super) fn scan(scorer: &mut Scorer, random: &mut Stream, mut place: Place, w
         }
         (place.values[index], place.energy) = lowest;
         if lowest != here {
-            scorer.note(Phase::Scan, &place.values, place.energy, 0.0, 1.0 / samples.len() as f64);
+            scorer.note(Phase::Scan, &place.values, place.energy, 0.0, f64::NAN);
         }
     }
     Ok(place)

@@ -45,7 +45,7 @@ pub struct TracePoint {
     pub current: f64,
     /// The best objective so far.
     pub best: f64,
-    /// The share of the last sweep's updates that changed a unit.
+    /// The share of the last sweep's updates that changed a unit, or NaN where a search has no such moves.
     pub acceptance: f64,
 }
 
@@ -111,7 +111,8 @@ impl<'a> Monitor<'a> {
 
     pub fn take_trace(&self) -> Vec<TracePoint> {
         let Record { mut trace, newest, .. } = std::mem::take(&mut *self.record());
-        if trace.last() != newest.as_ref() {
+        let moment = |point: &TracePoint| (point.seconds, point.sweep, point.current);
+        if trace.last().map(moment) != newest.as_ref().map(moment) {
             trace.extend(newest);
         }
         trace

@@ -5,6 +5,7 @@ mod diagnose;
 mod exact;
 mod options;
 mod rungs;
+mod tally;
 mod team;
 mod tune;
 

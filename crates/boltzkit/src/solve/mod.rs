@@ -78,7 +78,16 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
     let score =
         |state: Vec<i8>| Answer { objective: network.sense().apply(network.energy_of(&state)), state };
     let to_answer = |spins: &[i8]| score(contraction.expand(&reduction.expand(spins), network.values()));
-    let save = hooks.checkpoint.map(|save| move |spins: &Vec<i8>| save(&to_answer(spins)));
+    let by_merit = |a: &Answer, b: &Answer| {
+        let [a, b] = [a, b].map(|answer| network.sense().apply(answer.objective));
+        a.total_cmp(&b)
+    };
+    let clamped_start = clamped_start.map(score);
+    // A checkpoint may replace the start's file while the replicas are still hot.
+    let best_so_far = |spins: &[i8]| {
+        clamped_start.iter().cloned().fold(to_answer(spins), |a, b| std::cmp::min_by(a, b, by_merit))
+    };
+    let save = hooks.checkpoint.map(|save| move |spins: &Vec<i8>| save(&best_so_far(spins)));
     let watch = Watch::new(&run, network.sense(), options.budget.target, save.as_ref().map(|save| save as _));
     let starts: Vec<_> = options
         .start
@@ -100,16 +109,12 @@ pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) 
     let Findings { best, reads, pool, stop, updates } = findings;
     let top = pool.with_neighbours(&spins, &|| stop == Stop::Proved || run.halted().is_some());
     let mut top: Vec<Answer> = top.iter().map(|member| to_answer(&member.spins)).collect();
-    let by_merit = |a: &Answer, b: &Answer| {
-        let [a, b] = [a, b].map(|answer| network.sense().apply(answer.objective));
-        a.total_cmp(&b)
-    };
     top.sort_by(by_merit);
     let states: Vec<_> = reads.into_iter().map(|read| contraction.expand(&read, network.values())).collect();
     let objectives = network.energies_of(&states, run.threads).into_iter().map(|e| network.sense().apply(e));
     let reads: Vec<_> =
         objectives.zip(states).map(|(objective, state)| Answer { objective, state }).collect();
-    let (searched, clamped_start) = (to_answer(&best.spins), clamped_start.map(score));
+    let searched = to_answer(&best.spins);
     let contenders = reads.iter().chain(top.first()).chain(&clamped_start);
     let best = contenders
         .fold(&searched, |best, other| std::cmp::min_by(best, other, |a, b| by_merit(a, b)))
