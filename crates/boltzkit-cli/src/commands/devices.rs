@@ -4,7 +4,7 @@ use std::io::Write;
 
 use boltzkit_gpu::{Adapter, adapters};
 
-use super::Ending;
+use crate::ending::Ending;
 use crate::failure::Result;
 use crate::output;
 
