@@ -15,6 +15,9 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// A binding must hold one element of its array, and none is larger than this.
 const SMALLEST_BUFFER: u64 = 128;
 
+/// Follows every reading. On Metal, wgpu reports commands that were aborted as done.
+const SEAL: &[u8] = b"boltzkit";
+
 /// Clones share one device.
 #[derive(Clone)]
 pub(crate) struct Gpu {
@@ -157,8 +160,10 @@ impl Gpu {
     /// if the device fails.
     pub fn read<T: Pod>(&self, mut commands: CommandEncoder, source: &Buffer, values: &mut [T]) {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(values);
-        let staging = self.buffer_for(BufferUsages::MAP_READ, bytes.len());
-        commands.copy_buffer_to_buffer(source, 0, &staging, 0, bytes.len() as u64);
+        let (staging, end) =
+            (self.buffer_for(BufferUsages::MAP_READ, bytes.len() + SEAL.len()), bytes.len() as u64);
+        commands.copy_buffer_to_buffer(source, 0, &staging, 0, end);
+        commands.copy_buffer_to_buffer(&self.upload(SEAL), 0, &staging, end, SEAL.len() as u64);
         self.submit(commands.finish());
         // Another thread's wait may be the one that completes the mapping.
         let (sender, receiver) = mpsc::channel();
@@ -167,6 +172,8 @@ impl Gpu {
         if self.failure.get().is_none()
             && let Some(()) = self.note(receiver.recv_timeout(PATIENCE)).and_then(|mapped| self.note(mapped))
             && let Some(view) = self.note(staging.get_mapped_range(..))
+            && let Some(()) =
+                self.note(view[bytes.len()..].starts_with(SEAL).then_some(()).ok_or("it dropped its work"))
         {
             bytes.copy_from_slice(&view[..bytes.len()]);
         }

@@ -1,7 +1,7 @@
 //! What the shaders share on the host: the size of a batch, its cost, and its energies.
 
 use boltzkit::backend::Rounded;
-use boltzkit::{Error, Kernel, Replicas, Result, Stage, Stream};
+use boltzkit::{Error, Kernel, Replicas, Result, Seed, Stage, Stream};
 use wgpu::Buffer;
 
 use crate::adapter::AdapterKind;
@@ -12,8 +12,10 @@ use crate::gpu::Gpu;
 /// A batch's lanes are a multiple of this, which is one vector of four words.
 pub(crate) const COLUMN_LANES: usize = 128;
 const MOST_LANES: usize = 1 << 16;
-/// Units times lanes. It keeps a sweep short, and a batch's state within 32 MB.
+/// Units times lanes. It keeps a batch's state within 32 MB.
 const MOST_SPINS: usize = 1 << 28;
+/// Nominal cycles. A sweep cannot be interrupted, and a driver resets a device that is busy for seconds.
+const LONGEST_SWEEP: u64 = 50_000_000;
 /// Unless the user counts the replicas, there are enough that a sweep's arithmetic takes this many
 /// times as long as starting its dispatches. With more, an anneal could be less long.
 const WORK_PER_OVERHEAD: u64 = 2;
@@ -92,16 +94,26 @@ impl DeviceKernel {
             (design.effort(), nominal_speed(gpu.adapter().kind));
         let balanced =
             (WORK_PER_OVERHEAD * dispatches * overhead * speed / operations.max(1)).next_power_of_two();
-        let most = MOST_LANES.min(MOST_SPINS / network.units().max(1));
+        let most = MOST_LANES
+            .min(MOST_SPINS / network.units().max(1))
+            .min((LONGEST_SWEEP * speed / operations.max(1)) as usize);
         let lanes = replicas.unwrap_or((balanced as usize).min(MOST_LANES / 2)).min(most);
         let lanes = lanes.max(1).next_multiple_of(COLUMN_LANES);
         gpu.require_room(design.bits_per_replica() as u64 * lanes as u64 / 8)?;
-        if let Some(failure) = gpu.failure() {
-            return Err(Error::Device(failure));
-        }
         let (gpu, design, units, step) = (gpu.clone(), Box::new(design), network.units(), network.step());
         let (floor, energy_error) = (network.offset() - step * magnitude as f64, network.energy_error());
-        Ok(Box::new(Self { gpu, design, units, step, floor, energy_error, lanes }))
+        let kernel = Self { gpu, design, units, step, floor, energy_error, lanes };
+        kernel.rehearse();
+        kernel.failure().map_or(Ok(Box::new(kernel)), |failure| Err(Error::Device(failure)))
+    }
+
+    /// Drivers compile a shader when it first runs, which a search would take for a slow sweep.
+    fn rehearse(&self) {
+        let mut packed = vec![0; self.units];
+        let mut batch = Batch::new(self, &packed, Seed::new(0).stream());
+        batch.advance(Stage { temperature: 0.0, progress: 0.0 }, 1);
+        batch.measure(&mut [0.0]);
+        batch.export(&mut packed);
     }
 }
 

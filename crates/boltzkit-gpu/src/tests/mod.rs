@@ -16,8 +16,8 @@ fn random_network(units: usize, density: f64, has_fields: bool, weight: fn(&mut 
     let mut stream = Seed::new(units as u64).stream();
     let fields: Vec<_> = (0..units).map(|_| if has_fields { weight(&mut stream) } else { 0.0 }).collect();
     let pairs = (0..units).flat_map(|i| (0..i).map(move |j| (i, j)));
-    let links = pairs.filter_map(|(i, j)| stream.random_bool(density).then(|| (i, j, weight(&mut stream))));
-    Network::ising(&fields, links).unwrap()
+    let linked: Vec<_> = pairs.filter(|_| stream.random_bool(density)).collect();
+    Network::ising(&fields, linked.into_iter().map(|(i, j)| (i, j, weight(&mut stream)))).unwrap()
 }
 
 fn sign(stream: &mut Stream) -> f64 {
@@ -32,7 +32,7 @@ fn real(stream: &mut Stream) -> f64 {
     stream.random_range(-3.0..3.0)
 }
 
-/// Two of these in a field take nearly all its bits.
+/// Seventy of these in a field take nearly all its bits.
 fn huge(stream: &mut Stream) -> f64 {
     stream.random_range(-300_000..=300_000).into()
 }

@@ -21,6 +21,13 @@ fn assert_rescored(network: &Network, solution: &Solution) {
     }
 }
 
+/// Of the reads' objectives.
+fn mean_and_variance(network: &Network, options: &SolveOptions) -> (f64, f64) {
+    let reads: Vec<_> = solve(network, options).unwrap().reads.iter().map(|read| read.objective).collect();
+    let mean = reads.iter().sum::<f64>() / reads.len() as f64;
+    (mean, reads.iter().map(|read| (read - mean).powi(2)).sum::<f64>() / (reads.len() - 1) as f64)
+}
+
 #[test]
 #[cfg_attr(not(has_adapter), ignore = "set BOLTZKIT_ADAPTER")]
 fn reads_reach_the_enumerated_optimum_and_repeat_on_any_threads() {
@@ -45,22 +52,21 @@ fn reads_reach_the_enumerated_optimum_and_repeat_on_any_threads() {
 fn reads_are_as_good_as_the_cpus() {
     for network in [random_network(300, 0.03, true, real), random_network(140, 1.0, false, sign)] {
         let on_gpu = options(Some(256), Some(60));
-        let [(gpu, gpu_variance), (cpu, cpu_variance)] =
-            [SolveOptions { adapter: None, ..on_gpu.clone() }, on_gpu].map(|options| {
-                let reads: Vec<_> =
-                    solve(&network, &options).unwrap().reads.iter().map(|read| read.objective).collect();
-                let mean = reads.iter().sum::<f64>() / 256.0;
-                (mean, reads.iter().map(|read| (read - mean).powi(2)).sum::<f64>() / 255.0 / 256.0)
-            });
+        let (cpu, cpu_variance) =
+            mean_and_variance(&network, &SolveOptions { adapter: None, ..on_gpu.clone() });
+        let (gpu, gpu_variance) = mean_and_variance(&network, &on_gpu);
         // Equal annealers fail this with a chance of 6e-7.
-        assert!((gpu - cpu).abs() < 5.0 * (gpu_variance + cpu_variance).sqrt(), "{gpu} against {cpu}");
+        assert!(
+            (gpu - cpu).abs() < 5.0 * ((gpu_variance + cpu_variance) / 256.0).sqrt(),
+            "{gpu} against {cpu}"
+        );
     }
 }
 
 #[test]
 #[cfg_attr(not(has_adapter), ignore = "set BOLTZKIT_ADAPTER")]
 fn the_default_search_finds_a_planted_state_with_clamps_held() {
-    let planted = |unit: usize| if unit.count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+    let planted = |unit: usize| if unit.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
     for shape in [random_network(200, 0.06, false, whole), random_network(90, 0.8, false, whole)] {
         let links: Vec<_> =
             shape.links().map(|(i, j, weight)| (i, j, -weight.abs() * planted(i) * planted(j))).collect();
@@ -89,6 +95,19 @@ fn each_read_begins_at_its_own_start_and_odd_models_are_solved() {
         let solution = solve(&Network::ising(&fields, []).unwrap(), &options(Some(70), Some(5))).unwrap();
         assert_eq!((solution.best.objective, solution.reads.len(), solution.failure), (optimum, 70, None));
     }
+}
+
+#[test]
+#[cfg_attr(not(has_adapter), ignore = "set BOLTZKIT_ADAPTER")]
+fn every_plane_keeps_the_best_of_coolings_that_stall() {
+    let (network, mut options) = (random_network(100, 0.1, false, sign), options(Some(256), Some(8000)));
+    // The stall is long enough for a descent to end.
+    (options.budget.stall, options.schedule.temperatures) = (Some(30), vec![0.0]);
+    let (once, variance) = mean_and_variance(&network, &options);
+    options.schedule.restarts = 7;
+    // The best of 8 is about 1.4 deviations lower, and the difference of the means has an error of
+    // 0.08 deviations, so chance fails this less than once in a billion.
+    assert!(mean_and_variance(&network, &options).0 < once - 0.8 * variance.sqrt());
 }
 
 /// Runs for ever, and calls `end` once a state has been measured.

@@ -31,6 +31,9 @@ pub(crate) trait System {
     /// Makes one more sweep, the one numbered `sweep` from 1, and takes stock.
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation;
 
+    /// Says that a cooling has ended, with the observation just made.
+    fn end_cooling(&mut self) {}
+
     /// Begins again from a random state, keeping the best so far.
     fn restart(&mut self);
 
@@ -96,6 +99,7 @@ pub(crate) fn anneal(system: &mut impl System, schedule: &Schedule, span: Span) 
         let schedule = reheated.as_ref().filter(|_| !is_start).unwrap_or(schedule);
         let span = Span { sweeps, deadline: span.deadline.map(share), ..span };
         outcome = cool(system, schedule, span, outcome.sweeps);
+        system.end_cooling();
         if matches!(outcome.stop, Stop::Target | Stop::Interrupted) || system.halted().is_some() {
             break;
         }

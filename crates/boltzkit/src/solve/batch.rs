@@ -70,8 +70,6 @@ struct Batch<'a> {
     packed: Vec<u64>,
     best: Harvest,
     lowest: f64,
-    /// Whether some planes' states have not been kept since they were measured.
-    is_behind: bool,
     restarts: u64,
     /// The temperature at which the replicas were last weighed.
     weighed_at: Option<f64>,
@@ -82,10 +80,8 @@ struct Batch<'a> {
 const TRACING_COST: u64 = 300_000;
 const TRACED_POINTS: u64 = 200;
 
-/// An observation makes a device wait for the host, so a long anneal has only this many...
-const DEVICE_OBSERVATIONS: u64 = 32;
-/// ...unless that leaves more sweeps than this between them.
-const LONGEST_UNOBSERVED: u64 = 1000;
+/// An observation leaves a device idle, so it does about this many nominal cycles of sweeps between two.
+const UNOBSERVED_COST: u64 = 50_000_000;
 
 impl Job<'_> {
     fn planes(&self) -> usize {
@@ -103,9 +99,7 @@ impl Job<'_> {
 
     fn observed_span(&self) -> Span {
         if self.kernel.lanes() > PLANE_LANES {
-            let spaced =
-                self.span.sweeps.filter(|_| self.span.deadline.is_none()).unwrap_or(0) / DEVICE_OBSERVATIONS;
-            let period = spaced.min(LONGEST_UNOBSERVED).max(self.span.period());
+            let period = self.span.period().max(UNOBSERVED_COST / self.kernel.sweep_cost().max(1));
             return Span { observe_every: Some(period), observes_first: true, ..self.span };
         }
         let Some(sweeps) = self.span.sweeps.or(Some(u64::MAX)).filter(|_| self.is_traced()) else {
@@ -134,51 +128,43 @@ impl Job<'_> {
             best: Harvest { energies, packed: packed.clone(), outcome, winner: None },
             packed,
             lowest: f64::INFINITY,
-            is_behind: false,
             restarts: 0,
             weighed_at: None,
         };
         let outcome = anneal(&mut batch, self.schedule, self.observed_span());
-        if batch.is_behind {
-            batch.keep_improved(0..self.planes());
-        }
         Harvest { outcome, ..batch.best }
     }
 }
 
 impl Batch<'_> {
     /// Brings the states of `planes` to the host, and gives their place in the packed state.
-    fn fetch(&mut self, planes: &Range<usize>) -> Range<usize> {
+    fn fetch(&mut self, planes: Range<usize>) -> Range<usize> {
         let words = planes.start * self.job.network.len()..planes.end * self.job.network.len();
         self.replicas.export_from(planes.start, &mut self.packed[words.clone()]);
         words
     }
 
-    /// Keeps the replicas of `planes` that were at their best when measured, and returns a mask of
-    /// them for each plane.
-    fn keep_improved(&mut self, planes: Range<usize>) -> Vec<u64> {
-        self.fetch(&planes);
+    /// Keeps those of `lanes` that were at their best when measured, and lists them. There is
+    /// nothing to keep if the device has failed.
+    fn keep_improved(&mut self, lanes: Range<usize>) -> Option<Vec<usize>> {
+        let (planes, units) =
+            (lanes.start / PLANE_LANES..lanes.end.div_ceil(PLANE_LANES), self.job.network.len());
+        self.fetch(planes);
         if self.job.kernel.failure().is_some() {
-            return Vec::new();
+            return None;
         }
-        self.is_behind = planes.len() < self.job.planes();
-        let units = self.job.network.len();
-        let keep = |plane: usize| {
-            let mut improved = 0;
-            let lanes = self.best.energies.iter_mut().zip(&self.energies).skip(plane * PLANE_LANES);
-            for (lane, (best, &energy)) in lanes.take(PLANE_LANES).enumerate() {
-                if energy < *best || self.job.keeps_last {
-                    *best = energy;
-                    improved |= 1 << lane;
-                }
+        let improved: Vec<_> = lanes
+            .filter(|&lane| self.energies[lane] < self.best.energies[lane] || self.job.keeps_last)
+            .collect();
+        improved.iter().for_each(|&lane| self.best.energies[lane] = self.energies[lane]);
+        for lanes in improved.chunk_by(|a, b| a / PLANE_LANES == b / PLANE_LANES) {
+            let mask: u64 = lanes.iter().map(|lane| 1 << (lane % PLANE_LANES)).sum();
+            let first = lanes[0] / PLANE_LANES * units;
+            for (best, word) in self.best.packed[first..].iter_mut().zip(&self.packed[first..][..units]) {
+                *best ^= (*best ^ word) & mask;
             }
-            let words = plane * units..(plane + 1) * units;
-            for (best, word) in self.best.packed[words.clone()].iter_mut().zip(&self.packed[words]) {
-                *best ^= (*best ^ word) & improved;
-            }
-            improved
-        };
-        planes.map(keep).collect()
+        }
+        Some(improved)
     }
 
     fn resample(&mut self, temperature: f64, sweep: u64) {
@@ -193,14 +179,11 @@ impl Batch<'_> {
     }
 
     /// Kernels may round, so a target counts as reached only once it is rescored.
-    fn find_winner(&self, first_plane: usize, improved: &[u64], watch: &Watch<'_>) -> Option<usize> {
+    fn find_winner(&self, improved: &[usize], watch: &Watch<'_>) -> Option<usize> {
         let error = self.job.kernel.energy_error();
-        let lanes = (0..improved.len() * PLANE_LANES)
-            .filter(|lane| improved[lane / PLANE_LANES] >> (lane % PLANE_LANES) & 1 == 1)
-            .map(|lane| first_plane * PLANE_LANES + lane);
         let near = |&lane: &usize| watch.is_reached(self.energies[lane] - error);
         let exact = |lane| Candidate::new(self.job.network, self.best.spins(lane)).energy;
-        lanes.filter(near).take(PLANE_LANES).find(|&lane| watch.is_reached(exact(lane)))
+        improved.iter().copied().filter(near).find(|&lane| watch.is_reached(exact(lane)))
     }
 }
 
@@ -219,25 +202,25 @@ impl System for Batch<'_> {
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
         let traced_after = self.job.report.and_then(|report| report.traced_after);
         let before = traced_after.map(|_| {
-            let words = self.fetch(&(0..1));
+            let words = self.fetch(0..1);
             self.packed[words].to_vec()
         });
         self.advance(stage, 1);
         self.replicas.measure(&mut self.energies);
-        // Until the end of a cooling only the lowest replica matters, so the other planes stay on the device.
-        let front = lowest_lane(&self.energies[..self.job.lanes]) / PLANE_LANES;
-        let planes = if stage.progress < 1.0 { front..front + 1 } else { 0..self.job.planes() };
-        let improved_lanes = self.keep_improved(planes.clone());
+        // Of several planes only the lowest replica is kept, so the rest can stay on the device.
+        let front = lowest_lane(&self.energies[..self.job.lanes]);
+        let improved_lanes =
+            self.keep_improved(if self.job.planes() > 1 { front..front + 1 } else { 0..self.job.lanes });
         let mean = self.energies[..self.job.lanes].iter().sum::<f64>() / self.job.lanes as f64;
         let leader = lowest_lane(&self.best.energies);
         let improved = self.best.energies[leader] < self.lowest;
         self.lowest = self.lowest.min(self.best.energies[leader]);
-        if let Some(Report { watch, .. }) = self.job.report.filter(|_| !improved_lanes.is_empty()) {
+        if let Some((Report { watch, .. }, improved_lanes)) = self.job.report.zip(improved_lanes) {
             watch.offer(self.best.energies[leader], || self.best.spins(leader));
-            self.best.winner = self.find_winner(planes.start, &improved_lanes, watch);
+            self.best.winner = self.find_winner(&improved_lanes, watch);
             if let Some((before, earlier)) = before.zip(traced_after) {
-                if planes.start > 0 {
-                    self.fetch(&(0..1));
+                if front >= PLANE_LANES {
+                    self.fetch(0..1);
                 }
                 let flips: u64 =
                     before.iter().zip(&self.packed).map(|(a, b)| u64::from((a ^ b).count_ones())).sum();
@@ -250,6 +233,12 @@ impl System for Batch<'_> {
             self.resample(stage.temperature, sweep);
         }
         Observation { cost: mean, improved, reached_target: self.best.winner.is_some() }
+    }
+
+    fn end_cooling(&mut self) {
+        if self.job.planes() > 1 {
+            self.keep_improved(0..self.job.lanes);
+        }
     }
 
     fn restart(&mut self) {

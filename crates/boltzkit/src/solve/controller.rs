@@ -5,6 +5,7 @@
 //! nominal cycles, so the choices repeat exactly.
 
 use super::one_hot::Exchange;
+use super::plan::Round;
 use super::setup::Setup;
 use crate::{Kernel, Schedule, ScheduleOptions};
 
@@ -41,6 +42,15 @@ impl Tactic<'_> {
     pub fn longest_anneal(&self, setup: &Setup<'_>) -> u64 {
         let is_sequence = self.exchange.as_ref().is_some_and(|(exchange, _)| exchange.is_sequence());
         if is_sequence { (setup.network.len() as u64 / 8).max(100) } else { setup.longest_anneal() }
+    }
+
+    /// A round is planned for a device as one batch, but exchanges run on the CPU's threads.
+    pub fn batches(&self, setup: &Setup<'_>, round: &Round) -> usize {
+        match (round.span.sweeps, round.span.deadline) {
+            _ if setup.scorers.is_none() || self.exchange.is_none() => round.batches,
+            (Some(sweeps), None) => setup.host_batches(sweeps),
+            _ => setup.watch.run.threads,
+        }
     }
 
     pub fn means<'a>(&'a self, setup: &'a Setup<'_>) -> (&'a dyn Kernel, &'a Schedule) {
@@ -113,10 +123,13 @@ impl<'a> Controller<'a> {
         let tactic = &mut self.tactics[index];
         (tactic.work, tactic.last) = (tactic.work.saturating_add(work), Some((length, energy)));
         let merit = |index: usize| self.tactics[index].last.map_or(f64::INFINITY, |last| last.1);
+        let former = self.leader;
         // A tie leaves the lead where it is.
         self.leader =
             (0..self.tactics.len()).fold(self.leader, |a, b| if merit(b) < merit(a) { b } else { a });
         self.tactics[index].losses = if self.leader == index { 0 } else { self.tactics[index].losses + 1 };
+        // Momentum gains in far less time than a device's annealing, so one heat fewer settles it.
+        self.tactics[former].losses += u32::from(self.tactics[self.leader].rival.is_some());
         self.tactics[self.leader].losses = 0;
     }
 }

@@ -77,13 +77,13 @@ fn solve_anywhere(
     let mut run = Run::begin(options.run, options.budget.time, hooks)?;
     options.check(network)?;
     options.check_device(backend.is_some())?;
-    // A device takes one batch at a time, so the threads only score its replicas.
-    let threads = run.threads;
-    run.threads = if backend.is_some() { 1 } else { threads };
     let is_plain = options.method != Method::Auto
         || options.reads.is_some()
         || options.budget.sweeps == Some(0)
         || options.schedule.is_prescribed();
+    // A device takes one batch of reads at a time, so the threads only score them.
+    let threads = run.threads;
+    run.threads = if backend.is_some() && is_plain { 1 } else { threads };
     let wants_several = options.top.is_some_and(|top| top > 1);
     let mut clamps = options.clamps.clone();
     if wants_several && network.view() == View::MaxCut && clamps.is_empty() && !network.is_empty() {

@@ -13,6 +13,10 @@ use crate::{Budget, Method, Order, Stop};
 /// In random order, a unit that could flip is passed over for this many sweeps with probability e⁻³⁰.
 const STABLE_SWEEPS: u64 = 30;
 
+/// The quench of an anneal this long leaves next to nothing to polish, and polishing all the reads of
+/// a device would take longer than making them.
+const SETTLING_SWEEPS: u64 = 500;
+
 pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
     let Setup { network, options, watch, .. } = *setup;
     let (run, budget, lanes) = (watch.run, options.budget, setup.kernel.lanes());
@@ -68,7 +72,10 @@ pub(super) fn anneal_reads(setup: &Setup<'_>) -> Findings {
         };
         // Reads are rescored on the original model in the end, so a measured energy will often do.
         let needs_exact = options.top.is_some() || budget.target.is_some() || sweeps == Some(0);
-        let score = |lane| match polishes && !run.is_cancelled() {
+        let is_settled = kept.len() > PLANE_LANES && harvest.outcome.sweeps >= SETTLING_SWEEPS;
+        let leader = is_settled.then(|| harvest.ranking()[0]);
+        let score = |lane| match polishes && !run.is_cancelled() && leader.is_none_or(|leader| leader == lane)
+        {
             true => Candidate::polished(network, harvest.spins(lane)),
             false if needs_exact => Candidate::new(network, harvest.spins(lane)),
             false => Candidate { energy: harvest.energies[lane], spins: harvest.spins(lane) },

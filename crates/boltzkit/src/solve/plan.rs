@@ -98,13 +98,13 @@ impl<'a> Plan<'a> {
         let (batches, span, total_work, is_last) = match (budget.sweeps, budget.time) {
             (Some(sweeps), _) => {
                 let batches = setup.batches(sweeps.saturating_mul(self.dearness));
-                let deadline = self.deadline(if batches > run.threads { 0.5 } else { 0.95 });
+                let deadline = self.deadline(if batches > setup.workers() { 0.5 } else { 0.95 });
                 let span = Span { sweeps: Some(sweeps), deadline, stall: budget.stall, ..Span::default() };
                 (batches, span, self.work(batches, sweeps) as f64 * self.dearness as f64, true)
             }
             (None, Some(_)) => {
                 let (span, is_last) = self.timed_span(length, heat, longest)?;
-                (run.threads, span, f64::INFINITY, is_last)
+                (setup.workers(), span, f64::INFINITY, is_last)
             }
             (None, None) => self.counted_round(length, longest)?,
         };

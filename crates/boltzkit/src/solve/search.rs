@@ -52,7 +52,8 @@ pub(super) fn search(setup: &Setup<'_>) -> Findings {
         };
         let chosen = controller.choose(round.length, round.is_last);
         let tactic = controller.tactic(chosen);
-        let yields = watch.race(round.batches, |index, halted| {
+        let batches = tactic.batches(setup, &round);
+        let yields = watch.race(batches, |index, halted| {
             let result = run_batch(setup, &round, tactic, index, halted);
             let reached = watch.is_reached(result.merged.energy);
             (result, reached)
@@ -76,7 +77,7 @@ pub(super) fn search(setup: &Setup<'_>) -> Findings {
                 if merged.energy < best.energy { std::mem::replace(&mut best, merged) } else { merged }.spins,
             );
         }
-        elites.truncate(ELITES.max(round.batches));
+        elites.truncate(ELITES.max(batches));
         let all_work = work.saturating_mul(round.batches as u64);
         let is_paying = annealed - merged > worthwhile;
         let merging =

@@ -135,12 +135,19 @@ impl<'a> Setup<'a> {
     /// How many batches of `sweeps` a counted run makes. The threads have no say, so that the
     /// answer does not depend on them.
     pub fn batches(&self, sweeps: u64) -> usize {
-        if self.scorers.is_some() {
-            return 1;
-        }
+        if self.scorers.is_some() { 1 } else { self.host_batches(sweeps) }
+    }
+
+    /// The same, for a tactic that runs on the CPU whatever the device.
+    pub fn host_batches(&self, sweeps: u64) -> usize {
         let affordable = DEFAULT_WORK
             / sweeps.saturating_add(OVERHEAD_SWEEPS).saturating_mul(self.kernel.sweep_cost()).max(1);
         1 << affordable.clamp(2, 16).ilog2()
+    }
+
+    /// How many batches of the main kernel run at once.
+    pub fn workers(&self) -> usize {
+        if self.scorers.is_some() { 1 } else { self.watch.run.threads }
     }
 
     /// The sweeps of each of `batches` in a run with no budget.
