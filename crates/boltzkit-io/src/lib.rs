@@ -17,37 +17,41 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod answers;
 mod constrained;
 mod data;
 mod error;
 mod format;
 mod formats;
 mod input;
-pub mod limits;
 mod lines;
 mod model;
 mod names;
 mod output;
+mod packed;
 mod permutation;
-mod point;
 mod read;
-mod solution;
+mod remarks;
 mod table;
 mod write;
 
+pub use answers::distribution::read_distribution;
+pub use answers::order::{read_assignment, read_tour};
+pub use answers::point::{parse_point, read_integers, read_point};
+pub use answers::state::read_solution;
+pub use answers::write::{
+    answers_csv, assignments_csv, point_csv, points_csv, qaplib_solution, states_csv, tours_csv, tsplib_tour,
+};
 pub use data::{
     DataOptions, data_csv, data_png, probabilities_csv, read_cues, read_data, read_data_for, read_data_like,
 };
 pub use error::{Error, Result};
 pub use format::Format;
 pub use formats::entries::matrix_terms;
+pub use input::read_text;
 pub use model::{Model, ModelFormat, parse_model, read_model};
 pub use output::{check_output, write_atomic};
-pub use permutation::order::{read_assignment, read_tour};
-pub use permutation::write::{assignments_csv, qaplib_solution, tours_csv, tsplib_tour};
-pub use point::{parse_point, point_csv, points_csv, read_integers, read_point, read_text};
 pub use read::{parse_network, read_network};
-pub use solution::{answers_csv, read_solution, states_csv};
-pub use table::delimited::{encode as csv_bytes, guard as csv_cell};
+pub use table::csv::{encode as csv_bytes, guard as csv_cell};
 pub use table::{Row, Table};
 pub use write::{check_model_output, write_network};

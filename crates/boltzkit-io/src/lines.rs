@@ -1,9 +1,11 @@
 //! The scanner shared by the formats that have one `i j value` on each line.
 
-use boltzkit::{Names, Network, NetworkBuilder, Sense, View};
+use boltzkit::{Names, Network, NetworkBuilder};
 
 use crate::error::{AtLine, Fault, Parsed, quoted};
-use crate::format::{meaning_name, meaning_named};
+use crate::remarks::Remarks;
+use crate::table::numbers::{is_numeral, lone_number};
+use crate::table::tidy::MOST_TITLES;
 
 /// One `i j value` line, with the indices as the file gives them.
 #[derive(Debug, Clone, Copy)]
@@ -11,14 +13,6 @@ pub(crate) struct Term {
     pub i: usize,
     pub j: usize,
     pub value: f64,
-}
-
-/// What a file's comments say about the model.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Remarks {
-    pub meaning: Option<View>,
-    sense: Option<Sense>,
-    offset: f64,
 }
 
 /// The lines of a text that are neither empty nor comments.
@@ -57,11 +51,28 @@ impl<'a> Lines<'a> {
             let line = rest[..end].trim_matches(|c: char| c.is_whitespace() || c == '\x1a');
             if let Some(comment) = line.strip_prefix(self.comment_marks) {
                 self.remarks.read(comment).map_err(|problem| self.fault(problem))?;
-            } else if !line.is_empty() {
+            } else if !line.chars().all(|c| is_gap(c, true)) {
                 return Ok(Some(line));
             }
         }
         Ok(None)
+    }
+
+    /// Moves to the first line that `begins` the content, if only a title stands above it.
+    pub fn skip_title(&mut self, begins: impl Fn(&str) -> bool) -> Parsed<()> {
+        let mut ahead = self.clone();
+        for _ in 0..=MOST_TITLES {
+            let before = ahead.clone();
+            match ahead.line()? {
+                Some(line) if begins(line) => {
+                    *self = before;
+                    break;
+                }
+                Some(line) if !starts_with_number(line) => {}
+                _ => break,
+            }
+        }
+        Ok(())
     }
 
     /// The next line as a term.
@@ -84,7 +95,8 @@ impl<'a> Lines<'a> {
     /// The next line's fields, of which there must be `N`. A `#` starts a comment.
     pub fn fields<const N: usize>(&mut self, expected: &str) -> Parsed<Option<[&'a str; N]>> {
         let Some(line) = self.line()? else { return Ok(None) };
-        let mut found = words(line);
+        // A lone field has no separator, so a comma in it is a decimal mark.
+        let mut found = split(line, N > 1 && commas_separate(line));
         let fields = [(); N].map(|()| found.next().unwrap_or_default());
         if fields.contains(&"") || found.next().is_some() {
             return Err(self.fault(format!(
@@ -107,13 +119,12 @@ impl<'a> Lines<'a> {
     }
 
     pub fn real(&self, field: &str) -> Parsed<f64> {
-        match fast_float2::parse::<f64, _>(field).or_else(|_| fast_float2::parse(field.replace('−', "-"))) {
-            Ok(value) if value.is_finite() => Ok(value),
-            _ => {
-                Err(self
-                    .fault(format!("{} is not a finite number; write it like -1.5 or 2e-3", quoted(field))))
-            }
-        }
+        let problem = match fast_float2::parse::<f64, _>(field).or_else(|_| lone_number(field)) {
+            Ok(value) if value.is_finite() => return Ok(value),
+            Ok(_) => "is not a finite number; replace it",
+            Err(problem) => problem,
+        };
+        Err(self.fault(format!("{} {problem}", quoted(field))))
     }
 
     /// The position, from 0, of `index` among `size` variables numbered from `first`.
@@ -152,9 +163,34 @@ impl<'a> Lines<'a> {
     }
 }
 
+/// Lines that end in LF, CRLF or a lone CR, numbered from 1.
+pub(crate) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
 /// The fields of a line, up to any comment.
 pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split_whitespace().take_while(|word| !word.starts_with('#'))
+    split(line, commas_separate(line))
+}
+
+pub(crate) fn starts_with_number(line: &str) -> bool {
+    words(line).next().is_some_and(is_numeral)
+}
+
+/// They do in `1,2,3` and `1, 2, 3`. In `1 2 3,5` and `1;2;3,5` they are decimal marks.
+pub(crate) fn commas_separate(line: &str) -> bool {
+    line.contains(',')
+        && !line.contains(';')
+        && (line.contains(", ") || line.ends_with(',') || !line.contains(char::is_whitespace))
+}
+
+pub(crate) fn is_gap(c: char, commas_separate: bool) -> bool {
+    c.is_whitespace() || c == ';' || (commas_separate && c == ',')
+}
+
+fn split(line: &str, at_commas: bool) -> impl Iterator<Item = &str> {
+    let words = line.split(move |c| is_gap(c, at_commas)).filter(|word| !word.is_empty());
+    words.take_while(|word| !word.starts_with('#'))
 }
 
 /// Reads the usual kind of line in one pass, and gives its length. All others are left to `any_term`.
@@ -198,47 +234,4 @@ fn digits(bytes: &[u8], start: usize) -> Option<(usize, usize)> {
         at += 1;
     }
     (1..=9).contains(&(at - start)).then_some((value, at))
-}
-
-impl Remarks {
-    /// Takes in dimod's `vartype=…` and our own `boltzkit: key=value …`. Other comments say nothing.
-    fn read(&mut self, comment: &str) -> Result<(), String> {
-        let Some((label, rest)) = comment.split_once([':', '=']) else { return Ok(()) };
-        if label.trim().eq_ignore_ascii_case("vartype") {
-            self.meaning = Some(match rest.trim().to_lowercase().as_str() {
-                "spin" => View::Ising,
-                "binary" => View::Qubo,
-                _ => return Err(format!("the vartype is {}; write SPIN or BINARY", quoted(rest.trim()))),
-            });
-        } else if label.trim().eq_ignore_ascii_case("boltzkit") {
-            for setting in rest.split_whitespace() {
-                self.set(&setting.to_lowercase()).ok_or_else(|| {
-                    let choices = "model=maxcut|qubo|ising, sense=min|max or offset=NUMBER";
-                    format!("{} is not a setting; write {choices}", quoted(setting))
-                })?;
-            }
-        }
-        Ok(())
-    }
-
-    fn set(&mut self, setting: &str) -> Option<()> {
-        match setting.split_once('=')? {
-            ("model", name) => self.meaning = Some(meaning_named(name)?),
-            ("sense", "min") => self.sense = Some(Sense::Minimize),
-            ("sense", "max") => self.sense = Some(Sense::Maximize),
-            ("offset", number) => self.offset = number.parse().ok().filter(|x: &f64| x.is_finite())?,
-            _ => return None,
-        }
-        Some(())
-    }
-
-    /// The comment, without its mark, from which [`read`](Self::read) restores these facts.
-    pub fn comment(network: &Network) -> String {
-        let sense = if network.sense() == Sense::Maximize { "max" } else { "min" };
-        format!(
-            "boltzkit: model={} sense={sense} offset={}",
-            meaning_name(network.view()),
-            network.constant()
-        )
-    }
 }

@@ -10,10 +10,11 @@ use boltzkit::tour::Cities;
 use crate::constrained::{lp, mps};
 use crate::error::{Error, Fault, Parsed, Result, quoted};
 use crate::format::{Container, Format, ending};
-use crate::formats::tabular;
+use crate::formats::{tabular, tensors};
+use crate::input::Input;
 use crate::permutation::{distances, places, qaplib, tsplib};
+use crate::read::network_in;
 use crate::table::{Table, delimited};
-use crate::{input, parse_network};
 
 /// Any problem that a file can hold.
 #[derive(Debug, Clone)]
@@ -94,8 +95,7 @@ impl FromStr for ModelFormat {
 
 /// Reads the problem in the file at `path`. `-` is standard input.
 pub fn read_model(path: &Path, format: &ModelFormat) -> Result<Model> {
-    let (name, bytes) = input::load(path)?;
-    parse_model(&name, bytes, format)
+    Input::load(path)?.parse(|input| model_in(input, format))
 }
 
 /// Reads a problem from a file's bytes. `name` supplies the ending and stands in messages.
@@ -109,23 +109,23 @@ pub fn read_model(path: &Path, format: &ModelFormat) -> Result<Model> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn parse_model(name: &str, bytes: Vec<u8>, format: &ModelFormat) -> Result<Model> {
-    let bytes = input::unpack(bytes).map_err(|fault| fault.in_file(name))?;
-    match recognised(name, &bytes, format).map_err(|fault| fault.in_file(name))? {
-        Some(model) => Ok(model),
-        None => parse_network(name, bytes, &format.rest).map(Model::Network),
-    }
+    Input::new(name, bytes)?.parse(|input| model_in(input, format))
+}
+
+fn model_in(input: &Input, format: &ModelFormat) -> Parsed<Model> {
+    recognised(input, format)?.map_or_else(|| network_in(input, &format.rest).map(Model::Network), Ok)
 }
 
 /// The model, unless the file is left to the readers of networks.
-fn recognised(name: &str, bytes: &[u8], ModelFormat { kind, rest }: &ModelFormat) -> Parsed<Option<Model>> {
+fn recognised(input: &Input, ModelFormat { kind, rest }: &ModelFormat) -> Parsed<Option<Model>> {
+    let Input { name, bytes, .. } = input;
     let container = rest.container_for(name);
     let says_network =
         rest.meaning.is_some() || rest.layout.is_some() || container.is_some_and(|kind| !kind.is_table());
-    if kind.is_none() && says_network {
+    if kind.is_none() && (says_network || tensors::has_header(bytes)) {
         return Ok(None);
     }
     let from_table = |table: &Table| match kind {
-        _ if table.is_empty() => Err(Fault::new("the table is empty; check that it was saved")),
         Some(Kind::Distances) => distances::read(table).map(Model::Tour),
         Some(Kind::Places) => places::read(table).map(Model::Tour),
         Some(_) => Err(Fault::new(
@@ -137,7 +137,7 @@ fn recognised(name: &str, bytes: &[u8], ModelFormat { kind, rest }: &ModelFormat
     if let Some(table) = Table::from_binary(bytes, container)? {
         return from_table(&table).map(Some);
     }
-    let text = input::decode(bytes);
+    let text = input.text();
     let ending = ending(name);
     let by_content = || match () {
         () if container.is_none() && lp::is_recognised(&text) => Some(Kind::Lp),
@@ -150,10 +150,14 @@ fn recognised(name: &str, bytes: &[u8], ModelFormat { kind, rest }: &ModelFormat
         _ if text.trim_start().is_empty() => Ok(None),
         Some(Kind::Tsplib) => Ok(Some(Model::Tour(tsplib::read(&text)?))),
         Some(Kind::Qaplib) => Ok(Some(Model::Assignment(qaplib::read(&text)?))),
-        Some(Kind::Lp) => Ok(Some(Model::Constrained(lp::read(&text)?))),
-        Some(Kind::Mps) => Ok(Some(Model::Constrained(mps::read(&text)?))),
-        Some(_) => from_table(&delimited::read(&text)?).map(Some),
-        None if places::may_have_headings(&text) => match delimited::read(&text) {
+        Some(Kind::Lp) => {
+            Ok(Some(Model::Constrained(input.afford(bytes.len()).and_then(|()| lp::read(&text))?)))
+        }
+        Some(Kind::Mps) => {
+            Ok(Some(Model::Constrained(input.afford(bytes.len()).and_then(|()| mps::read(&text))?)))
+        }
+        Some(_) => from_table(&delimited::read(name, &text)?).map(Some),
+        None if places::may_have_headings(&text) => match delimited::read(name, &text) {
             Ok(table) if places::has_headings(&table) => from_table(&table).map(Some),
             _ => Ok(None),
         },

@@ -1,12 +1,14 @@
 //! Variables' names as files give them.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use boltzkit::Names;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Fault, Parsed, quoted};
+use crate::table::numbers::lone_number;
 
 /// Labels that count up from a number are kept as a numbering, which every format can hold.
 pub(crate) fn names_from(labels: Vec<String>) -> boltzkit::Result<Names> {
@@ -32,6 +34,36 @@ pub(crate) fn lookalikes(names: &[impl AsRef<str>]) -> Vec<(usize, usize)> {
     let mut seen = HashMap::with_capacity(names.len());
     let pair = |(at, name): (usize, &str)| seen.insert(folded(name), at).map(|earlier| (earlier, at));
     names.iter().map(AsRef::as_ref).enumerate().filter_map(pair).collect()
+}
+
+/// Finds names as people type them again: in another case or width, or with other spaces.
+pub(crate) struct Lookup<'a> {
+    pub names: &'a Names,
+    /// Where `x` and `X` are both names, only the exact one will do.
+    alike: OnceCell<HashMap<String, Option<usize>>>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(names: &'a Names) -> Self {
+        Self { names, alike: OnceCell::new() }
+    }
+
+    pub fn find(&self, text: &str) -> Option<usize> {
+        let key = |name: &str| folded(name).split_whitespace().collect::<String>();
+        self.names.find(text).or_else(|| {
+            if self.names.first_number().is_some() {
+                return self.names.find(&lone_number(text).ok()?.to_string());
+            }
+            let alike = self.alike.get_or_init(|| {
+                let mut alike = HashMap::with_capacity(self.names.len());
+                for (index, name) in self.names.iter().enumerate() {
+                    alike.entry(key(&name)).and_modify(|found| *found = None).or_insert(Some(index));
+                }
+                alike
+            });
+            *alike.get(&key(text))?
+        })
+    }
 }
 
 /// Gives each distinct name an index, in the order met.

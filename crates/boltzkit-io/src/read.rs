@@ -7,34 +7,31 @@ use boltzkit::{Network, View};
 use crate::error::{Fault, Parsed, Result};
 use crate::format::{Container, Format, agreed};
 use crate::formats::{coo, gset, matrix_market, network, qbsolv, tabular, tensors};
-use crate::input;
-use crate::lines::{Lines, words};
+use crate::input::Input;
+use crate::lines::{Lines, commas_separate, starts_with_number, words};
 use crate::table::{Table, delimited};
 
 const SAYS_ITS_MEANING: &str = "a network file says what its numbers mean; leave --format out";
 
 /// Reads the model in the file at `path`. `-` is standard input.
 pub fn read_network(path: &Path, format: &Format) -> Result<Network> {
-    let (name, bytes) = input::load(path)?;
-    parse_network(&name, bytes, format)
+    Input::load(path)?.parse(|input| network_in(input, format))
 }
 
 /// Reads a model from a file's bytes. `name` supplies the ending and stands in messages.
 pub fn parse_network(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Network> {
-    parse(name, bytes, format).map_err(|fault| fault.in_file(name))
+    Input::new(name, bytes)?.parse(|input| network_in(input, format))
 }
 
-fn parse(name: &str, bytes: Vec<u8>, format: &Format) -> Parsed<Network> {
-    let bytes = input::unpack(bytes)?;
-    let container = format.container_for(name);
-    let container = if tensors::has_header(&bytes) { Some(Container::Safetensors) } else { container };
-    if container == Some(Container::Safetensors) {
-        return format.meaning.map_or_else(|| tensors::read(&bytes), |_| Err(Fault::new(SAYS_ITS_MEANING)));
+pub(crate) fn network_in(input: &Input, format: &Format) -> Parsed<Network> {
+    let container = format.container_for(&input.name);
+    if tensors::has_header(&input.bytes) || container == Some(Container::Safetensors) {
+        return format.meaning.map_or_else(|| tensors::read(input), |_| Err(Fault::new(SAYS_ITS_MEANING)));
     }
-    if let Some(table) = Table::from_binary(&bytes, container)? {
+    if let Some(table) = Table::from_binary(&input.bytes, container)? {
         return tabular::read(&table, format);
     }
-    let text = input::decode(&bytes);
+    let text = input.text();
     if text.trim_start().is_empty() {
         return Err(Fault::new("the file is empty; check that it was saved"));
     }
@@ -46,8 +43,10 @@ fn parse(name: &str, bytes: Vec<u8>, format: &Format) -> Parsed<Network> {
         Container::Coo => coo::read(&text, format.meaning),
         Container::MatrixMarket => matrix_market::read(&text, format.meaning),
         Container::Toml if format.meaning.is_some() => Err(Fault::new(SAYS_ITS_MEANING)),
-        Container::Toml | Container::Safetensors => network::read(&text),
-        Container::Csv | Container::Xlsx | Container::Npy => tabular::read(&delimited::read(&text)?, format),
+        Container::Toml | Container::Safetensors => network::read(input, &text),
+        Container::Csv | Container::Xlsx | Container::Npy => {
+            tabular::read(&delimited::read(&input.name, &text)?, format)
+        }
     }
 }
 
@@ -57,33 +56,41 @@ fn recognise(text: &str) -> Parsed<Container> {
         return Ok(Container::MatrixMarket);
     }
     let mut lines = Lines::with_c_comments(text);
-    let mut top: Vec<Vec<&str>> = Vec::new();
-    while let Some(line) = lines.line()?.filter(|_| top.len() < 4) {
-        if top.is_empty() && is_assignment(line) {
-            return Ok(Container::Toml);
-        }
-        top.push(words(line).take(7).collect());
-    }
-    let indexed = |line: &Vec<&str>, fields: usize| {
-        line.len() == fields && line[..2].iter().all(|word| lines.whole(word).is_ok())
+    let mut titled = lines.clone();
+    titled.skip_title(|line| starts_with_number(line) || qbsolv::is_header(line))?;
+    let (top, below_title) = (first_lines(&mut lines)?, first_lines(&mut titled)?);
+    let is_indexed = |line: &str, fields: usize| {
+        words(line).take(4).count() == fields && words(line).take(2).all(|word| lines.whole(word).is_ok())
     };
-    Ok(match top.as_slice() {
-        [first, ..] if first.len() > 1 && first[..2].join(" ").eq_ignore_ascii_case("p qubo") => {
-            Container::Qbsolv
-        }
+    let is_spaced =
+        |line: &str, fields| is_indexed(line, fields) && !commas_separate(line) && !line.contains(';');
+    Ok(match (top.as_slice(), below_title.as_slice()) {
+        (_, [first, ..]) if qbsolv::is_header(first) => Container::Qbsolv,
+        ([first, ..], _) if is_assignment(first) => Container::Toml,
         // Two numbers on each of the first lines are edges with no weights.
-        [first, rest @ ..]
-            if indexed(first, 2) && (rest.is_empty() || rest.iter().any(|line| line.len() != 2)) =>
+        ([first, rest @ ..], _)
+            if is_spaced(first, 2)
+                && (rest.is_empty() || rest.iter().any(|line| words(line).count() != 2)) =>
+        {
+            Container::Gset
+        }
+        // No table has a row of two numbers above rows of three.
+        (_, [first, rest @ ..])
+            if is_indexed(first, 2) && !rest.is_empty() && rest.iter().all(|line| is_indexed(line, 3)) =>
         {
             Container::Gset
         }
         // A lone number is far more likely a header cut short than a matrix.
-        [only] if only.len() == 1 && lines.whole(only[0]).is_ok() => Container::Gset,
+        ([only], _) if lines.whole(only).is_ok() => Container::Gset,
         _ if lines.remarks.meaning.is_some() => Container::Coo,
         // Three lines or fewer could be a matrix, which the table reader asks about.
-        [first, _, _, _] if indexed(first, 3) => Container::Coo,
+        ([first, _, _, _], _) if is_spaced(first, 3) => Container::Coo,
         _ => Container::Csv,
     })
+}
+
+fn first_lines<'a>(lines: &mut Lines<'a>) -> Parsed<Vec<&'a str>> {
+    std::iter::from_fn(|| lines.line().transpose()).take(4).collect()
 }
 
 /// Whether a line starts like `key = …`, other than a spreadsheet's `sep=;`.

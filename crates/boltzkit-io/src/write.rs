@@ -8,10 +8,8 @@ use boltzkit::{Legend, Network, Role, Sense, Values, View};
 
 use crate::error::{Fault, Parsed, Result};
 use crate::format::{Container, Format, Layout, agreed, ending, meaning_name};
-use crate::formats::{
-    coo, edges, gset, matrix, matrix_market, network as network_file, qbsolv, square, tensors,
-};
-use crate::table::{delimited, npy};
+use crate::formats::{coo, edges, gset, matrix, matrix_market, network_text, qbsolv, square, tensors};
+use crate::table::{csv, npy};
 use crate::{check_output, write_atomic};
 
 /// Writes `network` atomically, and returns notes on what the format could not hold.
@@ -79,10 +77,10 @@ fn render(name: &str, network: &Network, format: &Format) -> Parsed<(Vec<u8>, Ve
         Container::Qbsolv => qbsolv::write(&model).into_bytes(),
         Container::Coo => coo::write(&model).into_bytes(),
         Container::MatrixMarket => matrix_market::write(&model).into_bytes(),
-        Container::Toml => network_file::write(&model).into_bytes(),
+        Container::Toml => network_text::write(&model).into_bytes(),
         Container::Safetensors => tensors::write(&model)?,
-        Container::Csv if as_matrix => delimited::encode(matrix::write(&model)?),
-        Container::Csv => delimited::encode(edges::write(&model)),
+        Container::Csv if as_matrix => csv::encode(matrix::write(&model)?),
+        Container::Csv => csv::encode(edges::write(&model)),
         Container::Npy if format.layout != Some(Layout::Edges) => {
             npy::write(model.len(), &square::dense(&model)?)
         }
@@ -147,7 +145,7 @@ fn lost_labels(container: Container, network: &Network) -> Vec<String> {
         notes.push("the units' roles were dropped; a .toml file keeps them".into());
     }
     if *network.legend() != Legend::default() {
-        notes.push("the categories, picture size and patterns were dropped; a .toml file keeps them".into());
+        notes.push("the categories, picture size, patterns and rules for reading data were dropped; a .toml file keeps them".into());
     }
     if network.temperature() != 1.0 {
         notes.push("the temperature was dropped; a .toml file keeps it".into());

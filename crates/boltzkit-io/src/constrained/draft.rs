@@ -46,11 +46,6 @@ pub(super) fn unsupported(line: usize, things: &str) -> Fault {
     )
 }
 
-/// Lines that end in LF, CRLF or a lone CR, numbered from 1.
-pub(super) fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    (1..).zip(text.lines().flat_map(|line| line.split('\r')))
-}
-
 fn limit(value: f64) -> f64 {
     if value.abs() >= INFINITE { f64::INFINITY.copysign(value) } else { value }
 }

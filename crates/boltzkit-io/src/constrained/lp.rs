@@ -10,7 +10,8 @@ use super::tokens::{Section, Token, code_lines, heading, tokens};
 use crate::error::{Fault, Parsed, quoted};
 
 pub(crate) fn is_recognised(text: &str) -> bool {
-    let first = code_lines(text).next().and_then(|line| heading(line.1));
+    // Under a title the file is refused, and the message should be that of this format.
+    let first = code_lines(text).take(3).find_map(|line| heading(line.1));
     let has_more = || {
         code_lines(text).any(|line| matches!(heading(line.1), Some((Section::Constraints | Section::End, _))))
     };
@@ -70,7 +71,9 @@ impl<'a> Reader<'a> {
 
     fn sections(&mut self) -> Parsed<()> {
         if !matches!(self.peek(), Token::Section(Section::Minimize | Section::Maximize)) {
-            return Err(self.expected("`Minimize` or `Maximize`, with which an LP file begins"));
+            return Err(self.expected(
+                "`Minimize` or `Maximize`, with which an LP file begins (start a title with `\\`)",
+            ));
         }
         loop {
             let Token::Section(section) = self.peek() else {

@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use boltzkit::Sense;
 use boltzkit::constrained::{Expression, Model};
 
-use super::draft::{Constraint, Draft, numbered_lines, unsupported};
+use super::draft::{Constraint, Draft, unsupported};
 use crate::error::{Fault, Parsed, quoted};
+use crate::lines::numbered_lines;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {

@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::draft::numbered_lines;
 use crate::error::{Fault, Parsed, quoted};
+use crate::lines::numbered_lines;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Section {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use boltzkit::learn::Data;
 
 use super::cells::Cell;
-use super::header::{Column, Sheet};
+use super::sheet::{Column, Sheet};
 use crate::Row;
 use crate::error::{Fault, Parsed, quoted};
 use crate::names::folded;
@@ -80,7 +80,7 @@ pub(super) fn fill(data: &mut Data, sheet: &Sheet, sources: &[Source]) -> Parsed
                 }
             }
         }
-        let weight = sheet.weights.map_or(Ok(Some(1.0)), |place| row.value(place))?;
+        let weight = sheet.weights.as_ref().map_or(Ok(Some(1.0)), |column| row.value(column.place))?;
         let weight = weight.ok_or_else(|| row.fault("this row has no weight; give it one"))?;
         data.push(&cells, weight).map_err(|error| row.fault(error))?;
     }

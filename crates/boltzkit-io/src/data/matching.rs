@@ -6,7 +6,7 @@ use boltzkit::learn::Data;
 use boltzkit::{Network, Role};
 
 use super::encode::Source;
-use super::header::Sheet;
+use super::sheet::Sheet;
 use crate::Table;
 use crate::error::{Fault, Parsed, quoted};
 use crate::names::folded;
@@ -35,6 +35,12 @@ impl Expected<'_> {
             );
         }
         layouts
+    }
+
+    fn is_hidden(&self, name: &str) -> bool {
+        self.network.is_some_and(|network| {
+            network.names().find(name).is_some_and(|unit| network.role(unit) == Role::Hidden)
+        })
     }
 
     /// With no header, a column that is empty throughout still takes its place.

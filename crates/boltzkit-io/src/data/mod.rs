@@ -2,21 +2,24 @@
 
 mod cells;
 mod encode;
+mod habits;
 mod header;
 mod matching;
 mod picture;
+mod sheet;
 mod survey;
 mod write;
 
 use std::path::{Path, PathBuf};
 
+use boltzkit::Network;
 use boltzkit::learn::Data;
-use boltzkit::{Legend, Network, Role};
 pub use picture::data_png;
 pub use write::{data_csv, probabilities_csv};
 
 use crate::error::{Error, Fault, Parsed, Result};
-use crate::{Table, input};
+use crate::input::Input;
+use crate::table::Table;
 use matching::Expected;
 
 /// How to read rows of data. The default reads 0/1, ±1, true/false, yes/no and words.
@@ -82,14 +85,6 @@ fn expected(network: &Network, are_cues: bool) -> Result<Expected<'_>> {
     Ok(Expected { data, network: Some(network), are_cues })
 }
 
-impl Expected<'_> {
-    fn is_hidden(&self, name: &str) -> bool {
-        self.network.is_some_and(|network| {
-            network.names().find(name).is_some_and(|unit| network.role(unit) == Role::Hidden)
-        })
-    }
-}
-
 fn read(paths: &[impl AsRef<Path>], options: &DataOptions, expected: Option<Expected>) -> Result<Data> {
     let mut files = Vec::new();
     for path in paths.iter().map(AsRef::as_ref) {
@@ -97,13 +92,16 @@ fn read(paths: &[impl AsRef<Path>], options: &DataOptions, expected: Option<Expe
     }
     let mut pictures = expected.as_ref().map(|expected| expected.data.clone());
     for path in &files {
-        let (name, bytes) = input::load(path)?;
-        let in_file = |fault: Fault| fault.in_file(&name);
-        if picture::is_picture(&name, &bytes) {
+        let input = Input::load(path)?;
+        let in_file = |fault: Fault| fault.in_file(&input.name);
+        if picture::is_picture(&input.name, &input.bytes) {
             let are_cues = expected.as_ref().is_some_and(|expected| expected.are_cues);
-            pictures = Some(picture::add(pictures, &bytes, options, are_cues).map_err(in_file)?);
+            pictures = Some(picture::add(pictures, &input.bytes, options, are_cues).map_err(in_file)?);
         } else if files.len() == 1 {
-            return read_table(Table::parse(&name, bytes)?, options, expected).map_err(in_file);
+            let (table, name) = (input.parse(Table::of)?, input.name);
+            // The bytes would take as much room again as the table.
+            drop(input.bytes);
+            return read_table(table, options, expected).map_err(|fault| fault.in_file(&name));
         } else {
             return Err(in_file(Fault::new(
                 "only PNG pictures may be given several at a time; join the tables",
@@ -133,22 +131,26 @@ fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn read_table(mut table: Table, options: &DataOptions, expected: Option<Expected>) -> Parsed<Data> {
-    if table.is_empty() {
-        return Err(Fault::new("the file is empty; check that it was saved"));
-    }
-    let has_header =
-        options.header.unwrap_or_else(|| header::is_present(&table, expected.as_ref().map(|e| &e.data)));
+    let known = expected.as_ref().map(|expected| &expected.data);
+    header::restore_rows(&mut table, known);
+    table.check_size()?;
+    sheet::require_whole(table.rows().skip(1))?;
+    let has_header = options.header.map_or_else(|| header::is_present(&table, known), Ok)?;
     if let Some(expected) = expected.as_ref().filter(|_| !has_header) {
         expected.restore_empty_columns(&mut table);
     }
-    let sheet = header::Sheet::new(&table, has_header, options)?;
+    let mut sheet = sheet::Sheet::new(&table, has_header, options)?;
+    known.inspect(|known| habits::drop_columns(&mut sheet, known));
     let (mut data, sources) = match expected {
         Some(expected) => expected.sources(&sheet)?,
         None => survey::survey(&sheet)?,
     };
+    habits::set_thresholds(&mut sheet, &sources, &data)?;
     encode::fill(&mut data, &sheet, &sources)?;
-    let Some(width) = options.picture_width else { return Ok(data) };
-    let picture = Some((width, data.width().checked_div(width).unwrap_or(0)));
-    let legend = Legend { picture, ..data.legend().clone() };
+    let mut legend = data.legend().clone();
+    habits::record(&mut legend.reading, &sheet, &sources);
+    if let Some(width) = options.picture_width {
+        legend.picture = Some((width, data.width().checked_div(width).unwrap_or(0)));
+    }
     Ok(data.with_legend(legend)?)
 }

@@ -8,7 +8,7 @@ use boltzkit::{Legend, Names};
 use png::{BitDepth, ColorType, Decoder, Encoder, Transformations};
 
 use super::DataOptions;
-use super::header::threshold;
+use super::sheet::threshold;
 use crate::error::{Fault, Parsed};
 use crate::format::ending;
 
@@ -62,11 +62,13 @@ pub(super) fn add(data: Option<Data>, bytes: &[u8], options: &DataOptions, is_cu
             "the picture has {width} × {height} pixels, but {wanted} are expected; resize it"
         )));
     }
-    let threshold = options.threshold.last().map(|text| threshold(text)).transpose()?;
+    let (given, mut legend) =
+        (options.threshold.last().map(|text| threshold(text)).transpose()?, data.legend().clone());
+    let threshold = given.or(legend.reading.darkness);
     let cell = |(at, &darkness): (usize, &f64)| match threshold {
+        _ if is_cue && given.is_none() && (darkness - 127.5).abs() < 1.0 => Ok(None),
         Some(threshold) => Ok(Some(darkness > threshold)),
         None if !(NEAR..=255.0 - NEAR).contains(&darkness) => Ok(Some(darkness > NEAR)),
-        None if is_cue && (darkness - 127.5).abs() < 1.0 => Ok(None),
         None => Err(Fault::new(format!(
             "the pixel in row {}, column {} is neither black nor white; say above which darkness, from 0 to 255, \
              a pixel is on, as in --threshold 127",
@@ -75,7 +77,8 @@ pub(super) fn add(data: Option<Data>, bytes: &[u8], options: &DataOptions, is_cu
         ))),
     };
     data.push(&pixels.iter().enumerate().map(cell).collect::<Parsed<Vec<_>>>()?, 1.0)?;
-    Ok(data)
+    legend.reading.darkness = threshold;
+    Ok(data.with_legend(legend)?)
 }
 
 /// The rows as pictures side by side, with a grey line between them, if the data has any pictures.

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use boltzkit::learn::Data;
+use boltzkit::limits::LEVELS;
 use boltzkit::{Category, Legend, Values};
 
 use super::cells::{Cell, TRUTHS};
 use super::encode::{Source, level_key};
-use super::header::{Column, Sheet};
+use super::sheet::{Column, Sheet};
 use crate::Row;
 use crate::error::{Fault, Parsed, quoted};
-use crate::limits::LEVELS;
 use crate::names::names_from;
 
 /// From this many rows on, a column in which no word comes twice is taken to label them.

@@ -1,14 +1,19 @@
 //! dimod's COO files: `u v bias` numbered from 0, under an optional `# vartype=SPIN|BINARY`.
 
+use boltzkit::limits::SKIPPED_INDICES;
 use boltzkit::{Network, NetworkBuilder, View};
 
 use super::push_terms;
 use crate::error::{AtLine, Fault, Parsed};
 use crate::format::{ASK_MEANING, agreed};
-use crate::lines::{Lines, Remarks};
+use crate::lines::{Lines, starts_with_number, words};
+use crate::remarks::Remarks;
+use crate::table::numbers::is_numeral;
 
 pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
     let mut lines = Lines::new(text);
+    // Nothing counts the entries, so a line like `a b 1` must not pass for a title.
+    lines.skip_title(|line| starts_with_number(line) || words(line).nth(2).is_some_and(is_numeral))?;
     let mut next = lines.term()?;
     let view = agreed(lines.remarks.meaning, meaning)?.ok_or_else(|| {
         Fault::new(format!(
@@ -16,8 +21,17 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
         ))
     })?;
     let mut builder = NetworkBuilder::new(view, 0)?;
+    // An entry takes at least six bytes, and mentions two variables.
+    let most = SKIPPED_INDICES + text.len() / 3;
     while let Some(term) = next {
-        builder.grow_to(term.i.max(term.j).saturating_add(1)).at_line(lines.number)?;
+        let index = term.i.max(term.j);
+        if index > most {
+            return Err(lines.fault(format!(
+                "index {index} skips too many others, past the limit of {SKIPPED_INDICES}; correct it, \
+                 or say --format edges to take the indices as names"
+            )));
+        }
+        builder.grow_to(index + 1).at_line(lines.number)?;
         builder.add(term.i, term.j, term.value).at_line(lines.number)?;
         next = lines.term()?;
     }

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use boltzkit::{Network, NetworkBuilder, View};
 
 use super::push;
-use crate::error::{AtLine, Fault, Parsed, quoted};
+use crate::error::{AtLine, Parsed, quoted};
 use crate::format::{ASK_MEANING, agreed, meaning_name, meaning_named};
-use crate::names::{Roll, lookalikes};
-use crate::table::delimited::guard;
+use crate::names::{Roll, folded, lookalikes};
+use crate::table::csv::guard;
 use crate::table::{Row, Table};
 
-const END_HEADINGS: [[&str; 2]; 11] = [
+const END_HEADINGS: [[&str; 2]; 12] = [
     ["from", "to"],
     ["source", "target"],
     ["source", "destination"],
@@ -23,8 +23,10 @@ const END_HEADINGS: [[&str; 2]; 11] = [
     ["nodea", "nodeb"],
     ["u", "v"],
     ["i", "j"],
+    ["起点", "终点"],
 ];
-const WEIGHT_HEADINGS: [&str; 8] = ["weight", "qubo", "ising", "maxcut", "weights", "w", "value", "bias"];
+const WEIGHT_HEADINGS: [&str; 9] =
+    ["weight", "qubo", "ising", "maxcut", "weights", "w", "value", "bias", "权重"];
 const ASK_HEADER: &str = "head the columns `from`, `to` and `weight`";
 
 /// Which columns hold what.
@@ -37,12 +39,13 @@ pub(super) struct Columns {
 /// The columns, if the first row has headings that we know for the two ends.
 pub(super) fn headed_columns(table: &Table) -> Option<Columns> {
     let first = table.row(0);
-    let heading = |column| first.text(column).to_lowercase().replace([' ', '_', '-'], "");
+    let heading = |column| folded(&first.text(column)).replace([' ', '_', '-'], "");
     let headings: Vec<String> = (0..first.len()).map(heading).collect();
     let find = |word: &str| headings.iter().position(|heading| heading == word);
     let ends = END_HEADINGS.iter().find_map(|[from, to]| Some([find(from)?, find(to)?]))?;
-    let others: Vec<usize> =
-        (0..headings.len()).filter(|c| !ends.contains(c) && !first.is_blank(*c)).collect();
+    let others: Vec<usize> = (usize::from(first.heads_an_index())..headings.len())
+        .filter(|c| !ends.contains(c) && !first.is_blank(*c))
+        .collect();
     // A number among the headings makes this an edge between nodes that happen to have such names.
     if others.iter().any(|&column| !first.is_word(column)) {
         return None;
@@ -73,11 +76,8 @@ fn columns(table: &Table) -> Parsed<(Columns, bool)> {
     if could_head && (!has_header || table.len() == 1) {
         return Err(first.fault(format!("this row could be a header or an edge; {ASK_HEADER}")));
     }
-    if let Some(line) = table.title_line().filter(|_| !has_header && !looks_like_a_title(table)) {
-        return Err(Fault::at(
-            line,
-            format!("this row could be a title or an incomplete edge; {ASK_HEADER}"),
-        ));
+    if let Some(title) = table.title().filter(|title| !has_header && !is_plainly_a_title(*title, table)) {
+        return Err(title.fault(format!("this row could be a title or an incomplete edge; {ASK_HEADER}")));
     }
     if width == 3 && first.len() == 3 && !table.is_array() && (0..3).all(|c| first.text(c) == c.to_string()) {
         return Err(first.fault(format!("`0,1,2` could be a data frame's header or an edge; {ASK_HEADER}")));
@@ -93,8 +93,8 @@ fn columns(table: &Table) -> Parsed<(Columns, bool)> {
 }
 
 /// Words above numbered nodes cannot be one of them.
-fn looks_like_a_title(table: &Table) -> bool {
-    !table.rows().any(|row| row.is_word(0) || row.is_word(1))
+fn is_plainly_a_title(title: Row, table: &Table) -> bool {
+    !title.is_number(0) && !table.rows().any(|row| row.is_word(0) || row.is_word(1))
 }
 
 /// With no `meaning`, the list is a graph to cut, unless it links a node to itself.
@@ -147,10 +147,7 @@ fn weight(row: Row, columns: &Columns, width: usize) -> Parsed<f64> {
     }
     if let Some(column) = columns.ends.into_iter().chain(columns.weight).find(|&column| row.is_blank(column))
     {
-        return Err(row.fault(format!(
-            "column {} is empty; complete the edge, or remove the row",
-            row.column_number(column)
-        )));
+        return Err(row.empty_cell(column, "complete the edge, or remove the row"));
     }
     Ok(columns.weight.map(|column| row.value(column)).transpose()?.flatten().unwrap_or(1.0))
 }

@@ -5,7 +5,7 @@ use boltzkit::{Network, NetworkBuilder, View};
 use super::push_terms;
 use crate::error::{AtLine, Fault, Parsed};
 use crate::format::agreed;
-use crate::lines::Lines;
+use crate::lines::{Lines, starts_with_number};
 
 /// How many times a listed pair counts. Biq Mac lists one triangle of a symmetric Q.
 fn pair_factor(view: View) -> f64 {
@@ -15,6 +15,7 @@ fn pair_factor(view: View) -> f64 {
 /// With no `meaning`, the file is a graph to cut, unless it has a diagonal entry.
 pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
     let mut lines = Lines::with_c_comments(text);
+    lines.skip_title(starts_with_number)?;
     let header = lines.fields("the numbers of variables and of entries")?;
     let [size, promised] = header.ok_or_else(|| Fault::new("there is no header; start with a line `n m`"))?;
     let (size, promised) = (lines.whole(size)?, lines.whole(promised)?);

@@ -1,11 +1,12 @@
 //! The network file's keys that say what the visible units stand for.
 
-use boltzkit::{Category, Error, Network, Result};
+use boltzkit::{Category, Error, Network, Reading, Result};
 use serde::Deserialize;
 use toml::Value;
 
 use super::network::Unit;
 use super::push;
+use crate::error::quoted;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -15,14 +16,44 @@ pub(super) struct CategoryEntry {
     units: Vec<Unit>,
 }
 
-pub(super) fn categories(entries: &[CategoryEntry], network: &Network) -> Result<Vec<Category>> {
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct ReadingEntry {
+    on_above: Vec<(Unit, f64)>,
+    darkness: Option<f64>,
+    ignore: Vec<String>,
+    weights: Option<String>,
+}
+
+/// A way to find a unit's place among the visible ones.
+fn places(network: &Network) -> impl Fn(&Unit) -> Result<usize> {
     let visible: Vec<usize> = network.visible_units().collect();
-    let place = |unit: &Unit| {
-        let hidden = |_| Error::Model(format!("`{}` is hidden; a category needs visible units", unit.name()));
+    move |unit| {
+        let hidden = |_| Error::Model(format!("{} is hidden; name a visible unit", quoted(&unit.name())));
         visible.binary_search(&network.names().index_of(&unit.name())?).map_err(hidden)
-    };
+    }
+}
+
+impl ReadingEntry {
+    pub fn resolve(&self, network: &Network) -> Result<Reading> {
+        let place = places(network);
+        Ok(Reading {
+            thresholds: self
+                .on_above
+                .iter()
+                .map(|(unit, above)| Ok((place(unit)?, *above)))
+                .collect::<Result<_>>()?,
+            darkness: self.darkness,
+            ignored: self.ignore.iter().cloned().collect(),
+            weights: self.weights.clone(),
+        })
+    }
+}
+
+pub(super) fn categories(entries: &[CategoryEntry], network: &Network) -> Result<Vec<Category>> {
+    let place = places(network);
     let category = |CategoryEntry { column, levels, units }: &CategoryEntry| {
-        let units = units.iter().map(place).collect::<Result<_>>()?;
+        let units = units.iter().map(&place).collect::<Result<_>>()?;
         Ok(Category { column: column.clone(), levels: levels.clone(), units })
     };
     entries.iter().map(category).collect()
@@ -38,6 +69,23 @@ pub(super) fn write(text: &mut String, network: &Network, units: &[String]) {
     let (legend, visible) = (network.legend(), network.visible_units().collect::<Vec<_>>());
     if let Some((width, height)) = legend.picture {
         push(text, format_args!("picture = [{width}, {height}]\n"));
+    }
+    let Reading { thresholds, darkness, ignored, weights } = &legend.reading;
+    let above = Vec::from_iter(
+        thresholds.iter().map(|(&unit, above)| format!("[{}, {above:?}]", units[visible[unit]])),
+    );
+    let settings = [
+        (!above.is_empty()).then(|| format!("on_above = [{}]", above.join(", "))),
+        darkness.map(|darkness| format!("darkness = {darkness:?}")),
+        (!ignored.is_empty())
+            .then(|| format!("ignore = {}", Value::from(Vec::from_iter(ignored.iter().cloned())))),
+        weights.as_deref().map(|column| format!("weights = {}", Value::from(column))),
+    ];
+    if legend.reading != Reading::default() {
+        push(
+            text,
+            format_args!("reading = {{ {} }}\n", Vec::from_iter(settings.into_iter().flatten()).join(", ")),
+        );
     }
     let categories = legend.categories.iter().map(|category| {
         let (column, levels) = (Value::from(category.column.as_str()), Value::from(category.levels.clone()));

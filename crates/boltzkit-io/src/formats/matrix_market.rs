@@ -6,7 +6,9 @@ use super::push_terms;
 use super::square::{Square, require_meaning};
 use crate::error::{AtLine, Fault, Parsed, quoted};
 use crate::format::agreed;
-use crate::lines::{Lines, Remarks, Term};
+use crate::lines::{Lines, Term, numbered_lines, starts_with_number};
+use crate::remarks::Remarks;
+use crate::table::tidy::MOST_TITLES;
 
 struct Banner {
     array: bool,
@@ -15,12 +17,22 @@ struct Banner {
 }
 
 pub(crate) fn has_banner(text: &str) -> bool {
-    let start = text.trim_start().trim_start_matches('%').get(..12);
+    top(text).any(is_banner)
+}
+
+/// The first lines, in which a title may stand above the banner.
+fn top(text: &str) -> impl Iterator<Item = &str> {
+    let top = &text[..text.floor_char_boundary(10_000)];
+    numbered_lines(top).map(|line| line.1.trim()).filter(|line| !line.is_empty()).take(MOST_TITLES)
+}
+
+fn is_banner(line: &str) -> bool {
+    let start = line.trim_start_matches('%').get(..12);
     start.is_some_and(|word| word.eq_ignore_ascii_case("MatrixMarket"))
 }
 
 fn banner(text: &str) -> Parsed<Banner> {
-    let line = text.trim_start().split(['\n', '\r']).next().unwrap_or_default();
+    let line = top(text).find(|line| is_banner(line)).or(top(text).next()).unwrap_or_default();
     let lower = line.to_lowercase();
     match lower.split_whitespace().collect::<Vec<_>>()[..] {
         [
@@ -29,7 +41,7 @@ fn banner(text: &str) -> Parsed<Banner> {
             layout @ ("coordinate" | "array"),
             field @ ("real" | "double" | "integer" | "pattern"),
             symmetry @ ("general" | "symmetric"),
-        ] if has_banner(line) && (layout, field) != ("array", "pattern") => Ok(Banner {
+        ] if is_banner(line) && (layout, field) != ("array", "pattern") => Ok(Banner {
             array: layout == "array",
             pattern: field == "pattern",
             symmetric: symmetry == "symmetric",
@@ -48,11 +60,12 @@ fn banner(text: &str) -> Parsed<Banner> {
 pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
     let banner = banner(text)?;
     let mut lines = Lines::new(text);
+    lines.skip_title(starts_with_number)?;
     let (size, promised) = sizes(&mut lines, &banner)?;
     let view = require_meaning(agreed(lines.remarks.meaning, meaning)?)?;
     let mut square = Square::new(view, size).at_line(lines.number)?;
-    let top = |column: usize| if banner.symmetric { column } else { 0 };
-    let mut places = (0..size).flat_map(|j| (top(j)..size).map(move |i| (i, j)));
+    let first_row = |column: usize| if banner.symmetric { column } else { 0 };
+    let mut places = (0..size).flat_map(|j| (first_row(j)..size).map(move |i| (i, j)));
     let (mut found, mut upper) = (0, None);
     while let Some(term) = entry(&mut lines, &banner)? {
         found += 1;

@@ -1,17 +1,17 @@
-//! The network file: weights and thresholds in TOML.
+//! Reads the network file: weights and thresholds in TOML.
 
 use boltzkit::{Legend, Names, Network, NetworkBuilder, Role, Sense, Values, View};
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::legend::{self, CategoryEntry};
-use super::push;
+use super::legend::{self, CategoryEntry, ReadingEntry};
 use super::square::mirrors;
 use crate::error::{Fault, Parsed, quoted};
+use crate::input::Input;
 use crate::names::names_from;
 
-const VERSION: i64 = 1;
-const ROLES: [(&str, Role); 3] =
+pub(super) const VERSION: i64 = 1;
+pub(super) const ROLES: [(&str, Role); 3] =
     [("inputs", Role::Input), ("hidden", Role::Hidden), ("outputs", Role::Output)];
 
 type List<T> = Spanned<Vec<T>>;
@@ -36,6 +36,7 @@ struct File {
     categories: Option<List<CategoryEntry>>,
     picture: Option<Spanned<(usize, usize)>>,
     patterns: Option<List<String>>,
+    reading: Option<Spanned<ReadingEntry>>,
 }
 
 #[derive(Deserialize)]
@@ -71,11 +72,20 @@ impl Source<'_> {
 /// The number of units, and a way to add their numbers, for a text that has only the other keys.
 pub(super) type Numbers<'a> = (usize, &'a dyn Fn(&mut NetworkBuilder) -> Parsed<()>);
 
-pub(crate) fn read(text: &str) -> Parsed<Network> {
-    read_with(text, None)
+pub(crate) fn read(input: &Input, text: &str) -> Parsed<Network> {
+    // TOML has no lone carriage returns, so they can only be line ends.
+    if text.contains('\n') {
+        read_with(input, text, None)
+    } else {
+        read_with(input, &text.replace('\r', "\n"), None)
+    }
 }
 
-pub(super) fn read_with(text: &str, numbers: Option<Numbers>) -> Parsed<Network> {
+pub(super) fn read_with(input: &Input, text: &str, numbers: Option<Numbers>) -> Parsed<Network> {
+    // What we wrote must open, however well its equal weights pack.
+    if !text.starts_with(&format!("format = {VERSION}\nvalues = ")) {
+        input.afford(text.len())?;
+    }
     let source = Source(text);
     let file: File = toml::from_str(text).map_err(|error| {
         let line = error.span().map_or(1, |span| source.line(span.start));
@@ -140,6 +150,10 @@ impl File {
         if let Some(size) = &self.picture {
             legend.picture = Some(*size.get_ref());
             network = network.with_legend(legend.clone()).map_err(|error| source.fault(size, error))?;
+        }
+        if let Some(entry) = &self.reading {
+            legend.reading = entry.get_ref().resolve(&network).map_err(|error| source.fault(entry, error))?;
+            network = network.with_legend(legend.clone()).map_err(|error| source.fault(entry, error))?;
         }
         let Some(list) = &self.patterns else { return Ok(network) };
         let problem = "write each pattern as a text of 0s and 1s";
@@ -225,73 +239,4 @@ fn add_links(
         builder.add(i, j, weight).map_err(|error| fault(&error))?;
     }
     Ok(())
-}
-
-/// Each unit as the file names it.
-fn units(network: &Network) -> Vec<String> {
-    let names = network.names();
-    let unit = |name: std::borrow::Cow<str>| match names.first_number() {
-        Some(_) => name.into_owned(),
-        None => Value::from(name.as_ref()).to_string(),
-    };
-    names.iter().map(unit).collect()
-}
-
-/// Every key but the thresholds and the weights.
-pub(super) fn write_labels(network: &Network) -> String {
-    let (size, names, units) = (network.len(), network.names(), units(network));
-    let values = if network.values() == Values::Spin { "spin" } else { "binary" };
-    let sense = if network.sense() == Sense::Maximize { "max" } else { "min" };
-    let (temperature, offset) = (network.temperature(), network.constant());
-    let mut text = format!(
-        "format = {VERSION}\nvalues = \"{values}\"\nsense = \"{sense}\"\n\
-         temperature = {temperature:?}\noffset = {offset:?}\n"
-    );
-    if names.first_number() != Some(1) {
-        push(&mut text, format_args!("names = [{}]\n", units.join(", ")));
-    }
-    for (key, role) in ROLES {
-        let members: Vec<&str> = (0..size).filter(|&i| network.role(i) == role).map(|i| &*units[i]).collect();
-        if !members.is_empty() {
-            push(&mut text, format_args!("{key} = [{}]\n", members.join(", ")));
-        }
-    }
-    legend::write(&mut text, network, &units);
-    text
-}
-
-pub(super) fn thresholds(network: &Network) -> Vec<f64> {
-    network.thresholds().iter().map(|&value| network.sense().apply(value)).collect()
-}
-
-pub(super) fn pairs(network: &Network) -> impl Iterator<Item = (usize, usize, f64)> + '_ {
-    network.terms().filter(|(i, j, _)| i != j)
-}
-
-/// The weights, row by row, if that is about as short as a list of links.
-pub(super) fn matrix(network: &Network) -> Option<Vec<f64>> {
-    let size = network.len();
-    // A link takes the room of about four entries of the matrix.
-    (4 * network.link_count() >= size.saturating_mul(size)).then(|| {
-        let mut cells = vec![0.0; size * size];
-        pairs(network)
-            .for_each(|(i, j, weight)| (cells[i * size + j], cells[j * size + i]) = (weight, weight));
-        cells
-    })
-}
-
-/// Writes a network in the weights view, with every number in full precision.
-pub(crate) fn write(network: &Network) -> String {
-    let (mut text, units) = (write_labels(network), units(network));
-    push(&mut text, format_args!("thresholds = {:?}\n", thresholds(network)));
-    if let Some(cells) = matrix(network) {
-        text.push_str("weights = [\n");
-        cells.chunks(network.len().max(1)).for_each(|row| push(&mut text, format_args!("  {row:?},\n")));
-    } else {
-        text.push_str("links = [\n");
-        pairs(network).for_each(|(i, j, weight)| {
-            push(&mut text, format_args!("  [{}, {}, {weight:?}],\n", units[i], units[j]))
-        });
-    }
-    text + "]\n"
 }

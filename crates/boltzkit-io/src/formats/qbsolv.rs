@@ -5,12 +5,18 @@ use boltzkit::{Network, NetworkBuilder, View};
 use super::push_terms;
 use crate::error::{AtLine, Fault, Parsed};
 use crate::format::agreed;
-use crate::lines::{Lines, Remarks};
+use crate::lines::{Lines, words};
+use crate::remarks::Remarks;
 
 const HEADER: &str = "the line `p qubo 0 VARIABLES DIAGONAL PAIRS`";
 
+pub(crate) fn is_header(line: &str) -> bool {
+    words(line).take(2).map(str::to_ascii_lowercase).eq(["p", "qubo"])
+}
+
 pub(crate) fn read(text: &str) -> Parsed<Network> {
     let mut lines = Lines::with_c_comments(text);
+    lines.skip_title(is_header)?;
     let header = lines.fields(HEADER)?;
     let [p, kind, _topology, size, diagonal, pairs] =
         header.ok_or_else(|| Fault::new(format!("there is no header; add {HEADER}")))?;

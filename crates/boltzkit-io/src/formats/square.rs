@@ -109,7 +109,7 @@ fn first_difference(upper: &[Entry], lower: &[Entry]) -> Option<(u32, u32, f64, 
 /// The matrix that reads back as `network`, row by row.
 pub(crate) fn dense(network: &Network) -> Parsed<Vec<f64>> {
     let size = network.len();
-    if size.saturating_mul(size) > crate::limits::CELLS {
+    if size.saturating_mul(size) > boltzkit::limits::CELLS {
         return Err(Fault::new(format!(
             "a full matrix of {size} variables is too large; write an .mtx file"
         )));

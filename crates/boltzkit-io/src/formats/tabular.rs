@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use boltzkit::{Network, View};
 
-use super::{edges, matrix};
-use crate::error::{Fault, Parsed};
+use super::{edges, frame, matrix};
+use crate::error::Parsed;
 use crate::format::{Format, Layout};
 use crate::table::{Row, Table};
 
 pub(crate) fn read(table: &Table, format: &Format) -> Parsed<Network> {
     if table.is_empty() {
-        return Err(Fault::new("the table is empty; check that it was saved"));
+        table.check_size()?;
     }
     match format.layout.map_or_else(|| layout(table, format.meaning), Ok)? {
         Layout::Edges => edges::read(table, format.meaning),
@@ -22,10 +22,9 @@ pub(crate) fn read(table: &Table, format: &Format) -> Parsed<Network> {
 fn layout(table: &Table, meaning: Option<View>) -> Parsed<Layout> {
     let (height, width, first) = (table.len(), table.width(), table.row(0));
     let last = table.row(height - 1);
-    let labelled = height == width && height > 1 && matrix::has_both_labels(table);
+    let labelled = height == width && height > 1 && frame::has_both_labels(table);
     // A matrix has a label for each row in its header, which may be `u, v, w` or `i, j, k`.
-    let heads = |row: Row| (0..first.len()).any(|column| first.text(column) == row.text(0));
-    if table.is_array() || (labelled && !last.is_word(1) && table.rows().skip(1).all(heads)) {
+    if table.is_array() || (labelled && !last.is_word(1) && frame::header_names_each_row(table)) {
         return Ok(Layout::Matrix);
     }
     let has_names = last.is_word(0) && last.is_word(1);
@@ -37,7 +36,7 @@ fn layout(table: &Table, meaning: Option<View>) -> Parsed<Layout> {
     if has_names || (edges::headed_columns(table).is_some() && (!fits_matrix || last.is_word(0))) {
         return Ok(Layout::Edges);
     }
-    let could_be_square = height <= width || (height == width + 1 && matrix::is_header(first));
+    let could_be_square = height <= width || (height == width + 1 && frame::is_header(first));
     if (2..=3).contains(&table.row(height.min(3) / 2).len()) && !could_be_square && height > width {
         return Ok(Layout::Edges);
     }

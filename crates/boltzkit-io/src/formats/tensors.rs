@@ -6,9 +6,10 @@ use boltzkit::{Network, NetworkBuilder};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
-use super::network;
 use super::square::mirrors;
+use super::{network, network_text};
 use crate::error::{Fault, Parsed};
+use crate::input::Input;
 
 const METADATA_KEY: &str = "boltzkit";
 
@@ -43,7 +44,8 @@ fn tensor(file: &SafeTensors, name: &str, shape: &[Option<usize>]) -> Parsed<Opt
     }))
 }
 
-pub(crate) fn read(bytes: &[u8]) -> Parsed<Network> {
+pub(crate) fn read(input: &Input) -> Parsed<Network> {
+    let bytes = &input.bytes;
     let file = SafeTensors::deserialize(bytes).map_err(damaged)?;
     let (_, header) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
     let labels = header.metadata().as_ref().and_then(|entries| entries.get(METADATA_KEY));
@@ -72,7 +74,7 @@ pub(crate) fn read(bytes: &[u8]) -> Parsed<Network> {
         }
         Ok(())
     };
-    let network = network::read_with(labels.map_or("", String::as_str), Some((size, &add_numbers)))?;
+    let network = network::read_with(input, labels.map_or("", String::as_str), Some((size, &add_numbers)))?;
     if network.len() == size {
         Ok(network)
     } else {
@@ -98,19 +100,19 @@ fn add_matrix(builder: &mut NetworkBuilder, weights: &[f64], size: usize) -> Par
 pub(crate) fn write(network: &Network) -> Parsed<Vec<u8>> {
     let reals = |values: Vec<f64>| values.into_iter().flat_map(f64::to_le_bytes).collect::<Vec<u8>>();
     let (size, count) = (network.len(), network.link_count());
-    let mut tensors = vec![("thresholds", Dtype::F64, vec![size], reals(network::thresholds(network)))];
-    if let Some(cells) = network::matrix(network) {
+    let mut tensors = vec![("thresholds", Dtype::F64, vec![size], reals(network_text::thresholds(network)))];
+    if let Some(cells) = network_text::matrix(network) {
         tensors.push(("weights", Dtype::F64, vec![size, size], reals(cells)));
     } else {
-        let ends = network::pairs(network).flat_map(|(i, j, _)| [i as i32, j as i32]);
+        let ends = network_text::pairs(network).flat_map(|(i, j, _)| [i as i32, j as i32]);
         tensors.push(("links", Dtype::I32, vec![count, 2], ends.flat_map(i32::to_le_bytes).collect()));
-        let weights = reals(network::pairs(network).map(|link| link.2).collect());
+        let weights = reals(network_text::pairs(network).map(|link| link.2).collect());
         tensors.push(("link_weights", Dtype::F64, vec![count], weights));
     }
     let views = tensors.iter().map(|(name, kind, shape, bytes)| {
         (*name, TensorView::new(*kind, shape.clone(), bytes).expect("the bytes fill the shape"))
     });
-    let metadata = HashMap::from([(METADATA_KEY.to_string(), network::write_labels(network))]);
+    let metadata = HashMap::from([(METADATA_KEY.to_string(), network_text::write_labels(network))]);
     safetensors::serialize(views, Some(metadata))
         .map_err(|cause| Fault::new(format!("{cause}; save it as .toml")))
 }

@@ -2,23 +2,28 @@
 
 use boltzkit::tour::Cities;
 
-use crate::error::{AtLine, Fault, Parsed};
-use crate::formats::matrix::frame;
+use crate::error::{AtLine, Parsed};
+use crate::formats::frame::{Frame, corner_is_like_the_diagonal};
 use crate::table::Table;
 
 pub(crate) fn read(table: &Table) -> Parsed<Cities> {
-    let frame = frame(table)?;
-    let count = frame.names.len();
+    let frame = Frame::of(table)?;
+    let (count, first) = (frame.names.len(), table.row(0));
     Cities::check_count(count, true)?;
+    if frame.top + frame.left == 0 && !first.is_number(0) && !corner_is_like_the_diagonal(table) {
+        return Err(first.fault(
+            "this row could be labels or distances; in its first cell, write `name` for labels, or else 0",
+        ));
+    }
     let mut values = vec![0.0; count * count];
     // Below and above the diagonal: the first empty cell, and whether any distance is not 0.
     let (mut blank, mut is_used) = ([None; 2], [false; 2]);
-    for (row, &from) in table.rows().skip(frame.top).zip(&frame.order) {
+    for (row, from) in frame.rows(table) {
         // The diagonal may hold anything, such as a dash.
-        for to in (0..count).filter(|&to| to != from) {
+        for to in frame.columns(row, from).filter(|&to| to != from) {
             let (column, side) = (frame.left + to, usize::from(to > from));
             let Some(value) = row.value(column)? else {
-                blank[side].get_or_insert((row.line(), row.column_number(column)));
+                blank[side].get_or_insert((row, column));
                 continue;
             };
             Cities::check_distance(value).at_line(row.line())?;
@@ -29,10 +34,9 @@ pub(crate) fn read(table: &Table) -> Parsed<Cities> {
     let gaps = [0, 1].map(|side| {
         blank[side].filter(|_| is_used[side] || (!is_used[1 - side] && blank[1 - side].is_some()))
     });
-    if let Some((line, column)) = gaps.into_iter().flatten().min() {
-        let problem =
-            format!("column {column} is empty; give the distance, or a large number where there is no way");
-        return Err(Fault::at(line, problem));
+    if let Some((row, column)) = gaps.into_iter().flatten().min_by_key(|(row, column)| (row.line(), *column))
+    {
+        return Err(row.empty_cell(column, "give the distance, or a large number where there is no way"));
     }
     // A triangle that is empty or all zeros stands for the mirror image of the other.
     if is_used[0] != is_used[1] {

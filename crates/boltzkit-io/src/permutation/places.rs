@@ -6,6 +6,7 @@ use boltzkit::Names;
 use boltzkit::tour::{Cities, Metric};
 
 use crate::error::{AtLine, Fault, Parsed, quoted};
+use crate::formats::frame::header_names_each_row;
 use crate::names::{folded, names_from};
 use crate::table::{Row, Table};
 
@@ -73,8 +74,7 @@ pub(crate) fn has_headings(table: &Table) -> bool {
     let Some((metric, columns)) = table.rows().next().and_then(headed_columns) else { return false };
     let (first, body) = (table.row(0), || table.rows().skip(1));
     let is_edge = (0..first.len()).any(|column| !first.is_blank(column) && !first.is_word(column));
-    let is_label = |row: Row| (0..first.len()).any(|column| first.text(column) == row.text(0));
-    let is_matrix = table.len() > 1 && table.len() == table.width() && body().all(is_label);
+    let is_matrix = table.len() > 1 && table.len() == table.width() && header_names_each_row(table);
     let has_named_ends =
         table.len() > 1 && body().all(|row| columns[..2].iter().all(|&column| row.is_word(column)));
     let is_weighted = columns == [0, 1] && first.len() == 3 && is_among(&folded(&first.text(2)), "weight w");
@@ -82,6 +82,7 @@ pub(crate) fn has_headings(table: &Table) -> bool {
 }
 
 pub(crate) fn read(table: &Table) -> Parsed<Cities> {
+    table.check_size()?;
     let (first, headed) = (table.row(0), headed_columns(table.row(0)));
     let has_header = headed.is_some();
     let (metric, columns) = match (headed, table.width()) {
@@ -95,6 +96,11 @@ pub(crate) fn read(table: &Table) -> Parsed<Cities> {
             return Err(first.fault(problem));
         }
     };
+    if let Some(title) = table.title().filter(|title| !has_header && first.is_word(0) && !title.is_short()) {
+        return Err(title.fault(
+            "this row could be a title or a place with no coordinates; head the columns `name`, `x` and `y`",
+        ));
+    }
     let mut rows: Vec<Row> = table.rows().skip(usize::from(has_header)).collect();
     if ends_in_totals(&rows, &columns) {
         rows.pop();
@@ -112,12 +118,8 @@ pub(crate) fn read(table: &Table) -> Parsed<Cities> {
                 .then(|| angle(&row.text(column), ["NS", "EW"][axis]))
                 .flatten();
             let value = angle.map_or_else(|| row.value(column), |angle| Ok(Some(angle)))?;
-            coordinates.push(value.ok_or_else(|| {
-                row.fault(format!(
-                    "column {} is empty; give the coordinate, or remove the row",
-                    row.column_number(column)
-                ))
-            })?);
+            coordinates
+                .push(value.ok_or_else(|| row.empty_cell(column, "give the coordinate, or remove the row"))?);
         }
         Cities::check_coordinates(metric, &coordinates[coordinates.len() - columns.len()..])
             .at_line(row.line())?;
@@ -196,9 +198,7 @@ fn distinct(rows: &[Row], column: usize) -> Result<(), Fault> {
     for row in rows {
         let name = row.text(column);
         if name.trim().is_empty() {
-            return Err(
-                row.fault(format!("column {} is empty; give the place a name", row.column_number(column)))
-            );
+            return Err(row.empty_cell(column, "give the place a name"));
         }
         if let Some(line) = lines.insert(name.clone(), row.line()) {
             return Err(row.fault(format!(

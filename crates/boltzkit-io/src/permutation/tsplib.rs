@@ -19,6 +19,8 @@ const METRICS: [(&str, Metric, usize); 9] = [
     ("GEO", Metric::Geo, 2),
 ];
 
+const FIRST_KEYWORDS: [&str; 5] = ["NAME", "COMMENT", "TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE"];
+
 /// Whether the entry in row i and column j is given.
 type Shape = fn(usize, usize) -> bool;
 
@@ -36,11 +38,11 @@ const SHAPES: [(&str, Shape); 9] = [
 ];
 
 /// A line's keyword in capitals, and the rest without any colon.
-pub(super) fn keyword(line: &str) -> (String, &str) {
+pub(crate) fn keyword(line: &str) -> (String, &str) {
     let end = line.find(|c: char| c != '_' && !c.is_ascii_alphabetic()).unwrap_or(line.len());
     (
         line[..end].to_ascii_uppercase(),
-        line[end..].trim_start_matches(|c: char| c == ':' || c.is_whitespace()),
+        line[end..].trim_start_matches(|c: char| c == ':' || c == '：' || c.is_whitespace()),
     )
 }
 
@@ -68,6 +70,9 @@ struct Parts {
 
 pub(crate) fn read(text: &str) -> Parsed<Cities> {
     let (mut words, mut parts) = (Words::new(text), Parts::default());
+    words
+        .lines
+        .skip_title(|line| FIRST_KEYWORDS.contains(&keyword(line).0.as_str()) || line.contains(':'))?;
     while let Some(line) = words.line()? {
         let (key, value) = keyword(line);
         if key == "EOF" {
@@ -160,7 +165,7 @@ fn points(words: &mut Words<'_>, count: usize, axes: Option<usize>) -> Parsed<Ve
     let (mut points, mut found) = (vec![None; count], 0);
     while words.has_data()? {
         let line = words.line()?.unwrap_or_default();
-        let (lines, fields) = (&words.lines, Vec::from_iter(line.split_whitespace()));
+        let (lines, fields) = (&words.lines, Vec::from_iter(crate::lines::words(line)));
         if !axes.map_or(3..=4, |axes| axes + 1..=axes + 1).contains(&fields.len()) {
             return Err(words.unexpected(
                 line,
@@ -189,24 +194,32 @@ fn points(words: &mut Words<'_>, count: usize, axes: Option<usize>) -> Parsed<Ve
 fn matrix(words: &mut Words<'_>, count: usize, is_given: Shape) -> Parsed<Vec<f64>> {
     Cities::check_count(count, true).at_line(words.lines.number)?;
     let places = || (0..count).flat_map(|i| (0..count).map(move |j| (i, j))).filter(|&(i, j)| is_given(i, j));
-    let (mut values, is_triangle) = (vec![0.0; count * count], is_given(0, 1) != is_given(1, 0));
-    for (found, (i, j)) in places().enumerate() {
+    // Room is taken as the distances come, since the DIMENSION may be wrong.
+    let mut given = Vec::new();
+    for (i, j) in places() {
         if !words.has_data()? {
-            words.lines.check_count(found, places().count(), "distances")?;
+            let promised =
+                [(0, 1), (1, 0)].iter().filter(|&&(i, j)| is_given(i, j)).count() * count * (count - 1) / 2
+                    + usize::from(is_given(0, 0)) * count;
+            words.lines.check_count(given.len(), promised, "distances")?;
         }
         let value = words.number()?.unwrap_or_default();
         if i != j {
             Cities::check_distance(value).at_line(words.lines.number)?;
         }
-        values[i * count + j] = value;
-        if is_triangle {
-            values[j * count + i] = value;
-        }
+        given.push(value);
     }
     if words.has_data()? {
         let problem =
             "there are more distances than the DIMENSION and the EDGE_WEIGHT_FORMAT call for; correct them";
         return Err(words.lines.fault(problem));
     }
+    if is_given(0, 1) == is_given(1, 0) {
+        return Ok(given);
+    }
+    let mut values = vec![0.0; count * count];
+    places()
+        .zip(given)
+        .for_each(|((i, j), value)| (values[i * count + j], values[j * count + i]) = (value, value));
     Ok(values)
 }

@@ -1,94 +1,79 @@
 //! Tables as text: CSV with any usual separator, or columns between spaces.
 
-use std::borrow::Cow;
 use std::io::Read;
 
+use super::numbers::is_numeral;
+use super::separator::{Sample, WIDE_COMMA};
 use super::{Decimal, Table};
 use crate::error::{Fault, Parsed};
+use crate::format::ending;
+use crate::lines::numbered_lines;
 
-/// In order of preference, since a comma may also be a decimal mark.
-const SEPARATORS: [u8; 4] = *b"\t;|,";
 /// A last record of our own. A quote that is never closed swallows it, which the parser allows.
 const SENTINEL: &str = "\n\0";
+const COMMENT: &str = "# ";
 
-pub(crate) fn read(text: &str) -> Parsed<Table> {
-    let (declared, body) = preamble(text);
-    let separator = declared.unwrap_or_else(|| guess_separator(body));
-    let first_line = 1 + line_breaks(&text.as_bytes()[..text.len() - body.len()]);
-    let mut table = Table::default();
+/// `name` supplies the ending.
+pub(crate) fn read(name: &str, text: &str) -> Parsed<Table> {
+    let Preamble { declared, comment, body } = Preamble::of(text);
+    let sample = Sample::of(body);
+    if declared.is_none() && sample.has_wide_commas() {
+        return read(name, &text.replace(WIDE_COMMA, ","));
+    }
+    let separator = declared.unwrap_or_else(|| sample.separator(ending(name) == "csv"));
+    let skipped = line_breaks(&text.as_bytes()[..text.len() - body.len()]);
+    let mut table = Table { separator: Some(separator), ..Table::default() };
     if separator == b' ' {
-        let lines = body.lines().flat_map(|line| line.split('\r'));
-        for (line, text) in (first_line..).zip(lines) {
-            table.push_row(line, text.split_whitespace())?;
+        for (line, text) in numbered_lines(body).filter(|line| !line.1.starts_with(COMMENT)) {
+            table.push_row(skipped + line, text.split_whitespace())?;
         }
     } else {
-        read_records(&mut table, body, separator, first_line)?;
+        read_records(&mut table, body, separator, skipped + 1)?;
     }
     let mut table = table.tidy();
-    let cells = table.rows.iter().flat_map(|span| span.cells.clone()).map(|index| table.cell(index));
+    if let Some(headings) = headings(comment, separator, &table) {
+        table.push_row(skipped, headings.into_iter())?;
+        table.rows.rotate_right(1);
+        table.find_columns();
+    }
+    let cells = table.rows.iter().flat_map(|span| span.cells()).map(|index| table.cell(index));
     let has_marks = memchr::memchr2(b'.', b',', table.text.as_bytes()).is_some();
     table.decimal = Decimal::of(cells.take_while(|_| has_marks), separator);
     Ok(table)
 }
 
-/// The separator of a spreadsheet's `sep=` line, and the text after that line and any `# ` comments.
-fn preamble(text: &str) -> (Option<u8>, &str) {
-    let (mut declared, mut rest) = (None, text);
-    loop {
-        let (line, after) = rest.split_once(['\n', '\r']).unwrap_or((rest, ""));
-        match line.trim_matches([' ', '"']).as_bytes() {
-            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator] => declared = Some(*separator),
-            [] | [b'#'] | [b'#', b' ', ..] if !rest.is_empty() => {}
-            _ => return (declared, rest),
-        }
-        rest = after;
-    }
+/// The comments and the spreadsheet's `sep=` line above a table.
+#[derive(Default)]
+struct Preamble<'a> {
+    declared: Option<u8>,
+    /// The last comment, without its mark.
+    comment: &'a str,
+    body: &'a str,
 }
 
-/// The separator that splits most of the first rows, or a space if none splits a good part of them.
-fn guess_separator(text: &str) -> u8 {
-    let rows = first_rows(text);
-    let count = |splits: &dyn Fn(char) -> bool| {
-        // A tab at the end of a line is stray space, not a column.
-        let is_split = |row: &&String| row.split(splits).skip(1).any(|cell| !cell.trim().is_empty());
-        rows.iter().filter(is_split).count()
-    };
-    let counts = SEPARATORS.map(|separator| (count(&|c| c == char::from(separator)), separator));
-    let (split, best) = counts.into_iter().rev().max_by_key(|&(split, _)| split).unwrap_or((0, b','));
-    let spaced = rows.iter().filter(|row| row.split_whitespace().nth(1).is_some()).count();
-    if split == 0 && spaced == 0 {
-        // One column, or one with only empty ones after it.
-        let last = rows.first().and_then(|row| row.bytes().last());
-        return last.filter(|byte| SEPARATORS.contains(byte)).unwrap_or(best);
-    }
-    let decimal_commas =
-        best == b',' && spaced >= split && rows.iter().all(|row| has_only_decimal_commas(row));
-    if spaced > 0 && (decimal_commas || 2 * split < spaced) { b' ' } else { best }
-}
-
-/// The first rows that are not empty, with the text between quotes left out.
-fn first_rows(text: &str) -> Vec<String> {
-    const ROWS: usize = 50;
-    let (mut rows, mut row, mut quoted) = (Vec::new(), String::new(), false);
-    for c in text.chars().chain(['\n']) {
-        match c {
-            '"' => {
-                quoted = !quoted && !row.ends_with(char::is_alphanumeric);
-                row.push(c);
+impl<'a> Preamble<'a> {
+    fn of(text: &'a str) -> Self {
+        let mut found = Self { body: text, ..Self::default() };
+        loop {
+            let (line, after) = found.body.split_once(['\n', '\r']).unwrap_or((found.body, ""));
+            let line = line.trim_matches([' ', '"']);
+            match line.as_bytes() {
+                [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator] => found.declared = Some(*separator),
+                [b'#', b' ', ..] => found.comment = &line[COMMENT.len()..],
+                [] | [b'#'] if !found.body.is_empty() => {}
+                _ => return found,
             }
-            _ if quoted => {}
-            '\n' | '\r' if rows.len() == ROWS => break,
-            '\n' | '\r' => rows.extend(Some(std::mem::take(&mut row)).filter(|row| !row.trim().is_empty())),
-            _ => row.push(c),
+            found.body = after;
         }
     }
-    rows
 }
 
-/// Whether a row is like `a b 1,5`, and not like `a, b, 1` or `Ann Lee,Bo,1`.
-fn has_only_decimal_commas(row: &str) -> bool {
-    let is_decimal = |word: &str| !word.ends_with(',') && super::numbers::is_numeral(word);
-    row.split_whitespace().all(|word| !word.contains(',') || is_decimal(word))
+/// NumPy's `savetxt` writes a header as a comment, `# a,b,c`, above the numbers. Prose has spaces in it.
+fn headings<'a>(comment: &'a str, separator: u8, table: &Table) -> Option<Vec<&'a str>> {
+    let headings: Vec<&str> = comment.split(char::from(separator)).collect();
+    let are_words = headings.iter().all(|heading| !heading.is_empty() && !is_numeral(heading));
+    let fits = table.width() > 1 && table.width() == headings.len() && !table.row(0).has_only_words();
+    (fits && are_words && table.title().is_none() && !comment.contains(' ')).then_some(headings)
 }
 
 fn read_records(table: &mut Table, text: &str, separator: u8, mut line: usize) -> Parsed<()> {
@@ -106,7 +91,9 @@ fn read_records(table: &mut Table, text: &str, separator: u8, mut line: usize) -
         }
         line += line_breaks(&bytes[counted..start]);
         counted = start;
-        table.push_row(line, record.iter().map(trim))?;
+        if !(bytes[start..].starts_with(COMMENT.as_bytes()) && record.len() == 1) {
+            table.push_row(line, record.iter().map(trim))?;
+        }
     }
     Err(Fault::at(
         line,
@@ -124,37 +111,4 @@ fn trim(cell: &str) -> &str {
     let trimmed = cell.trim_matches(|c: char| c.is_whitespace() || c == '\x1a');
     let unquoted = || trimmed.strip_prefix('"')?.strip_suffix('"');
     if cell.starts_with(' ') { unquoted().unwrap_or(trimmed) } else { trimmed }
-}
-
-/// Whether the start would run as a formula, be trimmed or pass for a comment, apostrophes aside.
-fn has_risky_start(name: &str) -> bool {
-    let risky = |c: char| c.is_whitespace() || c.is_control() || "=+-@#\u{feff}".contains(c);
-    name.trim_start_matches('\'').starts_with(risky)
-}
-
-fn has_risky_end(name: &str) -> bool {
-    name.trim_end_matches('\'').ends_with(|c: char| c.is_whitespace() || c.is_control())
-}
-
-/// A name as a CSV cell that no spreadsheet runs and that [`Table`] reads back.
-pub fn guard(name: &str) -> Cow<'_, str> {
-    let mark = |needed| if needed { "'" } else { "" };
-    let (before, after) = (mark(has_risky_start(name)), mark(has_risky_end(name)));
-    if name.contains([',', ';', '\t', '|', '"', '\n', '\r', ' ']) {
-        format!("\"{before}{}{after}\"", name.replace('"', "\"\"")).into()
-    } else if before.is_empty() && after.is_empty() {
-        name.into()
-    } else {
-        format!("{before}{name}{after}").into()
-    }
-}
-
-pub(super) fn unguard(cell: &str) -> &str {
-    let cell = cell.strip_prefix('\'').filter(|rest| has_risky_start(rest)).unwrap_or(cell);
-    cell.strip_suffix('\'').filter(|rest| has_risky_end(rest)).unwrap_or(cell)
-}
-
-/// The bytes of a CSV file. Without a byte-order mark, Excel garbles names outside ASCII.
-pub fn encode(text: String) -> Vec<u8> {
-    if text.is_ascii() { text.into_bytes() } else { format!("\u{feff}{text}").into_bytes() }
 }

@@ -2,11 +2,13 @@
 
 use std::io;
 
+use boltzkit::limits;
 use npyz::{DType, NpyFile, Order, TypeChar, WriterBuilder};
 
 use super::{Span, Table, too_many_cells};
 use crate::error::{Fault, Parsed};
-use crate::limits;
+
+pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// An array's cells. Those of one byte stay that small.
 #[derive(Debug, Clone)]
@@ -82,13 +84,20 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Table> {
             return Err(Fault::new(format!("the array has {} dimensions; reshape it to two", shape.len())));
         }
     };
+    // A row or a column takes more room here than a cell of one byte, of which a small gzip file holds millions.
+    if height.max(width) > limits::VARIABLES {
+        return Err(Fault::new(format!(
+            "a side of the array is past the limit of {}; split it",
+            limits::VARIABLES
+        )));
+    }
     let numbers = values(file, bytes.len())?;
     if numbers.len() == 0 {
         return Ok(Table::default());
     }
-    let rows = (0..height)
-        .map(|row| Span { line: row + 1, cells: row * width..(row + 1) * width, written: None })
-        .collect();
+    let written = width as u32;
+    let span = |row: u32| Span { line: row + 1, start: row * written, end: (row + 1) * written, written };
+    let rows = (0..height as u32).map(span).collect();
     Ok(Table { numbers, rows, columns: (0..width).collect(), ..Table::default() })
 }
 

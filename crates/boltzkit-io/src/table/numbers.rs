@@ -54,9 +54,14 @@ impl Decimal {
     }
 }
 
-pub(super) fn is_numeral(cell: &str) -> bool {
+/// A number that no others help to read. A point is a decimal mark, and so is a comma that cannot be more.
+pub(crate) fn lone_number(text: &str) -> Result<f64, &'static str> {
+    if text.contains(',') { Decimal::Unclear } else { Decimal::Point }.parse(text)
+}
+
+pub(crate) fn is_numeral(cell: &str) -> bool {
     // "Nan" and "Inf" may be names, so a numeral needs a digit.
-    cell.bytes().any(|byte| byte.is_ascii_digit())
+    cell.chars().any(|c| matches!(c, '0'..='9' | '０'..='９'))
         && read(cell, '.', ',').or_else(|| read(cell, ',', '.')).is_some()
 }
 
@@ -65,8 +70,16 @@ fn read(cell: &str, mark: char, grouping: char) -> Option<f64> {
     match fast_float2::parse(cell) {
         Ok(value) if mark == '.' || !cell.contains('.') => Some(value),
         _ if cell.starts_with(char::is_alphabetic) => None,
+        _ if !cell.is_ascii() && cell.contains(|c| narrow(c) != c) => {
+            read(&cell.chars().map(narrow).collect::<String>(), mark, grouping)
+        }
         _ => read_styled(cell, mark, grouping),
     }
+}
+
+/// The ASCII character that a full-width one stands for.
+fn narrow(typed: char) -> char {
+    if matches!(typed, '！'..='～') { char::from((typed as u32 - 0xfee0) as u8) } else { typed }
 }
 
 /// Takes a typographic minus, and thousands separators if they stand at every third digit.

@@ -6,7 +6,7 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::{Decimal, Table};
 use crate::error::{Fault, Parsed, quoted};
-use crate::limits;
+use crate::packed::allowance;
 
 /// The widest sheet that Excel allows.
 const COLUMNS: u32 = 16_384;
@@ -22,7 +22,7 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Table> {
     let mut found: Option<(&str, Table)> = None;
     for sheet in sheets.iter().filter(|s| s.visible == SheetVisible::Visible && s.typ == SheetType::WorkSheet)
     {
-        let table = read_sheet(&mut workbook, &sheet.name, limits::unpacked(bytes.len()))?;
+        let table = read_sheet(&mut workbook, &sheet.name, allowance(bytes.len()))?;
         match found {
             _ if table.is_empty() => {}
             None => found = Some((&sheet.name, table)),
@@ -39,8 +39,11 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Table> {
 
 /// Unpacks every part once without keeping it, since the sizes that a zip file states may be false.
 fn check_unpacked_size(bytes: &[u8]) -> Parsed<()> {
-    let limit = limits::unpacked(bytes.len()) as u64;
+    let limit = allowance(bytes.len()) as u64;
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    if archive.decompressed_size().is_some_and(|stated| stated > limit.into()) {
+        return Err(too_large(limit as usize));
+    }
     let mut total = 0;
     for index in 0..archive.len() {
         let part = archive.by_index(index).map_err(damaged)?;
@@ -84,7 +87,6 @@ fn read_sheet(workbook: &mut Xlsx<Cursor<&[u8]>>, name: &str, limit: usize) -> P
         row.push(text);
     }
     table.push_row(line, row.into_iter())?;
-    table.rows.iter_mut().for_each(|span| span.written = None);
     // A number typed as text, like `1,234`, has no locale to go by.
     let has_commas = (0..table.ends.len()).any(|index| table.cell(index).contains(','));
     if has_commas {

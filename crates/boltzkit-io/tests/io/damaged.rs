@@ -1,6 +1,4 @@
-//! Files that are cut short, corrupt or too large.
-
-use std::io::{Cursor, Write};
+//! Files that are cut short or corrupt.
 
 use boltzkit_io::parse_network;
 use proptest::prelude::*;
@@ -41,37 +39,13 @@ fn a_bad_line_is_named() {
         ("3 1\n1 2 nan\n", "line 2: `nan` is not a finite number"),
         ("3 1\n1 2 1e999\n", "line 2: `1e999` is not a finite number"),
         ("3 1\n1 2 1e200\n", "line 2: the coefficient 1e200 is past the limit"),
-        ("3 1\n1 2 1,5\n", "line 2: `1,5`"),
+        ("3 1\n1 2 1,500\n", "line 2: `1,500` could have a decimal mark"),
         ("3 1\n1 2.5 1\n", "line 2: `2.5` is not a count or an index"),
         ("3 1\n1 2 3 4\n", "line 2: expected two indices and a value"),
         (" \n", "empty"),
     ] {
         assert_refused("g", "", text, expected);
     }
-}
-
-#[test]
-fn huge_sizes_are_refused_before_any_room_is_taken() {
-    assert_refused("g", "", "1000000000000 1\n1 2 1\n", "past the limit");
-    assert_refused("g", "", "2 1000000000000\n1 2 1\n", "cut short");
-    assert_refused("a.qubo", "", "p qubo 0 1000000000000 0 0\n", "past the limit");
-    assert_refused("a.coo", "qubo", "0 1 1\n4000000000 1 1\n", "line 2");
-    assert_refused("a.coo", "qubo", "18446744073709551615 1 1\n", "past the limit");
-    assert_refused("a.mtx", "qubo", "%%MatrixMarket matrix array real general\n1e7 1e7\n1\n", "cut short");
-    assert_refused("a.npy", "qubo", npy("<f8", "False", "(4294967296, 4294967296)", []), "past the limit");
-    assert_refused("a.npy", "qubo", npy("<f8", "False", "(10000, 10000)", []), "cut short");
-    assert_refused("a.toml", "", format!("weights = {}", "[".repeat(100_000)), "line 1");
-}
-
-#[test]
-fn files_that_unpack_without_end_are_refused() {
-    let megabyte = vec![b' '; 1_000_000];
-    assert_refused("a.gz", "", gzip(&megabyte).repeat(1000), "unpacks to more than");
-
-    let mut workbook = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    workbook.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
-    (0..260).for_each(|_| workbook.write_all(&megabyte).unwrap());
-    assert_refused("a.xlsx", "qubo", workbook.finish().unwrap().into_inner(), "unpacks to more than");
 }
 
 proptest! {

@@ -17,7 +17,7 @@ fn with_file<T>(content: impl AsRef<[u8]>, read: impl FnOnce(&[&Path]) -> Result
     read(&[file.path()])
 }
 
-fn options(change: impl FnOnce(&mut DataOptions)) -> DataOptions {
+pub fn options(change: impl FnOnce(&mut DataOptions)) -> DataOptions {
     let mut options = DataOptions::default();
     change(&mut options);
     options
@@ -28,7 +28,7 @@ fn read(content: impl AsRef<[u8]>, options: &DataOptions) -> Result<Data> {
 }
 
 /// The data written out again, with a space for each line break; or the refusal.
-fn shown(data: Result<Data>) -> String {
+pub fn shown(data: Result<Data>) -> String {
     let text =
         data.map_or_else(|error| error.to_string(), |data| String::from_utf8(data_csv(&data)).unwrap());
     text.trim().replace('\n', " ")
@@ -109,7 +109,8 @@ fn model() -> Network {
     let network = Network::from_weights(Values::Spin, &[0.5, -0.25, 0.0, 1e-7, 3.0], weights).unwrap();
     let levels = ["red", "green", "blue"].map(String::from).into();
     let categories = vec![Category { column: "hue".into(), levels, units: vec![0, 1, 2] }];
-    let legend = Legend { categories, picture: Some((2, 2)), patterns: vec![vec![true, false, false, true]] };
+    let patterns = vec![vec![true, false, false, true]];
+    let legend = Legend { categories, picture: Some((2, 2)), patterns, ..Legend::default() };
     let roles = vec![Role::Input, Role::Input, Role::Input, Role::Hidden, Role::Output];
     let names = Names::listed(["hue=red", "hue=green", "hue=blue", "h1", "ripe"]).unwrap();
     network.with_names(names).unwrap().with_roles(roles).unwrap().with_legend(legend).unwrap()

@@ -4,14 +4,19 @@ mod constrained;
 mod damaged;
 mod data;
 mod formats;
+mod habits;
+mod limits;
 mod output;
 mod permutations;
 mod published;
 mod round_trip;
+mod saved;
 mod solutions;
 mod tables;
+mod written;
 
 use std::io::Write;
+use std::path::Path;
 
 use boltzkit::Network;
 use boltzkit_io::{Format, parse_network};
@@ -36,6 +41,12 @@ fn assert_refused(name: &str, words: &str, content: impl AsRef<[u8]>, expected: 
         Ok(network) => panic!("{shown:?} was read as {:?}", terms(&network)),
         Err(error) => assert!(error.to_string().contains(expected), "{shown:?} gave: {error}"),
     }
+}
+
+fn with_named_file<T>(name: &str, content: impl AsRef<[u8]>, read: impl FnOnce(&Path) -> T) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), content).unwrap();
+    read(&folder.path().join(name))
 }
 
 fn terms(network: &Network) -> Vec<(usize, usize, f64)> {

@@ -47,7 +47,7 @@ fn a_solution_that_does_not_fit_is_refused() {
         ("", "0 values"),
         ("1 0 -1", "both 0 and -1"),
         ("1\n2\n0\n", "line 2: `2` is not a variable's value"),
-        ("a,1\nc,0\n", "`b` has none"),
+        ("a,1\nc,0\n", "`b` has no value"),
         ("a,1\nb,0\na,0\n", "line 3: `a` is given twice"),
         ("a,1\nbb,0\nc,0\n", "line 2: there is no variable `bb`"),
         ("{\"solution\": [1,\n0", "line 2: the JSON is not valid"),

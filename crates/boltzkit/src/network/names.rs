@@ -15,6 +15,16 @@ enum Kind {
     Listed { names: Vec<String>, indices: HashMap<String, usize> },
 }
 
+/// A name for a message: short, and with its control characters spelt out for the terminal.
+fn shown(name: &str) -> String {
+    const LONGEST: usize = 60;
+    let mut shown = String::new();
+    for c in name.chars().take(LONGEST) {
+        if c.is_control() { shown.extend(c.escape_debug()) } else { shown.push(c) }
+    }
+    shown + if name.chars().nth(LONGEST).is_some() { "…" } else { "" }
+}
+
 impl Names {
     /// `count` variables called `first`, `first + 1` and so on.
     pub fn numbered(first: usize, count: usize) -> Self {
@@ -30,6 +40,7 @@ impl Names {
                 return Err(Error::Model(format!("name {} is blank; give each variable a name", index + 1)));
             }
             if indices.insert(name.clone(), index).is_some() {
+                let name = shown(name);
                 return Err(Error::Model(format!(
                     "the name `{name}` is used twice; give each variable its own"
                 )));
@@ -84,7 +95,7 @@ impl Names {
 
     /// Like [`find`](Self::find), with an error that suggests the nearest name.
     pub fn index_of(&self, name: &str) -> Result<usize> {
-        let unknown = || Error::State(format!("there is no variable `{name}`; {}", self.hint(name)));
+        let unknown = || Error::State(format!("there is no variable `{}`; {}", shown(name), self.hint(name)));
         self.find(name).ok_or_else(unknown)
     }
 
@@ -94,10 +105,11 @@ impl Names {
             _ if self.is_empty() => "the model has none".to_string(),
             Kind::Numbered { first, count } => format!("they are numbered {first} to {}", first + count - 1),
             Kind::Listed { names, .. } => {
-                let typed = name.to_lowercase();
-                let nearest =
-                    names.iter().min_by_key(|known| strsim::levenshtein(&known.to_lowercase(), &typed));
-                format!("the nearest name is `{}`", nearest.map_or("", String::as_str))
+                let typed = shown(name).to_lowercase();
+                let nearest = names
+                    .iter()
+                    .min_by_key(|known| strsim::levenshtein(&shown(known).to_lowercase(), &typed));
+                format!("the nearest name is `{}`", shown(nearest.map_or("", String::as_str)))
             }
         }
     }

@@ -43,14 +43,23 @@ fn sides(text: &str) -> Parsed<(Expression, Vec<(Operation, Expression)>)> {
     Ok((first, rest))
 }
 
-/// `definitions` are the formula's own, which are known to be sound.
-pub(super) fn compile(text: &str, names: &Names, definitions: &[Definition]) -> Parsed<Vec<Comparison>> {
-    let side = |expression: &Expression| {
+/// `definitions` are the formula's own, which are known to be sound. `terms` counts the parts of all constraints.
+pub(super) fn compile(
+    text: &str,
+    names: &Names,
+    definitions: &[Definition],
+    terms: &mut usize,
+) -> Parsed<Vec<Comparison>> {
+    let mut side = |expression: &Expression| {
         let mut expander = Expander::new(names);
         definitions.iter().try_for_each(|definition| expander.define(definition))?;
         // A fault inside one of the formula's functions has its place in the formula's text, not here.
         let placed = |fault: Fault| fault.within(text, expression.at);
+        // Each side has its own copy of the operations in the definitions.
+        let defined = expander.graph.len();
+        expander.terms = *terms;
         let value = expander.value(expression).map_err(placed)?;
+        *terms = expander.terms + defined;
         let number = if let super::graph::Value::Known(number) = value { Some(number) } else { None };
         Ok((expander.graph.finish(value), number.filter(|number| number.is_finite())))
     };

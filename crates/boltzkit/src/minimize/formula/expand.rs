@@ -5,10 +5,10 @@ use std::f64::consts::{E, PI};
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::fault::{Fault, Parsed};
+use super::fault::{Fault, Parsed, too_deep};
 use super::graph::{Graph, LONGEST_RUN, Value};
 use super::operation::Operation;
-use super::parser::{Definition, Expression, Kind, Level, Range, too_deep};
+use super::parser::{Definition, Expression, Kind, Level, Range};
 use crate::{Names, limits};
 
 const CONSTANTS: [(&str, f64); 3] = [("pi", PI), ("π", PI), ("e", E)];
@@ -48,7 +48,8 @@ pub(super) struct Expander<'a> {
     /// Where the function that is being written out was defined. It may call only earlier ones.
     caller: usize,
     depth: usize,
-    terms: usize,
+    /// The parts that have been written out.
+    pub terms: usize,
 }
 
 impl<'a> Expander<'a> {
@@ -108,7 +109,8 @@ impl<'a> Expander<'a> {
 
     fn afford(&self, terms: u64, at: usize) -> Parsed<()> {
         let most = limits::FORMULA_TERMS;
-        if terms <= (most - self.terms) as u64 {
+        // A whole power is multiplied out, so one part can make several operations.
+        if terms <= most.saturating_sub(self.terms.max(self.graph.len())) as u64 {
             return Ok(());
         }
         Err(Fault::new(at, format_args!("written out, the formula has over {most} parts; shorten its sums")))

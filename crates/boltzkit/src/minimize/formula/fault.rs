@@ -2,6 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use crate::limits;
+
 /// The characters that are shown on each side of a mistake.
 const CONTEXT: usize = 40;
 
@@ -12,6 +14,10 @@ pub(super) struct Fault {
 }
 
 pub(super) type Parsed<T> = Result<T, Fault>;
+
+pub(super) fn too_deep(at: usize) -> Fault {
+    Fault::new(at, format_args!("this is nested more than {} deep; flatten it", limits::FORMULA_DEPTH))
+}
 
 impl Fault {
     pub fn new(at: usize, problem: impl ToString) -> Self {

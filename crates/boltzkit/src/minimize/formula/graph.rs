@@ -31,6 +31,11 @@ impl Graph {
         Self { variables, slots: vec![0.0; variables], instructions, constants, results }
     }
 
+    /// The number of operations.
+    pub fn len(&self) -> usize {
+        self.instructions.len()
+    }
+
     fn slot(&mut self, value: Value) -> u32 {
         match value {
             Value::Slot(slot) => slot,

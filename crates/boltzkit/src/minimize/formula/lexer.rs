@@ -1,6 +1,7 @@
 //! Cuts a formula into numbers, names and signs, however they were typed.
 
-use super::fault::{Fault, Parsed};
+use super::fault::{Fault, Parsed, too_deep};
+use crate::limits;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Token {
@@ -58,12 +59,12 @@ fn number_length(text: &[char]) -> usize {
 /// The tokens, each with the byte at which it begins. The last is [`Token::End`].
 pub(super) fn tokens(text: &str) -> Parsed<Vec<(usize, Token)>> {
     let (places, characters): (Vec<_>, Vec<_>) = text.char_indices().map(|(at, c)| (at, plain(c))).unzip();
-    let (mut tokens, mut next) = (Vec::new(), 0);
+    let (mut tokens, mut next, mut depth) = (Vec::new(), 0, 0usize);
     while let rest @ &[first, ..] = &characters[next..] {
         let at = places[next];
         next += match rest {
             _ if first.is_whitespace() => 1,
-            ['#', ..] => run_length(rest, |c| c != '\n'),
+            ['#', ..] => run_length(rest, |c| c != '\n' && c != '\r'),
             ['0'..='9', ..] | ['.', '0'..='9', ..] => {
                 let length = number_length(rest);
                 let number = String::from_iter(&rest[..length]).parse().ok().filter(|x: &f64| x.is_finite());
@@ -89,6 +90,12 @@ pub(super) fn tokens(text: &str) -> Parsed<Vec<(usize, Token)>> {
                 let Some((spelling, sign)) = SIGNS.into_iter().find(|sign| begins(sign.0)) else {
                     return Err(Fault::new(at, unknown(first)));
                 };
+                // The parser checks this too, but only after a token has been made of each bracket.
+                depth = (depth + usize::from(matches!(sign, "(" | "[")))
+                    .saturating_sub(usize::from(matches!(sign, ")" | "]")));
+                if depth > limits::FORMULA_DEPTH + 1 {
+                    return Err(too_deep(at));
+                }
                 tokens.push((at, Token::Sign(sign)));
                 spelling.chars().count()
             }

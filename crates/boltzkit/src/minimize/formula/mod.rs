@@ -74,10 +74,13 @@ impl Formula {
         let refusal = |fault: fault::Fault| Error::Model(format!("in the formula, {}", fault.show(text)));
         let program = parser::program(text).map_err(refusal)?;
         let (tape, mut comparisons) = (compile(&program, &names).map_err(refusal)?, Vec::new());
+        let mut terms = 0;
         for (text, number) in constraints.iter().map(AsRef::as_ref).zip(1..) {
             let refusal =
                 |fault: fault::Fault| Error::Model(format!("in constraint {number}, {}", fault.show(text)));
-            comparisons.extend(comparison::compile(text, &names, &program.definitions).map_err(refusal)?);
+            comparisons.extend(
+                comparison::compile(text, &names, &program.definitions, &mut terms).map_err(refusal)?,
+            );
             super::constraint::check_count(comparisons.len())?;
         }
         Ok(Self { names, variables, tape, comparisons })

@@ -1,6 +1,6 @@
 //! The grammar of formulas. A run of terms is one list, so only nesting makes the tree deep.
 
-use super::fault::{Fault, Parsed};
+use super::fault::{Fault, Parsed, too_deep};
 use super::lexer::{Token, tokens};
 use super::operation::Operation;
 use crate::limits;
@@ -85,10 +85,6 @@ pub(super) fn program(text: &str) -> Parsed<Program> {
     parser.takes(";");
     parser.end()?;
     Ok(Program { definitions, result })
-}
-
-pub(super) fn too_deep(at: usize) -> Fault {
-    Fault::new(at, format_args!("this is nested more than {} deep; flatten it", limits::FORMULA_DEPTH))
 }
 
 pub(super) struct Parser {

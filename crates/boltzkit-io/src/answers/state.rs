@@ -1,0 +1,47 @@
+//! Reads a state of a network.
+
+use std::path::Path;
+
+use boltzkit::Network;
+
+use super::given::{self, Given, filled_lines};
+use super::sheet::{Wanted, truth};
+use crate::error::{Result, quoted};
+use crate::input::Input;
+use crate::names::Lookup;
+use crate::table::numbers::lone_number;
+
+/// Reads a solution of `network`, in the network's own order and values.
+///
+/// The file is a JSON object with `variables` and `solution`, a table of names and values (of
+/// which the first answer is read), or a plain list of values. 0 and −1 stand for each other.
+pub fn read_solution(path: &Path, network: &Network) -> Result<Vec<i8>> {
+    let lookup = Lookup::new(network.names());
+    let wanted = Wanted { size: network.len(), find: &|name| lookup.find(name) };
+    let mut off = None;
+    let value_of = |item: &Given| {
+        let value = level(&item.value).ok_or_else(|| {
+            item.fault(format!("{} is not a variable's value; write 0 or 1, or -1 or 1", quoted(&item.value)))
+        })?;
+        if value != 1 && *off.get_or_insert(value) != value {
+            return Err(item.fault("the solution has both 0 and -1; use 0 and 1, or -1 and 1"));
+        }
+        Ok(network.values().value(value == 1))
+    };
+    Input::load(path)?.parse(|input| {
+        let given = given::read(input, |text| Ok(list(text, network.len())), |table| wanted.in_table(table))?;
+        given::assign(&given, &lookup, value_of)
+    })
+}
+
+fn list(text: &str, size: usize) -> Option<Vec<Given>> {
+    // Variables called 0 and 1 beside their values make a table that looks like a list.
+    let is_table = |list: &Vec<Given>| size <= 2 && list.len() == 2 * size && filled_lines(text) == size;
+    given::from_list(text, |word| level(word).is_some()).filter(|list| !is_table(list))
+}
+
+/// The value 1, 0 or −1 that a word stands for.
+fn level(word: &str) -> Option<i8> {
+    let number = lone_number(word).ok().or_else(|| truth(word).map(f64::from))?;
+    [1, 0, -1].into_iter().find(|&level| f64::from(level) == number)
+}

@@ -1,0 +1,71 @@
+//! Keeps the options with which a model's data was read, and reads further rows in the same way.
+
+use boltzkit::Reading;
+use boltzkit::learn::Data;
+
+use super::cells::Cell;
+use super::encode::Source;
+use super::sheet::Sheet;
+use crate::error::{Parsed, quoted};
+
+/// Adds how `sheet` was read to `reading`.
+pub(super) fn record(reading: &mut Reading, sheet: &Sheet, sources: &[Source]) {
+    for (column, source) in sheet.columns.iter().zip(sources) {
+        if let (Source::Unit(unit), Some(threshold)) = (*source, column.threshold) {
+            reading.thresholds.insert(unit, threshold);
+        }
+    }
+    reading.ignored.extend(sheet.ignored.iter().cloned());
+    reading.weights = sheet.weights.as_ref().map(|column| column.name.clone()).or(reading.weights.take());
+}
+
+/// Leaves out the columns that were left out of `known`, and weighs by the same one.
+pub(super) fn drop_columns(sheet: &mut Sheet, known: &Data) {
+    let Reading { ignored, weights, .. } = &known.legend().reading;
+    // A column's number means the same only in a table that has all the columns.
+    let all = Source::columns_of(known).len() + ignored.len() + usize::from(weights.is_some());
+    let has_all = sheet.columns.len() + sheet.ignored.len() + usize::from(sheet.weights.is_some()) == all;
+    let find = |name: &String| {
+        let found = sheet.position(name).filter(|_| has_all || name.parse::<usize>().is_err());
+        found.map(|at| sheet.columns[at].clone())
+    };
+    let (ignored, weights): (Vec<_>, _) =
+        (ignored.iter().filter_map(find).collect(), weights.as_ref().and_then(find));
+    sheet.ignored.extend(ignored.into_iter().map(|column| column.name));
+    match weights {
+        Some(column) if sheet.weights.is_some() => sheet.ignored.push(column.name),
+        weights => sheet.weights = sheet.weights.take().or(weights),
+    }
+    sheet.drop_unused();
+}
+
+/// Gives each column the threshold that it had in `known`, unless an option has given it one.
+pub(super) fn set_thresholds(sheet: &mut Sheet, sources: &[Source], known: &Data) -> Parsed<()> {
+    let kept = |(at, source): (usize, &Source)| match source {
+        Source::Unit(unit) => Some((at, *known.legend().reading.thresholds.get(unit)?)),
+        _ => None,
+    };
+    let kept: Vec<(usize, f64)> = sources.iter().enumerate().filter_map(kept).collect();
+    let numbers = |at: usize| sheet.numbers(sheet.columns[at].place);
+    // `sample` and `recall` write bits under the same headings, and nothing tells those from small numbers.
+    let are_bits =
+        || kept.iter().all(|&(at, _)| numbers(at).all(|(_, number)| Cell::Number(number).bit().is_some()));
+    if sheet.common_threshold.is_none() && are_bits() {
+        for &(at, threshold) in kept.iter().filter(|&&(at, _)| sheet.columns[at].threshold.is_none()) {
+            if let Some((row, number)) =
+                numbers(at).find(|&(_, number)| (number > threshold) != (number == 1.0))
+            {
+                return Err(row.fault(format!(
+                    "`{number}` in column {} could be a bit, or a number that is on above {threshold} as in \
+                     training; say --threshold 0.5 for bits, or --threshold {}={threshold} for numbers",
+                    quoted(&sheet.columns[at].name),
+                    sheet.columns[at].name
+                )));
+            }
+        }
+    }
+    for (at, threshold) in kept {
+        sheet.columns[at].threshold.get_or_insert(sheet.common_threshold.unwrap_or(threshold));
+    }
+    Ok(())
+}

@@ -1,0 +1,147 @@
+//! A data table with its columns named, and the options that name them applied.
+
+use std::collections::HashSet;
+
+use super::DataOptions;
+use super::cells::Cell;
+use crate::error::{Fault, Parsed, quoted};
+use crate::names::folded;
+use crate::{Row, Table};
+
+pub(super) struct Sheet<'a> {
+    table: &'a Table,
+    pub has_header: bool,
+    /// Those that are to become units.
+    pub columns: Vec<Column>,
+    pub weights: Option<Column>,
+    /// The names of the columns that were left out.
+    pub ignored: Vec<String>,
+    /// The threshold that was given for all columns.
+    pub common_threshold: Option<f64>,
+}
+
+#[derive(Clone)]
+pub(super) struct Column {
+    pub place: usize,
+    pub name: String,
+    pub threshold: Option<f64>,
+    pub is_categorical: bool,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(table: &'a Table, has_header: bool, options: &DataOptions) -> Parsed<Self> {
+        let first = table.row(0);
+        // A data frame writes its row numbers under an empty heading.
+        let places = usize::from(
+            has_header
+                && first.heads_an_index()
+                && table.width() > 1
+                && (first.is_blank(0) || Row::are_numbered(table.rows().skip(1))),
+        )..table.width();
+        let name =
+            |place: usize| if has_header { first.text(place).into_owned() } else { (place + 1).to_string() };
+        let column = |place| Column { place, name: name(place), threshold: None, is_categorical: false };
+        let columns = places.map(column).collect();
+        let mut sheet =
+            Self { table, has_header, columns, weights: None, ignored: Vec::new(), common_threshold: None };
+        if sheet.rows().len() == 0 {
+            return Err(first.fault("there are no rows below this header; if it is a row, say --header no"));
+        }
+        require_whole(sheet.rows().take(1))?;
+        let mut seen = HashSet::new();
+        for Column { place, name, .. } in &sheet.columns {
+            if name.is_empty() || !seen.insert(name) {
+                let number = first.column_number(*place);
+                return Err(first.fault(format!(
+                    "column {number} needs a name of its own, not {}; if this is no header, say --header no",
+                    quoted(name)
+                )));
+            }
+        }
+        for name in &options.categorical {
+            let at = sheet.find("categorical", name)?;
+            sheet.columns[at].is_categorical = true;
+        }
+        sheet.set_thresholds(&options.threshold)?;
+        sheet.weights = options
+            .weights
+            .as_ref()
+            .map(|name| sheet.find("weights", name))
+            .transpose()?
+            .map(|at| sheet.columns[at].clone());
+        let ignored =
+            options.ignore.iter().map(|name| Ok(sheet.columns[sheet.find("ignore", name)?].name.clone()));
+        sheet.ignored = ignored.collect::<Parsed<_>>()?;
+        sheet.drop_unused();
+        Ok(sheet)
+    }
+
+    pub fn drop_unused(&mut self) {
+        let dropped: HashSet<&String> =
+            self.ignored.iter().chain(self.weights.iter().map(|column| &column.name)).collect();
+        self.columns.retain(|column| !dropped.contains(&column.name));
+    }
+
+    /// The cells of a column that are numbers, with their rows.
+    pub fn numbers(&self, place: usize) -> impl Iterator<Item = (Row<'a>, f64)> + use<'a> {
+        self.rows().filter_map(move |row| match Cell::at(row, place) {
+            Ok(Cell::Number(number)) => Some((row, number)),
+            _ => None,
+        })
+    }
+
+    /// The column of this name, or else of one like it.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        let (name, names) = (name.trim(), || self.columns.iter().map(|column| column.name.as_str()));
+        names().position(|own| own == name).or_else(|| names().position(|own| folded(own) == folded(name)))
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'a>> + use<'a> {
+        self.table.rows().skip(self.has_header.into())
+    }
+
+    fn find(&self, option: &str, name: &str) -> Parsed<usize> {
+        self.position(name).ok_or_else(|| {
+            let shown: Vec<String> = self.columns.iter().take(8).map(|column| quoted(&column.name)).collect();
+            let more = if self.columns.len() > shown.len() { " and more" } else { "" };
+            Fault::new(format!(
+                "--{option} names {}, but the columns are {}{more}",
+                quoted(name),
+                shown.join(", ")
+            ))
+        })
+    }
+
+    fn set_thresholds(&mut self, texts: &[String]) -> Parsed<()> {
+        for text in texts {
+            let (name, number) =
+                text.rsplit_once('=').map_or((None, text.as_str()), |(name, rest)| (Some(name), rest));
+            let at = name.map(|name| self.find("threshold", name)).transpose()?;
+            let number = threshold(number)?;
+            self.common_threshold = self.common_threshold.or(at.is_none().then_some(number));
+            for (index, column) in self.columns.iter_mut().enumerate() {
+                let cells = || self.table.rows().skip(1).filter_map(|row| Cell::at(row, column.place).ok());
+                // Named columns are unlike things, so a threshold for all spares those that are bits already.
+                let is_bits = || cells().all(|cell| cell == Cell::Unknown || cell.bit().is_some());
+                let is_spared = || column.threshold.is_some() || (self.has_header && is_bits());
+                if at.map_or_else(|| !is_spared(), |at| at == index) {
+                    column.threshold = Some(number);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Refuses a line of text that ends early, as that of a file which is cut short does.
+pub(super) fn require_whole<'a>(mut rows: impl Iterator<Item = Row<'a>>) -> Parsed<()> {
+    let problem = "this row has fewer cells than others; write ? for each unknown one";
+    rows.find(Row::is_short).map_or(Ok(()), |short| Err(short.fault(problem)))
+}
+
+pub(super) fn threshold(text: &str) -> Parsed<f64> {
+    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+    number.ok_or_else(|| {
+        Fault::new(format!("--threshold needs a number, as in 0.5 or age=40, not {}", quoted(text)))
+    })
+}
