@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use boltzkit::limits::{FILE_BYTES, UNPACKED_RATIO, UNPACKED_TEXT_BYTES};
+use boltzkit::limits::FILE_BYTES;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use crate::error::{Error, Fault, Parsed, Result};
@@ -67,9 +67,9 @@ impl Input {
         unfenced(&text).map(|inside| Cow::Owned(inside.to_string())).unwrap_or(text)
     }
 
-    /// For a parser that takes tens of times the room of its text: refuses so much from so small a file.
+    /// Refuses so many `bytes` of text for a costly parser, if they came from a much smaller file.
     pub fn afford(&self, bytes: usize) -> Parsed<()> {
-        let limit = self.stored.saturating_mul(UNPACKED_RATIO).max(UNPACKED_TEXT_BYTES);
+        let limit = packed::text_allowance(self.stored);
         if bytes <= limit { Ok(()) } else { Err(packed::too_large(limit, "bytes")) }
     }
 }

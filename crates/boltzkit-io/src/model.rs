@@ -18,6 +18,7 @@ use crate::table::{Table, delimited};
 
 /// Any problem that a file can hold.
 #[derive(Debug, Clone)]
+#[allow(clippy::large_enum_variant, reason = "a file holds one model")]
 pub enum Model {
     /// A Max-Cut graph, a QUBO, an Ising model or a Boltzmann machine.
     Network(Network),
@@ -140,7 +141,7 @@ fn recognised(input: &Input, ModelFormat { kind, rest }: &ModelFormat) -> Parsed
     let text = input.text();
     let ending = ending(name);
     let by_content = || match () {
-        () if container.is_none() && lp::is_recognised(&text) => Some(Kind::Lp),
+        () if container.is_none() && lp::is_recognised(&text, ending == "lp") => Some(Kind::Lp),
         () if container.is_none() && mps::is_recognised(&text) => Some(Kind::Mps),
         () if tsplib::is_recognised(&text) => Some(Kind::Tsplib),
         () if container.is_none() && qaplib::is_recognised(&text, ending == "dat") => Some(Kind::Qaplib),

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use boltzkit::limits::{FILE_BYTES, UNPACKED_BYTES, UNPACKED_LINES, UNPACKED_RATIO};
+use boltzkit::limits::{FILE_BYTES, UNPACKED_BYTES, UNPACKED_LINES, UNPACKED_RATIO, UNPACKED_TEXT_BYTES};
 
 use crate::error::{Fault, Parsed};
 
@@ -12,6 +12,11 @@ const STEP: u64 = 1 << 20;
 /// The most that `packed` bytes may unpack to.
 pub(crate) fn allowance(packed: usize) -> usize {
     packed.saturating_mul(UNPACKED_RATIO).clamp(UNPACKED_BYTES, FILE_BYTES)
+}
+
+/// The same, for a parser that takes tens of times the room of its text.
+pub(crate) fn text_allowance(packed: usize) -> usize {
+    packed.saturating_mul(UNPACKED_RATIO).max(UNPACKED_TEXT_BYTES)
 }
 
 pub(crate) fn too_large(limit: usize, things: &str) -> Fault {

@@ -11,6 +11,7 @@ pub const UNPACKED_BYTES: usize = 256_000_000;
 /// Past that ratio, the lines that a gzip file may unpack to, and the bytes in each.
 pub const UNPACKED_LINES: usize = 5_000_000;
 /// Past that ratio, the bytes that a formula, a solution, or a TOML, LP or MPS file may unpack to.
+/// It also holds for the parts of a workbook that are not sheets.
 pub const UNPACKED_TEXT_BYTES: usize = 4_000_000;
 /// Cells in one table, read or written.
 pub const CELLS: usize = 400_000_000;

@@ -136,6 +136,7 @@ impl Wanted<'_> {
         // A spreadsheet puts no quotes around the decimal commas of a single column.
         if body.len() == self.size
             && table.is_comma_separated()
+            && header.is_none_or(|header| header.len() == 1)
             && body.iter().all(|row| row.len() <= 2)
             && !is_numbered
         {

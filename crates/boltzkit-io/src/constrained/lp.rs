@@ -9,13 +9,14 @@ use super::draft::{Constraint, Draft, unsupported};
 use super::tokens::{Section, Token, code_lines, heading, tokens};
 use crate::error::{Fault, Parsed, quoted};
 
-pub(crate) fn is_recognised(text: &str) -> bool {
+/// `is_lp` says that the file has this format's ending.
+pub(crate) fn is_recognised(text: &str, is_lp: bool) -> bool {
     // Under a title the file is refused, and the message should be that of this format.
     let first = code_lines(text).take(3).find_map(|line| heading(line.1));
     let has_more = || {
         code_lines(text).any(|line| matches!(heading(line.1), Some((Section::Constraints | Section::End, _))))
     };
-    matches!(first, Some((Section::Minimize | Section::Maximize, _))) && has_more()
+    matches!(first, Some((Section::Minimize | Section::Maximize, _))) && (is_lp || has_more())
 }
 
 pub(crate) fn read(text: &str) -> Parsed<Model> {

@@ -10,9 +10,7 @@ use crate::format::{Format, Layout};
 use crate::table::{Row, Table};
 
 pub(crate) fn read(table: &Table, format: &Format) -> Parsed<Network> {
-    if table.is_empty() {
-        table.check_size()?;
-    }
+    table.check_size()?;
     match format.layout.map_or_else(|| layout(table, format.meaning), Ok)? {
         Layout::Edges => edges::read(table, format.meaning),
         Layout::Matrix => matrix::read(table, format.meaning),

@@ -6,7 +6,7 @@ use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
 
 use super::{Decimal, Table};
 use crate::error::{Fault, Parsed, quoted};
-use crate::packed::allowance;
+use crate::packed::{allowance, text_allowance};
 
 /// The widest sheet that Excel allows.
 const COLUMNS: u32 = 16_384;
@@ -39,18 +39,24 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Table> {
 
 /// Unpacks every part once without keeping it, since the sizes that a zip file states may be false.
 fn check_unpacked_size(bytes: &[u8]) -> Parsed<()> {
-    let limit = allowance(bytes.len()) as u64;
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    if archive.decompressed_size().is_some_and(|stated| stated > limit.into()) {
-        return Err(too_large(limit as usize));
-    }
-    let mut total = 0;
+    // The sheets are read cell by cell. The other parts, such as the shared strings, are held whole.
+    let (limits, mut totals) = ([text_allowance(bytes.len()), allowance(bytes.len())], [0; 2]);
     for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(damaged)?;
-        total += io::copy(&mut part.take(limit + 1 - total), &mut io::sink()).map_err(damaged)?;
-        if total > limit {
-            return Err(too_large(limit as usize));
+        let is_sheet = archive
+            .name_for_index(index)
+            .is_some_and(|name| name.is_ok_and(|name| name.contains("worksheets/")));
+        let (part, kind) = (archive.by_index(index).map_err(damaged)?, usize::from(is_sheet));
+        let room = limits[kind] as u64 - totals[kind];
+        let size = if part.size() > room {
+            part.size()
+        } else {
+            io::copy(&mut part.take(room + 1), &mut io::sink()).map_err(damaged)?
+        };
+        if size > room {
+            return Err(too_large(limits[kind]));
         }
+        totals[kind] += size;
     }
     Ok(())
 }

@@ -71,10 +71,13 @@ fn files_that_unpack_without_end_are_refused() {
     // Fifty times the whole file would be a gigabyte.
     assert_refused("a.gz", "", gzip(&megabyte).repeat(20_000), "unpacks to more than 256000000 bytes");
 
-    let mut workbook = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    workbook.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
-    (0..260).for_each(|_| workbook.write_all(&megabyte).unwrap());
-    assert_refused("a.xlsx", "qubo", workbook.finish().unwrap().into_inner(), "unpacks to more than");
+    for (part, megabytes) in [("xl/sharedStrings.xml", 4), ("xl/worksheets/sheet1.xml", 256)] {
+        let mut workbook = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        workbook.start_file(part, zip::write::SimpleFileOptions::default()).unwrap();
+        (0..=megabytes).for_each(|_| workbook.write_all(&megabyte).unwrap());
+        let cause = format!("unpacks to more than {megabytes}000000 bytes");
+        assert_refused("a.xlsx", "qubo", workbook.finish().unwrap().into_inner(), &cause);
+    }
 }
 
 #[test]

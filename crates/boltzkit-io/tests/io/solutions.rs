@@ -40,6 +40,14 @@ fn the_first_of_several_answers_is_read_back() {
 }
 
 #[test]
+fn rows_that_are_numbered_out_of_order_are_no_decimals() {
+    let read =
+        |text| crate::with_named_file("a.csv", text, |path| boltzkit_io::read_point(path, named().names()));
+    assert_eq!(read("value\n2,5\n0,3\n1\n").unwrap(), [2.5, 0.3, 1.0]);
+    assert!(read(",value\n2,5\n0,3\n1,1\n").is_err());
+}
+
+#[test]
 fn a_solution_that_does_not_fit_is_refused() {
     for (text, expected) in [
         ("1 0", "2 values, but the model has 3"),
