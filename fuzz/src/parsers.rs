@@ -1,0 +1,93 @@
+//! The first byte picks a parser, and the rest is its input. It may refuse, but not panic or run away.
+
+#![no_main]
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use boltzkit::assignment::Layout;
+use boltzkit::minimize::{Declarations, Formula};
+use boltzkit::tour::Cities;
+use boltzkit::{Names, Network};
+use boltzkit_io::{self as io, DataOptions, ModelFormat};
+use tempfile::TempDir;
+
+/// A file's name and its `--format`.
+const MODELS: [(&str, &str); 16] = [
+    ("any", ""),
+    ("any", "gset"),
+    ("a.sparse", ""),
+    ("a.qubo", ""),
+    ("a.coo", "ising"),
+    ("a.mtx", "qubo"),
+    ("a.toml", ""),
+    ("a.csv", ""),
+    ("a.csv", "ising"),
+    ("a.csv", "edges"),
+    ("a.csv", "distances"),
+    ("a.csv", "places"),
+    ("a.tsp", ""),
+    ("a.dat", "qaplib"),
+    ("a.lp", ""),
+    ("a.mps", ""),
+];
+const OTHERS: usize = 10;
+
+static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some((&choice, bytes)) = input.split_first() else { return };
+    let choice = usize::from(choice) % (MODELS.len() + OTHERS);
+    match MODELS.get(choice) {
+        Some((name, words)) => {
+            let format = if words.is_empty() { ModelFormat::default() } else { words.parse().unwrap() };
+            drop(io::parse_model(name, bytes.to_vec(), &format));
+        }
+        None => other(choice - MODELS.len(), bytes),
+    }
+});
+
+fn other(choice: usize, bytes: &[u8]) {
+    let (text, path) = (String::from_utf8_lossy(bytes), FOLDER.path().join("input.csv"));
+    let saved = || std::fs::write(&path, bytes).map(|()| path.as_path()).unwrap();
+    let numbered = Names::numbered(bytes.len() % 2, 1 + bytes.len() % 3);
+    let names = if bytes.len() % 5 < 2 { numbered } else { Names::listed(["a", "b", "c"]).unwrap() };
+    let size = names.len();
+    match choice {
+        0 => formula(&text),
+        1 => drop(io::parse_point("start", &text, &names)),
+        2 => drop(io::read_solution(saved(), &Network::qubo(size, []).unwrap().with_names(names).unwrap())),
+        3 => drop(io::read_integers(saved(), &names)),
+        4 => drop(io::read_distribution(saved(), size)),
+        5 => {
+            let cities = Cities::from_matrix(size, vec![1.0; size * size]).unwrap();
+            drop(io::read_tour(saved(), &cities.with_names(names).unwrap()));
+        }
+        6 => drop(io::read_assignment(saved(), &Layout::new(3, vec![1.0; 9], vec![2.0; 9]).unwrap())),
+        7 => data(saved(), &DataOptions::default()),
+        8 => data(saved(), &DataOptions { threshold: vec!["2".into()], ..DataOptions::default() }),
+        _ => {
+            let model = include_bytes!("../../crates/boltzkit-io/tests/models/version-1.toml");
+            let model = io::parse_network("a.toml", model.to_vec(), &io::Format::default()).unwrap();
+            drop(io::read_cues(&[saved()], &DataOptions::default(), &model));
+        }
+    }
+}
+
+/// The text is a formula, then perhaps `$` and a declaration, then perhaps `$` and a constraint.
+fn formula(text: &str) {
+    let mut parts = text.splitn(3, '$');
+    let (text, declared) = (parts.next().unwrap_or_default(), parts.next().unwrap_or("y[1..3]=0..1"));
+    let variables = Declarations::default().real("x=-5..5").integer(declared);
+    if let Ok(formula) = Formula::compile_subject_to(text, &Vec::from_iter(parts), &variables) {
+        let point = vec![1.0; formula.variables().len()];
+        formula.value(&point).and_then(|_| formula.slacks(&point)).unwrap();
+    }
+}
+
+/// Data that was read is written out, and read again like itself.
+fn data(path: &Path, options: &DataOptions) {
+    if let Ok(data) = io::read_data(&[path], options) {
+        drop((io::data_csv(&data), io::read_data_like(&[path], &DataOptions::default(), &data)));
+    }
+}
