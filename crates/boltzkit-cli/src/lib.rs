@@ -2,6 +2,7 @@
 
 mod clamp;
 mod commands;
+mod count;
 mod failure;
 mod kinds;
 mod model;
@@ -10,7 +11,7 @@ mod watch;
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::{Ending, analyze, convert, evaluate, learn, minimize, sample, solve};
 
@@ -53,7 +54,9 @@ const INTERRUPTED: u8 = 130;
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let words: Vec<_> = words.into_iter().collect();
     output::remember_words(&words);
-    let Arguments { command, quiet } = Arguments::try_parse_from(words)
+    let Arguments { command, quiet } = count::allow_exponents(Arguments::command())
+        .try_get_matches_from(words)
+        .and_then(|mut matches| Arguments::from_arg_matches_mut(&mut matches))
         .unwrap_or_else(|error| minimize::clarify(error, Arguments::command()).exit());
     let ending = match command {
         Command::Solve(arguments) => solve::run(*arguments, quiet),

@@ -1,9 +1,10 @@
 //! A network, with its variables known by their indices. The Python half keeps the labels.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use boltzkit::{Category, Error, Legend, Names, NetworkBuilder, Role, Sense, Values, View};
+use boltzkit::{Category, Error, Legend, Names, NetworkBuilder, Reading, Role, Sense, Values, View};
 use boltzkit_io::Format;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -61,6 +62,7 @@ pub fn format<T: std::str::FromStr<Err = boltzkit_io::Error> + Default>(words: O
 }
 
 type PlainLegend = (Vec<(String, Vec<String>, Vec<usize>)>, Option<(usize, usize)>, Vec<Vec<bool>>);
+type PlainReading = (BTreeMap<usize, f64>, Option<f64>, BTreeSet<String>, Option<String>);
 type Column<'py, T> = Bound<'py, PyArray1<T>>;
 
 /// The library's network. Results share it.
@@ -128,19 +130,22 @@ impl Network {
     }
 
     /// What a Boltzmann machine has beside its terms: a temperature, roles and a legend.
-    fn machine(&self) -> (f64, Vec<&'static str>, PlainLegend) {
-        let Legend { categories, picture, patterns } = self.0.legend().clone();
+    fn machine(&self) -> (f64, Vec<&'static str>, PlainLegend, PlainReading) {
+        let Legend { categories, picture, patterns, reading } = self.0.legend().clone();
+        let reading = (reading.thresholds, reading.darkness, reading.ignored, reading.weights);
         let categories =
             categories.into_iter().map(|category| (category.column, category.levels, category.units));
-        (self.0.temperature(), self.roles(), (categories.collect(), picture, patterns))
+        (self.0.temperature(), self.roles(), (categories.collect(), picture, patterns), reading)
     }
 
     /// The inverse of `machine`.
+    #[pyo3(signature = (temperature, roles, legend, reading = None))]
     fn with_machine(
         &self,
         temperature: f64,
         roles: Vec<String>,
         legend: Option<PlainLegend>,
+        reading: Option<PlainReading>,
     ) -> Result<Self> {
         let mut network = (*self.0).clone().with_temperature(temperature)?;
         if !roles.is_empty() {
@@ -150,7 +155,11 @@ impl Network {
         let (categories, picture, patterns) = legend.unwrap_or_default();
         let categories =
             categories.into_iter().map(|(column, levels, units)| Category { column, levels, units });
-        Ok(network.with_legend(Legend { categories: categories.collect(), picture, patterns })?.into())
+        let (thresholds, darkness, ignored, weights) = reading.unwrap_or_default();
+        let reading = Reading { thresholds, darkness, ignored, weights };
+        Ok(network
+            .with_legend(Legend { categories: categories.collect(), picture, patterns, reading })?
+            .into())
     }
 
     fn with_sense(&self, maximize: bool) -> Self {

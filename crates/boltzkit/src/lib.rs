@@ -44,7 +44,7 @@ pub use driver::Stage;
 pub use error::{Error, Result};
 pub use kernel::{GaussianParameters, Kernel, Replicas};
 pub use machine::{GaussianCase, GaussianOptions, Order, Outputs, Step};
-pub use network::{Category, Legend, Names, Network, NetworkBuilder, Role, Sense, Values, View};
+pub use network::{Category, Legend, Names, Network, NetworkBuilder, Reading, Role, Sense, Values, View};
 pub use problem::{AnnealOptions, Annealed, Mismatch, Problem, Scored, anneal, anneal_with};
 /// The random-number traits that a [`Stream`] implements.
 pub use rand;

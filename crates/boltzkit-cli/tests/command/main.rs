@@ -6,6 +6,7 @@ mod constraints;
 mod control;
 mod files;
 mod learning;
+mod limits;
 mod minimize;
 mod permutations;
 mod refusals;

@@ -46,8 +46,7 @@ impl Data {
             all if all == network.len() => network.names().clone(),
             _ => Names::listed(network.visible_units().map(|unit| network.names().get(unit)))?,
         };
-        let Legend { categories, picture, .. } = network.legend();
-        let legend = Legend { categories: categories.clone(), picture: *picture, patterns: Vec::new() };
+        let legend = Legend { patterns: Vec::new(), ..network.legend().clone() };
         Ok(Self { values: network.values(), legend, ..Self::new(names)? })
     }
 

@@ -1,9 +1,11 @@
 //! What the visible units stand for, so that states can be read back as data.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::{Error, Result};
 
 /// How the visible units encode data. They are counted from 0 in order, skipping hidden units.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Legend {
     /// The columns of words.
     pub categories: Vec<Category>,
@@ -11,6 +13,21 @@ pub struct Legend {
     pub picture: Option<(usize, usize)>,
     /// The patterns that a memory was given. Recall names the nearest one, but is not led by them.
     pub patterns: Vec<Vec<bool>>,
+    /// How the data was read.
+    pub reading: Reading,
+}
+
+/// How a file's numbers became units, so that further rows are read in the same way.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Reading {
+    /// For a unit that stands for a column of numbers, the number above which it is on.
+    pub thresholds: BTreeMap<usize, f64>,
+    /// The darkness, from 0 to 255, above which a picture's pixel is on.
+    pub darkness: Option<f64>,
+    /// The columns that were left out.
+    pub ignored: BTreeSet<String>,
+    /// The column of each row's count or probability.
+    pub weights: Option<String>,
 }
 
 /// A column of words. It has a unit for each level, or one unit that is off for the first of two.
@@ -65,6 +82,12 @@ impl Legend {
             return refuse(format!(
                 "a picture of {width} × {height} does not fit {visible} visible units; correct its size"
             ));
+        }
+        let Reading { thresholds, darkness, .. } = &self.reading;
+        if thresholds.keys().any(|&unit| unit >= visible)
+            || thresholds.values().chain(darkness).any(|number| !number.is_finite())
+        {
+            return refuse("a threshold for reading data needs a visible unit and a finite number".into());
         }
         match self.patterns.iter().position(|pattern| pattern.len() != visible) {
             Some(at) => {

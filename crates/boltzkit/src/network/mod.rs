@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use builder::NetworkBuilder;
 pub(crate) use contraction::{Clusters, Contraction};
 pub(crate) use couplings::{Couplings, Row};
-pub use legend::{Category, Legend};
+pub use legend::{Category, Legend, Reading};
 pub use names::Names;
 pub use views::View;
 

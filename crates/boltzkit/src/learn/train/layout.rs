@@ -27,6 +27,9 @@ pub(in crate::learn) fn shape(data: &Data, options: &TrainOptions) -> Result<Sha
     }
     // The patterns of a memory say nothing of a machine that has since learned from other rows.
     labels.legend.patterns.clear();
+    if data.legend().reading != crate::Reading::default() {
+        labels.legend.reading = data.legend().reading.clone();
+    }
     let roles = labels.roles.clone();
     if let Some(links) = &options.links {
         let find = |name: &String| labels.names.index_of(name).map_err(|error| refusal("links", error));
