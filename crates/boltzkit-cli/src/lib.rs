@@ -3,6 +3,7 @@
 mod call;
 mod clamp;
 mod commands;
+mod count;
 mod ending;
 mod failure;
 mod inputs;
@@ -62,7 +63,7 @@ enum Command {
 /// This is a whole program: it takes over Ctrl-C, and ends the process on `--help` or bad arguments.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let words: Vec<_> = words.into_iter().collect();
-    let mut program = Arguments::command();
+    let mut program = count::allow_exponents(Arguments::command());
     let matches = program
         .try_get_matches_from_mut(&words)
         .unwrap_or_else(|error| usage::clarify(error, Arguments::command(), &words).exit());

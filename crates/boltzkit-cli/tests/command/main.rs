@@ -7,6 +7,7 @@ mod control;
 mod files;
 mod help;
 mod learning;
+mod limits;
 mod minimize;
 mod permutations;
 mod refusals;

@@ -40,6 +40,14 @@ fn the_first_of_several_answers_is_read_back() {
 }
 
 #[test]
+fn rows_that_are_numbered_out_of_order_are_no_decimals() {
+    let read =
+        |text| crate::with_named_file("a.csv", text, |path| boltzkit_io::read_point(path, named().names()));
+    assert_eq!(read("value\n2,5\n0,3\n1\n").unwrap(), [2.5, 0.3, 1.0]);
+    assert!(read(",value\n2,5\n0,3\n1,1\n").is_err());
+}
+
+#[test]
 fn a_solution_that_does_not_fit_is_refused() {
     for (text, expected) in [
         ("1 0", "2 values, but the model has 3"),
@@ -47,7 +55,7 @@ fn a_solution_that_does_not_fit_is_refused() {
         ("", "0 values"),
         ("1 0 -1", "both 0 and -1"),
         ("1\n2\n0\n", "line 2: `2` is not a variable's value"),
-        ("a,1\nc,0\n", "`b` has none"),
+        ("a,1\nc,0\n", "`b` has no value"),
         ("a,1\nb,0\na,0\n", "line 3: `a` is given twice"),
         ("a,1\nbb,0\nc,0\n", "line 2: there is no variable `bb`"),
         ("{\"solution\": [1,\n0", "line 2: the JSON is not valid"),
