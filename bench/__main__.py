@@ -26,6 +26,7 @@ from bench import (
 from bench.constrained import parts as constraints
 from bench.learning import density, generated, rbm
 from bench.suite import GENERATED, BenchError, Suite, read_listings
+from bench.width import parts as width
 
 PARTS: dict[str, Callable[[Suite], None]] = {
     "rate": rate.against_peers,
@@ -48,6 +49,7 @@ PARTS: dict[str, Callable[[Suite], None]] = {
     "memories": generated.memories,
     "growth": generated.growth,
     "python": package.run,
+    "width": width.run,
 }
 # Their peers are large, so they are installed and run only on request.
 ON_REQUEST = {
@@ -75,7 +77,12 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument
     parts = f"{', '.join(PARTS)} (default: all); on request {', '.join(ON_REQUEST)}"
     add("parts", nargs="*", metavar="PART", help=parts)
-    add("--only", default="", metavar="NAME,..", help="instances, as the tables name")
+    add(
+        "--only",
+        default="",
+        metavar="NAME,..",
+        help="instances or jobs, as the tables name",
+    )
     add("--seeds", type=int, metavar="N", help="default 5, or 3 if quick; tts runs 4N")
     add("--quick", action="store_true", help="rough figures, sooner")
     add(
@@ -118,6 +125,7 @@ def main() -> None:
     only = [name for name in args.only.split(",") if name]
     names = [*listings, *GENERATED, *functions.NAMES, *tours.NAMES, *density.NAMES]
     names += package.NAMES
+    names += width.NAMES
     names += constraints.NAMES
     if unknown := set(only) - set(names):
         parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")

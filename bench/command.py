@@ -1,10 +1,8 @@
 """The whole command as a user meets it: start-up, reading, memory and deadlines."""
 
-import sys
-from pathlib import Path
 from statistics import median
 
-from bench import ours
+from bench import ours, peak
 from bench.suite import Instance, Suite, heading, row, verdict
 
 DEADLINE = 5.0
@@ -30,13 +28,13 @@ def _million(suite: Suite) -> None:
     _limit("million", "whole command, `--sweeps 1`", ready, 2, "s")
 
     note = suite.scratch / "peak"
-    launcher = [sys.executable, str(Path(__file__).with_name("peak.py")), str(note)]
+    launcher = peak.launcher(note)
     answers, peaks = [], []
     for seed in seeds:
         answers.append(
             ours.solve(suite, instance, launcher, time=DEADLINE, threads=1, seed=seed)
         )
-        peaks.append(int(note.read_text()))
+        peaks.append(peak.read(note)[0])
     timed = f"`--time {DEADLINE:g}`"
     _limit("million", f"peak memory, {timed}", max(peaks) / 1e6, 500, "MB")
     worst = max((each.seconds for each in answers), key=lambda t: abs(t - DEADLINE))

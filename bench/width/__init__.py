@@ -1,0 +1,1 @@
+"""Every command and Python call, on inputs of three sizes."""
