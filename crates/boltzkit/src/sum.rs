@@ -1,5 +1,7 @@
 //! Compensated sums, so that large terms which cancel do not take the small ones with them.
 
+use std::ops::{Add, Sub};
+
 /// A running sum with the rounding error of every addition kept beside it (Knuth's two-sum).
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Sum {
@@ -8,10 +10,10 @@ pub(crate) struct Sum {
 }
 
 #[inline(always)]
-fn two_sum(total: &mut f64, error: &mut f64, term: f64) {
+pub(crate) fn two_sum<T: Copy + Add<Output = T> + Sub<Output = T>>(total: &mut T, error: &mut T, term: T) {
     let next = *total + term;
     let taken = next - *total;
-    *error += (*total - (next - taken)) + (term - taken);
+    *error = *error + ((*total - (next - taken)) + (term - taken));
     *total = next;
 }
 
@@ -47,30 +49,5 @@ impl Sum {
 
     pub fn value(self) -> f64 {
         self.total + self.error
-    }
-}
-
-/// Several such sums side by side.
-pub(crate) struct Sums<const N: usize> {
-    totals: [f64; N],
-    errors: [f64; N],
-}
-
-impl<const N: usize> Default for Sums<N> {
-    fn default() -> Self {
-        Self { totals: [0.0; N], errors: [0.0; N] }
-    }
-}
-
-impl<const N: usize> Sums<N> {
-    #[inline(always)]
-    pub fn add_scaled(&mut self, scale: f64, factors: [i8; N]) {
-        for ((total, error), factor) in self.totals.iter_mut().zip(&mut self.errors).zip(factors) {
-            two_sum(total, error, scale * f64::from(factor));
-        }
-    }
-
-    pub fn values(self) -> [f64; N] {
-        std::array::from_fn(|index| self.totals[index] + self.errors[index])
     }
 }

@@ -5,14 +5,13 @@
 //! large one would round away the differences between states.
 
 use super::least;
+use crate::limits::ENUMERATED_UNITS;
 use crate::{Network, Values};
 
-/// The most units that can be enumerated.
-pub(crate) const MOST_UNITS: usize = 32;
 const BLOCK_UNITS: usize = 12;
 
 /// One number for each unit.
-pub(super) type PerUnit = [f64; MOST_UNITS];
+pub(super) type PerUnit = [f64; ENUMERATED_UNITS];
 
 pub(crate) struct Enumeration {
     pub(super) values: Values,
@@ -45,7 +44,7 @@ pub(super) fn fill_linear(values: Values, first: f64, slopes: &[f64], sums: &mut
 }
 
 impl Enumeration {
-    /// Panics past [`MOST_UNITS`], which the caller checks.
+    /// Panics past [`ENUMERATED_UNITS`], which the caller checks.
     pub fn new(network: &Network) -> Self {
         let (values, units) = (network.values(), network.len());
         let leading = units.saturating_sub(BLOCK_UNITS);

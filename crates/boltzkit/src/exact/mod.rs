@@ -8,7 +8,7 @@ mod weights;
 mod workers;
 
 pub(crate) use decay::decay;
-pub(crate) use enumerate::{MOST_UNITS, all_energies, state_numbered};
+pub(crate) use enumerate::{all_energies, state_numbered};
 pub(crate) use lowest::{lowest_numbers, lowest_states};
 pub use sums::Moments;
 pub(crate) use sums::{log_partition, moments};

@@ -1,9 +1,9 @@
 //! Collects a model's terms, checks them, and makes the network.
 
 use super::couplings::{Couplings, Link};
-use super::{Legend, Names, Network, Sense, Values, View};
+use super::{Legend, Names, Network, Values, View};
 use crate::sum::Sum;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, Sense, limits};
 
 /// Builds a [`Network`] term by term. What a term means depends on the [`View`].
 ///
@@ -173,13 +173,14 @@ impl Network {
         diagonal: &[f64],
         pairs: impl IntoIterator<Item = (usize, usize, f64)>,
     ) -> Result<Self> {
-        let pairs: Vec<_> = pairs.into_iter().collect();
-        if let Some((i, ..)) = pairs.iter().find(|(i, j, _)| i == j) {
-            return Err(Error::Model(format!(
-                "term ({i}, {i}) links a unit to itself; give it with the linear terms"
-            )));
-        }
+        let mut looped = None;
+        let pairs = pairs.into_iter().inspect(|&(i, j, _)| looped = looped.or((i == j).then_some(i)));
         let linear = diagonal.iter().enumerate().map(|(i, &value)| (i, i, value));
-        Self::from_terms(view, diagonal.len(), linear.chain(pairs))
+        let network = Self::from_terms(view, diagonal.len(), linear.chain(pairs));
+        looped.map_or(network, |i| {
+            Err(Error::Model(format!(
+                "term ({i}, {i}) links a unit to itself; give it with the linear terms"
+            )))
+        })
     }
 }

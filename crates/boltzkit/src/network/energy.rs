@@ -1,12 +1,13 @@
 //! Scores a state from the model's own numbers, in double precision.
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8, mask64x8};
 use fearless_simd_macros::simd;
 
-use super::{Network, View};
+use super::{Network, Values, View};
 use crate::Result;
 use crate::run::map_in_order;
-use crate::sum::{Sum, Sums};
+use crate::sum::{Sum, two_sum};
 
 /// States that are scored in one pass over the weights.
 const TOGETHER: usize = 16;
@@ -23,6 +24,12 @@ impl Network {
         Ok(self.sense.apply(self.energy(state)?))
     }
 
+    /// The objective of each of `states`, sooner than one by one.
+    pub fn objectives(&self, states: &[Vec<i8>]) -> Result<Vec<f64>> {
+        states.iter().try_for_each(|state| self.check_state(state))?;
+        Ok(self.energies_of(states, 1).into_iter().map(|energy| self.sense.apply(energy)).collect())
+    }
+
     /// Each unit's activation `A_i = Σ_j w_ij v_j − θ_i` in `state`.
     pub fn activations(&self, state: &[i8]) -> Result<Vec<f64>> {
         self.check_state(state)?;
@@ -30,7 +37,7 @@ impl Network {
     }
 
     pub(crate) fn energy_of(&self, state: &[i8]) -> f64 {
-        dispatch!(Level::new(), simd => energies(simd, self, [state]))[0]
+        dispatch!(Level::new(), simd => energy(simd, self, state))
     }
 
     /// The same bits as [`energy_of`](Self::energy_of) gives for each state, but sooner.
@@ -86,35 +93,79 @@ impl Network {
 }
 
 #[simd]
-fn energies<S: Simd, const N: usize>(_: S, network: &Network, states: [&[i8]; N]) -> [f64; N] {
+fn energy<S: Simd>(_: S, network: &Network, state: &[i8]) -> f64 {
+    0.0 + match network.couplings.is_dense() {
+        true => dense_energies(network, [state])[0],
+        false => sparse_energy(network, state),
+    }
+}
+
+#[simd]
+fn energies<S: Simd>(simd: S, network: &Network, states: [&[i8]; TOGETHER]) -> [f64; TOGETHER] {
     let energies = match network.couplings.is_dense() {
         true => dense_energies(network, states),
-        false => sparse_energies(network, states),
+        false => sparse_energies(simd, network, states),
     };
     energies.map(|energy| energy + 0.0)
 }
 
 /// A cut is summed edge by edge, since its thresholds are rounded sums of the edges.
 #[inline(always)]
-fn sparse_energies<const N: usize>(network: &Network, states: [&[i8]; N]) -> [f64; N] {
-    let is_cut = network.view == View::MaxCut;
-    let values: Vec<[i8; N]> = (0..network.len()).map(|unit| states.map(|state| state[unit])).collect();
-    let mut sums = Sums::<N>::default();
-    sums.add_scaled(network.offset, [1; N]);
-    for (unit, &own) in values.iter().enumerate() {
+fn sparse_energy(network: &Network, state: &[i8]) -> f64 {
+    let (is_cut, mut sum) = (network.view == View::MaxCut, Sum::default());
+    sum.add(network.offset);
+    for (unit, &own) in state.iter().enumerate() {
         if !is_cut {
-            sums.add_scaled(network.thresholds[unit], own);
+            sum.add(network.thresholds[unit] * f64::from(own));
         }
         let row = network.row(unit).after(unit);
         for (&column, &weight) in row.columns.iter().zip(row.weights) {
-            let mut factors = values[column as usize];
-            for (factor, own) in factors.iter_mut().zip(own) {
-                *factor = if is_cut { *factor ^ own } else { *factor * own };
-            }
-            sums.add_scaled(if is_cut { 0.5 * weight } else { -weight }, factors);
+            let other = state[column as usize];
+            sum.add(if is_cut {
+                0.5 * weight * f64::from(own ^ other)
+            } else {
+                -weight * f64::from(own * other)
+            });
         }
     }
-    sums.values()
+    sum.value()
+}
+
+/// The same sums in lanes. A unit is a bit for each state, so that all units stay in the cache.
+#[inline(always)]
+fn sparse_energies<S: Simd>(simd: S, network: &Network, states: [&[i8]; TOGETHER]) -> [f64; TOGETHER] {
+    let mut ons = vec![0u16; network.len()];
+    for (lane, state) in states.into_iter().enumerate() {
+        ons.iter_mut().zip(state).for_each(|(on, &value)| *on |= u16::from(value > 0) << lane);
+    }
+    let off = f64::from(network.values().value(false));
+    let mut sums = [[f64x8::splat(simd, network.offset), f64x8::splat(simd, 0.0)]; TOGETHER / 8];
+    for (unit, &own) in ons.iter().enumerate() {
+        if network.view != View::MaxCut {
+            add_chosen(&mut sums, own, network.thresholds[unit], off);
+        }
+        let row = network.row(unit).after(unit);
+        for (&column, &weight) in row.columns.iter().zip(row.weights) {
+            let other = ons[column as usize];
+            match (network.view, network.values()) {
+                (View::MaxCut, _) => add_chosen(&mut sums, own ^ other, 0.5 * weight, off),
+                (_, Values::Binary) => add_chosen(&mut sums, own & other, -weight, off),
+                (_, Values::Spin) => add_chosen(&mut sums, own ^ other, weight, off),
+            }
+        }
+    }
+    std::array::from_fn(|lane| sums[lane / 8][0][lane % 8] + sums[lane / 8][1][lane % 8])
+}
+
+/// Adds `term` to the total and error of each lane that is `chosen`, and `off` times it to the others.
+#[inline(always)]
+fn add_chosen<S: Simd>(sums: &mut [[f64x8<S>; 2]; TOGETHER / 8], chosen: u16, term: f64, off: f64) {
+    for (part, [total, error]) in sums.iter_mut().enumerate() {
+        let (simd, bits) = (total.simd, u64::from(chosen >> (8 * part) & 0xff));
+        let terms = mask64x8::from_bitmask(simd, bits)
+            .select(f64x8::splat(simd, term), f64x8::splat(simd, term * off));
+        two_sum(total, error, terms);
+    }
 }
 
 #[inline(always)]

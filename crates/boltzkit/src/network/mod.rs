@@ -6,6 +6,7 @@ mod couplings;
 mod energy;
 mod legend;
 mod names;
+mod resolution;
 mod views;
 
 use serde::{Deserialize, Serialize};
@@ -18,7 +19,7 @@ pub use names::Names;
 pub use views::View;
 
 use crate::error::require_non_negative;
-use crate::{Error, Result};
+use crate::{Error, Result, Sense};
 
 /// The two values that each unit can take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -44,26 +45,6 @@ impl Values {
     /// How much a unit's value rises when it turns on.
     pub(crate) fn span(self) -> f64 {
         f64::from(1 - self.value(false))
-    }
-}
-
-/// Whether the objective should be small or large.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
-pub enum Sense {
-    /// Smaller is better: the objective is the energy.
-    #[default]
-    #[serde(rename = "min")]
-    Minimize,
-    /// Larger is better: the objective is minus the energy.
-    #[serde(rename = "max")]
-    Maximize,
-}
-
-impl Sense {
-    /// Turns an energy into an objective, or an objective into an energy.
-    pub fn apply(self, value: f64) -> f64 {
-        // Adding zero turns −0 into 0.
-        (if self == Self::Minimize { value } else { -value }) + 0.0
     }
 }
 
@@ -228,12 +209,17 @@ impl Network {
     }
 
     /// Checks that `state` has one allowed value for each variable.
-    pub fn check_state(&self, state: &[i8]) -> Result<()> {
+    pub(crate) fn check_state(&self, state: &[i8]) -> Result<()> {
         if state.len() != self.len() {
             let (found, size) = (state.len(), self.len());
             return Err(Error::State(format!(
                 "the solution has {found} values, but the model has {size} variables"
             )));
+        }
+        // Without a branch for each value, the usual case becomes vector code.
+        let off = self.values().value(false);
+        if state.iter().fold(true, |all, &value| all & ((value == 1) | (value == off))) {
+            return Ok(());
         }
         state.iter().enumerate().try_for_each(|(unit, &value)| self.check_value(unit, value))
     }

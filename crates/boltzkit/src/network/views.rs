@@ -1,6 +1,7 @@
 //! The ways to state one objective, and the conversions between them.
 
-use super::{Network, Role, Sense, Values};
+use super::{Network, Role, Values};
+use crate::Sense;
 use crate::sum::Sum;
 
 /// The terms in which a model is stated. A term is `(i, j, value)`.

@@ -1,9 +1,8 @@
 //! The user's say over the temperatures.
 
 use super::{Cooling, LadderOptions, Schedule};
-use crate::driver::Span;
+use crate::Result;
 use crate::error::{require, require_non_negative};
-use crate::{Budget, Result};
 
 /// A textbook rule for the first temperature, from the costs of uniformly drawn states.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -116,15 +115,5 @@ impl ScheduleOptions {
         }
         let cooling = self.cooling.unwrap_or(Cooling::suiting(hot, cold));
         Schedule::Curve { hot, cold, cooling, quench: self.cold.is_none() }
-    }
-
-    /// One read's share of `budget`, but for its deadline. Each cooling of a curve has
-    /// `default_sweeps` if nothing else limits it.
-    pub(crate) fn span(&self, budget: Budget, default_sweeps: u64) -> Span {
-        let Self { reheats, restarts, .. } = *self;
-        let coolings = (u64::from(reheats) + 1).saturating_mul(u64::from(restarts) + 1);
-        let is_open = budget.time.is_none() && !self.ladder.is_asked();
-        let sweeps = budget.sweeps.or(is_open.then_some(default_sweeps.saturating_mul(coolings)));
-        Span { sweeps, stall: budget.stall, reheats, restarts, ..Span::default() }
     }
 }

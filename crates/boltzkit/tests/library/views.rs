@@ -52,3 +52,14 @@ fn a_value_that_is_not_finite_is_refused_with_its_place() {
         assert!(error.to_string().starts_with("term (1, 2)"), "{error}");
     }
 }
+
+#[test]
+fn many_states_at_once_score_as_each_does_alone() {
+    for view in [View::MaxCut, View::Qubo, View::Ising] {
+        let network = Network::from_terms(view, 5, glass_terms(5, 9)).unwrap();
+        let states: Vec<_> = all_states(view, 5).take(27).collect();
+        let alone: Vec<_> = states.iter().map(|state| network.objective(state).unwrap()).collect();
+        assert_eq!(network.objectives(&states), Ok(alone));
+        assert!(network.objectives(&[vec![2; 5]]).is_err());
+    }
+}
