@@ -6,7 +6,7 @@
 use crate::exact::state_numbered;
 use crate::network::Contraction;
 use crate::sum::Sum;
-use crate::{Error, Network, Result, View, limits};
+use crate::{Error, Network, Result, Values, View, limits};
 
 /// Decimals that cancel on paper leave at most this share of their magnitudes behind.
 pub(super) const ROUNDING: f64 = 2.0 * f64::EPSILON;
@@ -52,6 +52,14 @@ impl<'a> Space<'a> {
         let offset = original.energy_of(&held.iter().map(|value| value.unwrap_or(0)).collect::<Vec<_>>());
         let network = Network::assemble(View::Weights(original.values()), links, thresholds, offset);
         Ok(Self { original, clamps, free, network, threshold_sizes })
+    }
+
+    /// Refuses huge terms that the likely states have. A penalty on 0/1 units is in none of those.
+    pub fn check_resolution(&self, temperature: f64) -> Result<()> {
+        let is_spin = self.network.values() == Values::Spin;
+        let gains = self.network.terms().map(|(i, j, value)| if i == j { -value } else { value });
+        let magnitude = gains.map(|gain| if is_spin { gain.abs() } else { gain.max(0.0) }).sum();
+        if temperature > 0.0 { self.network.check_resolution(magnitude, temperature) } else { Ok(()) }
     }
 
     pub fn units(&self) -> usize {

@@ -39,12 +39,15 @@ pub fn sample_with(network: &Network, options: &SampleOptions, hooks: &Hooks<'_>
     let contraction = Contraction::clamping(network, &options.clamps)?;
     let temperature = options.temperature.unwrap_or(network.temperature());
     options.check(network, contraction.len(), temperature)?;
-    let spins = contraction.apply(network).without_offset();
-    let mut samples = match options.method_for(spins.len()) {
-        SampleMethod::Exact => exact::draw(&spins, temperature, options.reads, &run),
-        _ => tune::draw(&spins, temperature, options, &run),
+    let (mut samples, mirrors) = if options.method_for(contraction.len()) == SampleMethod::Exact {
+        (exact::draw(network, &contraction, temperature, options.reads, &run), false)
+    } else {
+        let field = |unit: usize| network.row(unit).magnitudes().0 + network.thresholds()[unit].abs();
+        network.check_resolution((0..network.len()).map(field).fold(0.0, f64::max), temperature)?;
+        let spins = contraction.apply(network).without_offset();
+        (tune::draw(&spins, temperature, options, &run), spins.is_symmetric())
     };
-    let (mirrors, mut stream) = (spins.is_symmetric(), run.seed.child(u64::MAX).stream());
+    let mut stream = run.seed.child(u64::MAX).stream();
     for state in &mut samples.states {
         // A state and its mirror image are then equally likely, however far apart they lie.
         if mirrors && stream.random() {

@@ -3,6 +3,7 @@
 //! Each comparison allows five standard errors, so all of them together give a false alarm less
 //! than once in 1,000 seeds.
 
+use boltzkit::analysis::{AnalyzeOptions, analyze};
 use boltzkit::{
     Error, Hooks, Network, SampleMethod, SampleOptions, Samples, Stop, View, sample, sample_with,
 };
@@ -108,4 +109,34 @@ fn odd_requests_end_well() {
     hooks.cancel.request();
     let cancelled = sample_with(&network, &options(SampleMethod::Tempering, 1.0, 10), &hooks).unwrap();
     assert_eq!((cancelled.stop, cancelled.mixed), (Stop::Interrupted, false));
+}
+
+/// Exactly one of the first two is on, and so is one of the next two, which a clamp decides.
+fn one_hot(penalty: f64) -> Network {
+    let rule = |at, size: f64| [(at, at, -size), (at + 1, at + 1, -size), (at, at + 1, 2.0 * size)];
+    let small = [(4, 4, 0.7), (0, 4, -0.6), (1, 2, 0.3)];
+    Network::qubo(5, [&rule(0, penalty)[..], &rule(2, penalty.sqrt()), &small].concat()).unwrap()
+}
+
+#[test]
+fn exact_draws_feel_small_terms_beside_any_penalty() {
+    let weights = [0.0, -0.1, -0.3, -1.0f64].map(f64::exp);
+    let share = |part: f64| part / weights.iter().sum::<f64>();
+    for penalty in [1e4, 1.1e16, 1.3e40, 4.7e99] {
+        let options = SampleOptions { clamps: vec![(3, 0)], ..options(SampleMethod::Auto, 1.0, 30_000) };
+        let samples = sample(&one_hot(penalty), &options).unwrap();
+        assert!(samples.states.iter().all(|state| state[0] + state[1] == 1 && state[2] == 1));
+        assert_share(&samples, share(weights[0] + weights[1]), |state| state[0] == 1);
+        assert_share(&samples, share(weights[1] + weights[3]), |state| state[4] == 1);
+    }
+}
+
+#[test]
+fn chains_and_analysis_refuse_terms_that_they_would_round_away() {
+    let chains = |penalty| sample(&one_hot(penalty), &options(SampleMethod::Tempering, 1.0, 10)).map(drop);
+    let analysis = |penalty| analyze(&one_hot(penalty), &AnalyzeOptions::default()).map(drop);
+    for refusal in [chains(1e16), analysis(1e16)] {
+        assert!(refusal.unwrap_err().to_string().contains("round away the term 0.7"));
+    }
+    assert_eq!(analysis(1e10), Ok(()));
 }
