@@ -41,3 +41,9 @@ pub(super) fn ones_in(mut word: u64) -> impl Iterator<Item = usize> {
 pub(super) fn ones(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
     words.iter().enumerate().flat_map(|(at, &word)| ones_in(word).map(move |place| at * 64 + place))
 }
+
+pub(super) fn pack(values: impl ExactSizeIterator<Item = bool>) -> Vec<u64> {
+    let mut packed = vec![0; words(values.len())];
+    values.enumerate().for_each(|(index, on)| set(&mut packed, index, on));
+    packed
+}

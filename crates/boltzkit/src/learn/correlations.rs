@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use rand::RngExt;
-
-use super::engine::{Chain, Halted, Machine, Sampler};
-use super::graph::{Clamps, Graph, Phase, VISIBLE};
-use super::likelihood::melting;
+use super::draws::{Plan, draw};
+use super::engine::Summer;
+use super::graph::{Clamp, Clamps, Graph, Phase, VISIBLE};
 use super::rows::Rows;
 use super::shape::Shape;
 use super::{Data, bits};
 use crate::{Network, Result, Seed};
+
+/// The cycles that a model's side may take to be summed exactly, or else to be cooled.
+const WORK: f64 = 3e8;
 
 /// The first two moments of some visible units, each counted as 0 or 1.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
@@ -28,14 +29,43 @@ impl Correlations {
         Self::of_rows(&data.rows, 0..data.width())
     }
 
-    /// Those of `samples` states drawn from `network`, with any inputs held as they are in `data`.
+    /// Those of `network`, with any inputs held as they are in `data`.
+    ///
+    /// They are exact where that is quick, and are otherwise those of `samples` drawn states.
     pub fn of_model(network: &Network, data: &Data, samples: usize, seed: Seed) -> Result<Self> {
         let (shape, parameters) = Shape::of(network)?;
         data.check_usable(shape.graph.sizes[VISIBLE])?;
-        Ok(Self::of_rows(
-            &draw(&shape.graph, &parameters, &data.rows, samples, seed, &|| false),
-            0..data.width(),
-        ))
+        let (graph, plan) = (&shape.graph, Plan { count: samples, cooling_work: WORK, seed });
+        let drawn = || Self::of_rows(&draw(graph, &parameters, &data.rows, plan, &|| false), 0..data.width());
+        Ok(Self::summed(graph, &parameters, &data.rows).unwrap_or_else(drawn))
+    }
+
+    /// A pair is on as often as one of the two is, times the other's mean with that one held on.
+    fn summed(graph: &Graph, parameters: &[f64], rows: &Rows) -> Option<Self> {
+        let (width, clamps) = (graph.sizes[VISIBLE], Clamps::new(graph, rows, Phase::Negative));
+        let (mut summer, mut work) = (Summer::new(graph), 0.0);
+        clamps.iter().try_for_each(|(clamp, _)| {
+            work += 2.0 * (width + 1) as f64 * summer.cost(clamp);
+            (work <= WORK).then_some(())
+        })?;
+        let mut both = vec![vec![0.0; width]; width];
+        let mut means_in = |clamp: Clamp, factor: f64| {
+            let mut moments = vec![0.0; parameters.len()];
+            summer.log_sum(parameters, clamp, Some((&mut moments, factor)), &|| false).map(|_| moments)
+        };
+        for (clamp, share) in clamps.iter() {
+            for (unit, (sums, mean)) in both.iter_mut().zip(means_in(clamp, share)?).enumerate() {
+                let (mut on, mut free) = (clamp.on.to_vec(), clamp.free.to_vec());
+                bits::set(&mut on, unit, true);
+                bits::set(&mut free, unit, false);
+                let terms = means_in(Clamp { on: &on, free: &free }, mean)?;
+                sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            }
+        }
+        let means: Vec<f64> = (0..width).map(|unit| both[unit][unit].min(1.0)).collect();
+        let covariance = |i: usize, j: usize| both[i.min(j)][i.max(j)].min(1.0) - means[i] * means[j];
+        let covariances = (0..width).map(|i| (0..width).map(|j| covariance(i, j)).collect()).collect();
+        Some(Self { means, covariances })
     }
 
     /// Pearson's correlation of two units; 0 if one of them never changes.
@@ -93,37 +123,4 @@ impl Correlations {
         let pairs = (0..width).flat_map(|i| (0..=i).map(move |j| (i, j)));
         pairs.map(term).sum::<f64>() / noise / (width * (width + 1) / 2) as f64
     }
-}
-
-/// Samples of the visible units, from chains that owe nothing to the rows but their inputs.
-pub(super) fn draw(
-    graph: &Graph,
-    parameters: &[f64],
-    rows: &Rows,
-    count: usize,
-    seed: Seed,
-    halted: Halted,
-) -> Rows {
-    const COOLING: usize = 60;
-    const SWEEPS_APART: usize = 3;
-    let per_chain = if graph.is_conditional() { 1 } else { 20 };
-    let rows = rows.at_most(2000);
-    let machine: Machine = melting(graph, parameters, &Clamps::new(graph, &rows, Phase::Positive), seed);
-    let (mut sampler, mut chain) = (Sampler::new(seed.child(0)), Chain::new(&machine));
-    let (mut on, mut free, mut samples) = (graph.units.clone(), graph.units.clone(), Rows::new(rows.width));
-    while samples.len() < count && !halted() {
-        if samples.len() % per_chain == 0 {
-            let mut left = sampler.stream.random::<f64>() * rows.total();
-            let row = (0..rows.len()).find(|&row| {
-                left -= rows.weight(row);
-                left < 0.0
-            });
-            graph.clamp(&rows, row.unwrap_or(0), Phase::Negative, &mut on, &mut free);
-            chain.hold(&on, &free);
-            sampler.anneal(&machine, &mut chain, &free, COOLING);
-        }
-        (0..SWEEPS_APART).for_each(|_| sampler.sweep(&machine, &mut chain, &free, 1.0));
-        samples.push(&chain.state, &[], 1.0);
-    }
-    samples
 }

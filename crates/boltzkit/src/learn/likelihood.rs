@@ -8,9 +8,9 @@ use super::engine::{Chain, Machine, Sampler, Summer, log_sum};
 use super::graph::{Clamp, Clamps, Graph, HIDDEN, Phase, VISIBLE};
 use super::importance::{Effort, Estimate, Job};
 use super::rows::Rows;
-use crate::exact::{MOST_UNITS, Workers, log_partition};
+use crate::exact::{Workers, log_partition};
 use crate::run::map_in_order;
-use crate::{Network, Seed, Values};
+use crate::{Network, Seed, Values, limits};
 
 /// An exact sum that costs less than this is always cheaper than sampling.
 const ALWAYS_EXACT: f64 = 3e5;
@@ -116,7 +116,7 @@ impl<'a> Likelihood<'a> {
         if clamps.len() == 1
             && clamps.get(0).free == graph.units
             && graph.sizes[HIDDEN] == 0
-            && units <= MOST_UNITS
+            && units <= limits::ENUMERATED_UNITS
         {
             let cost = 2f64.powi(units as i32);
             if cost < summer.cost(clamps.get(0)) && cost <= work {

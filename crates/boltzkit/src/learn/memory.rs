@@ -1,6 +1,8 @@
 //! Stores patterns, or pairs of them, so that they can be recalled.
 
-use super::graph::VISIBLE;
+use super::engine::vector::at;
+use super::engine::{Chain, Machine, Sampler};
+use super::graph::{Graph, VISIBLE};
 use super::recall::{RecallOptions, recall};
 use super::rows::Rows;
 use super::shape::{Labels, Shape};
@@ -10,10 +12,14 @@ use super::train::local::Local;
 use super::{Data, TrainOptions, bits, train_with};
 use crate::error::require;
 use crate::run::{Monitor, Run};
-use crate::{Error, Hooks, Legend, Network, Result, Role, RunOptions, Sense, Stop, Values, View, limits};
+use crate::{
+    Error, Hooks, Legend, Network, Result, Role, RunOptions, Seed, Sense, Stop, Values, View, limits,
+};
 
 /// The L2 penalties that are tried, until every pattern is stable. A heavier one gives wider basins.
 const PENALTIES: [f64; 4] = [1e-3, 1e-4, 1e-5, 1e-6];
+/// A weaker field than this holds no unit.
+const LEAST_FIELD: f64 = 1e-9;
 
 /// How patterns are stored.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize)]
@@ -117,12 +123,19 @@ pub fn memorize_with(patterns: &Data, options: &MemorizeOptions, hooks: &Hooks<N
         run: seeded,
         ..TrainOptions::default()
     };
-    let network = if has_pairs && !is_hebb {
+    let (network, unstable) = if has_pairs && !is_hebb {
         let training = TrainOptions { holdout: Some(0.0), l2: Some(1.0 / CERTAIN), ..training };
-        train_with(patterns, &training, hooks)?.network
+        (train_with(patterns, &training, hooks)?.network, Vec::new())
     } else {
         let shape = super::train::shape(patterns, &training)?;
-        if is_hebb { hebb(&shape, rows)? } else { shape.network(&least_flow(&shape, rows, &run))? }
+        if is_hebb {
+            let network = hebb(&shape, rows)?;
+            let unstable = unstable(&shape.graph, &shape.parameters(&network)?, rows);
+            (network, unstable)
+        } else {
+            let (parameters, unstable) = least_flow(&shape, rows, &run);
+            (shape.network(&parameters)?, unstable)
+        }
     };
     let stored = (0..rows.len()).map(|row| (0..width).map(|unit| bits::get(rows.on(row), unit)).collect());
     let network = network.with_legend(Legend { patterns: stored.collect(), ..patterns.legend().clone() })?;
@@ -131,8 +144,7 @@ pub fn memorize_with(patterns: &Data, options: &MemorizeOptions, hooks: &Hooks<N
             recall(&network, patterns, &RecallOptions { run: seeded, ..RecallOptions::default() })?.rows;
         (0..rows.len()).filter(|&row| recalled.rows.on(row) != rows.on(row)).collect()
     } else {
-        let (shape, parameters) = Shape::of(&network)?;
-        unstable(&shape, &parameters, rows)
+        unstable
     };
     let stop = run.halted().unwrap_or(Stop::Schedule);
     Ok(Memory { network, unstable, stop, seconds: run.seconds(), seed: run.seed.value() })
@@ -153,13 +165,14 @@ fn hebb(shape: &Shape, rows: &Rows) -> Result<Network> {
     shape.label(spins.to_view(View::Weights(*values)).without_offset())
 }
 
-fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> Vec<f64> {
+/// The parameters, and the patterns that they do not hold.
+fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> (Vec<f64>, Vec<usize>) {
     let (graph, halted, monitor) =
         (&shape.graph, || run.halted().is_some(), Monitor::new(run, Sense::Minimize));
     let frame = Frame::new(graph, rows, CERTAIN, None);
     let mut loss = Local::new(graph, rows, true, &halted);
     let mut parameters = frame.start(graph, 0.0, run.seed);
-    let mut best = (usize::MAX, Vec::new());
+    let mut best = (Vec::new(), Vec::new());
     for l2 in PENALTIES {
         let descent = Descent {
             graph,
@@ -169,27 +182,37 @@ fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> Vec<f64> {
             tolerance: 1e-4,
         };
         descent.minimize(&mut loss, &mut parameters, &mut |_| monitor.advance(0.002, None));
-        let count = unstable(shape, &parameters, rows).len();
-        if count < best.0 {
-            best = (count, parameters.clone());
+        let unstable = unstable(graph, &parameters, rows);
+        if best.0.is_empty() || unstable.len() < best.1.len() {
+            best = (parameters.clone(), unstable);
         }
-        if count == 0 || halted() {
+        if best.1.is_empty() || halted() {
             break;
         }
     }
-    best.1
+    best
 }
 
-fn unstable(shape: &Shape, parameters: &[f64], rows: &Rows) -> Vec<usize> {
-    let graph = &shape.graph;
+/// Fields are summed in single precision, and again in double where that leaves a doubt.
+fn unstable(graph: &Graph, parameters: &[f64], rows: &Rows) -> Vec<usize> {
+    let (machine, mut sampler) = (Machine::new(graph, parameters), Sampler::new(Seed::new(0)));
+    let largest = parameters.iter().fold(0.0, |largest: f64, parameter| largest.max(parameter.abs()));
+    let doubt = LEAST_FIELD + 1e-5 * largest * rows.width as f64;
+    let mut chain = Chain::new(&machine);
     let is_unstable = |&row: &usize| {
-        let mut fields = parameters[graph.layer(VISIBLE)].to_vec();
-        for unit in bits::ones(rows.on(row)) {
-            graph.neighbours(unit).for_each(|(other, place)| fields[other] += parameters[place]);
-        }
-        let is_held =
-            |(unit, &field): (usize, &f64)| if bits::get(rows.on(row), unit) { field } else { -field } > 1e-9;
-        !fields.iter().enumerate().all(is_held)
+        let on = rows.on(row);
+        chain.state.copy_from_slice(on);
+        // Fields that were carried from pattern to pattern would gather errors.
+        sampler.prepare(&machine, std::slice::from_mut(&mut chain), VISIBLE);
+        let fields = sampler.fields(&machine, &mut chain, VISIBLE);
+        let exact = |unit: usize| {
+            let links = graph.neighbours(unit).filter(|&(other, _)| bits::get(on, other));
+            links.fold(parameters[unit], |field, (_, place)| field + parameters[place])
+        };
+        !(0..rows.width).all(|unit| {
+            let sign = if bits::get(on, unit) { 1.0 } else { -1.0 };
+            sign * f64::from(at(fields, unit)) > doubt || sign * exact(unit) > LEAST_FIELD
+        })
     };
     (0..rows.len()).filter(is_unstable).collect()
 }

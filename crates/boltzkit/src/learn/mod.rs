@@ -22,6 +22,7 @@
 mod bits;
 mod correlations;
 mod data;
+mod draws;
 mod engine;
 mod graph;
 mod importance;
@@ -31,6 +32,7 @@ mod rbm;
 mod recall;
 mod rows;
 mod score;
+mod settle;
 mod shape;
 mod train;
 

@@ -1,9 +1,10 @@
 //! Completes and cleans rows with a network.
 
 use super::engine::{Chain, Halted, Machine, Sampler, Summer, sigmoid, vector};
-use super::graph::{Clamp, Clamps, Graph, Phase, VISIBLE};
+use super::graph::{Clamp, Clamps, Phase, VISIBLE};
 use super::likelihood::dearest_affordable;
 use super::rows::Rows;
+use super::settle::Slopes;
 use super::shape::Shape;
 use super::{Data, bits};
 use crate::error::require;
@@ -16,7 +17,6 @@ const COOLING: usize = 40;
 const KEPT_SWEEPS: usize = 40;
 const CHAINS: std::ops::RangeInclusive<f64> = 4.0..=200.0;
 const CUES_PER_TASK: usize = 16;
-const MEAN_FIELD_SWEEPS: usize = 30;
 
 /// The options of [`recall`].
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -116,6 +116,7 @@ pub fn recall_with(
     let (halted, monitor) = (|| run.is_cancelled(), Monitor::new(&run, Sense::Minimize));
     let dearest =
         if descends { 0.0 } else { dearest_affordable(&mut Summer::new(graph), &clamps, WORK / 2.0) };
+    let slopes = descends.then(|| Slopes::new(graph, &parameters));
     let machine = Machine::new(graph, &parameters);
     let chain_cost = (COOLING + 2 * KEPT_SWEEPS) as f64 * machine.sweep_cost();
     let chains = (WORK / clamps.len() as f64 / chain_cost).clamp(*CHAINS.start(), *CHAINS.end()) as usize;
@@ -133,8 +134,8 @@ pub fn recall_with(
         let answer = |&index: &usize| {
             let clamp = Some(clamps.get(index)).filter(|_| !halted())?;
             let is_exact = descends || summer.cost(clamp) <= dearest || !summer.enumerates();
-            let (mut on, means) = if descends {
-                settle(graph, &parameters, clamp, mode == RecallMode::Clean)
+            let (mut on, means) = if let Some(slopes) = &slopes {
+                slopes.settle(clamp, mode == RecallMode::Clean)
             } else if is_exact {
                 moments.resize(parameters.len(), 0.0);
                 moments[..width].fill(0.0);
@@ -174,7 +175,7 @@ pub fn recall_with(
         seed,
     };
     let patterns: Vec<Vec<u64>> =
-        legend.patterns.iter().map(|pattern| pack(pattern.iter().copied())).collect();
+        legend.patterns.iter().map(|pattern| bits::pack(pattern.iter().copied())).collect();
     for (row, (on, means, _)) in
         clamps.of_row.iter().map_while(|&clamp| answers.get(ranks[clamp])).enumerate()
     {
@@ -194,14 +195,11 @@ pub fn recall_with(
     Ok(Recalled { stop, seconds: run.seconds(), ..recalled })
 }
 
-fn pack(values: impl ExactSizeIterator<Item = bool>) -> Vec<u64> {
-    let mut words = vec![0; bits::words(values.len())];
-    values.enumerate().for_each(|(unit, on)| bits::set(&mut words, unit, on));
-    words
-}
-
 fn likeliest(means: &[f64]) -> (Vec<u64>, Vec<f64>) {
-    (pack(means.iter().map(|&mean| mean > 0.5)), means.iter().map(|mean| mean.clamp(0.0, 1.0)).collect())
+    (
+        bits::pack(means.iter().map(|&mean| mean > 0.5)),
+        means.iter().map(|mean| mean.clamp(0.0, 1.0)).collect(),
+    )
 }
 
 /// Leaves exactly one unit on in each one-hot category that was free to change.
@@ -241,55 +239,4 @@ fn sampled_means(
         }
     }
     Some(means)
-}
-
-/// Runs downhill from a cue, and returns the visible state and each unit's probability there.
-///
-/// The free units begin at one half and relax to their means. Then the flip that gains most is
-/// made until none gains, which lets the plainest errors go before they can cause others.
-fn settle(graph: &Graph, parameters: &[f64], clamp: Clamp, releases: bool) -> (Vec<u64>, Vec<f64>) {
-    let (mut state, mut fields) = (vec![0.0; graph.slots()], parameters[..graph.slots()].to_vec());
-    let set = |state: &mut [f64], fields: &mut [f64], slot: usize, value: f64| {
-        let change = value - std::mem::replace(&mut state[slot], value);
-        graph.neighbours(slot).for_each(|(other, place)| fields[other] += change * parameters[place]);
-        change.abs()
-    };
-    for (slots, value) in [(clamp.on, 1.0), (clamp.free, 0.5)] {
-        for slot in bits::ones(slots) {
-            set(&mut state, &mut fields, slot, value);
-        }
-    }
-    for _ in 0..MEAN_FIELD_SWEEPS {
-        let targets: Vec<_> =
-            bits::ones(clamp.free).map(|slot| (slot, (state[slot] + sigmoid(fields[slot])) / 2.0)).collect();
-        if targets
-            .into_iter()
-            .map(|(slot, value)| set(&mut state, &mut fields, slot, value))
-            .fold(0.0, f64::max)
-            < 0.01
-        {
-            break;
-        }
-    }
-    let is_movable =
-        |&slot: &usize| bits::get(clamp.free, slot) || (releases && !bits::get(&graph.inputs, slot));
-    let movable: Vec<usize> = bits::ones(&graph.units).filter(is_movable).collect();
-    loop {
-        let target = |slot: usize| f64::from(fields[slot] > 0.0);
-        let gain = |slot: usize| (target(slot) - state[slot]) * fields[slot];
-        let steepest = movable
-            .iter()
-            .copied()
-            .max_by(|&a, &b| gain(a).total_cmp(&gain(b)))
-            .filter(|&slot| gain(slot) > 1e-9);
-        let Some(slot) =
-            steepest.or_else(|| movable.iter().copied().find(|&slot| state[slot].fract() != 0.0))
-        else {
-            break;
-        };
-        let value = target(slot);
-        set(&mut state, &mut fields, slot, value);
-    }
-    let mean = |slot: usize| if is_movable(&slot) { sigmoid(fields[slot]) } else { state[slot] };
-    (pack(graph.layer(VISIBLE).map(|slot| state[slot] == 1.0)), graph.layer(VISIBLE).map(mean).collect())
 }

@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::Machine;
-use super::vector::{Entry, LANES, Lanes, Matrix, add_row_parts, add_rows, at, choose, exp, push_ones};
+use super::vector::{Entry, LANES, Lanes, Matrix, add_rows, add_rows_to_each, at, choose, exp, push_ones};
 use crate::learn::bits;
 use crate::learn::graph::{HIDDEN, VISIBLE};
 use crate::vector::Generator;
@@ -16,8 +16,6 @@ use crate::{Seed, Stream};
 const OLDEST_FIELDS: u32 = 200;
 /// A sweep tries one hop for this many units that are on.
 const UNITS_PER_HOP: usize = 8;
-/// The vectors in a strip of columns.
-const STRIP: usize = 8;
 
 #[derive(Debug, Clone)]
 pub(in crate::learn) struct Chain {
@@ -148,7 +146,6 @@ fn refresh<S: Simd>(simd: S, entries: &mut Vec<Entry>, machine: &Machine, chain:
     }
 }
 
-/// Goes through the weights a strip of columns at a time, which stays in the cache for all chains.
 #[simd]
 fn prepare<S: Simd>(
     simd: S,
@@ -171,13 +168,9 @@ fn prepare<S: Simd>(
             push_ones(entries, &chain.state[machine.words(from)]);
             bounds.push(entries.len());
         }
-        let vectors = machine.biases[layer].len();
-        for first in (0..vectors).step_by(STRIP) {
-            for (chain, bounds) in chains.iter_mut().zip(bounds.windows(2)) {
-                let totals = &mut chain.layers[layer].values[first..vectors.min(first + STRIP)];
-                add_row_parts(simd, totals, block, first, &entries[bounds[0]..bounds[1]]);
-            }
-        }
+        let totals = chains.iter_mut().map(|chain| &mut chain.layers[layer].values[..]);
+        let lists = bounds.windows(2).map(|bounds| &entries[bounds[0]..bounds[1]]);
+        add_rows_to_each(simd, &mut totals.zip(lists).collect::<Vec<_>>(), block);
     }
 }
 

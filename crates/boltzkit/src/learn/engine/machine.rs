@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd_macros::simd;
+
 use super::logit;
 use super::vector::{LANES, Lanes, Matrix, at, at_mut};
 use crate::learn::bits;
@@ -9,6 +12,8 @@ use crate::learn::graph::{Graph, HIDDEN, VISIBLE};
 
 /// Units joined by a weight below this are rarely on together, and single flips rarely swap them.
 const RIVALRY: f32 = -3.0;
+/// The blocks that are computed. The fourth is the mirror of the second.
+pub(super) const BLOCKS: [(usize, usize); 3] = [(VISIBLE, VISIBLE), (VISIBLE, HIDDEN), (HIDDEN, HIDDEN)];
 
 #[derive(Debug, Clone)]
 pub(in crate::learn) struct Machine {
@@ -32,13 +37,23 @@ impl Machine {
         for slot in bits::ones(&graph.units) {
             let (layer, unit) = machine.locate(slot);
             *at_mut(&mut machine.biases[layer], unit) = parameters[slot] as f32;
-            for (other, place) in graph.neighbours(slot) {
-                let (to, other) = machine.locate(other);
-                let block =
-                    machine.blocks[layer][to].get_or_insert_with(|| Matrix::zeros(sizes[layer], sizes[to]));
-                *at_mut(block.row_mut(unit), other) = parameters[place] as f32;
-            }
         }
+        // Links come in runs that share their first end, and the parameters are then read in order.
+        let mut weights = parameters[graph.slots()..].iter().map(|&weight| weight as f32);
+        let first_hidden = graph.layer(HIDDEN).start as u32;
+        for run in graph.links.chunk_by(|a, b| a.0 == b.0 && (a.1 < first_hidden) == (b.1 < first_hidden)) {
+            let ((from, unit), (to, _)) =
+                (machine.locate(run[0].0 as usize), machine.locate(run[0].1 as usize));
+            let others = run.iter().map(|link| link.1 as usize - graph.layer(to).start);
+            for (rows, columns) in [(from, to), (to, from)] {
+                machine.blocks[rows][columns]
+                    .get_or_insert_with(|| Matrix::zeros(sizes[rows], sizes[columns]));
+            }
+            let Some(block) = &mut machine.blocks[from][to] else { continue };
+            let row = block.row_mut(unit);
+            others.zip(&mut weights).for_each(|(other, weight)| *at_mut(row, other) = weight);
+        }
+        dispatch!(Level::new(), simd => fill_mirrors(simd, &mut machine));
         machine.find_rivals();
         machine
     }
@@ -88,11 +103,36 @@ impl Machine {
     pub fn find_rivals(&mut self) {
         self.has_rivals = [VISIBLE, HIDDEN].map(|layer| {
             let Some(block) = &self.blocks[layer][layer] else { return false };
-            (0..block.rows())
-                .flat_map(|row| block.row(row))
-                .flat_map(|lanes| lanes.0)
-                .any(|weight| weight < RIVALRY)
+            let has_rival =
+                |lanes: &Lanes| lanes.0.iter().fold(false, |any, &weight| any | (weight < RIVALRY));
+            (0..block.rows()).any(|row| block.row(row).iter().any(has_rival))
         });
+    }
+
+    /// Makes the weights exactly symmetric again, after these strips of sixteen rows have changed.
+    ///
+    /// A square on the diagonal becomes `share` of the sum of itself and its transpose.
+    #[inline(always)]
+    pub(super) fn mirror<S: Simd>(
+        &mut self,
+        simd: S,
+        (from, to): (usize, usize),
+        downs: &[usize],
+        share: f32,
+    ) {
+        for across in 0..self.sizes[to].div_ceil(LANES) {
+            for &down in downs.iter().filter(|&&down| from != to || down <= across) {
+                let Some(source) = &self.blocks[from][to] else { return };
+                let mut tile = source.transposed_tile(simd, down, across);
+                if from == to && down == across {
+                    for (row, vector) in tile.iter_mut().enumerate() {
+                        *vector = (*vector + source.row(down * LANES + row)[across].load(simd)) * share;
+                    }
+                }
+                let Some(target) = &mut self.blocks[to][from] else { return };
+                target.store_tile(across, down, &tile);
+            }
+        }
     }
 
     /// The vectors in all rows of all blocks.
@@ -105,5 +145,13 @@ impl Machine {
     pub fn sweep_cost(&self) -> f64 {
         let units = (self.sizes[VISIBLE] + self.sizes[HIDDEN]) as f64;
         200.0 + 100.0 * units / LANES as f64 + 0.4 * self.vectors()
+    }
+}
+
+/// Copies the weights above the diagonal to their places below it.
+#[simd]
+fn fill_mirrors<S: Simd>(simd: S, machine: &mut Machine) {
+    for (from, to) in BLOCKS {
+        machine.mirror(simd, (from, to), &Vec::from_iter(0..machine.sizes[from].div_ceil(LANES)), 1.0);
     }
 }

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
 
+use super::machine::BLOCKS;
 use super::vector::{Entry, LANES, Lanes, Matrix, add_rows, at, at_mut, choose, rough_inverse_root, sigmoid};
 use super::{Chain, Machine, Sampler};
 use crate::learn::bits;
@@ -19,8 +20,6 @@ const FLOOR: f32 = 1e-6;
 const DRIFT: f32 = 1.0 / 64.0;
 /// The vectors of weights past which a machine no longer fits in the second cache.
 const LARGE: f64 = 8000.0;
-/// The blocks that are computed. The fourth is the mirror of the second.
-const BLOCKS: [(usize, usize); 3] = [(VISIBLE, VISIBLE), (VISIBLE, HIDDEN), (HIDDEN, HIDDEN)];
 
 #[derive(Debug, Clone, Copy)]
 pub(in crate::learn) struct Pace {
@@ -221,7 +220,7 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
         let moves_all = from == to || !update.skips_idle;
         let has_moved = |units: &[Vec<Entry>]| moves_all || units.iter().any(|lit| !lit.is_empty());
         let moved = update.lit[from].chunks(LANES).enumerate().filter(|(_, units)| has_moved(units));
-        mirror(simd, machine, (from, to), &moved.map(|(down, _)| down).collect::<Vec<_>>());
+        machine.mirror(simd, (from, to), &moved.map(|(down, _)| down).collect::<Vec<_>>(), 0.5);
     }
     for layer in [VISIBLE, HIDDEN].into_iter().filter(|_| update.learns_biases) {
         for (vector, bias) in machine.biases[layer].iter_mut().enumerate() {
@@ -229,24 +228,6 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
             let slope = totals[layer][vector].load(simd) + prior.load(simd);
             let square = squares.as_mut().map(|squares| &mut squares.1[layer][vector]);
             bias.store(bias.load(simd) + step_sizes(slope, square, pace.rate, renewal) * slope);
-        }
-    }
-}
-
-/// Makes the weights exactly symmetric again, after these strips of sixteen rows have changed.
-#[inline(always)]
-fn mirror<S: Simd>(simd: S, machine: &mut Machine, (from, to): (usize, usize), downs: &[usize]) {
-    for across in 0..machine.sizes[to].div_ceil(LANES) {
-        for &down in downs.iter().filter(|&&down| from != to || down <= across) {
-            let Some(source) = &machine.blocks[from][to] else { return };
-            let mut tile = source.transposed_tile(simd, down, across);
-            if from == to && down == across {
-                for (row, vector) in tile.iter_mut().enumerate() {
-                    *vector = (*vector + source.row(down * LANES + row)[across].load(simd)) * 0.5;
-                }
-            }
-            let Some(target) = &mut machine.blocks[to][from] else { return };
-            target.store_tile(across, down, &tile);
         }
     }
 }

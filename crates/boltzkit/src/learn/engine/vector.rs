@@ -10,6 +10,11 @@ use crate::learn::bits;
 pub(in crate::learn) use crate::vector::{exp, ln};
 
 pub(in crate::learn) const LANES: usize = 16;
+/// The vectors in a strip of columns, which fits the second cache.
+const STRIP: usize = 8;
+/// The vectors across and the rows down of a patch, which fits the first.
+const PATCH: (usize, usize) = (4, 128);
+const MANY_USES: usize = 20;
 
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(64))]
@@ -119,15 +124,37 @@ pub(in crate::learn) fn add_rows<S: Simd>(simd: S, totals: &mut [Lanes], matrix:
     add_row_parts(simd, totals, matrix, 0, entries);
 }
 
+/// [`add_rows`] for many totals, each with its list of entries in the order of their rows.
+///
+/// It goes through the matrix a patch at a time, which stays in the cache for all the lists.
+#[simd]
+pub(in crate::learn) fn add_rows_to_each<S: Simd>(
+    simd: S,
+    jobs: &mut [(&mut [Lanes], &[Entry])],
+    matrix: &Matrix,
+) {
+    // A patch that fits the first cache pays for its shorter runs only if each row is used many times.
+    let uses = jobs.iter().map(|job| job.1.len()).sum::<usize>() / matrix.rows();
+    let (strip, height) = if uses >= MANY_USES { PATCH } else { (STRIP, matrix.rows()) };
+    let mut runs = Vec::new();
+    for top in (0..matrix.rows()).step_by(height) {
+        let below = |entries: &[Entry], row: usize| entries.partition_point(|entry| (entry.0 as usize) < row);
+        runs.extend(
+            jobs.iter().map(|&(_, entries)| &entries[below(entries, top)..below(entries, top + height)]),
+        );
+    }
+    for first in (0..matrix.width).step_by(strip) {
+        for runs in runs.chunks(jobs.len().max(1)) {
+            for ((totals, _), run) in jobs.iter_mut().zip(runs) {
+                add_row_parts(simd, &mut totals[first..matrix.width.min(first + strip)], matrix, first, run);
+            }
+        }
+    }
+}
+
 /// Like [`add_rows`], for the columns from vector `first` on. The totals stay in registers meanwhile.
 #[simd]
-pub(super) fn add_row_parts<S: Simd>(
-    simd: S,
-    totals: &mut [Lanes],
-    matrix: &Matrix,
-    first: usize,
-    entries: &[Entry],
-) {
+fn add_row_parts<S: Simd>(simd: S, totals: &mut [Lanes], matrix: &Matrix, first: usize, entries: &[Entry]) {
     let widest = if S::f32s::LEN == LANES { 8 } else { 4 };
     for (tile, totals) in totals.chunks_mut(widest).enumerate() {
         let cells = &matrix.cells[first + tile * widest..];

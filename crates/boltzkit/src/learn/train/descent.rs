@@ -32,21 +32,28 @@ struct Point {
     total: f64,
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+/// One remembered step. It only steers, so single precision will do, and is half as much to read.
+struct Change {
+    moved: Vec<f32>,
+    turned: Vec<f32>,
+    curvature: f64,
+}
+
+fn dot<A: Into<f64> + Copy, B: Into<f64> + Copy>(a: &[A], b: &[B]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut strands = [0.0; 8];
     for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|k| strands[k] += a[k] * b[k]);
+        (0..8).for_each(|k| strands[k] += a[k].into() * b[k].into());
     }
-    strands.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
+    strands.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| a.into() * b.into()).sum::<f64>()
 }
 
-fn add_multiple(target: &mut [f64], factor: f64, source: &[f64]) {
-    target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
+fn add_multiple<T: Into<f64> + Copy>(target: &mut [f64], factor: f64, source: &[T]) {
+    target.iter_mut().zip(source).for_each(|(target, &source)| *target += factor * source.into());
 }
 
-fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
-    a.iter().zip(b).map(|(a, b)| a - b).collect()
+fn difference(a: &[f64], b: &[f64]) -> Vec<f32> {
+    a.iter().zip(b).map(|(a, b)| (a - b) as f32).collect()
 }
 
 impl Descent<'_> {
@@ -62,7 +69,7 @@ impl Descent<'_> {
         };
         let scales = self.frame.inverse_curvatures(self.graph, self.penalty);
         let remembered = (HISTORY_NUMBERS / (2 * parameters.len())).clamp(3, 12);
-        let (mut history, mut gains) = (VecDeque::<(Vec<f64>, Vec<f64>, f64)>::new(), [f64::INFINITY; 3]);
+        let (mut history, mut gains) = (VecDeque::new(), [f64::INFINITY; 3]);
         for step in 0..self.most_steps {
             let slope = self.slope(&point);
             let mut direction = quasi_newton(&slope, &history, &scales);
@@ -82,7 +89,7 @@ impl Descent<'_> {
                 if history.len() == remembered {
                     history.pop_front();
                 }
-                history.push_back((moved, turned, curvature));
+                history.push_back(Change { moved, turned, curvature });
             }
             gains[step % 3] = point.total - next.total;
             point = next;
@@ -166,19 +173,20 @@ impl Descent<'_> {
 }
 
 /// The two-loop recursion, from a diagonal guess at the inverse curvature.
-fn quasi_newton(slope: &[f64], history: &VecDeque<(Vec<f64>, Vec<f64>, f64)>, scales: &[f64]) -> Vec<f64> {
+fn quasi_newton(slope: &[f64], history: &VecDeque<Change>, scales: &[f64]) -> Vec<f64> {
     let mut direction: Vec<f64> = slope.iter().map(|slope| -slope).collect();
     let mut factors = Vec::new();
-    for (moved, turned, curvature) in history.iter().rev() {
+    for Change { moved, turned, curvature } in history.iter().rev() {
         let factor = dot(moved, &direction) / curvature;
         add_multiple(&mut direction, -factor, turned);
         factors.push(factor);
     }
-    let size = history.back().map_or(1.0, |(_, turned, curvature)| {
-        curvature / turned.iter().zip(scales).map(|(turn, scale)| turn * turn * scale).sum::<f64>()
+    let size = history.back().map_or(1.0, |Change { turned, curvature, .. }| {
+        curvature
+            / turned.iter().zip(scales).map(|(&turn, scale)| f64::from(turn).powi(2) * scale).sum::<f64>()
     });
     direction.iter_mut().zip(scales).for_each(|(part, scale)| *part *= size * scale);
-    for ((moved, turned, curvature), factor) in history.iter().zip(factors.into_iter().rev()) {
+    for (Change { moved, turned, curvature }, factor) in history.iter().zip(factors.into_iter().rev()) {
         let correction = factor - dot(turned, &direction) / curvature;
         add_multiple(&mut direction, correction, moved);
     }

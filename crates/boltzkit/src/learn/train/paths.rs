@@ -9,7 +9,8 @@ use super::local::Local;
 use super::search::{Candidate, Fit, Search};
 use super::{Estimator, Measure};
 use crate::Stop;
-use crate::learn::correlations::{Correlations, draw};
+use crate::learn::correlations::Correlations;
+use crate::learn::draws::{Plan, draw};
 use crate::learn::engine::Machine;
 use crate::learn::graph::HIDDEN;
 
@@ -211,8 +212,8 @@ impl Search<'_> {
         let ((rows, frame), penalty) = (self.fit, candidate.penalty);
         let work = self.quick_work(&candidate.parameters);
         let count = (frame.evidence / 3.0).clamp(1000.0, 10_000.0).min(JUDGING_WORK / work * 4000.0);
-        let samples =
-            draw(self.graph, &candidate.parameters, rows, count as usize, self.next_seed(), self.halted);
+        let plan = Plan { count: count as usize, cooling_work: 0.0, seed: self.next_seed() };
+        let samples = draw(self.graph, &candidate.parameters, rows, plan, self.halted);
         self.offer(candidate, work);
         if (self.halted)() {
             return;

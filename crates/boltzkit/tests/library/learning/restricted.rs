@@ -1,67 +1,59 @@
 use boltzkit::learn::{Data, Rbm, ScoreOptions, score};
+use boltzkit::rand::RngExt;
 use boltzkit::{Cancel, Seed};
 
 use super::assert_near;
-
-const WEIGHTS: [f32; 6] = [1.0, -2.0, 0.5, 0.25, 1.5, -1.0];
-const VISIBLE: [f32; 3] = [0.1, -0.3, 0.2];
-const HIDDEN: [f32; 2] = [-0.5, 0.4];
-
-fn small(batch: usize) -> Rbm {
-    Rbm::from_parts(&WEIGHTS, &VISIBLE, &HIDDEN, batch, Seed::new(1)).unwrap()
-}
 
 fn sigmoid(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
 
+/// A few rows go through the weights by strips, and many by patches.
 #[test]
-fn graded_rows_give_the_hidden_probabilities_and_the_free_energy() {
-    let rbm = small(1);
-    assert_eq!(rbm.parts(), [&WEIGHTS[..], &VISIBLE, &HIDDEN]);
-    let means = rbm.transform(&[0.5, 0.25, 1.0]).unwrap();
-    assert_near(means[0].into(), sigmoid(0.0), 1e-6);
-    assert_near(means[1].into(), sigmoid(-0.1), 1e-6);
-    let found =
-        score(&rbm.network().unwrap(), &Data::from_rows([[1, 0, 1]]).unwrap(), &ScoreOptions::default())
-            .unwrap();
-    assert_near(rbm.log_weights(&[1.0, 0.0, 1.0]).unwrap()[0] - found.log_z.unwrap(), found.rows[0], 1e-6);
-    assert!(rbm.transform(&[0.0, 2.0, 0.0]).unwrap_err().to_string().contains("row 1, column 2"));
+fn graded_rows_give_the_hidden_probabilities() {
+    let (width, mut stream) = (300, Seed::new(1).stream());
+    let rows: Vec<f32> = (0..width * 105).map(|_| stream.random_range(-1.0f32..1.0).max(0.0)).collect();
+    let mut rbm = Rbm::new(width, 150, 10, Seed::new(1)).unwrap();
+    rbm.fit(&rows, 0.01, 1, &Cancel::default()).unwrap();
+    let ([weights, _, biases], means) = (rbm.parts(), rbm.transform(&rows).unwrap());
+    assert_eq!(means.len(), 105 * 150);
+    for (row, means) in rows.chunks(width).zip(means.chunks(150)) {
+        for ((weights, &bias), &mean) in weights.chunks(width).zip(&biases).zip(means) {
+            let field: f64 = row.iter().zip(weights).map(|(&value, &weight)| f64::from(value * weight)).sum();
+            assert_near(mean.into(), sigmoid(field + f64::from(bias)), 1e-5);
+        }
+    }
+    let odd = Rbm::new(3, 2, 1, Seed::new(1)).unwrap().transform(&[0.0, 2.0, 0.0]);
+    assert!(odd.unwrap_err().to_string().contains("row 1, column 2"));
 }
 
-/// With 40,000 draws, 0.0125 is five standard errors.
+/// With 40,000 chains, 0.0125 is five standard errors.
 #[test]
-fn a_gibbs_step_and_a_learning_step_have_the_right_means() {
-    let (row, draws) = ([0.5, 0.25, 1.0], 40_000);
-    let hidden = [sigmoid(0.0), sigmoid(-0.1)];
-    let chance = |unit: usize, on: usize| if on == 1 { hidden[unit] } else { 1.0 - hidden[unit] };
-    let first =
-        |(a, b): (usize, usize)| chance(0, a) * chance(1, b) * sigmoid(0.1 + a as f64 + 0.25 * b as f64);
-    let drawn = small(1).gibbs(&row.repeat(draws)).unwrap();
-    let share = drawn.iter().step_by(3).filter(|&&on| on).count() as f64 / draws as f64;
-    assert_near(share, [(0, 0), (0, 1), (1, 0), (1, 1)].map(first).iter().sum(), 0.0125);
-
-    // The chains begin with their hidden units off.
-    let mut rbm = small(draws);
-    rbm.partial_fit(&row, 1.0).unwrap();
-    assert_near(rbm.parts()[1][1].into(), -0.3 + 0.25 - sigmoid(-0.3), 0.0125);
+fn a_learning_step_has_the_right_mean() {
+    // The chains begin with their hidden units off, and the biases at 0.
+    let mut rbm = Rbm::new(3, 2, 40_000, Seed::new(1)).unwrap();
+    rbm.fit(&[0.5, 0.25, 1.0], 1.0, 1, &Cancel::default()).unwrap();
+    assert_near(rbm.parts()[1][1].into(), 0.25 - 0.5, 0.0125);
 }
 
 #[test]
 fn batches_one_at_a_time_go_on_with_the_same_chains_and_learn() {
-    let rows = [[1u8, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]].repeat(5);
-    let values: Vec<f32> = rows.iter().flatten().map(|&bit| f32::from(bit)).collect();
+    let patterns = [[1i8, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]];
+    let values: Vec<f32> = patterns.repeat(5).iter().flatten().map(|&bit| f32::from(bit)).collect();
     let [mut whole, mut stepwise] = [(); 2].map(|()| Rbm::new(6, 3, 5, Seed::new(1)).unwrap());
     whole.fit(&values, 0.05, 1500, &Cancel::default()).unwrap();
-    values.chunks(30).cycle().take(3000).for_each(|batch| stepwise.partial_fit(batch, 0.05).unwrap());
+    for batch in values.chunks(30).cycle().take(3000) {
+        stepwise.fit(batch, 0.05, 1, &Cancel::default()).unwrap();
+    }
     assert_eq!(whole.parts(), stepwise.parts());
     // Five chains cannot balance two frozen modes, but each pattern must stand above its neighbours.
-    for pattern in values.chunks(6).take(2) {
+    for pattern in patterns {
         for unit in 0..6 {
-            let mut neighbour = pattern.to_vec();
-            neighbour[unit] = 1.0 - neighbour[unit];
-            let weights = whole.log_weights(&[pattern, &neighbour].concat()).unwrap();
-            assert!(weights[0] > weights[1] + 1.0, "{weights:?}");
+            let mut neighbour = pattern;
+            neighbour[unit] ^= 1;
+            let pair = Data::from_rows([pattern, neighbour]).unwrap();
+            let scores = score(&whole.network().unwrap(), &pair, &ScoreOptions::default()).unwrap().rows;
+            assert!(scores[0] > scores[1] + 1.0, "{scores:?}");
         }
     }
 }

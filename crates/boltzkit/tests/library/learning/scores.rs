@@ -89,22 +89,49 @@ fn a_seed_gives_one_score_on_any_number_of_threads() {
     assert_eq!(one, three);
 }
 
-/// Samples a few sweeps apart put 0.02 at over five standard errors for each of 20 figures.
 #[test]
-fn a_models_correlations_are_those_of_its_distribution() {
-    let network = machine("vhvvhvv", |_, _| true, 1.5, Values::Binary, 1);
-    let data = distribution(&network);
-    let (exact, drawn) = (
-        Correlations::of_data(&data),
-        Correlations::of_model(&network, &data, 30_000, Seed::new(1)).unwrap(),
-    );
-    let on = |units: [usize; 2]| {
-        let cells: Vec<_> = (0..5).map(|unit| units.contains(&unit).then_some(true)).collect();
-        weight(&network, &cells) / weight(&network, &[])
-    };
-    for (i, j) in (0..5).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-        assert_near(exact.covariances[j][i], on([i, j]) - on([i, i]) * on([j, j]), 1e-12);
-        assert_near(drawn.covariances[i][j], exact.covariances[i][j], 0.02);
-        assert_near(drawn.means[i], on([i, i]), 0.02);
+fn a_small_models_correlations_are_those_of_its_distribution_however_peaked() {
+    for spread in [1.5, 12.0] {
+        let network = machine("vhvvhvv", |_, _| true, spread, Values::Binary, 1);
+        let data = distribution(&network);
+        let sides = [
+            Correlations::of_data(&data),
+            Correlations::of_model(&network, &data, 10, Seed::new(1)).unwrap(),
+        ];
+        let on = |units: [usize; 2]| {
+            let cells: Vec<_> = (0..5).map(|unit| units.contains(&unit).then_some(true)).collect();
+            weight(&network, &cells) / weight(&network, &[])
+        };
+        for (i, j) in (0..5).flat_map(|i| (0..5).map(move |j| (i, j))) {
+            for side in &sides {
+                assert_near(side.covariances[i][j], on([i, j]) - on([i, i]) * on([j, j]), 1e-9);
+                assert_near(side.means[i], on([i, i]), 1e-9);
+            }
+        }
     }
+}
+
+#[test]
+fn a_models_correlations_follow_the_inputs_of_the_data() {
+    let network = machine("ihoo", |_, _| true, 3.0, Values::Binary, 2);
+    let data = Data::from_rows([[1, 0, 0], [0, 0, 0], [1, 1, 0], [1, 0, 1]]).unwrap();
+    let found = Correlations::of_model(&network, &data, 10, Seed::new(1)).unwrap();
+    let given = |input| {
+        weight(&network, &[Some(input), Some(true), None]) / weight(&network, &[Some(input), None, None])
+    };
+    let mean = 0.75 * given(true) + 0.25 * given(false);
+    assert_near(found.means[1], mean, 1e-9);
+    assert_near(found.covariances[0][1], 0.75 * (given(true) - mean), 1e-9);
+}
+
+/// Forty spins freeze all up or all down, at a temperature at which their field hardly tells the two
+/// apart. Over 250 chains the share's standard error is about 0.025, so 0.1 is a false alarm less
+/// than once in 1,000 seeds.
+#[test]
+fn a_large_models_peaks_get_their_final_weights() {
+    let pairs = (0..40).flat_map(|i| (0..i).map(move |j| (i, j, 1.0)));
+    let network = Network::from_weights(Values::Spin, &[-0.025; 40], pairs).unwrap();
+    let data = Data::from_rows([[0; 40], [1; 40]]).unwrap();
+    let found = Correlations::of_model(&network, &data, 5000, Seed::new(1)).unwrap();
+    assert_near(found.means[0], 1.0 / (1.0 + (-2f64).exp()), 0.1);
 }
