@@ -73,6 +73,10 @@ impl Expression {
 }
 
 fn merged<Key: Ord + Copy>(mut terms: Vec<(Key, f64)>) -> Vec<(Key, f64)> {
+    if terms.is_sorted_by(|a, b| a.0 < b.0) {
+        terms.retain(|term| term.1 != 0.0);
+        return terms;
+    }
     terms.sort_by_key(|term| term.0);
     let groups = terms.chunk_by(|a, b| a.0 == b.0);
     let sums = groups.map(|group| (group[0].0, Sum::of(group.iter().map(|term| term.1))));

@@ -17,6 +17,9 @@ pub(super) fn is_open(bound: f64) -> bool {
 /// Narrows each variable that has an open bound. No feasible point is lost.
 pub(super) fn close(bounds: &mut [(f64, f64)], rows: &[Row]) {
     let was_open: Vec<bool> = bounds.iter().map(|&(low, high)| is_open(low) || is_open(high)).collect();
+    if !was_open.contains(&true) {
+        return;
+    }
     let (mut rows_of, mut pending) = (vec![Vec::new(); bounds.len()], VecDeque::new());
     let (mut is_pending, mut allowance) = (vec![false; rows.len()], 0);
     for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.expression.quadratic.is_empty()) {

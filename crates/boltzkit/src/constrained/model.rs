@@ -88,9 +88,8 @@ impl Answer {
 }
 
 impl Row {
-    /// By how much `values` break the row, or 0 if it holds.
-    fn shortfall(&self, values: &[i64]) -> f64 {
-        let value = self.expression.value(values);
+    /// By how much `values`, which give it this `value`, break the row; or 0 if it holds.
+    fn shortfall(&self, value: f64, values: &[i64]) -> f64 {
         let limit = value.clamp(self.low, self.high);
         let miss = (value - limit).abs();
         let size = || self.expression.terms(values).fold(limit.abs(), |size, term| size.max(term.abs()));
@@ -148,12 +147,8 @@ impl Model {
     pub fn slacks(&self, values: &[i64]) -> Result<Vec<Slack>> {
         self.check(values)?;
         let slack = |row: &Row| {
-            Slack::new(
-                &row.name,
-                row.expression.value(values),
-                (row.low, row.high),
-                row.shortfall(values) == 0.0,
-            )
+            let value = row.expression.value(values);
+            Slack::new(&row.name, value, (row.low, row.high), row.shortfall(value, values) == 0.0)
         };
         Ok(self.rows.iter().map(slack).collect())
     }
@@ -188,8 +183,11 @@ impl Model {
     }
 
     pub(super) fn answer(&self, values: Vec<i64>) -> Answer {
-        let shortfalls =
-            self.rows.iter().map(|row| (row, row.shortfall(&values))).filter(|pair| pair.1 > 0.0);
+        let shortfalls = self
+            .rows
+            .iter()
+            .map(|row| (row, row.shortfall(row.expression.value(&values), &values)))
+            .filter(|pair| pair.1 > 0.0);
         let violation: f64 = shortfalls.map(|(row, miss)| (miss / row.unit()).max(f64::MIN_POSITIVE)).sum();
         let objective = self.objective.value(&values);
         Answer {

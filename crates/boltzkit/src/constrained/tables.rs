@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::model::TOLERANCE;
-use super::{Model, Row};
+use super::{Expression, Model, Row};
 
 /// Lists laid end to end.
 pub(super) struct Lists<T> {
@@ -74,7 +74,7 @@ impl<'a> Tables<'a> {
         let (size, sign) = (model.bounds.len(), model.sense.apply(1.0));
         let bounds: Vec<_> =
             model.bounds.iter().map(|range| (*range.start() as f64, *range.end() as f64)).collect();
-        let is_free = |variable: usize| bounds[variable].0 < bounds[variable].1;
+        let is_free: Vec<bool> = bounds.iter().map(|(low, high)| low < high).collect();
         let mut costs = vec![(0.0, 0.0); size];
         model.objective.linear.iter().for_each(|&(i, factor)| costs[i].0 = sign * factor);
         let squares = model.objective.quadratic.iter().filter(|term| term.0 == term.1);
@@ -84,9 +84,13 @@ impl<'a> Tables<'a> {
             pairs.map(|(i, (j, factor))| (i, (j, sign * factor)))
         });
         let rows = || model.rows.iter().zip(0u32..);
+        let unlisted: Vec<_> = rows().map(|(row, _)| only_in_products(row)).collect();
         let columns = Lists::gather(size, || {
-            let entries = rows().flat_map(|(row, index)| entries(row, index));
-            entries.map(|entry| (entry.variable as usize, entry)).filter(|pair| is_free(pair.0))
+            let entries = rows().zip(&unlisted).flat_map(|((row, index), unlisted)| {
+                let terms = row.expression.linear.iter().chain(unlisted);
+                terms.map(move |&(at, factor)| (at, Entry { row: index, variable: at as u32, factor }))
+            });
+            entries.filter(|pair| is_free[pair.0])
         });
         let entry_of = |variable: usize, row: u32| {
             columns.span(variable).start + columns.of(variable).partition_point(|entry| entry.row < row)
@@ -95,12 +99,12 @@ impl<'a> Tables<'a> {
         let products = Lists::gather(if is_curved { columns.items.len() } else { 0 }, || {
             let all = rows()
                 .flat_map(|(row, index)| both_ways(&row.expression.quadratic).zip(std::iter::repeat(index)));
-            all.filter(|((i, _), _)| is_free(*i)).map(|((i, product), row)| (entry_of(i, row), product))
+            all.filter(|((i, _), _)| is_free[*i]).map(|((i, product), row)| (entry_of(i, row), product))
         });
         let members = Lists::gather(model.rows.len(), || {
             columns.items.iter().map(|entry| entry.row as usize).zip(0u32..)
         });
-        let free = (0..size as u32).filter(|&variable| is_free(variable as usize)).collect();
+        let free = (0..size as u32).filter(|&variable| is_free[variable as usize]).collect();
         Self { model, bounds, free, costs, couplings, columns, products, members }
     }
 
@@ -130,12 +134,14 @@ impl<'a> Tables<'a> {
     }
 }
 
-fn entries(row: &Row, index: u32) -> Vec<Entry> {
-    let in_products = both_ways(&row.expression.quadratic).map(|(variable, _)| (variable, 0.0));
-    let mut terms: Vec<_> = row.expression.linear.iter().copied().chain(in_products).collect();
-    terms.sort_by_key(|term| term.0);
-    terms.dedup_by_key(|term| term.0);
-    terms.iter().map(|&(variable, factor)| Entry { row: index, variable: variable as u32, factor }).collect()
+/// A linear term of 0 for each variable that the row has only in products.
+fn only_in_products(row: &Row) -> Vec<(usize, f64)> {
+    let Expression { linear, quadratic, .. } = &row.expression;
+    let is_unlisted = |variable: &usize| linear.binary_search_by_key(variable, |term| term.0).is_err();
+    let mut variables: Vec<_> = both_ways(quadratic).map(|pair| pair.0).filter(is_unlisted).collect();
+    variables.sort_unstable();
+    variables.dedup();
+    variables.into_iter().map(|variable| (variable, 0.0)).collect()
 }
 
 /// The limits within which a running sum passes the fresh check too.

@@ -27,8 +27,7 @@ impl Candidates {
     pub fn new(graph: &Graph<'_>, is_over: &dyn Fn() -> bool) -> Option<Self> {
         let nodes: Vec<Node> = (0..graph.len() as Node).collect();
         let taken = near_pairs(graph, &nodes, NEAREST, AROUND, is_over)?;
-        let mut returned: Vec<[Node; 2]> = taken.iter().map(|&[from, to]| [to, from]).collect();
-        returned.sort_unstable_by_key(|&[from, to]| u64::from(from) << 32 | u64::from(to));
+        let returned = reversed(&taken, nodes.len());
         let (mut taken, mut returned) = (taken.as_slice(), returned.as_slice());
         let (mut all, mut starts, mut list) = (Vec::with_capacity(taken.len()), vec![0], Vec::new());
         let by_cost = |a: &Candidate, b: &Candidate| a.cost.total_cmp(&b.cost);
@@ -74,6 +73,19 @@ impl Candidates {
     }
 }
 
+/// The `pairs` turned around, in the order of their new first nodes.
+fn reversed(pairs: &[[Node; 2]], nodes: usize) -> Vec<[Node; 2]> {
+    let mut places = vec![0; nodes + 1];
+    pairs.iter().for_each(|pair| places[pair[1] as usize + 1] += 1);
+    (0..nodes).for_each(|node| places[node + 1] += places[node]);
+    let mut turned = vec![[0; 2]; pairs.len()];
+    for &[from, to] in pairs {
+        turned[places[to as usize]] = [to, from];
+        places[to as usize] += 1;
+    }
+    turned
+}
+
 /// Takes the pairs that begin with `node` off the front of `pairs`, and gives their other ends.
 fn take_front<'a>(pairs: &mut &'a [[Node; 2]], node: Node) -> impl Iterator<Item = Node> + use<'a> {
     let front;
@@ -93,7 +105,7 @@ pub(super) fn near_pairs(
     let nodes: Vec<Node> = nodes.iter().copied().filter(|&node| !graph.is_hub(node)).collect();
     let item = |node: Node| (graph.points[node as usize], node);
     let has_points = !graph.points.is_empty() && !is_over();
-    let tree = has_points.then(|| Tree::new(nodes.iter().map(|&node| item(node)).collect()));
+    let tree = has_points.then(|| Tree::new(nodes.iter().map(|&node| item(node)).collect(), is_over));
     let mut pairs = Vec::new();
     for (index, &node) in nodes.iter().enumerate() {
         if index % 32 == 0 && is_over() {

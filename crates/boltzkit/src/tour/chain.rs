@@ -29,10 +29,17 @@ impl<'a> Best<'a> {
 
     pub fn absorb(&mut self, cycle: &[Node]) {
         let cycle = merge(self.graph, &self.cycle, cycle);
+        self.offer(cycle);
+    }
+
+    /// Keeps `cycle` if it is the shorter, and returns its length.
+    fn offer(&mut self, cycle: Vec<Node>) -> f64 {
         let answer = self.graph.cities.answer(self.graph.order_of(&cycle));
-        if answer.objective < self.answer.objective {
+        let length = answer.objective;
+        if length < self.answer.objective {
             (self.cycle, self.answer) = (cycle, answer);
         }
+        length
     }
 }
 
@@ -109,8 +116,13 @@ impl System for Chain<'_> {
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
         let acceptance = self.sweep(stage.temperature) as f64 / KICKS_PER_SWEEP as f64;
         let cycle = self.search.ring.cycle();
-        self.best.absorb(&cycle);
-        let length = self.graph.cities.length_of(&self.graph.order_of(&cycle));
+        // A merge is too slow for a run that is cut short.
+        let length = if self.is_raw || self.leg.halted() == Some(Stop::Interrupted) {
+            self.best.offer(cycle)
+        } else {
+            self.best.absorb(&cycle);
+            self.graph.cities.length_of(&self.graph.order_of(&cycle))
+        };
         self.leg.observe(stage, sweep, length, acceptance, &self.best.answer)
     }
 

@@ -32,7 +32,7 @@ pub(super) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     /// Cities at one point become one stop only if there are more than `few` cities.
-    pub fn new(cities: &'a Cities, few: usize) -> Self {
+    pub fn new(cities: &'a Cities, few: usize, is_over: &dyn Fn() -> bool) -> Self {
         let Route { open, first, last } = cities.route();
         let count = cities.len() as u32;
         let mut graph = Self {
@@ -51,7 +51,7 @@ impl<'a> Graph<'a> {
             Distances::Matrix { values, .. } => graph.matrix = values,
             Distances::Points { points, .. } => {
                 let is_end = |city: u32| open && [first, last].contains(&Some(city as usize));
-                graph.gather(points, |city| cities.len() <= few || is_end(city));
+                graph.gather(points, |city| cities.len() <= few || is_end(city), is_over);
             }
         }
         if open {
@@ -63,15 +63,21 @@ impl<'a> Graph<'a> {
     }
 
     /// Makes the stops, numbered so that near ones are near in memory.
-    fn gather(&mut self, points: &[Point], stays_alone: impl Fn(u32) -> bool) {
+    fn gather(&mut self, points: &[Point], stays_alone: impl Fn(u32) -> bool, is_over: &dyn Fn() -> bool) {
         let key = |city: u32| (points[city as usize].map(f64::to_bits), stays_alone(city).then_some(city));
-        let mut sorted: Vec<_> = self.members.drain(..).map(|city| (key(city), city)).collect();
-        sorted.sort_unstable();
-        let groups: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0).collect();
-        let tree = Tree::new(groups.iter().map(|group| points[group[0].1 as usize]).zip(0..).collect());
+        // Sorting by the first coordinate moves far less memory, and leaves few ties.
+        let mut sorted: Vec<_> = self.members.drain(..).map(|city| (key(city).0[0], city)).collect();
+        sorted.sort_unstable_by_key(|entry| entry.0);
+        for ties in sorted.chunk_by_mut(|a, b| a.0 == b.0) {
+            ties.sort_by_cached_key(|&(_, city)| (key(city), city));
+        }
+        let groups: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1)).collect();
+        let items = groups.iter().map(|group| points[group[0].1 as usize]).zip(0..);
+        let tree = Tree::new(items.collect(), is_over);
         self.starts.truncate(1);
-        for group in tree.labels().map(|label| groups[label as usize]) {
-            self.points.push(points[group[0].1 as usize]);
+        for &(point, label) in tree.items() {
+            let group = groups[label as usize];
+            self.points.push(point);
             self.members.extend(group.iter().map(|member| member.1));
             self.starts.push(self.members.len() as u32);
         }

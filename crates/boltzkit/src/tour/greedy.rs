@@ -11,6 +11,7 @@ use crate::Stream;
 const BLUR: f64 = 0.2;
 /// A round usually joins most of the pieces. Where it does not, more rounds would take too long.
 const MOST_ROUNDS: usize = 20;
+const SORTED_AT_ONCE: usize = 100_000;
 
 struct Pieces {
     links: Links,
@@ -28,6 +29,19 @@ impl Pieces {
                 let links = &mut self.links.0[node as usize];
                 links[usize::from(links[0] != NONE)] = other;
             }
+        }
+    }
+
+    /// Halving a long list costs no more than sorting it at once, and can be cut short.
+    fn join_cheapest_first(&mut self, edges: &mut [(u64, [Node; 2])], is_over: &dyn Fn() -> bool) {
+        if edges.len() <= SORTED_AT_ONCE {
+            edges.sort_unstable_by_key(|edge| edge.0);
+            edges.iter().for_each(|edge| self.join(edge.1));
+        } else if !is_over() {
+            let middle = edges.len() / 2;
+            edges.select_nth_unstable_by_key(middle, |edge| edge.0);
+            self.join_cheapest_first(&mut edges[..middle], is_over);
+            self.join_cheapest_first(&mut edges[middle..], is_over);
         }
     }
 }
@@ -51,8 +65,7 @@ pub(super) fn cycle(
         // Costs are not negative, so their bits sort as they do.
         let mut blurred = |[a, b]: [Node; 2]| graph.cost(a, b) * (1.0 + BLUR * random.random::<f64>());
         let mut edges: Vec<_> = offered.into_iter().map(|pair| (blurred(pair).to_bits(), pair)).collect();
-        edges.sort_unstable_by_key(|edge| edge.0);
-        edges.into_iter().for_each(|edge| pieces.join(edge.1));
+        pieces.join_cheapest_first(&mut edges, is_over);
         let ends: Vec<Node> = nodes.clone().filter(|&node| pieces.is_end(node)).collect();
         pairs = (ends.len() > 3).then(|| near_pairs(graph, &ends, 4, 0, is_over)).flatten();
     }

@@ -83,7 +83,8 @@ pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>)
     if let Some(start) = start.clone().filter(|_| options.budget.sweeps == Some(0)) {
         return direct(start, Stop::Sweeps);
     }
-    let graph = Graph::new(cities, exact::MOST_STOPS);
+    let is_over = || run.halted().is_some();
+    let graph = Graph::new(cities, exact::MOST_STOPS, &is_over);
     if graph.stops() <= exact::MOST_STOPS
         && (graph.stops() < FEWEST_ANNEALED_STOPS || !options.asks_for_anneal())
     {
@@ -93,7 +94,7 @@ pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>)
             if is_proof { Stop::Proved } else { Stop::Stalled },
         );
     }
-    let Some(candidates) = Candidates::new(&graph, &|| run.halted().is_some()) else {
+    let Some(candidates) = Candidates::new(&graph, &is_over) else {
         let cycle = greedy::cycle(&graph, None, &mut run.seed.stream(), &|| true);
         return direct(cities.answer(graph.order_of(&cycle)), run.halted().unwrap_or(Stop::Time));
     };

@@ -46,7 +46,7 @@ fn the_tree_finds_the_nearest_points_and_the_way_to_a_far_cluster() {
     let mut random = Seed::new(2).stream();
     let mut point = |index| [random.random::<f64>() + f64::from(index / 200) * 1e3, random.random(), 0.0];
     let items: Vec<_> = (0..400).map(|index| (point(index), index)).collect();
-    let tree = Tree::new(items.clone());
+    let tree = Tree::new(items.clone(), &|| false);
     for &item in &items {
         let mut sorted = items.clone();
         sorted.sort_by(|a, b| squared_gap(&a.0, &item.0).total_cmp(&squared_gap(&b.0, &item.0)));
@@ -83,7 +83,7 @@ fn length(graph: &Graph<'_>, cycle: &[Node]) -> f64 {
 fn kicks_and_moves_change_the_length_by_what_they_say() {
     let mut random = Seed::new(3).stream();
     for cities in models(&mut random) {
-        let graph = Graph::new(&cities, 0);
+        let graph = Graph::new(&cities, 0, &|| false);
         let candidates = Candidates::new(&graph, &|| false).unwrap();
         let mut kept = greedy::cycle(&graph, Some(&candidates), &mut random, &|| false);
         let mut search = Search::new(&graph, &candidates, &kept);
@@ -107,7 +107,7 @@ fn kicks_and_moves_change_the_length_by_what_they_say() {
 fn a_merged_tour_is_a_route_and_no_longer_than_its_parents() {
     let (mut random, mut gains) = (Seed::new(4).stream(), 0);
     for cities in models(&mut random) {
-        let graph = Graph::new(&cities, 0);
+        let graph = Graph::new(&cities, 0, &|| false);
         let candidates = Candidates::new(&graph, &|| false).unwrap();
         for _ in 0..100 {
             let [a, b] = [(); 2].map(|()| greedy::cycle(&graph, Some(&candidates), &mut random, &|| false));
@@ -125,7 +125,7 @@ fn merging_mends_each_parents_faults_from_the_other() {
     let corner = |index: i32| libm::sincos(f64::from(index) * std::f64::consts::TAU / 100.0).into();
     let corners: Vec<[f64; 2]> = (0..100).map(corner).collect();
     let cities = Cities::from_coordinates(Metric::Euclidean, &corners).unwrap();
-    let (graph, mut random) = (Graph::new(&cities, 0), Seed::new(5).stream());
+    let (graph, mut random) = (Graph::new(&cities, 0, &|| false), Seed::new(5).stream());
     let [a, b] = [[10, 50], [30, 70]].map(|faults| {
         let mut order = Vec::from_iter(0..100);
         faults.into_iter().for_each(|at| order[at..at + 3].shuffle(&mut random));

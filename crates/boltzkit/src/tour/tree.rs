@@ -3,6 +3,8 @@
 use super::metric::{Point, squared_gap};
 
 const LEAF: usize = 8;
+/// A branch of fewer points is split without a look at the clock.
+const QUICK: usize = 10_000;
 
 pub(super) struct Tree {
     /// The points with their labels. Each branch owns a range of them, and gives half to each child.
@@ -22,14 +24,18 @@ struct Query<'a> {
 }
 
 impl Tree {
-    pub fn new(items: Vec<(Point, u32)>) -> Self {
+    /// Once `is_over`, the tree is left unfinished. It then has a rougher order, and cannot be searched.
+    pub fn new(items: Vec<(Point, u32)>, is_over: &dyn Fn() -> bool) -> Self {
         let branches = 2 * items.len().div_ceil(LEAF).next_power_of_two();
         let mut tree = Self { items, boxes: vec![Default::default(); branches] };
-        tree.split(0, 0, tree.items.len());
+        tree.split(0, 0, tree.items.len(), is_over);
         tree
     }
 
-    fn split(&mut self, branch: usize, from: usize, to: usize) {
+    fn split(&mut self, branch: usize, from: usize, to: usize, is_over: &dyn Fn() -> bool) {
+        if to - from > QUICK && is_over() {
+            return;
+        }
         let items = &mut self.items[from..to];
         let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
         for (point, _) in &*items {
@@ -43,14 +49,14 @@ impl Tree {
             let axis =
                 (1..3).fold(0, |widest, axis| if extent(axis) > extent(widest) { axis } else { widest });
             items.select_nth_unstable_by((to - from) / 2, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-            self.split(2 * branch + 1, from, from.midpoint(to));
-            self.split(2 * branch + 2, from.midpoint(to), to);
+            self.split(2 * branch + 1, from, from.midpoint(to), is_over);
+            self.split(2 * branch + 2, from.midpoint(to), to, is_over);
         }
     }
 
-    /// The labels, in an order that keeps near points near.
-    pub fn labels(&self) -> impl Iterator<Item = u32> {
-        self.items.iter().map(|item| item.1)
+    /// The points with their labels, in an order that keeps near points near.
+    pub fn items(&self) -> &[(Point, u32)] {
+        &self.items
     }
 
     /// The labels of the `count` points nearest to `from`, then of up to `around` points of which

@@ -257,3 +257,12 @@ fn each_way_to_end_a_run_gives_an_answer_and_its_reason() {
         assert_eq!(solve(&again, &Hooks::default()).best, solution.best);
     }
 }
+
+#[test]
+fn a_large_tour_that_is_cancelled_in_its_set_up_still_visits_every_city() {
+    let points: Vec<_> = (0..30_000).map(|at| [f64::from(at % 173), f64::from(at % 181)]).collect();
+    let (cities, hooks) = (Cities::from_coordinates(Metric::Euclidean, &points).unwrap(), Hooks::default());
+    hooks.cancel.request();
+    let Solution { best, stop, .. } = tour::solve_with(&cities, &counted(10), &hooks).unwrap();
+    assert_eq!((stop, cities.length(&best.order)), (Stop::Interrupted, Ok(best.objective)));
+}
