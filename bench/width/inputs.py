@@ -33,7 +33,7 @@ COVER = Sizes((100, 10_000, 100_000), "variables, each in ten rows")
 DIMENSIONS = Sizes((2, 30, 300), "dimensions")
 ROWS = Sizes((200, 5000, 50_000), f"rows of {COLUMNS} bits")
 PIXELS = Sizes((64, 320, 1000), "units, with a pattern for every ten")
-STEPS = Sizes((10, 1000, 10_000), "sweeps")
+STEPS = Sizes((10, 100, 1000), "sweeps of 100 moves")
 
 
 def sparse(size: int) -> Model:

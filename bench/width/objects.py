@@ -118,7 +118,9 @@ def cqm(size: int) -> Any:
     built.add_variables("BINARY", program.tops)
     built.set_objective(program.costs.items())
     for label, row in enumerate(program.rows):
-        built.add_constraint_from_iterable(row.terms.items(), ">=", row.low, f"c{label}")
+        built.add_constraint_from_iterable(
+            row.terms.items(), ">=", row.low, f"c{label}"
+        )
     return built
 
 

@@ -108,6 +108,9 @@ def anneal(
     """
     from random import Random
 
+    for name, function in {"move": move, "cost": cost, "copy": copy}.items():
+        if not callable(function):
+            raise TypeError(f"`{name}` must be a function, not {function!r}")
     if (delta is None) != (apply is None):
         raise TypeError("`delta` and `apply` go together; give both or neither")
     if not 1 <= operator.index(sweep) <= 10**12:

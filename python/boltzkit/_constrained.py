@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Hashable, Mapping
+from numbers import Real
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
-from boltzkit import _lib
-from boltzkit._expression import Constraint, Expression, Polynomial
+from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
-from boltzkit._permutation import _file
-from boltzkit._result import Result, by_label, listing, result
+from boltzkit._lib import Constraint, Expression
+from boltzkit._result import Result, by_label, counted, listing, result
 from boltzkit._types import Drawn, Indices, Path, Progress, Schedule, TracePoint
 from boltzkit._watch import watched
 
@@ -67,7 +66,7 @@ class Plan(Result):
     def __getitem__(self, key: Hashable) -> float:
         if not isinstance(key, Expression):
             return int(self.values[self._index[key]])
-        x, (constant, linear, products) = self.values, key._expanded()
+        x, (constant, linear, products) = self.values, key._terms()
         value = (
             constant
             + sum(a * x[i] for i, a in linear)
@@ -106,14 +105,14 @@ class Model:
         self._index: dict[Hashable, int] = {}
         self._variables: list[tuple[str, float, float]] = []
         self._maximize = False
-        self._objective: Polynomial = (0.0, [], [])
-        self._rows: list[tuple[str, Polynomial, float, float]] = []
+        self._objective: _lib._Stated = (0.0, [], [])
+        self._rows: list[tuple[str, _lib._Stated, float, float]] = []
 
     @classmethod
     def read(cls, path: Path, format: str | None = None) -> Self:
         """The model in an LP or MPS file, gzipped or not. More can be added to it."""
         model = cls()
-        parts = _lib.parse_constrained(*_file(os.fspath(path), format))
+        parts = _lib.parse_constrained(*_inputs.file(path, format))
         model._variables, model._maximize, model._objective, model._rows = parts
         model._index = {variable[0]: at for at, variable in enumerate(parts[0])}
         return model
@@ -135,13 +134,10 @@ class Model:
             model.integer(label, cqm.lower_bound(label), cqm.upper_bound(label))
         at = model._index
 
-        def polynomial(terms: Any) -> Polynomial:
+        def polynomial(terms: Any) -> Expression:
             linear = [(at[v], a) for v, a in terms.iter_linear()]
-            return (
-                terms.offset,
-                linear,
-                [(at[u], at[v], a) for u, v, a in terms.iter_quadratic()],
-            )
+            products = [(at[u], at[v], a) for u, v, a in terms.iter_quadratic()]
+            return Expression(model._variables, (terms.offset, linear, products))
 
         model._objective = polynomial(cqm.objective)
         for label, row in cqm.constraints.items():
@@ -169,15 +165,21 @@ class Model:
         return self[label]
 
     def __getitem__(self, label: Hashable) -> Expression:
-        return Expression(self, (0.0, [(self._index[label], 1.0)], []))
+        return Expression._variable(self._variables, self._index[label])
 
     __iter__ = None
 
     def minimize(self, objective: Expression | float) -> Self:
         """Sets the objective, which is to be small."""
-        is_fixed = not isinstance(objective, Expression)
-        expression: Any = Expression(self) + objective if is_fixed else objective
-        self._objective, self._maximize = expression._of_model(self)._expanded(), False
+        if isinstance(objective, Expression):
+            self._objective = objective._written_out(self._variables)
+        elif isinstance(objective, Real):
+            self._objective = float(objective), [], []
+        else:
+            raise TypeError(
+                f"an objective is made of the model's variables, as in `2 * x + y`, and is not {objective!r}"
+            )
+        self._maximize = False
         return self
 
     def maximize(self, objective: Expression | float) -> Self:
@@ -191,8 +193,8 @@ class Model:
             raise TypeError(
                 f"a constraint compares the model's variables, as in `x + y <= 1`, and is not {constraint!r}"
             )
-        polynomial = constraint.expression._of_model(self)._expanded()
-        self._rows.append((_name(name), polynomial, constraint.low, constraint.high))
+        terms = constraint.expression._written_out(self._variables)
+        self._rows.append((_name(name), terms, constraint.low, constraint.high))
         return self
 
     @with_options("SearchOptions")
@@ -225,7 +227,8 @@ class Model:
         )
 
     def __repr__(self) -> str:
-        return f"<Model of {len(self._index)} variable(s) and {len(self._rows)} constraint(s)>"
+        goal = "maximising" if self._maximize else "minimising"
+        return f"<Model: {counted(len(self._index), 'variable')}, {counted(len(self._rows), 'constraint')}, {goal}>"
 
 
 def _name(label: Hashable) -> str:

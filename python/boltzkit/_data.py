@@ -74,6 +74,11 @@ def rows(
         isinstance(columns, range) and len(columns) == len(labels)
     ):
         cells = _aligned(cells, columns, labels, are_cues)
+    if cells.shape[1] != len(labels):
+        raise ValueError(
+            f"the rows have {cells.shape[1]} columns, but {len(labels)} are needed; "
+            "give NaN for an unknown cell"
+        )
     if counts is not None and (counts := _inputs.reals(counts, "`counts`")).shape != (
         len(cells),
     ):
@@ -120,11 +125,12 @@ def _cells(source: Any) -> tuple[Bits, bool]:
     elif _inputs.is_frame(source) and hasattr(source, "isna"):
         source = source.to_numpy(float, na_value=np.nan)
     is_plain = type(source) is np.ndarray and source.dtype.kind in "biuf"
-    values = np.atleast_2d(source if is_plain else _inputs.reals(source, "the cells"))
-    if values.ndim != 2:
+    values = source if is_plain else _inputs.reals(source, "the cells")
+    if values.ndim not in (1, 2):
         raise ValueError(
             f"the data must be a matrix with a row for each case, not of shape {values.shape}"
         )
+    values = np.atleast_2d(values)
     on, unknown, is_spin = values == 1, np.isnan(values), bool((values < 0).any())
     known = on | unknown | (values == (-1 if is_spin else 0))
     if not known.all():
@@ -140,7 +146,7 @@ def _cells(source: Any) -> tuple[Bits, bool]:
 
 def _aligned(cells: Bits, columns: Labels, labels: Labels, are_cues: bool) -> Bits:
     """The columns in the order of `labels`. Cues may leave some out."""
-    places = _inputs.places({label: at for at, label in enumerate(labels)}, columns)
+    places = _inputs.places(_inputs.index_of(labels), columns)
     if len(places) < len(labels) and not are_cues:
         missing = next(label for label in labels if label not in columns)
         raise ValueError(f"the data has no column {missing!r}")

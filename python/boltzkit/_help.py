@@ -1,11 +1,13 @@
-"""The library's own words for its options, as docstrings and as types.
+"""Docstrings that list options and fields, and the options' types, from where each is described.
 
 `python -m boltzkit._help` prints `_options.py`, and a test keeps that file current.
 """
 
+import ast
 import inspect
 import textwrap
 from collections.abc import Callable
+from itertools import pairwise
 from typing import TypeVar
 
 from boltzkit import _lib
@@ -37,6 +39,41 @@ def with_options(*kinds: str) -> Callable[[Documented], Documented]:
         return documented
 
     return extend
+
+
+class _WithFields:
+    """A class's docstring, which reads the descriptions of its fields only when it is wanted."""
+
+    def __init__(self, own: str) -> None:
+        self.own = inspect.cleandoc(own)
+
+    def __get__(self, _: object, kind: type) -> str:
+        fields: dict[str, str] = {}
+        for each in kind.__mro__:
+            if isinstance(vars(each).get("__doc__"), _WithFields):
+                fields |= _described_fields(each)
+        lines = (f"    {name}: {text}" for name, text in fields.items())
+        return "\n".join([self.own, "", "Attributes:", *lines])
+
+
+def _described_fields(kind: type) -> dict[str, str]:
+    """Python drops the text under a field, so it comes from the source."""
+    try:
+        (definition,) = ast.parse(inspect.getsource(kind)).body
+    except OSError:
+        return {}
+    fields = {}
+    for pair in pairwise(ast.iter_child_nodes(definition)):
+        match pair:
+            case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                fields[name] = " ".join(text.split())
+    return fields
+
+
+def with_fields(kind: type[Documented]) -> type[Documented]:
+    """Ends a class's docstring with its fields, and those of its bases."""
+    kind.__doc__ = _WithFields(kind.__doc__ or "")  # type: ignore[assignment]
+    return kind
 
 
 def stubs() -> str:

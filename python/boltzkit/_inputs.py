@@ -1,14 +1,15 @@
-"""Dicts, arrays, sparse matrices, data frames and graphs, as labels and columns of terms."""
+"""Checks the arrays, data frames and labels that users give."""
 
 from __future__ import annotations
 
+import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Final
 
 import numpy as np
 
 from boltzkit import _lib
-from boltzkit._types import Indices, Labels, Reals, Terms
+from boltzkit._types import Indices, Labels, Path, Reals
 
 # Rust reads arrays in place. One that came out of a buffer or a pickle may not be aligned.
 _NATIVE: Final = "C", "ALIGNED"
@@ -29,17 +30,22 @@ def reals(values: Any, what: str) -> Reals:
 
 def square(values: Any, what: str) -> Reals:
     matrix = reals(values.toarray() if is_sparse(values) else values, what)
-    _check_square(matrix.shape, what)
+    check_square(matrix.shape, what)
     return matrix
 
 
-def _check_square(shape: tuple[int, ...], what: str) -> None:
+def check_square(shape: tuple[int, ...], what: str) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(f"{what} must be a square matrix, not of shape {shape}")
 
 
 def indices(values: Any) -> Indices:
     return np.require(values, np.int64, _NATIVE)
+
+
+def file(path: Path, format: str | None) -> tuple[str, bytes, str | None]:
+    with open(path, "rb") as opened:
+        return os.fspath(path), opened.read(), format
 
 
 def is_sparse(source: object) -> bool:
@@ -90,6 +96,10 @@ def distinct(labels: Iterable[Hashable], size: int | None = None) -> Labels:
     return listed
 
 
+def index_of(labels: Labels) -> dict[Hashable, int]:
+    return dict(zip(labels, range(len(labels)), strict=True))
+
+
 def places(index: Mapping[Any, int], labels: Iterable[Any]) -> Indices:
     try:
         return np.fromiter(map(index.__getitem__, labels), np.int64)
@@ -107,114 +117,10 @@ def frame_matrix(frame: Any, what: str) -> tuple[Labels, Reals]:
     """A square data frame's labels and values, with the rows put in the columns' order."""
     labels, values = distinct(frame.columns), square(frame.to_numpy(), what)
     rows = tidy(getattr(frame, "index", labels))
-    if set(rows) == set(labels):
-        return labels, values[places({row: at for at, row in enumerate(rows)}, labels)]
-    if rows != range(len(labels)):
+    if rows != labels and set(rows) == set(labels):
+        return labels, values[places(index_of(rows), labels)]
+    if rows not in (labels, range(len(labels))):
         raise ValueError(
             f"{what} must have the same labels on its rows and its columns"
         )
     return labels, values
-
-
-class Gathered:
-    """A model's terms, before the labels have their places."""
-
-    def __init__(self, labels: Iterable[Hashable] | None) -> None:
-        self.labels = None if labels is None else distinct(labels)
-        self.matrix: Terms | None = None
-        self.listed: list[tuple[list[Hashable], list[Hashable], Reals]] = []
-
-    def add_pairs(self, source: Any, weight: str | None = "weight") -> None:
-        """Takes a dict keyed by pairs, a NetworkX graph, or any kind of matrix."""
-        if isinstance(source, Mapping) and not is_sparse(source):
-            for key in source:
-                if not (isinstance(key, tuple) and len(key) == 2):
-                    raise ValueError(f"each key must be a pair of labels, not {key!r}")
-            self._add(
-                [key[0] for key in source], [key[1] for key in source], source.values()
-            )
-        elif is_graph(source):
-            self.labels = tidy(source.nodes) if self.labels is None else self.labels
-            self.add_edges(
-                source.edges(data=weight, default=1) if weight else source.edges()
-            )
-        elif not (isinstance(source, list | tuple) and len(source) == 0):
-            self._add_matrix(source)
-
-    def add_edges(self, edges: Iterable[Any]) -> None:
-        rows = [
-            tuple(edge) if isinstance(edge, tuple | list) else (edge,) for edge in edges
-        ]
-        for row in rows:
-            if len(row) not in (2, 3):
-                raise ValueError(f"an edge is (u, v) or (u, v, weight), not {row!r}")
-        weights = [row[2] if len(row) == 3 else 1 for row in rows]
-        self._add([row[0] for row in rows], [row[1] for row in rows], weights)
-
-    def add_linear(self, source: Any) -> None:
-        """Takes a dict or a series, or a value for each variable in order. Call it last."""
-        if hasattr(source, "items"):
-            labels, values = list(source.keys()), [value for _, value in source.items()]
-        elif (values := reals(source, "the linear terms").tolist()) == []:
-            return
-        elif np.ndim(values) != 1:
-            raise ValueError("the linear terms must be a dict, or a list of numbers")
-        else:
-            labels = list(range(len(values)) if self.labels is None else self.labels)
-            if len(labels) != len(values):
-                counts = f"{len(values)} linear terms for {len(labels)} variables"
-                raise ValueError(f"there are {counts}; give one for each")
-        self._add(labels, labels, values)
-
-    def has_loop(self) -> bool:
-        return any(
-            u == v
-            for first, second, _ in self.listed
-            for u, v in zip(first, second, strict=True)
-        )
-
-    def _add(
-        self, first: list[Hashable], second: list[Hashable], values: Iterable[Any]
-    ) -> None:
-        column = reals(list(values), "the coefficients")
-        if column.ndim != 1:
-            raise ValueError("each coefficient must be one number")
-        self.listed.append((first, second, column))
-
-    def _add_matrix(self, source: Any) -> None:
-        if is_sparse(source):
-            _check_square(source.shape, "the model")
-            entries, size = source.tocoo(), source.shape[0]
-            rows, columns, values = (
-                entries.row,
-                entries.col,
-                reals(entries.data, "the entries"),
-            )
-        else:
-            if is_frame(source):
-                labels, source = frame_matrix(source, "the model")
-                self.labels = labels if self.labels is None else self.labels
-            matrix = square(source, "the model")
-            (rows, columns), size = np.nonzero(matrix), len(matrix)
-            values = matrix[rows, columns]
-        self.labels = distinct(
-            range(size) if self.labels is None else self.labels, size
-        )
-        self.matrix = indices(rows), indices(columns), values
-
-    def columns(self) -> tuple[Labels, list[Terms]]:
-        """Labels that come from the terms alone are sorted if they can be, as dimod's are."""
-        labels = self.labels
-        if labels is None:
-            ends = (zip(first, second, strict=True) for first, second, _ in self.listed)
-            seen: list[Any] = list(
-                {label: None for pairs in ends for pair in pairs for label in pair}
-            )
-            try:
-                labels = tidy(sorted(seen))
-            except TypeError:
-                labels = seen
-        index = {label: at for at, label in enumerate(labels)} if self.listed else {}
-        return labels, [
-            (places(index, i), places(index, j), values) for i, j, values in self.listed
-        ]

@@ -11,8 +11,10 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from boltzkit import _inputs, _lib
-from boltzkit._inputs import Gathered
+from boltzkit._help import with_fields
 from boltzkit._report import Reported
+from boltzkit._result import counted
+from boltzkit._terms import Gathered
 from boltzkit._types import Bits, Clamps, Drawn, Labels, Path, Reals, Request
 
 _KINDS = {
@@ -24,6 +26,7 @@ _KINDS = {
 }
 
 
+@with_fields
 class Network(Reported):
     """An energy over binary variables: a QUBO, an Ising model, a cut or a Boltzmann machine.
 
@@ -96,7 +99,10 @@ class Network(Reported):
         symmetric or has one triangle filled.
         """
         return cls._build(
-            "ising", _gather(labels, j, () if h is None else h), offset, maximize
+            "ising",
+            _gather(labels, () if j is None else j, () if h is None else h),
+            offset,
+            maximize,
         )
 
     @classmethod
@@ -116,6 +122,11 @@ class Network(Reported):
         terms = Gathered(labels)
         if _is_edge_list(graph):
             terms.add_edges(graph)
+        elif getattr(graph, "ndim", 0) == 2 and graph.shape[0] > graph.shape[1]:
+            raise ValueError(
+                f"a matrix must be square, not of shape {graph.shape}; if its rows are edges, "
+                "give them as tuples"
+            )
         else:
             terms.add_pairs(graph, weight)
         return cls._build("maxcut", terms, 0.0, maximize=True)
@@ -205,6 +216,11 @@ class Network(Reported):
         """Whether a large objective is good. The energy is then minus the objective."""
         return self._native.maximize
 
+    @property
+    def temperature(self) -> float:
+        """The temperature at which `sample` and `analyze` take it, unless they are given another."""
+        return self._native.temperature
+
     @cached_property
     def hidden(self) -> Labels:
         """The units that are never seen in data."""
@@ -250,7 +266,8 @@ class Network(Reported):
 
     def __repr__(self) -> str:
         native, goal = self._native, "maximising" if self.maximize else "minimising"
-        return f"<Network: {_KINDS[native.view]}, {len(self)} variables, {native.links} links, {goal}>"
+        sizes = f"{counted(len(self), 'variable')}, {counted(native.links, 'link')}"
+        return f"<Network: {_KINDS[native.view]}, {sizes}, {goal}>"
 
     def __getstate__(self) -> tuple[Any, ...]:
         native = self._native
@@ -269,7 +286,7 @@ class Network(Reported):
 
     @cached_property
     def _index(self) -> dict[Hashable, int]:
-        return {label: at for at, label in enumerate(self.labels)}
+        return _inputs.index_of(self.labels)
 
     def _state(self, state: Any) -> Bits:
         if hasattr(state, "as_dict"):
@@ -343,6 +360,9 @@ def _is_edge_list(source: Any) -> bool:
 
 
 def _bits(values: Any) -> Bits:
+    is_whole = type(values) is np.ndarray and values.dtype.kind in "biu" and values.size
+    if is_whole and -1 <= int(values.min()) <= int(values.max()) <= 1:
+        return np.asarray(values, np.int8)
     array = _inputs.reals(values, "a state's values")
     if (odd := array[(array != 0) & (np.abs(array) != 1)]).size:
         raise ValueError(f"a variable cannot be {odd[0]:g}; use 0 and 1, or -1 and 1")

@@ -11,7 +11,7 @@ import numpy as np
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
 from boltzkit._result import Result, listing, result
-from boltzkit._types import Drawn, Indices, Labels, Path, Progress, Schedule, TracePoint
+from boltzkit._types import Drawn, Indices, Labels, Progress, Schedule, TracePoint
 from boltzkit._watch import watched
 
 if TYPE_CHECKING:
@@ -83,11 +83,6 @@ class Assignment(_Ordered):
         return {"cost": self.cost, "locations": locations, **super()._summary()}
 
 
-def _file(path: Path, format: str | None) -> tuple[str, bytes, str | None]:
-    with open(path, "rb") as file:
-        return os.fspath(path), file.read(), format
-
-
 def _cities(
     cities: Any, distances: Any, metric: str | None, format: str | None
 ) -> tuple[tuple[Any, ...], Labels | None]:
@@ -105,7 +100,7 @@ def _cities(
             "`metric` is only for an array or a dict of coordinates; leave it out"
         )
     if isinstance(given, str | os.PathLike):
-        return _file(
+        return _inputs.file(
             given, format or (None if distances is None else "distances")
         ), None
     if _inputs.is_frame(distances):
@@ -177,7 +172,7 @@ def tour(
             if isinstance(read, range) and _inputs.is_frame(cities)
             else read
         )
-    index = {label: at for at, label in enumerate(names)}
+    index = _inputs.index_of(names)
     begin, end = (
         None if city is None else int(_inputs.places(index, [city])[0])
         for city in (first, last)
@@ -222,12 +217,17 @@ def assign(
             "give `flows` and `distances`, or else the path of a file alone"
         )
     if distances is None:
-        source = _file(flows, "qaplib")
+        source = _inputs.file(flows, "qaplib")
     else:
         source = (
             _inputs.square(flows, "`flows`").copy(),
             _inputs.square(distances, "`distances`").copy(),
         )
+        if len(source[0]) != len(source[1]):
+            raise ValueError(
+                f"`flows` has {len(source[0])} rows and `distances` has {len(source[1])}; "
+                "give as many facilities as locations, adding some with no flows if need be"
+            )
     problem, order = _lib.Problem(source, False), None
     if start is not None:
         order = np.asarray(

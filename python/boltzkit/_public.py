@@ -3,8 +3,8 @@
 from boltzkit._analysis import Analysis, Chain, Course, analyze
 from boltzkit._anneal import Annealed, anneal
 from boltzkit._constrained import Model, Plan
-from boltzkit._expression import Constraint, Expression
 from boltzkit._learn import Score, Training, score, train
+from boltzkit._lib import Constraint, Expression
 from boltzkit._memory import Memory, Recalled, memorize, recall
 from boltzkit._minimize import Minimum, minimize
 from boltzkit._network import Network

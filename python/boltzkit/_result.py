@@ -9,6 +9,7 @@ from typing import TypeVar, dataclass_transform
 
 import numpy as np
 
+from boltzkit._help import with_fields
 from boltzkit._report import Reported
 from boltzkit._types import Stop
 
@@ -20,12 +21,17 @@ MOST_SHOWN = 12
 @dataclass_transform(frozen_default=True, kw_only_default=True, eq_default=False)
 def result(kind: type[Class]) -> type[Class]:
     """Declares the fields. `Summarized` has the methods, since generating them slows the import."""
-    return dataclass(init=False, eq=False, repr=False, match_args=False)(kind)
+    kind = dataclass(init=False, eq=False, repr=False, match_args=False)(kind)
+    return with_fields(kind)
 
 
 def number(value: object) -> str:
     """A number without the noise in its last digits."""
     return f"{value:.14g}" if isinstance(value, float | np.floating) else str(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def listing(values: Iterable[object], count: int) -> str:

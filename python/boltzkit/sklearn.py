@@ -26,6 +26,8 @@ __all__ = ["BernoulliRBM", "BoltzmannMachine"]
 
 # Sparse rows are made dense about this many cells at a time.
 DENSE_CELLS = 1 << 24
+# Rows are scored about this many cells at a time, which stay in the cache.
+SCORED_CELLS = 1 << 16
 
 
 def _seed(random_state: Any) -> int:
@@ -36,8 +38,14 @@ def _dense(rows: Any) -> Any:
     return rows.toarray() if _inputs.is_sparse(rows) else rows
 
 
-def _lots(rows: Any, multiple: int = 1) -> Iterator[Any]:
-    step = max(DENSE_CELLS // (rows.shape[1] * multiple), 1) * multiple
+def _softplus(x: Reals) -> Reals:
+    """log(1 + exp(x)), several times sooner than by `numpy.logaddexp`."""
+    smooth: Reals = np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+    return smooth
+
+
+def _lots(rows: Any, multiple: int = 1, cells: int = DENSE_CELLS) -> Iterator[Any]:
+    step = max(cells // (rows.shape[1] * multiple), 1) * multiple
     return (
         _dense(rows[first : first + step]) for first in range(0, rows.shape[0], step)
     )
@@ -121,16 +129,18 @@ class BernoulliRBM(neural_network.BernoulliRBM):
 
     def _pseudo_likelihood(self, X: Any) -> Reals:
         seed, width, scores = getattr(self, "_seed", 0), X.shape[1], []
-        for lot in _lots(X):
-            flipped = np.array(lot, np.float64, order="C")
-            before = self._free_energy(flipped)
+        weights = np.ascontiguousarray(self.components_.T, np.float64)
+        for lot in _lots(X, cells=SCORED_CELLS * width // max(weights.shape)):
+            rows = np.asarray(lot, np.float64, order="C")
             # A checksum alone is linear in the bits, so its high ones are taken after mixing.
-            mixed = (
-                zlib.crc32(row, seed) * 0x9E3779B97F4A7C15 % 2**64 for row in flipped
-            )
-            cells = np.arange(len(flipped)), [number * width >> 64 for number in mixed]
-            flipped[cells] = 1 - flipped[cells]
-            scores.append(-width * np.logaddexp(0, before - self._free_energy(flipped)))
+            mixed = (zlib.crc32(row, seed) * 0x9E3779B97F4A7C15 % 2**64 for row in rows)
+            units = np.array([number * width >> 64 for number in mixed])
+            changes = 1 - 2 * rows[np.arange(len(rows)), units]
+            fields = rows @ weights + self.intercept_hidden_
+            flipped = fields + changes[:, np.newaxis] * weights[units]
+            gains = (_softplus(flipped) - _softplus(fields)).sum(axis=1)
+            gains += changes * self.intercept_visible_[units]
+            scores.append(-width * _softplus(gains))
         return np.concatenate(scores)
 
 
@@ -237,7 +247,7 @@ class BoltzmannMachine(
             if self.intercept_hidden_.size
             else self.intercept_visible_
         )
-        firing: Reals = np.exp(-np.logaddexp(0, -(rows @ self.components_.T + biases)))
+        firing: Reals = np.exp(-_softplus(-(rows @ self.components_.T + biases)))
         return firing
 
     def complete(self, X: Any) -> Bits:

@@ -50,6 +50,33 @@ def test_long_sums_and_shared_parts_take_linear_time():
     assert model.solve(sweeps=10, seed=1).objective == 3 * 2**40
 
 
+def test_any_tangle_of_operators_has_the_value_that_numbers_give():
+    model, random = boltzkit.Model(), np.random.default_rng(1)
+    pool = [
+        (model.integer(at, value, value), value) for at, value in enumerate([2, -3, 5])
+    ]
+    for _ in range(200):
+        (a, x), (b, y) = (pool[at] for at in random.integers(len(pool), size=2))
+        pool.append(
+            [(a - b, x - y), (3 - a / 2, 3 - x / 2), (-a + b + 1, y - x + 1)][
+                random.integers(3)
+            ]
+        )
+    plan = model.solve()
+    for (a, x), (b, y) in zip(pool, reversed(pool), strict=True):
+        assert plan[a * b + a] == pytest.approx(x * y + x)
+
+
+def test_expressions_print_and_pickle_with_their_model():
+    model = boltzkit.Model()
+    x, y = model.binary("x"), model.integer("y", 0, 5)
+    assert repr(2 * x * y - y + 1 <= 4) == "<Constraint: 2*x*y - y + 1 <= 4>"
+    copy, limit, goal = pickle.loads(pickle.dumps((model, x + y <= 3, 2 * x + y)))
+    assert copy.maximize(goal).subject_to(limit).solve().objective == 4
+    with pytest.raises(ValueError, match="another model"):
+        model.maximize(goal)
+
+
 def test_a_file_can_be_added_to_until_nothing_is_feasible():
     model = boltzkit.Model.read(EXAMPLES / "queens.lp")
     assert model.solve(seed=1).values.sum() == 8

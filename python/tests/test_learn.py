@@ -91,7 +91,7 @@ def test_a_memory_cleans_its_cues():
         (lambda: train(STATES, hidden=10**12), "limit"),
         (lambda: train(STATES, counts=[1]), "16 rows"),
         (lambda: train(STATES, outputs="x"), "`x`"),
-        (lambda: score(Network.qubo(Q), [[0, 1]]), "2 values for 4"),
+        (lambda: score(Network.qubo(Q), [[0, 1]]), "2 columns, but 4"),
         (lambda: score(Network.qubo(Q), pd.DataFrame({3: [1]})), "no column 0"),
     ],
 )

@@ -1,6 +1,7 @@
 """Every way to state a model gives the objective that it should."""
 
 import pickle
+import pydoc
 
 import dimod
 import networkx as nx
@@ -9,7 +10,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from boltzkit import Network, solve
+from boltzkit import Network, Solution, solve
 from models import EXAMPLES, all_states, quadratic, random_matrix
 
 Q = random_matrix(5)
@@ -89,6 +90,22 @@ def test_labels_that_neither_sort_nor_print_apart():
     )
 
 
+def test_equal_labels_of_different_types_are_one_variable():
+    ring = [(at, (at + 1) % 50, at) for at in range(50)]
+    others = [(np.int64(u), float(v), weight) for u, v, weight in ring]
+    network = Network.max_cut([*ring, *others, *ring, (-1, 2**70)])
+    assert network.labels == [-1, *range(50), 2**70]
+    assert np.array_equal(
+        network.weights[1:-1, 1:-1], 3 * Network.max_cut(ring).weights
+    )
+
+
+def test_help_and_getters_give_what_the_docs_promise():
+    assert Network.from_weights(J, temperature=2.5).temperature == 2.5
+    assert "    objective: The best objective" in pydoc.render_doc(Solution)
+    assert "    seed: The seed that repeats it." in pydoc.render_doc(Solution)
+
+
 @pytest.mark.parametrize("vartype", ["SPIN", "BINARY"])
 def test_dimod_models_go_both_ways(vartype):
     bqm = dimod.generators.gnp_random_bqm("edcba", 0.7, vartype, random_state=1)
@@ -156,6 +173,10 @@ def test_files_say_what_they_lack(tmp_path):
         (lambda: Network.qubo([[1, 2, 3]]), "square"),
         (lambda: Network.qubo({}, labels=range(10**8)), "limit"),
         (lambda: Network.max_cut([(0, 1), (1, 0)]), "edges or a matrix"),
+        (lambda: Network.max_cut([1, 2, 3]), "an edge is"),
+        (lambda: Network.max_cut(np.ones((5, 2))), "as tuples"),
+        (lambda: Network.qubo("q.csv"), "Network.read"),
+        (lambda: Network.qubo(Q).objectives(np.full((1, 5), 257)), "257"),
         (lambda: Network.qubo([[1j]]), "complex"),
         (lambda: Network.qubo(np.ma.masked_equal([[1]], 1)), "NaN"),
         (lambda: Network.qubo(Q, labels="aabcd"), "used twice"),

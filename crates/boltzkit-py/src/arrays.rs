@@ -9,9 +9,34 @@ pub struct Terms<'py>(PyReadonlyArray1<'py, i64>, PyReadonlyArray1<'py, i64>, Py
 
 impl Terms<'_> {
     /// A negative index becomes one that is past any size.
-    pub fn iter(&self) -> PyResult<impl Iterator<Item = (usize, usize, f64)> + Send> {
+    pub fn iter(&self) -> PyResult<impl Iterator<Item = Term> + Send> {
         let terms = slice(&self.0)?.iter().zip(slice(&self.1)?).zip(slice(&self.2)?);
         Ok(terms.map(|((&i, &j), &value)| (i as usize, j as usize, value)))
+    }
+}
+
+/// A square matrix, whole or as its terms.
+#[derive(FromPyObject)]
+pub enum Entries<'py> {
+    Dense(PyReadonlyArray2<'py, f64>),
+    Sparse(Terms<'py>),
+}
+
+type Term = (usize, usize, f64);
+
+impl Entries<'_> {
+    /// With `may_halve`, a matrix that is exactly symmetric gives one triangle, which then need not be matched.
+    pub fn iter(&self, may_halve: bool) -> PyResult<Box<dyn Iterator<Item = Term> + Send + '_>> {
+        let matrix = match self {
+            Self::Dense(matrix) => matrix,
+            Self::Sparse(terms) => return Ok(Box::new(terms.iter()?)),
+        };
+        let (cells, size) = (slice(matrix)?, matrix.as_array().ncols());
+        let mirrors = |i: usize| (0..i).all(|j| cells[i * size + j] == cells[j * size + i]);
+        let is_halved = may_halve && (0..size).all(mirrors);
+        let columns = move |i: usize| if is_halved { i..size } else { 0..size };
+        let terms = (0..size).flat_map(move |i| columns(i).map(move |j| (i, j, cells[i * size + j])));
+        Ok(Box::new(terms.filter(|term| term.2 != 0.0)))
     }
 }
 

@@ -1,33 +1,55 @@
 //! Constrained models. Python keeps a model as plain parts, so that it can grow and be pickled.
 
 use boltzkit::Sense;
-use boltzkit::constrained::{self, Expression, Model, ModelBuilder, Options};
+use boltzkit::constrained::{self, Model, ModelBuilder, Options};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 
+use crate::expression::{Expression, Terms, polynomial};
 use crate::failure::{Result, refusal};
 use crate::network::format;
 use crate::options::{Keywords, SearchOptions};
 use crate::outcome::{Kind, Outcome, kept};
 use crate::watch::{Ending, Watch};
 
-/// The constant, the linear terms and the products.
-type Terms = (f64, Vec<(usize, f64)>, Vec<(usize, usize, f64)>);
-/// The variables with their bounds, whether to maximise, the objective, and the rows with their limits.
-pub type Parts = (Vec<(String, f64, f64)>, bool, Terms, Vec<(String, Terms, f64, f64)>);
+/// An expression, or its plain terms.
+#[derive(FromPyObject, IntoPyObject)]
+pub enum Stated {
+    Expression(Py<Expression>),
+    Terms(Terms),
+}
 
-pub fn model_of((variables, maximize, objective, rows): Parts) -> boltzkit::Result<Model> {
-    let expression = |(constant, linear, quadratic)| Expression { constant, linear, quadratic };
+impl Stated {
+    fn expanded(&self) -> constrained::Expression {
+        match self {
+            Self::Expression(expression) => expression.get().sum.expanded(),
+            Self::Terms(terms) => polynomial(terms.clone()),
+        }
+    }
+}
+
+/// The variables with their bounds, whether to maximise, the objective, and the rows with their limits.
+pub type Parts<Variables = Vec<(String, f64, f64)>> =
+    (Variables, bool, Stated, Vec<(String, Stated, f64, f64)>);
+
+pub fn model_of((variables, maximize, objective, rows): &Parts) -> boltzkit::Result<Model> {
     let mut builder = ModelBuilder::default();
-    variables.into_iter().for_each(|(name, low, high)| _ = builder.integer(name, low, high));
-    builder.objective(if maximize { Sense::Maximize } else { Sense::Minimize }, expression(objective));
-    rows.into_iter()
-        .for_each(|(name, terms, low, high)| _ = builder.between(name, expression(terms), low, high));
+    variables.iter().for_each(|(name, low, high)| _ = builder.integer(name, *low, *high));
+    let sense = if *maximize { Sense::Maximize } else { Sense::Minimize };
+    builder.objective(sense, objective.expanded());
+    for (name, expression, low, high) in rows {
+        builder.between(name, expression.expanded(), *low, *high);
+    }
     builder.build()
 }
 
 #[pyfunction]
-pub fn parse_constrained(py: Python<'_>, name: &str, bytes: Vec<u8>, words: Option<&str>) -> Result<Parts> {
+pub fn parse_constrained<'py>(
+    py: Python<'py>,
+    name: &str,
+    bytes: Vec<u8>,
+    words: Option<&str>,
+) -> Result<Parts<Bound<'py, PyList>>> {
     let format = format(words)?;
     let boltzkit_io::Model::Constrained(model) =
         py.detach(|| boltzkit_io::parse_model(name, bytes, &format))?
@@ -36,18 +58,16 @@ pub fn parse_constrained(py: Python<'_>, name: &str, bytes: Vec<u8>, words: Opti
             "{name} is no LP or MPS file; pass it to `solve`, `tour` or `assign`"
         )));
     };
-    let terms = |each: &Expression| (each.constant, each.linear.clone(), each.quadratic.clone());
-    let variables = model.names().iter().zip(model.bounds());
-    Ok((
-        variables.map(|(name, bounds)| (name.into(), *bounds.start() as f64, *bounds.end() as f64)).collect(),
-        model.sense() == Sense::Maximize,
-        terms(model.objective()),
-        model
-            .rows()
-            .iter()
-            .map(|row| (row.name.clone(), terms(&row.expression), row.low, row.high))
-            .collect(),
-    ))
+    let bounded = model.names().iter().zip(model.bounds());
+    let bounded = bounded.map(|(name, bounds)| (name, *bounds.start() as f64, *bounds.end() as f64));
+    let variables = PyList::new(py, bounded.collect::<Vec<_>>())?;
+    let held = |terms: &constrained::Expression| {
+        Py::new(py, Expression::of(&variables, terms.clone())).map(Stated::Expression)
+    };
+    let rows =
+        model.rows().iter().map(|row| Ok((row.name.clone(), held(&row.expression)?, row.low, row.high)));
+    let (objective, rows) = (held(model.objective())?, rows.collect::<PyResult<_>>()?);
+    Ok((variables, model.sense() == Sense::Maximize, objective, rows))
 }
 
 #[pyfunction]
@@ -60,7 +80,7 @@ pub fn solve_constrained(
     let SearchOptions { reads, budget, schedule, run } = SearchOptions::from_keywords(keywords)?;
     let options = Options { reads, budget, schedule, run, start };
     let ending = Watch::new(poll).detached(keywords.py(), |hooks| {
-        let model = model_of(parts)?;
+        let model = model_of(&parts)?;
         let solution = constrained::solve_with(&model, &options, hooks)?;
         Ok((model.slacks(&solution.best.values)?, solution))
     });

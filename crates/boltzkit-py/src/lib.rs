@@ -6,6 +6,8 @@ mod anneal;
 mod arrays;
 mod constrained;
 mod data;
+mod edges;
+mod expression;
 mod failure;
 mod learn;
 mod minimize;
@@ -17,6 +19,7 @@ mod reads;
 mod report;
 mod runs;
 mod spread;
+mod sums;
 mod watch;
 
 use pyo3::prelude::*;
@@ -41,6 +44,8 @@ mod module {
         command,
         constrained::{parse_constrained, solve_constrained},
         data::Data,
+        edges::number_edges,
+        expression::{Constraint, Expression},
         learn::{Rbm, memorize, recall, score, train},
         minimize::{Compiled, minimize_function},
         network::Network,

@@ -9,7 +9,7 @@ use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyRange, PyRangeMethods};
 
-use crate::arrays::{Terms, rows_of};
+use crate::arrays::{Entries, Terms, rows_of};
 use crate::failure::{Result, keywords, refusal};
 
 const VIEWS: [(&str, View); 5] = [
@@ -81,12 +81,12 @@ impl Network {
         view: &str,
         labels: &Bound<'_, PyAny>,
         terms: Vec<Terms<'_>>,
-        matrix: Option<Terms<'_>>,
+        matrix: Option<Entries<'_>>,
         constant: f64,
         maximize: bool,
     ) -> Result<Self> {
         let (view, names) = (named(&VIEWS, view)?, names_of(labels)?);
-        let entries = matrix.as_ref().map(Terms::iter).transpose()?;
+        let entries = matrix.as_ref().map(|matrix| matrix.iter(view != View::Qubo)).transpose()?;
         let terms = terms.iter().map(Terms::iter).collect::<PyResult<Vec<_>>>()?;
         let network = labels.py().detach(|| {
             let mut builder = match entries {
@@ -183,6 +183,11 @@ impl Network {
     }
 
     #[getter]
+    fn temperature(&self) -> f64 {
+        self.0.temperature()
+    }
+
+    #[getter]
     fn links(&self) -> usize {
         self.0.link_count()
     }
@@ -206,7 +211,6 @@ impl Network {
 
     fn objectives<'py>(&self, states: PyReadonlyArray2<'py, i8>) -> Result<Column<'py, f64>> {
         let rows = rows_of(&states);
-        let score = || rows.iter().map(|state| self.0.objective(state)).collect::<boltzkit::Result<_>>();
-        Ok(PyArray1::from_vec(states.py(), states.py().detach(score)?))
+        Ok(PyArray1::from_vec(states.py(), states.py().detach(|| self.0.objectives(&rows))?))
     }
 }

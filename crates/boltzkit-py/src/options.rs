@@ -196,7 +196,8 @@ impl Keyword {
                 let real = value.extract::<f64>().map_err(|_| mistyped("a whole number"))?;
                 let is_whole = real.fract() == 0.0 && (0.0..1e18).contains(&real);
                 let whole = value.extract::<u64>().ok().or(is_whole.then_some(real as u64));
-                let wanted = || refusal(problem(&format!("a whole number from 0 to {most}")));
+                let range = if real < *most as f64 { "0 or more".into() } else { format!("at most {most}") };
+                let wanted = || refusal(problem(&format!("a whole number, {range}")));
                 whole.filter(|whole| whole <= most).ok_or_else(wanted)?.to_string()
             }
             Kind::Choice(choices) => {

@@ -62,7 +62,7 @@ fn report(kind: Option<&Kind>, subject: Option<&Subject>) -> Option<Report> {
             Report::of_minimum(&names, &variables.collect::<Vec<_>>(), minimum)
         }
         (Some(Kind::Constrained(solution, _)), Some(Subject::Constrained(parts))) => {
-            Report::of_constrained(&model_of(parts.clone()).ok()?, solution).ok()?
+            Report::of_constrained(&model_of(parts).ok()?, solution).ok()?
         }
         (Some(Kind::Annealed(annealed)), None) => Report::of_annealed(annealed),
         _ => return None,

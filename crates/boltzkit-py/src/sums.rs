@@ -1,0 +1,121 @@
+//! Sums that only point at their parts, so that adding n terms one by one takes linear time.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use boltzkit::constrained::Expression as Polynomial;
+
+#[derive(Clone)]
+pub struct Sum(Arc<Node>);
+
+enum Node {
+    Variable(usize),
+    Terms(Polynomial),
+    /// A constant, plus multiples of one or two sums.
+    Parts(f64, [Option<(f64, Sum)>; 2]),
+}
+
+impl Sum {
+    pub fn variable(index: usize) -> Self {
+        Self(Arc::new(Node::Variable(index)))
+    }
+
+    pub fn of(polynomial: Polynomial) -> Self {
+        Self(Arc::new(Node::Terms(polynomial)))
+    }
+
+    /// `factor · self + constant`.
+    pub fn affine(&self, factor: f64, constant: f64) -> Self {
+        Self(Arc::new(Node::Parts(constant, [Some((factor, self.clone())), None])))
+    }
+
+    /// `own · self + factor · other`.
+    pub fn plus(&self, own: f64, other: &Self, factor: f64) -> Self {
+        Self(Arc::new(Node::Parts(0.0, [Some((own, self.clone())), Some((factor, other.clone()))])))
+    }
+
+    /// The product, unless it has terms of more than two variables.
+    pub fn times(&self, other: &Self) -> Option<Self> {
+        let (left, right) = (self.expanded(), other.expanded());
+        if !(left.quadratic.is_empty() && right.quadratic.is_empty()) {
+            return None;
+        }
+        let mut product = Polynomial { constant: left.constant * right.constant, ..Polynomial::default() };
+        for (terms, constant) in [(&left.linear, right.constant), (&right.linear, left.constant)] {
+            product.linear.extend(terms.iter().filter(|_| constant != 0.0).map(|&(i, a)| (i, a * constant)));
+        }
+        for &(i, a) in &left.linear {
+            product.quadratic.extend(right.linear.iter().map(|&(j, b)| (i, j, a * b)));
+        }
+        Some(Self::of(product))
+    }
+
+    fn parts(&self) -> impl DoubleEndedIterator<Item = &(f64, Self)> {
+        let parts = if let Node::Parts(_, parts) = &*self.0 { &parts[..] } else { &[] };
+        parts.iter().flatten()
+    }
+
+    /// What tells this sum from others, if it may be reached twice and has more than one term.
+    fn key(&self) -> Option<*const Node> {
+        (Arc::strong_count(&self.0) > 1 && !matches!(*self.0, Node::Variable(_)))
+            .then_some(Arc::as_ptr(&self.0))
+    }
+
+    /// The terms, which may repeat. A part that is used twice is visited once, after all that use it.
+    ///
+    /// Another thread may change the counts of references, but never those that this sum holds.
+    pub fn expanded(&self) -> Polynomial {
+        let (mut shared, mut stack) = (HashMap::<_, (usize, f64)>::new(), vec![self]);
+        while let Some(sum) = stack.pop() {
+            for (_, part) in sum.parts() {
+                let uses = part.key().map(|key| &mut shared.entry(key).or_default().0);
+                if uses.is_none_or(|uses| std::mem::replace(uses, *uses + 1) == 0) {
+                    stack.push(part);
+                }
+            }
+        }
+        let (mut total, mut stack) = (Polynomial::default(), vec![(1.0, self)]);
+        while let Some((factor, sum)) = stack.pop() {
+            match &*sum.0 {
+                Node::Variable(index) => total.linear.push((*index, factor)),
+                Node::Parts(constant, _) => total.constant += factor * constant,
+                Node::Terms(terms) => {
+                    total.constant += factor * terms.constant;
+                    total.linear.extend(terms.linear.iter().map(|&(i, a)| (i, factor * a)));
+                    total.quadratic.extend(terms.quadratic.iter().map(|&(i, j, a)| (i, j, factor * a)));
+                }
+            }
+            for (scale, part) in sum.parts().rev() {
+                match shared.get_mut(&Arc::as_ptr(&part.0)) {
+                    None => stack.push((factor * scale, part)),
+                    Some((uses, gathered)) => {
+                        (*uses, *gathered) = (*uses - 1, *gathered + factor * scale);
+                        stack.extend((*uses == 0).then_some((*gathered, part)));
+                    }
+                }
+            }
+        }
+        total
+    }
+}
+
+impl Node {
+    /// Hands over the parts that nothing else holds.
+    fn release(&mut self, orphans: &mut Vec<Self>) {
+        if let Self::Parts(_, parts) = self {
+            let owned = parts.iter_mut().filter_map(|part| Arc::into_inner(part.take()?.1.0));
+            orphans.extend(owned.filter(|node| matches!(node, Self::Parts(..))));
+        }
+    }
+}
+
+/// A long sum is as deep as it is long, and would overflow the stack if its parts dropped each other.
+impl Drop for Node {
+    fn drop(&mut self) {
+        let mut orphans = Vec::new();
+        self.release(&mut orphans);
+        while let Some(mut node) = orphans.pop() {
+            node.release(&mut orphans);
+        }
+    }
+}
