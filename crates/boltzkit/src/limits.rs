@@ -30,7 +30,7 @@ pub(crate) fn require_answers(
     crate::error::require(count.is_none_or(|count| (1..=most).contains(&count)), name, problem)
 }
 /// Free units whose states are summed over, in constant memory.
-pub const ENUMERATED_UNITS: usize = crate::exact::MOST_UNITS;
+pub const ENUMERATED_UNITS: usize = 32;
 /// Free units for which a number is kept for each state: distributions, their course, and minima.
 pub const CHAIN_UNITS: usize = 22;
 /// Free units for which each state's activations and firing probabilities are listed.

@@ -89,8 +89,9 @@ pub fn comparison(network: &Network, data: &Data, seed: u64) -> Option<Figure> {
     let panels: Vec<_> = panels.map(|(heading, points)| agreement(heading, points)).collect();
     let figure = Figure::new("fit", "Data against model", panels, table)
         .saying("A dot is a unit, or a pair. In a perfect model they lie on the diagonal.")
-        .saying(format!("The model's side comes from {samples} samples, which are noisy."))
-        .saying("They are drawn by short anneals, which may misjudge a model that has a few sharp peaks.")
+        .saying(format!(
+            "The model's side is exact for a small model, and otherwise from {samples} noisy samples."
+        ))
         .showing("an even choice of", correlations.len(), pairs.len(), "pairs")
         .showing("an even choice of", rows.len(), data.len(), "rows");
     Some(figure)

@@ -8,7 +8,7 @@ mod tests;
 use std::time::Instant;
 
 use crate::schedule::{Bottom, Descent};
-use crate::{Schedule, Stop};
+use crate::{Budget, Schedule, ScheduleOptions, Stop};
 pub(crate) use metropolis::accepts;
 use pace::Pace;
 
@@ -75,6 +75,18 @@ impl Span {
     /// The sweeps between observations.
     pub fn period(&self) -> u64 {
         self.observe_every.unwrap_or(SWEEPS_BETWEEN_OBSERVATIONS)
+    }
+}
+
+impl ScheduleOptions {
+    /// One read's share of `budget`, but for its deadline. Each cooling of a curve has
+    /// `default_sweeps` if nothing else limits it.
+    pub(crate) fn span(&self, budget: Budget, default_sweeps: u64) -> Span {
+        let Self { reheats, restarts, .. } = *self;
+        let coolings = (u64::from(reheats) + 1).saturating_mul(u64::from(restarts) + 1);
+        let is_open = budget.time.is_none() && !self.ladder.is_asked();
+        let sweeps = budget.sweeps.or(is_open.then_some(default_sweeps.saturating_mul(coolings)));
+        Span { sweeps, stall: budget.stall, reheats, restarts, ..Span::default() }
     }
 }
 
