@@ -57,7 +57,7 @@ class Solution(Result):
     """The temperatures, if anything was annealed."""
     kernel: str | None
     """The name of the kernel that led the search, if anything was annealed."""
-    device: str | None
+    device: str | None = None
     """The GPU, if one was asked for."""
     trace: list[TracePoint]
     """The course of the run."""

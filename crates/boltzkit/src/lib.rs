@@ -18,6 +18,7 @@
 //! ```
 
 pub mod analysis;
+mod answer;
 pub mod assignment;
 pub mod backend;
 pub mod constrained;
@@ -42,6 +43,7 @@ mod sum;
 pub mod tour;
 mod vector;
 
+pub use answer::Answer;
 pub use driver::Stage;
 pub use error::{Error, Result};
 pub use kernel::{GaussianParameters, Kernel, Replicas};
@@ -54,4 +56,4 @@ pub use run::{Budget, Cancel, Hooks, Progress, RunOptions, Seed, Stop, Stream, T
 pub use sample::{SampleMethod, SampleOptions, Samples, sample, sample_with};
 pub use schedule::{Cooling, Equilibrium, HotRule, Ladder, LadderOptions, Schedule, ScheduleOptions};
 pub use sense::Sense;
-pub use solve::{Answer, Device, Method, Solution, SolveOptions, solve, solve_with};
+pub use solve::{Device, Method, Solution, SolveOptions, solve, solve_with};

@@ -1,7 +1,7 @@
 //! What tours, assignments and constrained models share: options, results, and a race of chains.
 
-use crate::driver::{Observation, Outcome, Span};
-use crate::run::{Halted, Run, Watch};
+use crate::driver::{Observation, Span};
+use crate::run::{Halted, Outcome, Run, Watch};
 use crate::{Budget, Error, Names, Result, RunOptions, Schedule, ScheduleOptions, Seed, Stage, Stop};
 use crate::{TracePoint, limits};
 

@@ -7,6 +7,7 @@ mod tests;
 
 use std::time::Instant;
 
+use crate::run::Outcome;
 use crate::schedule::{Bottom, Descent};
 use crate::{Budget, Schedule, ScheduleOptions, Stop};
 pub(crate) use metropolis::accepts;
@@ -63,12 +64,6 @@ pub(crate) struct Span {
     pub reheats: u32,
     /// Further starts.
     pub restarts: u32,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Outcome {
-    pub sweeps: u64,
-    pub stop: Stop,
 }
 
 /// An observation costs two or three sweeps.

@@ -4,6 +4,7 @@
 //! replicas: one word for each unit, whose bit `k` is set where the plane's replica `k` has that unit
 //! at +1. The CPU's kernels have one plane.
 
+mod backend;
 mod gaussian;
 mod lane;
 mod layout;
@@ -19,6 +20,7 @@ mod sparse;
 #[cfg(test)]
 mod tests;
 
+pub use backend::{Backend, Kernels};
 pub use gaussian::GaussianParameters;
 pub(crate) use gaussian::{Gaussian, GradedUnits};
 pub use noise::threshold_quantiles;

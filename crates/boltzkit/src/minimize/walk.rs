@@ -4,7 +4,8 @@ use rand::RngExt;
 
 use super::path::Phase;
 use super::scorer::{Place, Scorer, Step};
-use crate::driver::{self, Observation, Outcome, Span, System, accepts};
+use crate::driver::{self, Observation, Span, System, accepts};
+use crate::run::Outcome;
 use crate::{Schedule, Stage, Stop, Stream};
 
 /// The shares of moves that take the variable's own step, and that draw it afresh. The rest jump

@@ -73,6 +73,13 @@ impl std::fmt::Display for Stop {
     }
 }
 
+/// How one anneal ended.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Outcome {
+    pub sweeps: u64,
+    pub stop: Stop,
+}
+
 /// Asks a run to stop and return its best so far. Clones share one flag.
 #[derive(Debug, Clone, Default)]
 pub struct Cancel(Arc<AtomicBool>);

@@ -8,6 +8,7 @@ mod watch;
 
 use std::time::{Duration, Instant};
 
+pub(crate) use budget::Outcome;
 pub use budget::{Budget, Cancel, Stop};
 pub(crate) use monitor::Monitor;
 pub use monitor::{Hooks, Progress, TracePoint};

@@ -3,8 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::{Monitor, Run, map_in_order};
-use crate::driver::Outcome;
+use super::{Monitor, Outcome, Run, map_in_order};
 use crate::{Budget, Sense, Stop};
 
 const SECONDS_BETWEEN_CHECKPOINTS: f64 = 60.0;

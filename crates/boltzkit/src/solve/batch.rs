@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::candidate::{Candidate, random_packed};
 use super::{Watch, resample};
-use crate::driver::{Observation, Outcome, Span, System, anneal};
+use crate::driver::{Observation, Span, System, anneal};
 use crate::kernel::{Kernel, PLANE_LANES, Replicas, pack, unpack};
+use crate::run::Outcome;
 use crate::{Network, Schedule, Seed, Stage, Stop};
 
 /// One batch's work.

@@ -17,17 +17,17 @@ mod top;
 
 use candidate::Candidate;
 pub(crate) use merge::merge_answers;
-pub use options::{Answer, Device, Method, Solution, SolveOptions};
+pub use options::{Device, Method, Solution, SolveOptions};
 use reduce::{Reduction, reduce};
 use setup::{Findings, Setup};
 use top::Pool;
 
-use crate::backend::Backend;
 use crate::exact::lowest_states;
+use crate::kernel::Backend;
 use crate::machine::Journal;
 use crate::network::Contraction;
 use crate::run::{Run, map_in_order, threads_for};
-use crate::{Hooks, Network, Result, Stop, View};
+use crate::{Answer, Hooks, Network, Result, Stop, View};
 
 /// Watches a search of the spins that are left after clamping and reduction.
 type Watch<'a> = crate::run::Watch<'a, Vec<i8>>;

@@ -2,7 +2,9 @@
 
 use crate::error::require;
 use crate::machine::MOST_UNITS;
-use crate::{Budget, Network, Result, RunOptions, Schedule, ScheduleOptions, Stop, TracePoint, limits};
+use crate::{
+    Answer, Budget, Network, Result, RunOptions, Schedule, ScheduleOptions, Stop, TracePoint, limits,
+};
 use crate::{GaussianOptions, GaussianParameters, Order, Outputs, Step};
 
 /// How to search.
@@ -145,15 +147,6 @@ impl SolveOptions {
         let problem = format_args!("follows up to {MOST_UNITS} units, not {}; use `trace`", network.len());
         require(network.len() <= MOST_UNITS, "steps", problem)
     }
-}
-
-/// A state and its objective, rescored from the model as it was given.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Answer {
-    /// The objective, in the model's own sign.
-    pub objective: f64,
-    /// Each variable's value, in index order.
-    pub state: Vec<i8>,
 }
 
 /// What a solve found, and how it went.

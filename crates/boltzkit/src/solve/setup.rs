@@ -5,9 +5,8 @@ use super::batch::{Job, Report};
 use super::candidate::{Candidate, random_spins};
 use super::probe::Probe;
 use super::top::Pool;
-use crate::backend::Backend;
 use crate::driver::Span;
-use crate::kernel::{self, Demand, Gaussian, Kernel, Rounded, Rule};
+use crate::kernel::{self, Backend, Demand, Gaussian, Kernel, Rounded, Rule};
 use crate::machine::{GaussianMachine, Journal, Stepper};
 use crate::{GaussianParameters, Method, Network, Order, Result, Schedule, Seed, SolveOptions, Stop};
 
