@@ -1,6 +1,8 @@
 //! Lets every option that takes a count take `1e6` too.
 
 use std::any::TypeId;
+use std::num::ParseIntError;
+use std::str::FromStr;
 
 use clap::{Arg, Command};
 
@@ -16,14 +18,12 @@ fn with_exponents(argument: Arg) -> Arg {
         _ if !argument.get_action().takes_values() => argument,
         kind if kind == TypeId::of::<usize>() => argument.value_parser(count::<usize>),
         kind if kind == TypeId::of::<u64>() => argument.value_parser(count::<u64>),
+        kind if kind == TypeId::of::<u32>() => argument.value_parser(count::<u32>),
         _ => argument,
     }
 }
 
-fn count<T: TryFrom<u64>>(text: &str) -> Result<T, &'static str> {
-    let real = || text.parse::<f64>().ok().filter(|real| real.fract() == 0.0 && (0.0..=EXACT).contains(real));
-    let whole = text.parse().ok().or_else(|| real().map(|real| real as u64));
-    whole
-        .and_then(|whole| whole.try_into().ok())
-        .ok_or("write a whole number from 0 to 9e15, such as 1000 or 1e6")
+fn count<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, ParseIntError> {
+    let whole = text.parse::<f64>().ok().filter(|real| real.fract() == 0.0 && (0.0..=EXACT).contains(real));
+    whole.map_or_else(|| text.parse(), |whole| (whole as u64).to_string().parse())
 }

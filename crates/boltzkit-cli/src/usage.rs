@@ -22,7 +22,7 @@ fn not_a_number(error: &clap::Error) -> Option<clap::Error> {
     let cause = error.source()?;
     let wanted = match cause.downcast_ref::<ParseIntError>().map(ParseIntError::kind) {
         Some(IntErrorKind::PosOverflow) => "a smaller number",
-        Some(_) => "a whole number in plain digits, such as 1000",
+        Some(_) => "a whole number up to 9e15, such as 1000 or 1e6",
         None if cause.is::<ParseFloatError>() => "a plain number, such as 10, 0.5 or 1e-3",
         None => return None,
     };
