@@ -9,7 +9,7 @@ fn a_count_may_have_an_exponent() {
     assert_eq!(folder.json("solve triangle --seed 18446744073709551615")["seed"], u64::MAX);
     for command in ["solve", "sample"] {
         folder.refuses(&format!("{command} triangle --reads 1e12"), "--reads must be from 1 to 10000000");
-        folder.refuses(&format!("{command} triangle --reads 1.5"), "write a whole number");
+        folder.refuses(&format!("{command} triangle --reads 1.5"), "needs a whole number");
     }
 }
 
