@@ -9,12 +9,17 @@ use super::layout::{Layout, Visitor};
 use super::noise::{Draws, LONGEST_STRETCH, Noise};
 use super::precision::{Precision, Width};
 use super::{Kernel, Replicas, Rule};
+use crate::vector::prefetch;
 use crate::{Network, Stage, Stream, limits};
 
 /// Sites are sorted by shape within blocks of this many, which keeps neighbours near in memory.
 const SORTED_BLOCK: usize = 8192;
 /// The processor learns the loops of so few units, so they are swept in the order that users expect.
 const LARGEST_UNSORTED: usize = 64;
+/// A row this many bytes away has probably left the core's own cache.
+const FAR_BYTES: u32 = 1 << 20;
+/// How many neighbours early a row is asked for.
+const LOOK_AHEAD: usize = 384;
 const _: () = assert!(limits::VARIABLES * 64 <= u32::MAX as usize, "the offset of a row must fit");
 
 /// How many of a site's neighbours are added, subtracted and multiplied by a weight.
@@ -31,6 +36,8 @@ pub(super) struct Sparse<L> {
     runs: Vec<(Shape, usize)>,
     /// Each neighbour as the offset in bytes of its row of spins.
     neighbours: Vec<u32>,
+    /// Whether so many of them are far that fetching them early pays.
+    is_scattered: bool,
     weights: Vec<L>,
     biases: Vec<L>,
     precision: Precision,
@@ -78,10 +85,10 @@ impl<L: Lane> Sparse<L> {
             offset_of[unit as usize] = (site * size_of::<L::Row>()) as u32;
         }
         let (mut neighbours, mut weights) = (Vec::with_capacity(2 * network.link_count()), Vec::new());
+        let mut far = 0;
         for &(shape, unit) in &sites {
-            let row = network.row(unit as usize).iter();
+            let (row, first) = (network.row(unit as usize).iter(), neighbours.len());
             if by_repeats {
-                let first = neighbours.len();
                 let mut ends = [first, first + shape.added as usize];
                 neighbours.resize(ends[1] + shape.subtracted as usize, 0);
                 for (other, weight) in row {
@@ -97,12 +104,15 @@ impl<L: Lane> Sparse<L> {
                     weights.push(L::nearest(weight * per_step));
                 }
             }
+            let own = offset_of[unit as usize];
+            far += neighbours[first..].iter().filter(|offset| offset.abs_diff(own) > FAR_BYTES).count();
         }
         let runs = sites.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.chunks(LONGEST_STRETCH));
         let bias = |site: &(Shape, u32)| L::nearest(-network.thresholds()[site.1 as usize] * per_step);
         Self {
             units: sites.iter().map(|site| site.1).collect(),
             runs: runs.map(|run| (run[0].0, run.len())).collect(),
+            is_scattered: 4 * far > neighbours.len(),
             neighbours,
             weights,
             biases: sites.iter().map(bias).collect(),
@@ -127,12 +137,17 @@ impl<L: Lane> Layout<L> for Sparse<L> {
     fn visit<S: Simd, V: Visitor<L>>(&self, simd: S, spins: &mut [L::Row], visitor: &mut V) {
         assert_eq!(spins.len(), self.units.len());
         let (mut neighbours, mut weights, mut first) = (&self.neighbours[..], &self.weights[..], 0);
+        let mut early = self.neighbours.get(LOOK_AHEAD..).unwrap_or_default().iter();
         for &(shape, count) in &self.runs {
             let [added, subtracted, weighted] =
                 [shape.added, shape.subtracted, shape.weighted].map(|n| n as usize);
             let (run_neighbours, run_weights);
             (run_neighbours, neighbours) = neighbours.split_at(count * (added + subtracted + weighted));
             (run_weights, weights) = weights.split_at(count * weighted);
+            if self.is_scattered {
+                let ahead = early.by_ref().take(run_neighbours.len());
+                ahead.for_each(|&offset| prefetch(spins.as_ptr().wrapping_byte_add(offset as usize)));
+            }
             let biases = &self.biases[first..first + count];
             let run = Run { first, biases, neighbours: run_neighbours, weights: run_weights };
             first += count;
