@@ -123,7 +123,7 @@ impl Surface<'_> {
 
         let keys = vec![
             Key::Line("search".into(), Pen::solid(RED, 1.2)),
-            Key::Dot("start".into(), INK),
+            Key::Dot("first step".into(), INK),
             Key::Star("best".into(), ORANGE),
         ];
         let frame = Frame { keys, height: None, margin: 84.0, has_grid: false, ..Frame::default() };
