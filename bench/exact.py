@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -11,6 +10,7 @@ from statistics import median
 
 import numpy as np
 
+from bench import peak
 from bench.model import Model, Reals, random_qubo
 from bench.suite import BenchError, Suite, heading, ratio_cells, row, verdict
 
@@ -53,8 +53,7 @@ def by_halves(model: Model, temperature: float, tile: tuple[int, int]) -> float:
         sums = np.exp(exponents, out=exponents) @ ones
         logs = np.log(sums) + peaks + ((left @ matrix[cut:, cut:]) * left).sum(axis=1)
         parts.append(logs.max() + np.log(np.exp(logs - logs.max()).sum()))
-    peak = max(parts)
-    return float(peak + np.log(np.exp(np.array(parts) - peak).sum()))
+    return float(np.logaddexp.reduce(parts))
 
 
 def _peer(
@@ -89,7 +88,7 @@ def run(suite: Suite) -> None:
     if suite.only:
         return
     note = suite.scratch / "peak"
-    launcher = [sys.executable, str(Path(__file__).with_name("peak.py")), str(note)]
+    launcher = peak.launcher(note)
     for size, temperature in CASES:
         model = random_qubo(size).shuffled()
         path = suite.scratch / f"exact{size}{model.format.value}"
@@ -109,5 +108,5 @@ def run(suite: Suite) -> None:
             *ratio_cells(peer_seconds / seconds, TARGET),
             f"{difference:.1g}",
             verdict(difference <= TOLERANCE),
-            f"{int(note.read_text()) / 1e6:.0f} MB",
+            f"{peak.read(note)[0] / 1e6:.0f} MB",
         )

@@ -4,7 +4,6 @@ import csv
 import json
 import os
 import subprocess
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
@@ -12,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench import tour_peers
+from bench import peak, tour_peers
 from bench.permutations import Assignment, Tour, read_assignment, read_tour
 from bench.suite import BenchError, Suite, heading, row, verdict
 
@@ -104,10 +103,10 @@ def _ours(suite: Suite, goal: Goal, model: Tour | Assignment, best: int) -> list
 def _memory(suite: Suite) -> None:
     points = np.random.default_rng(1).integers(10**6, size=(100_000, 2))
     note = suite.scratch / "peak"
-    launcher = [sys.executable, str(Path(__file__).with_name("peak.py")), str(note)]
+    launcher = peak.launcher(note)
     tour = Tour("EUC_2D", points.astype(np.float64))
     length, seconds = _solve(suite, tour, "--time", 10, "--seed", 1, launcher=launcher)
-    megabytes = int(note.read_text()) / 1e6
+    megabytes = peak.read(note)[0] / 1e6
     print(
         f"\n100,000 random cities: length {length} in {seconds:.1f} s and "
         f"{megabytes:.0f} MB; target under 300 MB: {verdict(megabytes < 300)}."

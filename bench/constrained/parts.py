@@ -4,7 +4,6 @@ import json
 import math
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from bench import peak
 from bench.constrained import peers, programs
 from bench.constrained.programs import Program
 from bench.suite import BenchError, Suite, heading, row, verdict
@@ -226,16 +226,16 @@ def _large(suite: Suite) -> None:
     _command(suite, "solve", path, "--sweeps=1")
     ready = time.perf_counter() - began
     row("whole command, `--sweeps 1`", f"{ready:.2f} s", "2 s", verdict(ready < 2))
-    launcher = (sys.executable, Path(__file__).parent.with_name("peak.py"), note)
+    launcher = peak.launcher(note)
     is_feasible = _command(suite, "solve", path, "--time=2", launcher=launcher)[
         "feasible"
     ]
-    peak = int(note.read_text()) / 1e6
+    megabytes = peak.read(note)[0] / 1e6
     row(
         "peak memory, `--time 2`",
-        f"{peak:.0f} MB",
+        f"{megabytes:.0f} MB",
         "500 MB, feasible",
-        verdict(is_feasible and peak < 500),
+        verdict(is_feasible and megabytes < 500),
     )
 
 

@@ -1,14 +1,13 @@
 """Parts on generated data: couplings from samples, memories, and growth with the rows."""
 
 import subprocess
-import sys
 import time
 from importlib import import_module
-from pathlib import Path
 from statistics import mean, median
 
 import numpy as np
 
+from bench import peak
 from bench.learning.ours import Array, call, read_model, save
 from bench.suite import Suite, heading, row, verdict
 
@@ -106,10 +105,10 @@ def memories(suite: Suite) -> None:
 
 
 def _peak_bytes(suite: Suite, *arguments: object) -> int:
-    note, launcher = suite.scratch / "peak", Path(__file__).parents[1] / "peak.py"
-    command = [sys.executable, launcher, note, suite.binary, *arguments]
+    note = suite.scratch / "peak"
+    command = [*peak.launcher(note), suite.binary, *arguments]
     subprocess.run(list(map(str, command)), stdout=subprocess.DEVNULL, check=True)
-    return int(note.read_text())
+    return peak.read(note)[0]
 
 
 def growth(suite: Suite) -> None:
@@ -123,10 +122,10 @@ def growth(suite: Suite) -> None:
             call(suite, "train", data, output=model, seed=seed)["wall_seconds"]
             for seed in suite.seeds[:3]
         )
-        peak = _peak_bytes(suite, "train", data, "-o", model)
+        most = _peak_bytes(suite, "train", data, "-o", model)
         cells = ["", "", ""]
         if before:
             ratio = seconds / before
             cells = [f"{ratio:.1f}×", "10× or less", verdict(ratio <= 10)]
-        row(count, f"{seconds:.2f} s", f"{peak / 1e6:.0f} MB", *cells)
+        row(count, f"{seconds:.2f} s", f"{most / 1e6:.0f} MB", *cells)
         before = seconds

@@ -61,7 +61,14 @@ def rows(
             raise ValueError(
                 '`counts` is for rows of 0 and 1; name a column with reading={"weights": …}'
             )
-        read = _read(source, reading or {}, model, are_cues)
+        try:
+            read = _read(source, reading or {}, model, are_cues)
+        except ValueError as error:
+            if " --" in str(error):
+                error.add_note(
+                    'These are keys of `reading`, as in reading={"threshold": "age=40"}.'
+                )
+            raise
         return Rows(read, read.labels() if labels is None else labels)
     if reading:
         raise ValueError("`reading` is for a file or a data frame; leave it out")

@@ -166,6 +166,8 @@ def minimize(
     if hasattr(keywords.get("seed"), "bytes"):
         keywords["seed"] = int.from_bytes(keywords["seed"].bytes(4))
     variables = _variables(bounds, integrality)
+    # A pandas series would give its cell `x` for the attribute.
+    x0 = x0.to_numpy() if hasattr(x0, "to_numpy") else x0
     if isinstance(x0, Mapping) and not hasattr(x0, "x"):
         raise TypeError("`x0` must be a list, in the order of `bounds`")
     start = (

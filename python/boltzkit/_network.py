@@ -44,7 +44,12 @@ class Network(Reported):
 
     def __init__(self, source: Any) -> None:
         if isinstance(source, str | os.PathLike):
-            source = self.read(source)
+            try:
+                source = self.read(source)
+            except ValueError as error:
+                if 'format="' in str(error):
+                    error.add_note("A format goes to Network.read(path, format=...).")
+                raise
         elif hasattr(source, "network"):
             source = source.network
         elif _inputs.is_dimod(source):
@@ -116,11 +121,20 @@ class Network(Reported):
         """The weight of the edges between side 0 and side 1, to be maximised.
 
         `graph` is a NetworkX graph whose edges have the attribute `weight` or else weigh 1,
-        `{(u, v): weight}`, tuples `(u, v)` or `(u, v, weight)`, or a matrix that is symmetric
-        or has one triangle filled.
+        `{(u, v): weight}`, tuples `(u, v)` or `(u, v, weight)`, a data frame with the columns
+        `from`, `to` and `weight`, or a matrix that is symmetric or has one triangle filled.
         """
         terms = Gathered(labels)
-        if _is_edge_list(graph):
+        if _inputs.is_frame(graph) and _is_edge_table(graph.columns):
+            terms.add_edges(
+                list(
+                    zip(
+                        *(graph[column].to_list() for column in graph.columns),
+                        strict=True,
+                    )
+                )
+            )
+        elif _is_edge_list(graph):
             terms.add_edges(graph)
         elif getattr(graph, "ndim", 0) == 2 and graph.shape[0] > graph.shape[1]:
             raise ValueError(
@@ -250,7 +264,13 @@ class Network(Reported):
         return float(self._native.objectives(self._state(state)[np.newaxis])[0])
 
     def objectives(self, states: Any) -> Reals:
-        """The objective of each row of a matrix."""
+        """The objective of each row of a matrix. A data frame's columns are matched by label."""
+        if _inputs.is_frame(states) and hasattr(states, "iloc"):
+            columns = _inputs.distinct(states.columns)
+            if columns != range(len(self)) or set(columns) == set(self.labels):
+                states = states.iloc[
+                    :, _inputs.places(_inputs.index_of(columns), self.labels)
+                ]
         rows = _bits(states)
         if rows.ndim != 2:
             raise ValueError(
@@ -338,6 +358,12 @@ def _gather(
             )
         terms.add_linear(linear)
     return terms
+
+
+def _is_edge_table(columns: Iterable[Hashable]) -> bool:
+    headings = [str(column).lower() for column in columns]
+    has_ends = headings[:2] in (["from", "to"], ["source", "target"])
+    return has_ends and headings[2:] in ([], ["weight"])
 
 
 def _is_edge_list(source: Any) -> bool:

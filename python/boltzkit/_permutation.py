@@ -219,9 +219,11 @@ def assign(
     if distances is None:
         source = _inputs.file(flows, "qaplib")
     else:
-        source = (
-            _inputs.square(flows, "`flows`").copy(),
-            _inputs.square(distances, "`distances`").copy(),
+        source = tuple(
+            _inputs.frame_matrix(matrix, what)[1].copy()
+            if _inputs.is_frame(matrix)
+            else _inputs.square(matrix, what).copy()
+            for matrix, what in ((flows, "`flows`"), (distances, "`distances`"))
         )
         if len(source[0]) != len(source[1]):
             raise ValueError(

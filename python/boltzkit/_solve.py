@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -122,13 +121,8 @@ def solve(
         progress: False for no bar, True for one even off a terminal, or a function of the
             fraction done and the best objective, which returns True to end the run.
     """
-    is_file = isinstance(model, str | os.PathLike) and str(model).lower().removesuffix(
-        ".gz"
-    ).endswith((".lp", ".mps"))
-    if is_file or isinstance(model, Model):
-        raise TypeError(
-            "a constrained model solves itself: `model.solve()`, or `Model.read(path).solve()`"
-        )
+    if isinstance(model, Model):
+        raise TypeError("a constrained model solves itself: `model.solve()`")
     network = model if isinstance(model, Network) else Network(model)
 
     def make(outcome: _lib.Outcome) -> Solution:

@@ -37,8 +37,6 @@ def test_what_would_be_misread_is_refused():
         model.minimize(x * x * x)
     with pytest.raises(ValueError, match="another model"):
         model.minimize(boltzkit.Model().binary("x"))
-    with pytest.raises(TypeError, match=r"Model\.read"):
-        boltzkit.solve(EXAMPLES / "knapsack.lp")
 
 
 def test_long_sums_and_shared_parts_take_linear_time():

@@ -196,3 +196,22 @@ def test_files_say_what_they_lack(tmp_path):
 def test_a_bad_model_is_refused_with_its_cause(make, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make()
+
+
+def test_a_frames_labels_are_honoured():
+    network = Network.qubo({("A", "A"): -1, ("B", "B"): 4, ("C", "C"): -2.5})
+    assert network.objectives(pd.DataFrame({"C": [1], "B": [0], "A": [0]})) == [-2.5]
+    assert network.objectives(pd.DataFrame([[0, 1, 0]])) == [4]
+    with pytest.raises(ValueError, match="no label 'B'"):
+        network.objectives(pd.DataFrame({"C": [1], "D": [0], "A": [0]}))
+    edges = pd.DataFrame({"From": [*"aab"], "To": [*"bcc"], "weight": [1, 4, 2]})
+    assert solve(Network.max_cut(edges)).objective == 6
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [("capitals.csv", "tour"), ("workshop.dat", "assign"), ("roster.lp", "Model.read")],
+)
+def test_a_file_of_another_kind_names_its_function(name, call):
+    with pytest.raises(ValueError, match=f"boltzkit.{call}"):
+        solve(EXAMPLES / name)

@@ -103,3 +103,9 @@ def test_files():
 def test_a_bad_problem_is_refused_with_its_cause(run, message):
     with pytest.raises((ValueError, TypeError), match=message):
         run()
+
+
+def test_a_frames_rows_are_put_in_the_order_of_its_columns():
+    flows = pd.DataFrame([[0, 0, 5], [0, 0, 1], [0, 0, 0]], [*"abc"], [*"abc"])
+    distances = [[0, 1, 3], [1, 0, 2], [3, 2, 0]]
+    assert assign(flows.loc[["c", "a", "b"]], distances).cost == 7

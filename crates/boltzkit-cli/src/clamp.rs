@@ -17,12 +17,15 @@ pub struct Clamp {
 }
 
 impl FromStr for Clamp {
-    type Err = &'static str;
+    type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
         // A name may hold `=`, and a value cannot.
         let (name, value) = text.rsplit_once('=').ok_or("write it as NAME=VALUE, such as 3=1")?;
-        let value = value.trim().parse().map_err(|_| NOT_A_VALUE)?;
+        let value = value
+            .trim()
+            .parse()
+            .map_err(|_| format!("{NOT_A_VALUE}; for a word, name its unit, as in {text}=1"))?;
         Ok(Self { name: name.trim().to_owned(), value })
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use boltzkit::{Category, Error, Legend, Names, NetworkBuilder, Reading, Role, Sense, Values, View};
-use boltzkit_io::Format;
+use boltzkit_io::{Format, Model};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyRange, PyRangeMethods};
@@ -111,8 +111,14 @@ impl Network {
 
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf, words: Option<&str>) -> Result<Self> {
-        let format: Format = format(words)?;
-        Ok(py.detach(|| boltzkit_io::read_network(&path, &format))?.into())
+        let format = format(words)?;
+        let (kind, call) = match py.detach(|| boltzkit_io::read_model(&path, &format))? {
+            Model::Network(network) => return Ok(network.into()),
+            Model::Tour(_) => ("a tour", "boltzkit.tour(path)"),
+            Model::Assignment(_) => ("an assignment", "boltzkit.assign(path)"),
+            Model::Constrained(_) => ("a constrained model", "boltzkit.Model.read(path).solve()"),
+        };
+        Err(refusal(format_args!("{} holds {kind}, and not a network; use `{call}`", path.display())))
     }
 
     /// Returns notes on what the format could not hold.

@@ -6,6 +6,7 @@ use boltzkit::Sense;
 use boltzkit::constrained::{Expression, Model, ModelBuilder};
 
 use crate::error::{Fault, Parsed, quoted};
+use crate::names::folded;
 
 /// Solvers write a limit of this size or more for no limit.
 const INFINITE: f64 = 1e20;
@@ -76,9 +77,21 @@ impl<'a> Draft<'a> {
             return Err(Fault::new("the model has no variables; check that the file is whole"));
         }
         let mut builder = ModelBuilder::default();
-        for Column { name, line, low, high, is_integer, is_binary } in self.columns {
+        for &Column { name, line, low, high, is_integer, is_binary } in &self.columns {
             let (low, high) = (low.map_or(0.0, limit), high.map_or(f64::INFINITY, limit));
             if !(is_integer || is_binary || (low == high && low.fract() == 0.0)) {
+                let bare = |name: &str| folded(name.trim_matches(','));
+                if let Some(twin) =
+                    self.columns.iter().find(|other| other.name != name && bare(other.name) == bare(name))
+                {
+                    let (name, twin) = (quoted(name), quoted(twin.name));
+                    return Err(Fault::at(
+                        line,
+                        format!(
+                            "{name} is not declared an integer, and {twin} is another variable; keep the letter case, and put only spaces between names"
+                        ),
+                    ));
+                }
                 let name = quoted(name);
                 return Err(Fault::at(
                     line,

@@ -25,20 +25,32 @@ struct Tally<'a> {
     truths: Option<usize>,
     has_zero: bool,
     has_minus: bool,
+    /// Whether any number or truth is other than 1, true or yes.
+    has_other_than_on: bool,
+    blank: Option<Row<'a>>,
+    unknowns: usize,
 }
 
 pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
     let mut tallies: Vec<Tally> = sheet.columns.iter().map(|_| Tally::default()).collect();
+    refuse_a_footnote(sheet)?;
     for row in sheet.rows() {
         for (tally, column) in tallies.iter_mut().zip(&sheet.columns) {
             match Cell::at(row, column.place)? {
-                Cell::Unknown => {}
+                Cell::Unknown => {
+                    tally.unknowns += 1;
+                    tally.blank = tally.blank.or(row.is_blank(column.place).then_some(row));
+                }
                 Cell::Number(number) => {
                     tally.number.get_or_insert(row);
                     tally.has_zero |= number == 0.0;
                     tally.has_minus |= number == -1.0;
+                    tally.has_other_than_on |= number != 1.0;
                 }
-                Cell::Truth(pair, _) => tally.truths = tally.truths.or(Some(pair)),
+                Cell::Truth(pair, on) => {
+                    tally.truths = tally.truths.or(Some(pair));
+                    tally.has_other_than_on |= !on;
+                }
                 Cell::Word => tally.word = tally.word.or(Some(row)),
             }
         }
@@ -73,6 +85,9 @@ pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
                 .filter(|_| tally.number.is_none())
                 .map_or(Vec::new(), |pair| TRUTHS[pair].map(String::from).into())
         };
+        if !column.is_categorical {
+            refuse_doubtful_marks(sheet, column, tally, &levels)?;
+        }
         if levels.is_empty() {
             (has_zero, has_minus) =
                 (has_zero || tally.has_zero || column.threshold.is_some(), has_minus || tally.has_minus);
@@ -85,6 +100,43 @@ pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
     let values = if has_minus && !has_zero { Values::Spin } else { Values::Binary };
     let legend = Legend { categories, ..Legend::default() };
     Ok((Data::new(names_from(names)?)?.with_values(values).with_legend(legend)?, sources))
+}
+
+/// A remark below the table has one cell, whose words are found nowhere above it.
+fn refuse_a_footnote(sheet: &Sheet) -> Parsed<()> {
+    let Some(last) = sheet.rows().last().filter(|last| last.filled() == 1 && sheet.columns.len() > 1) else {
+        return Ok(());
+    };
+    let text = level_key(&last.text(0));
+    let is_unique = || sheet.rows().filter(|row| level_key(&row.text(0)) == text).count() == 1;
+    if Cell::at(last, 0)? == Cell::Word && is_unique() {
+        return Err(
+            last.fault("this row could be a remark or data; delete it, or write ? in its other cells")
+        );
+    }
+    Ok(())
+}
+
+/// Beside ticks, an empty cell may mean off. Beside other words, a dash may mean unknown.
+fn refuse_doubtful_marks(sheet: &Sheet, column: &Column, tally: &Tally, levels: &[String]) -> Parsed<()> {
+    let (name, shown) = (&column.name, quoted(&column.name));
+    let is_ticked = if tally.word.is_some() { levels.len() == 1 } else { !tally.has_other_than_on };
+    if let Some(row) = tally.blank.filter(|_| is_ticked && sheet.rows().len() > tally.unknowns + 1) {
+        return Err(row.fault(format!(
+            "column {shown} has only ticks and empty cells, which could be off or unknown; write 0 or no where they are off, and ? where they are unknown"
+        )));
+    }
+    let is_dash = |text: &str| matches!(text, "-" | "–" | "—");
+    if levels.len() > 2
+        && levels.iter().any(|level| is_dash(level))
+        && !levels.iter().any(|level| level == "+")
+        && let Some(row) = sheet.rows().find(|row| is_dash(&row.text(column.place)))
+    {
+        return Err(row.fault(format!(
+            "the dash in column {shown} could be a word or a gap; write ? for a gap, or say --categorical {name}"
+        )));
+    }
+    Ok(())
 }
 
 /// A column's words in order, each as it is first spelt.

@@ -28,6 +28,7 @@ const END_HEADINGS: [[&str; 2]; 12] = [
 const WEIGHT_HEADINGS: [&str; 9] =
     ["weight", "qubo", "ising", "maxcut", "weights", "w", "value", "bias", "权重"];
 const ASK_HEADER: &str = "head the columns `from`, `to` and `weight`";
+const OR_PLACES: &str = ", or for places, `x` and `y` or `latitude` and `longitude`";
 
 /// Which columns hold what.
 pub(super) struct Columns {
@@ -86,8 +87,14 @@ fn columns(table: &Table) -> Parsed<(Columns, bool)> {
         if let Some(column) = (0..2).find(|&c| !row.is_blank(c) && !row.is_word(c) && row.whole(c).is_none())
         {
             let name = quoted(&row.text(column));
-            return Err(row.fault(format!("{name} looks like a weight, not a node; {ASK_HEADER}")));
+            return Err(row.fault(format!("{name} looks like a weight, not a node; {ASK_HEADER}{OR_PLACES}")));
         }
+    }
+    let rows = || table.rows().skip(usize::from(has_header));
+    if rows().len() > 1 && rows().all(|row| row.is_word(0) && row.is_number(1)) {
+        return Err(first.fault(format!(
+            "names stand beside numbers, so these may not be edges; {ASK_HEADER}{OR_PLACES}"
+        )));
     }
     Ok((Columns { ends: [0, 1], weight: (width == 3).then_some(2), meaning: None }, has_header))
 }

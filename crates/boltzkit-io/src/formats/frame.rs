@@ -5,11 +5,13 @@ use std::collections::HashSet;
 use boltzkit::Names;
 
 use crate::error::{AtLine, Parsed, quoted};
-use crate::names::{Lookup, names_from};
+use crate::names::{Lookup, folded, names_from};
 use crate::table::{Row, Table};
 
 /// Words in the corner that make labels of whatever stands beside and below them.
 pub(super) const CORNERS: [&str; 6] = ["variable", "name", "id", "node", "city", "from"];
+const TOTALS: [&str; 10] =
+    ["total", "totals", "totale", "sum", "summe", "somme", "suma", "gesamt", "合计", "总计"];
 
 /// Where the numbers lie in the table, and whose they are.
 pub(crate) struct Frame {
@@ -23,6 +25,30 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub fn of(table: &Table) -> Parsed<Self> {
+        let frame = Self::found(table)?;
+        if frame.ends_in_totals(table) {
+            return Err(table
+                .row(table.len() - 1)
+                .fault("this row and the last column hold totals; delete both"));
+        }
+        Ok(frame)
+    }
+
+    /// Whether the last variable is called a total, and its column has the sums of the rows.
+    fn ends_in_totals(&self, table: &Table) -> bool {
+        let Some(last) = self.names.len().checked_sub(1) else { return false };
+        let number = |row: Row, column| row.value(self.left + column).ok().flatten().unwrap_or(0.0);
+        let is_summed = |row: Row| {
+            let sum: f64 = (0..last.min(row.len())).map(|column| number(row, column)).sum();
+            (sum - number(row, last)).abs() <= 1e-3 * sum.abs()
+        };
+        let others = || self.rows(table).filter(|&(_, own)| own != last).map(|(row, _)| row);
+        says_total(&self.names.get(last))
+            && others().all(is_summed)
+            && others().any(|row| number(row, last) != 0.0)
+    }
+
+    fn found(table: &Table) -> Parsed<Self> {
         table.check_size()?;
         let (height, width, first) = (table.len(), table.width(), table.row(0));
         let across = |from: usize| {
@@ -75,6 +101,10 @@ impl Frame {
         let diagonal = (own..own + 2).filter(move |&column| column > length);
         (0..=length).chain(diagonal).filter(move |&column| column < size)
     }
+}
+
+pub(crate) fn says_total(label: &str) -> bool {
+    label.split(|c: char| !c.is_alphabetic()).any(|word| TOTALS.contains(&folded(word).as_str()))
 }
 
 /// Whether the row is mostly words, or counts up from 0 or 1 as the header of a data frame does.

@@ -6,7 +6,7 @@ use boltzkit::Names;
 use boltzkit::tour::{Cities, Metric};
 
 use crate::error::{AtLine, Fault, Parsed, quoted};
-use crate::formats::frame::header_names_each_row;
+use crate::formats::frame::{header_names_each_row, says_total};
 use crate::names::{folded, names_from};
 use crate::table::{Row, Table};
 
@@ -24,7 +24,6 @@ const BESIDE_AN_AXIS: &str = "coord coords coordinate pos position point locatio
                               degrees dd wgs n e m km mm cm mi miles ft px";
 const NAME_HEADINGS: &str = "name city place town location site stop customer label address 名称 城市 地点";
 const ID_HEADINGS: &str = "id no nr number node index code 编号 序号";
-const TOTAL_LABELS: &str = "total totals sum 合计 总计";
 
 fn words_of(heading: &str) -> Vec<String> {
     let words = heading.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
@@ -140,7 +139,7 @@ fn ends_in_totals(rows: &[Row], columns: &[usize]) -> bool {
         let (sum, total) = (above.iter().map(|row| number(row, column)).sum::<f64>(), number(last, column));
         (sum - total).abs() <= 1e-3 * total.abs()
     };
-    words_of(&last.text(0)).iter().any(|word| is_among(word, TOTAL_LABELS)) && columns.iter().all(is_sum)
+    says_total(&last.text(0)) && columns.iter().all(is_sum)
 }
 
 /// Degrees that are written like `48.85° N` or `48°51′24″N`. `sides` are the letters for + and −.

@@ -3,6 +3,7 @@
 mod constrained;
 mod damaged;
 mod data;
+mod doubtful;
 mod formats;
 mod habits;
 mod limits;

@@ -63,6 +63,9 @@ fn a_mistake_is_pointed_at_with_its_remedy() {
         ("a = [1, 2]; a[3]", 13, "from 1 to 2"),
         ("x = 1; x", 1, "already"),
         ("f(t) = f(t); f(x)", 8, "defined before"),
+        ("sum(i=1...3, v[i])", 8, "two dots"),
+        ("x*20% - 3", 5, "20% as 0.2"),
+        ("x⁻¹", 2, "x^-1"),
         ("1e999", 1, "above"),
     ];
     for (text, column, remedy) in cases {

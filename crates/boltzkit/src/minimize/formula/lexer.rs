@@ -65,6 +65,13 @@ pub(super) fn tokens(text: &str) -> Parsed<Vec<(usize, Token)>> {
         next += match rest {
             _ if first.is_whitespace() => 1,
             ['#', ..] => run_length(rest, |c| c != '\n' && c != '\r'),
+            ['.', '.', '.', ..] => return Err(Fault::new(at, "a range has two dots, as in 1..5 or 0..0.5")),
+            ['%', after @ ..]
+                if characters[..next].last().is_some_and(char::is_ascii_digit)
+                    && matches!(after.iter().find(|c| !c.is_whitespace()), Some('+' | '-')) =>
+            {
+                return Err(Fault::new(at, "`%` is a remainder; write 20% as 0.2, or put brackets after it"));
+            }
             ['0'..='9', ..] | ['.', '0'..='9', ..] => {
                 let length = number_length(rest);
                 let number = String::from_iter(&rest[..length]).parse().ok().filter(|x: &f64| x.is_finite());
@@ -108,6 +115,7 @@ pub(super) fn tokens(text: &str) -> Parsed<Vec<(usize, Token)>> {
 fn unknown(typed: char) -> String {
     let remedy = match typed {
         '|' => "write abs(x)",
+        '⁻' => "write a negative power as x^-1",
         '√' => "write sqrt(x)",
         '{' | '}' => "use round brackets",
         '.' => "write a function with no prefix, as in sin(x), and a power as x^2",
