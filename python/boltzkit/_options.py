@@ -240,6 +240,8 @@ class DataOptions(TypedDict, total=False):
     """Whether the first row names the columns; by default found from the table."""
     picture_width: int | None
     """Each row is a picture of this many pixels across."""
+    encoding: str | float | None
+    """The character encoding of a text, such as gbk or windows-1252; by default found from the text."""
 
 
 class TrainOptions(TypedDict, total=False):

@@ -34,7 +34,7 @@ pub enum Error {
         /// The cause and the remedy.
         problem: String,
     },
-    /// A text does not name a [`Format`](crate::Format).
+    /// A text does not name a [`Format`](crate::Format) or an [`Encoding`](crate::Encoding).
     #[error("{0}")]
     Format(String),
 }

@@ -1,13 +1,14 @@
 //! From a path to bytes, and from bytes to text.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
 use boltzkit::limits::FILE_BYTES;
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
+use crate::encoding::Encoding;
 use crate::error::{Error, Fault, Parsed, Result};
 use crate::packed;
 
@@ -18,6 +19,10 @@ pub(crate) struct Input {
     pub bytes: Vec<u8>,
     /// The size before unpacking.
     stored: usize,
+    /// The encoding that the user named.
+    encoding: Option<Encoding>,
+    /// The legacy encoding in which the text was read, if it was only a guess.
+    guessed: Cell<Option<&'static str>>,
 }
 
 /// Reads a text, such as a formula, in whatever encoding it was saved. `-` is standard input.
@@ -49,7 +54,18 @@ impl Input {
     pub fn new(name: &str, bytes: Vec<u8>) -> Result<Self> {
         let stored = bytes.len();
         let bytes = packed::gunzip(bytes).map_err(|fault| fault.in_file(name))?;
-        Ok(Self { name: name.to_string(), bytes, stored })
+        Ok(Self { name: name.to_string(), bytes, stored, encoding: None, guessed: Cell::new(None) })
+    }
+
+    pub fn with_encoding(self, encoding: Option<Encoding>) -> Self {
+        Self { encoding, ..self }
+    }
+
+    /// What to tell the user if [`text`](Self::text) had to guess.
+    #[allow(dead_code)]
+    pub fn encoding_note(&self) -> Option<String> {
+        let remedy = "if names look wrong, give the right one, as in --encoding gbk";
+        self.guessed.get().map(|name| format!("the encoding was guessed to be {name}; {remedy}"))
     }
 
     /// Runs a parser, and gives its fault the file's name.
@@ -59,11 +75,11 @@ impl Input {
 
     /// The text, in whatever encoding it was saved.
     pub fn text(&self) -> Cow<'_, str> {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        // The detector skips ASCII at the start for free, but then takes a second for every 7 MB.
-        let sample = self.bytes.len().min(encoding_rs::Encoding::ascii_valid_up_to(&self.bytes) + 200_000);
-        detector.feed(&self.bytes[..sample], sample == self.bytes.len());
-        let text = detector.guess(None, Utf8Detection::Allow).decode(&self.bytes).0;
+        let encoding = self.encoding.unwrap_or_else(|| Encoding::guess(&self.bytes));
+        let (text, used, _) = encoding.0.decode(&self.bytes);
+        // All forms of Unicode have UTF-8 for output, and none of them is a guess.
+        let is_guess = self.encoding.is_none() && used.output_encoding() != encoding_rs::UTF_8;
+        self.guessed.set(is_guess.then(|| used.name()));
         unfenced(&text).map(|inside| Cow::Owned(inside.to_string())).unwrap_or(text)
     }
 

@@ -20,6 +20,7 @@
 mod answers;
 mod constrained;
 mod data;
+mod encoding;
 mod error;
 mod format;
 mod formats;
@@ -46,6 +47,7 @@ pub use answers::write::{
 pub use data::{
     DataOptions, data_csv, data_png, probabilities_csv, read_cues, read_data, read_data_for, read_data_like,
 };
+pub use encoding::Encoding;
 pub use error::{Error, Result};
 pub use format::Format;
 pub use formats::entries::matrix_terms;

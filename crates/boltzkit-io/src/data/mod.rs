@@ -46,6 +46,9 @@ pub struct DataOptions {
     /// Each row is a picture of this many pixels across
     #[cfg_attr(feature = "clap", arg(long, value_name = "PIXELS"))]
     pub picture_width: Option<usize>,
+    /// The character encoding of a text, such as gbk or windows-1252; by default found from the text
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
+    pub encoding: Option<crate::Encoding>,
 }
 
 /// Reads one table, or PNG pictures and folders of them, and finds how to encode each column.
@@ -92,7 +95,7 @@ fn read(paths: &[impl AsRef<Path>], options: &DataOptions, expected: Option<Expe
     }
     let mut pictures = expected.as_ref().map(|expected| expected.data.clone());
     for path in &files {
-        let input = Input::load(path)?;
+        let input = Input::load(path)?.with_encoding(options.encoding);
         let in_file = |fault: Fault| fault.in_file(&input.name);
         if picture::is_picture(&input.name, &input.bytes) {
             let are_cues = expected.as_ref().is_some_and(|expected| expected.are_cues);

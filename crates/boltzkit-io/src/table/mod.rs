@@ -2,6 +2,8 @@
 
 pub(crate) mod csv;
 pub(crate) mod delimited;
+mod footnotes;
+mod merged;
 pub(crate) mod npy;
 pub(crate) mod numbers;
 mod row;
@@ -20,7 +22,7 @@ use crate::error::{Fault, Parsed, Result};
 use crate::format::{Container, Format};
 use crate::input::Input;
 
-/// The rows of a CSV, xlsx or npy file, without its title, empty rows and empty columns.
+/// The rows of a CSV, xlsx or npy file, without its title, notes, empty rows and empty columns.
 ///
 /// A header is an ordinary row: only the caller knows whether to expect one.
 ///
@@ -44,6 +46,8 @@ pub struct Table {
     rows: Vec<Span>,
     /// The rows above them that were taken for a title.
     titles: Vec<Span>,
+    /// The rows below them that were taken for notes.
+    footnotes: Vec<Span>,
     /// The place in the file of each column that is not empty.
     columns: Vec<usize>,
     /// The byte between the cells of a text.

@@ -1,4 +1,4 @@
-//! Numbers as spreadsheets write them, with either decimal mark.
+//! Numbers as spreadsheets write them, with either decimal mark, and with a currency or percent sign.
 
 /// The decimal mark of a whole table.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -11,6 +11,7 @@ pub(super) enum Decimal {
 }
 
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\''];
+const CURRENCIES: [char; 12] = ['$', '€', '£', '¥', '￥', '₹', '₩', '₽', '₺', '₪', '₫', '฿'];
 
 impl Decimal {
     /// Lets the cells that can be read in only one way decide.
@@ -73,8 +74,19 @@ fn read(cell: &str, mark: char, grouping: char) -> Option<f64> {
         _ if !cell.is_ascii() && cell.contains(|c| narrow(c) != c) => {
             read(&cell.chars().map(narrow).collect::<String>(), mark, grouping)
         }
+        _ if cell.contains(CURRENCIES) || cell.ends_with('%') => read_with_unit(cell, mark, grouping),
         _ => read_styled(cell, mark, grouping),
     }
+}
+
+/// The number that `50%`, `-$23` or `23 €` shows. Accounts put a negative amount in brackets.
+fn read_with_unit(cell: &str, mark: char, grouping: char) -> Option<f64> {
+    let negated = cell.strip_prefix(['-', '−']).or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+    let amount = negated.unwrap_or(cell);
+    let bare =
+        amount.strip_prefix(CURRENCIES).or(amount.strip_suffix(CURRENCIES)).or(amount.strip_suffix('%'));
+    let value = read_styled(bare?.trim(), mark, grouping).filter(|value| value.is_finite())?;
+    if negated.is_some() { (value >= 0.0).then_some(-value) } else { Some(value) }
 }
 
 /// The ASCII character that a full-width one stands for.

@@ -1,4 +1,4 @@
-//! Takes off what people put around a table: titles, margins, rules, remarks and repeated headers.
+//! Takes off what people put around a table: titles, margins, rules, notes and repeated headers.
 
 use super::{Row, Span, Table};
 
@@ -8,6 +8,7 @@ pub(crate) const MOST_TITLES: usize = 20;
 impl Table {
     pub(super) fn tidy(mut self) -> Self {
         self.find_columns();
+        self.drop_footnotes();
         self.drop_titles(self.title_rows());
         if self.len() > 1 && is_rule(self.row(1)) {
             self.rows.remove(1);

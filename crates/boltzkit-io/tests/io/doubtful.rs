@@ -35,7 +35,6 @@ fn ticks_dashes_and_remarks_in_data_are_asked_about() {
         ("tea,milk\n1,0\n,1\n1,1\n", "line 3: column `tea` has only ticks"),
         ("tea,milk\nyes,no\n,yes\nyes,no\n", "only ticks"),
         ("tea,milk\nyes,no\n-,yes\nno,no\n", "line 3: the dash"),
-        ("pet,milk\ncat,1\ndog,0\ncat,1\nSource: my survey,\n", "line 5: this row could be a remark"),
     ] {
         let message = data(text, &DataOptions::default());
         assert!(message.contains(cause), "{message}");

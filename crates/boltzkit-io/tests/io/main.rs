@@ -13,6 +13,7 @@ mod published;
 mod round_trip;
 mod saved;
 mod solutions;
+mod spreadsheets;
 mod tables;
 mod written;
 
