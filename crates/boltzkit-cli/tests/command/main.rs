@@ -11,6 +11,7 @@ mod limits;
 mod minimize;
 mod permutations;
 mod refusals;
+mod released;
 mod report;
 #[cfg(unix)]
 mod safety;
