@@ -189,7 +189,10 @@ class Data:
 class Rbm:
     def __new__(cls, visible: int, hidden: int, batch: int, seed: int) -> Self: ...
     def fit(
-        self, rows: NDArray[np.float32], rate: float, poll: Poll | None
+        self,
+        rows: NDArray[np.float32] | tuple[NDArray[Any], ...],
+        rate: float,
+        poll: Poll | None,
     ) -> BaseException | None: ...
     def parts(self) -> list[NDArray[np.float32]]: ...
 

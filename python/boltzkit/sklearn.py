@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import time
 import warnings
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -19,15 +18,17 @@ from boltzkit import _inputs, _lib
 from boltzkit._learn import Score, score, train
 from boltzkit._memory import recall
 from boltzkit._sample import sample
-from boltzkit._types import Bits, Poll, Reals
+from boltzkit._types import Bits, Indices, Poll, Reals
 from boltzkit._watch import watched
 
 __all__ = ["BernoulliRBM", "BoltzmannMachine"]
 
-# Sparse rows are made dense about this many cells at a time.
-DENSE_CELLS = 1 << 24
-# Rows are scored about this many cells at a time, which stay in the cache.
-SCORED_CELLS = 1 << 16
+# Rows are converted about this many cells at a time, so that the data is never copied whole.
+DENSE_CELLS = 1 << 21
+# About this many cells stay in the cache.
+CACHED_CELLS = 1 << 16
+# With fewer rows than this, a product with the weights spends its time reading them.
+FEWEST_MULTIPLIED = 512
 
 
 def _seed(random_state: Any) -> int:
@@ -44,11 +45,39 @@ def _softplus(x: Reals) -> Reals:
     return smooth
 
 
-def _lots(rows: Any, multiple: int = 1, cells: int = DENSE_CELLS) -> Iterator[Any]:
-    step = max(cells // (rows.shape[1] * multiple), 1) * multiple
-    return (
-        _dense(rows[first : first + step]) for first in range(0, rows.shape[0], step)
-    )
+def _blocks(rows: Any, size: int, multiple: int = 1) -> Iterator[Any]:
+    """Slices of about `size` rows each. Their length is a multiple of `multiple`."""
+    step = max(size // multiple, 1) * multiple
+    return (rows[first : first + step] for first in range(0, rows.shape[0], step))
+
+
+def _canonical(rows: Any) -> Any:
+    """The rows with each cell listed once and in order, if they are sparse."""
+    if _inputs.is_sparse(rows) and not rows.has_canonical_format:
+        rows = rows.copy()
+        rows.sum_duplicates()
+    return rows
+
+
+def _flipped_units(rows: Any, keys: Reals) -> Indices:
+    """A unit for each row, by a hash of its values. `keys` has one more entry than a row.
+
+    The keys and the scaled values are whole numbers. Their products then sum exactly in any
+    order, so dense and sparse rows get the same unit.
+    """
+    if _inputs.is_sparse(rows):
+        scaled = rows.astype(np.float64)
+        scaled.data = np.rint(scaled.data * 255)
+        sums = scaled @ keys[1:]
+    else:
+        blocks = _blocks(rows, CACHED_CELLS // rows.shape[1])
+        scaled = (np.multiply(block, 255, dtype=np.float64) for block in blocks)
+        sums = np.concatenate([np.rint(each, out=each) @ keys[1:] for each in scaled])
+    # Fibonacci hashing (Knuth, 1973): the high bits of the product are well mixed.
+    whole = np.mod(sums + keys[0], 2.0**53).astype(np.uint64)
+    mixed = whole * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
+    units: Indices = (mixed.astype(np.float64) * (rows.shape[1] / 2**32)).astype(np.int64)
+    return units
 
 
 class BernoulliRBM(neural_network.BernoulliRBM):
@@ -61,52 +90,61 @@ class BernoulliRBM(neural_network.BernoulliRBM):
     def fit(self, X: Any, y: None = None) -> Self:
         """Makes `n_iter` passes of persistent contrastive divergence over the rows of `X`."""
         self._validate_params()
-        X = validate_data(self, X, accept_sparse="csr", dtype=(np.float64, np.float32))
-        rows = X.astype(
-            np.float32,
-            **({} if _inputs.is_sparse(X) else {"order": "C", "copy": False}),
+        X = _canonical(
+            validate_data(self, X, accept_sparse="csr", dtype=(np.float64, np.float32))
         )
-        if rows.min() < 0 or rows.max() > 1:
+        values = X.data if _inputs.is_sparse(X) else X
+        is_clipped = values.min(initial=0) < 0 or values.max(initial=0) > 1
+        if is_clipped:
             problem = "values outside 0 to 1 are clipped; scale them first, as MinMaxScaler does"
             warnings.warn(problem, DataConversionWarning, stacklevel=2)
-            rows = rows.copy()
-            values = rows.data if _inputs.is_sparse(rows) else rows
-            values.clip(0, 1, out=values)
         self._seed = _seed(self.random_state)
         machine = _lib.Rbm(X.shape[1], self.n_components, self.batch_size, self._seed)
 
+        def singles(values: Any) -> NDArray[np.float32]:
+            values = values.clip(0, 1) if is_clipped else values
+            return np.require(values, np.float32, ("C", "ALIGNED"))
+
+        def blocks() -> Iterable[Any]:
+            if _inputs.is_sparse(X):
+                starts, columns = X.indptr.astype(np.uintp), X.indices.astype(np.uint32)
+                return [(starts, columns, singles(X.data))]
+            return map(singles, _blocks(X, DENSE_CELLS // X.shape[1], self.batch_size))
+
         def keep(machine: _lib.Rbm) -> BernoulliRBM:
             weights, visible, hidden, chains = (
-                part.astype(X.dtype) for part in machine.parts()
+                part.astype(X.dtype, copy=False) for part in machine.parts()
             )
-            self.components_ = weights.reshape(len(hidden), -1)
+            # In Fortran order, as scikit-learn's are, or each sparse product would copy them.
+            self.components_ = weights.reshape(-1, len(hidden)).T
             self.intercept_visible_, self.intercept_hidden_ = visible, hidden
-            self.h_samples_, self._n_features_out = (
-                chains.reshape(-1, len(hidden)),
-                len(hidden),
-            )
+            self.h_samples_ = chains.reshape(-1, len(hidden))
+            self._n_features_out = len(hidden)
             return self
 
+        def run_epoch(epoch: int, poll: Poll | None) -> None:
+            def report(*_: object) -> object:
+                return poll and poll(epoch / self.n_iter, None)
+
+            began = time.perf_counter()
+            for block in blocks():
+                if error := machine.fit(block, self.learning_rate, report):
+                    raise error
+            report()
+            if self.verbose:
+                likelihood = keep(machine)._pseudo_likelihood(X).mean()
+                print(
+                    f"[{type(self).__name__}] Iteration {epoch + 1}, "
+                    f"pseudo-likelihood = {likelihood:.2f}, "
+                    f"time = {time.perf_counter() - began:.2f}s"
+                )
+
         def run(poll: Poll | None) -> tuple[_lib.Rbm, BaseException | None]:
-            for epoch in range(self.n_iter):
-                began = time.perf_counter()
-
-                def report(*_: object, done: float = epoch / self.n_iter) -> object:
-                    return poll and poll(done, None)
-
-                for lot in _lots(rows, self.batch_size):
-                    if error := machine.fit(lot, self.learning_rate, report):
-                        return machine, error
-                report()
-                if self.verbose:
-                    likelihood, seconds = (
-                        keep(machine)._pseudo_likelihood(X).mean(),
-                        time.perf_counter() - began,
-                    )
-                    print(
-                        f"[{type(self).__name__}] Iteration {epoch + 1}, "
-                        f"pseudo-likelihood = {likelihood:.2f}, time = {seconds:.2f}s"
-                    )
+            try:
+                for epoch in range(self.n_iter):
+                    run_epoch(epoch, poll)
+            except KeyboardInterrupt as error:
+                return machine, error
             return machine, None
 
         watched(run, keep, False if self.verbose else None)
@@ -124,24 +162,27 @@ class BernoulliRBM(neural_network.BernoulliRBM):
         """
         check_is_fitted(self)
         return self._pseudo_likelihood(
-            validate_data(self, X, accept_sparse="csr", reset=False)
+            _canonical(validate_data(self, X, accept_sparse="csr", reset=False))
         )
 
     def _pseudo_likelihood(self, X: Any) -> Reals:
-        seed, width, scores = getattr(self, "_seed", 0), X.shape[1], []
-        weights = np.ascontiguousarray(self.components_.T, np.float64)
-        for lot in _lots(X, cells=SCORED_CELLS * width // max(weights.shape)):
-            rows = np.asarray(lot, np.float64, order="C")
-            # A checksum alone is linear in the bits, so its high ones are taken after mixing.
-            mixed = (zlib.crc32(row, seed) * 0x9E3779B97F4A7C15 % 2**64 for row in rows)
-            units = np.array([number * width >> 64 for number in mixed])
-            changes = 1 - 2 * rows[np.arange(len(rows)), units]
-            fields = rows @ weights + self.intercept_hidden_
+        dtype, width = np.result_type(X.dtype, self.components_.dtype), X.shape[1]
+        weights, scores = np.ascontiguousarray(self.components_.T, dtype), []
+        random = np.random.default_rng(getattr(self, "_seed", 0))
+        keys = random.integers(2**24, size=width + 1).astype(np.float64)
+        size = CACHED_CELLS // (
+            weights.shape[1] if _inputs.is_sparse(X) else max(weights.shape)
+        )
+        for rows in _blocks(X, max(size, FEWEST_MULTIPLIED)):
+            units = _flipped_units(rows, keys)
+            values = np.asarray(rows[np.arange(len(units)), units], np.float64)
+            changes = 1 - 2 * values.ravel()
+            fields = np.add(rows @ weights, self.intercept_hidden_, dtype=np.float64)
             flipped = fields + changes[:, np.newaxis] * weights[units]
             gains = (_softplus(flipped) - _softplus(fields)).sum(axis=1)
             gains += changes * self.intercept_visible_[units]
             scores.append(-width * _softplus(gains))
-        return np.concatenate(scores)
+        return np.concatenate(scores, dtype=dtype)
 
 
 class BoltzmannMachine(
@@ -200,11 +241,13 @@ class BoltzmannMachine(
         X = validate_data(
             self, X, accept_sparse="csr", ensure_all_finite="allow-nan", reset=reset
         )
-        lots = [
-            np.where(np.isnan(lot), np.float32("nan"), lot > self.binarize)
-            for lot in _lots(X)
-        ]
-        return np.concatenate(lots)
+        blocks = map(_dense, _blocks(X, DENSE_CELLS // X.shape[1]))
+        return np.concatenate(
+            [
+                np.where(np.isnan(block), np.float32("nan"), block > self.binarize)
+                for block in blocks
+            ]
+        )
 
     @property
     def _threads(self) -> int | None:

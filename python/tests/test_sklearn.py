@@ -1,11 +1,14 @@
 """The estimators keep scikit-learn's contract, and learn."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.special import logsumexp
 from sklearn import neural_network
+from sklearn.base import clone
 from sklearn.exceptions import DataConversionWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -81,7 +84,7 @@ def test_the_pseudo_likelihood_has_the_exact_one_as_its_mean():
     ).all()
 
 
-def test_sparse_rows_in_lots_give_the_same_machine(monkeypatch):
+def test_sparse_rows_in_blocks_give_the_same_machine(monkeypatch):
     whole = BernoulliRBM(4, random_state=0).fit(ROWS)
     monkeypatch.setattr(ours, "DENSE_CELLS", 500)
     for rows in (sparse.csc_matrix(ROWS), pd.DataFrame(ROWS)):
@@ -94,6 +97,34 @@ def test_sparse_rows_in_lots_give_the_same_machine(monkeypatch):
             BernoulliRBM(4, random_state=0).fit(pixels).components_, whole.components_
         )
     assert pixels.max() == 255
+
+
+def test_a_wide_rbm_makes_no_dense_copy():
+    rows = sparse.random_array((2000, 100_000), density=1e-4, format="csr", rng=0)
+    tracemalloc.start()
+    machine = BernoulliRBM(2, n_iter=0, random_state=0).fit(rows)
+    hidden, scores = machine.transform(rows), machine.score_samples(rows)
+    machine.set_params(n_iter=1).fit(rows[:200])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    # Two hundred dense rows would take 80 MB in single precision.
+    assert peak < 20e6 and hidden.shape == (2000, 2) and (scores < 0).all()
+    assert machine.components_.flags.f_contiguous
+    assert machine.partial_fit(rows[:10]).gibbs(rows[:3]).shape == (3, 100_000)
+    # Few cells are on, and the machine has learned that.
+    assert machine.gibbs(rows[:3]).mean() < 0.4
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_sparse_and_dense_rows_have_the_same_scores(dtype):
+    rows = (ROWS * np.random.default_rng(1).random(ROWS.shape)).astype(dtype)
+    machine = BernoulliRBM(4, random_state=0).fit(rows)
+    scores, listed = machine.score_samples(rows), sparse.csr_array(rows / 2)
+    twice = np.repeat(listed.data, 2), np.repeat(listed.indices, 2), 2 * listed.indptr
+    assert scores.dtype == dtype
+    for same in sparse.csr_matrix(rows), sparse.lil_array(rows), sparse.csr_array(twice):
+        assert np.allclose(machine.score_samples(same), scores)
+        assert np.array_equal(clone(machine).fit(same).components_, machine.components_)
 
 
 def test_the_machines_scores_and_features_are_exact():

@@ -1,15 +1,12 @@
 //! Trains, scores, memorises and recalls.
 
-use std::sync::{Mutex, PoisonError};
-
-use boltzkit::Seed;
 use boltzkit::learn::{self, MemorizeOptions, RecallOptions, ScoreOptions, TrainOptions};
 use boltzkit_report::Report;
-use numpy::{PyArray1, PyReadonlyArray2};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::arrays::{slice, table};
+use crate::arrays::table;
 use crate::data::{Data, rows};
 use crate::failure::Result;
 use crate::network::Network;
@@ -110,37 +107,4 @@ pub fn recall<'py>(
             _sketch = Sketch::new(move || Report::of_recall(&network, &cues.get().0, &recalled)),
         ))
     })
-}
-
-/// A restricted machine that is being fitted, with its persistent chains.
-#[pyclass(frozen, module = "boltzkit._lib")]
-pub struct Rbm(Mutex<learn::Rbm>);
-
-#[pymethods]
-impl Rbm {
-    #[new]
-    fn new(visible: usize, hidden: usize, batch: usize, seed: u64) -> Result<Self> {
-        Ok(Self(learn::Rbm::new(visible, hidden, batch, Seed::new(seed))?.into()))
-    }
-
-    /// Makes one pass over `rows`, and returns the exception that cut it short, if one did.
-    fn fit(
-        &self,
-        rows: PyReadonlyArray2<'_, f32>,
-        rate: f32,
-        poll: Option<Py<PyAny>>,
-    ) -> Result<Option<PyErr>> {
-        let values = slice(&rows)?;
-        let fit = |hooks: &boltzkit::Hooks<'_>| {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).fit(values, rate, 1, &hooks.cancel)
-        };
-        Ok(Watch::new(poll).detached(rows.py(), fit)?.1)
-    }
-
-    /// The weights, the visible biases, the hidden biases and the chains' hidden units, each flat.
-    fn parts<'py>(&self, py: Python<'py>) -> Vec<Bound<'py, PyArray1<f32>>> {
-        let rbm = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let chains = rbm.hidden_states().map(f32::from).collect();
-        rbm.parts().into_iter().chain([chains]).map(|part| PyArray1::from_vec(py, part)).collect()
-    }
 }

@@ -16,6 +16,7 @@ mod network;
 mod options;
 mod outcome;
 mod permutation;
+mod rbm;
 mod reads;
 mod report;
 mod runs;
@@ -48,12 +49,13 @@ mod module {
         edges::number_edges,
         expression::{Constraint, Expression},
         gpu::devices,
-        learn::{Rbm, memorize, recall, score, train},
+        learn::{memorize, recall, score, train},
         minimize::{Compiled, minimize_function},
         network::Network,
         options::describe_options,
         outcome::Outcome,
         permutation::Problem,
+        rbm::Rbm,
         reads::anneal_reads,
         report::{Sketch, draw, write_atomic},
         runs::{analyze, sample, solve},

@@ -40,7 +40,7 @@ pub use correlations::Correlations;
 pub use data::Data;
 pub use importance::Estimate;
 pub use memory::{MemorizeOptions, Memory, MemoryRule, memorize, memorize_with};
-pub use rbm::Rbm;
+pub use rbm::{Rbm, SparseRows};
 pub use recall::{RecallMode, RecallOptions, Recalled, recall, recall_with};
 pub use score::{Score, ScoreOptions, score, score_with};
 pub use train::{

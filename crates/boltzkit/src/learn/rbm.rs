@@ -1,17 +1,17 @@
-//! A restricted Boltzmann machine that is trained a batch at a time, on values from 0 to 1.
+//! A restricted Boltzmann machine, trained by persistent contrastive divergence (Tieleman, 2008).
+
+use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::bits;
-use super::data::check_size;
-use super::engine::vector::{Entry, Lanes, add_rows_to_each, sigmoid};
+use super::engine::vector::{Entry, LANES, Lanes, add_rows_to_each, at, sigmoid};
 use super::engine::{Chain, Machine, Pace, Sampler, Update};
 use super::graph::{HIDDEN, VISIBLE};
-use super::shape::{Labels, Shape};
 use crate::error::require;
-use crate::{Cancel, Error, Legend, Names, Network, Result, Role, Seed, Values};
+use crate::{Cancel, Error, Names, Network, Result, Role, Seed, Values};
 
 const TRANSFORMED_TOGETHER: usize = 100;
 
@@ -19,7 +19,7 @@ const TRANSFORMED_TOGETHER: usize = 100;
 ///
 /// It follows the plain rule of persistent contrastive divergence, with no penalty and a fixed rate.
 /// Rows are given end to end, and each value is the probability that its unit is on.
-/// [`train`](super::train) is the better way to a good model.
+/// Its size is limited only by memory. [`train`](super::train) is the better way to a good model.
 ///
 /// ```
 /// use boltzkit::learn::Rbm;
@@ -33,114 +33,212 @@ const TRANSFORMED_TOGETHER: usize = 100;
 /// # Ok::<(), boltzkit::Error>(())
 /// ```
 pub struct Rbm {
-    shape: Shape,
     machine: Machine,
+    /// The places in a chain's state that hold a unit.
+    units: Vec<u64>,
     update: Update,
     sampler: Sampler,
     chains: Vec<Chain>,
     batch: Batch,
 }
 
+/// Rows in the compressed sparse row (CSR) layout. A value that is not listed is 0.
+#[derive(Debug, Clone, Copy)]
+pub struct SparseRows<'a> {
+    /// Where each row begins in `columns` and `values`, and then where the last one ends.
+    pub starts: &'a [usize],
+    /// The column of each value, from 0. They rise within a row.
+    pub columns: &'a [u32],
+    /// The values, each from 0 to 1.
+    pub values: &'a [f32],
+}
+
 impl Rbm {
     /// A machine with small random weights, and one chain for each row of a `batch`.
     pub fn new(visible: usize, hidden: usize, batch: usize, seed: Seed) -> Result<Self> {
-        check_size(visible.saturating_add(hidden))?;
         require(visible > 0 && hidden > 0, "hidden", "and the visible units must each be 1 or more")?;
-        require((1..=1_000_000).contains(&batch), "batch", "must be from 1 to a million")?;
-        let (width, size, mut stream) = (visible, visible + hidden, seed.child(0).stream());
-        let roles = (0..size).map(|unit| if unit < width { Role::Visible } else { Role::Hidden }).collect();
-        let (names, legend) = (Names::numbered(1, size), Legend::default());
-        let labels = Labels { names, roles, values: Values::Binary, temperature: 1.0, legend };
-        let shape = Shape::new(labels, (width..size).flat_map(|j| (0..width).map(move |i| (i, j))))?;
-        let mut parameters = vec![0.0; shape.graph.slots()];
+        require(batch > 0, "batch", "must be 1 or more")?;
+        check_memory(visible, hidden, batch)?;
+        let mut stream = seed.child(0).stream();
         // This spread gives the customary standard deviation of 0.01.
-        parameters.extend((0..visible * hidden).map(|_| f64::from(stream.random_range(-0.0173f32..0.0173))));
-        let machine = Machine::new(&shape.graph, &parameters);
-        let (update, chains) =
-            (Update::new(&shape.graph, &machine, false), vec![Chain::new(&machine); batch]);
+        let machine = Machine::restricted([visible, hidden], || stream.random_range(-0.0173f32..0.0173));
+        let units = machine.sizes.map(|size| bits::pack(std::iter::repeat_n(true, size))).concat();
         Ok(Self {
-            shape,
-            machine,
-            update,
+            update: Update::restricted(&machine, &units),
             sampler: Sampler::new(seed.child(1)),
-            chains,
+            chains: vec![Chain::new(&machine); batch],
             batch: Batch::default(),
+            machine,
+            units,
         })
     }
 
     /// The weights, with a row for each hidden unit; the visible biases; and the hidden biases.
     pub fn parts(&self) -> [Vec<f32>; 3] {
-        let graph = &self.shape.graph;
-        let parameters = self.machine.parameters(graph);
-        let ranges = [graph.slots()..parameters.len(), graph.layer(VISIBLE), graph.layer(HIDDEN)];
-        ranges.map(|range| parameters[range].iter().map(|&value| value as f32).collect())
+        [self.weights(HIDDEN, VISIBLE), self.biases(VISIBLE), self.biases(HIDDEN)]
+    }
+
+    /// Like [`parts`](Self::parts), but the weights have a row for each visible unit.
+    pub fn transposed_parts(&self) -> [Vec<f32>; 3] {
+        [self.weights(VISIBLE, HIDDEN), self.biases(VISIBLE), self.biases(HIDDEN)]
+    }
+
+    fn weights(&self, from: usize, to: usize) -> Vec<f32> {
+        let (rows, columns) = (self.machine.sizes[from], self.machine.sizes[to]);
+        let mut weights = Vec::with_capacity(rows * columns);
+        if let Some(block) = &self.machine.blocks[from][to] {
+            for row in (0..rows).map(|row| block.row(row)) {
+                weights.extend((0..columns).map(|column| at(row, column)));
+            }
+        }
+        weights
+    }
+
+    fn biases(&self, layer: usize) -> Vec<f32> {
+        (0..self.machine.sizes[layer]).map(|unit| at(&self.machine.biases[layer], unit)).collect()
     }
 
     /// Whether each hidden unit is on, chain after chain.
     pub fn hidden_states(&self) -> impl Iterator<Item = bool> + '_ {
-        let hidden = self.shape.graph.layer(HIDDEN);
-        self.chains.iter().flat_map(move |chain| hidden.clone().map(|slot| bits::get(&chain.state, slot)))
+        self.chains.iter().flat_map(|chain| {
+            let state = &chain.state[self.machine.words(HIDDEN)];
+            (0..self.machine.sizes[HIDDEN]).map(|unit| bits::get(state, unit))
+        })
     }
 
     /// The same machine as a network, which can be scored, sampled and saved.
     pub fn network(&self) -> Result<Network> {
-        self.shape.network(&self.machine.parameters(&self.shape.graph))
+        let ([weights, visible, hidden], width) = (self.parts(), self.machine.sizes[VISIBLE]);
+        let thresholds: Vec<f64> = visible.iter().chain(&hidden).map(|&bias| 0.0 - f64::from(bias)).collect();
+        let link = |(place, &weight): (usize, &f32)| (place % width, width + place / width, weight.into());
+        let role = |unit| if unit < width { Role::Visible } else { Role::Hidden };
+        Network::from_weights(Values::Binary, &thresholds, weights.iter().enumerate().map(link))?
+            .with_names(Names::numbered(1, thresholds.len()))?
+            .with_roles((0..thresholds.len()).map(role).collect())?
+            .with_temperature(1.0)
     }
 
     /// Makes `epochs` passes over the rows, in order and a batch at a time, unless cancelled.
     pub fn fit(&mut self, rows: &[f32], learning_rate: f32, epochs: usize, cancel: &Cancel) -> Result<()> {
-        self.check(rows, learning_rate)?;
-        let batches = rows.chunks(self.chains.len() * self.machine.sizes[VISIBLE]);
-        for batch in std::iter::repeat_n(batches, epochs).flatten().take_while(|_| !cancel.is_requested()) {
-            self.step(batch, learning_rate);
-        }
-        Ok(())
+        let width = self.machine.sizes[VISIBLE];
+        let count = count_dense_rows(rows, width)?;
+        self.fit_rows(count, &dense_entries(rows, width), learning_rate, epochs, cancel)
+    }
+
+    /// [`fit`](Self::fit) for sparse rows. It gives the same machine.
+    pub fn fit_sparse(
+        &mut self,
+        rows: SparseRows<'_>,
+        learning_rate: f32,
+        epochs: usize,
+        cancel: &Cancel,
+    ) -> Result<()> {
+        let count = rows.count(self.machine.sizes[VISIBLE])?;
+        let entries = |row: usize, entries: &mut Vec<Entry>| {
+            let listed = (rows.starts[row]..rows.starts[row + 1]).map(|at| (rows.columns[at], rows.values[at]));
+            entries.extend(listed.filter(|entry| entry.1 != 0.0));
+        };
+        self.fit_rows(count, &entries, learning_rate, epochs, cancel)
     }
 
     /// For each row, the probability that each hidden unit is on.
     pub fn transform(&self, rows: &[f32]) -> Result<Vec<f32>> {
-        self.check(rows, 0.0)?;
+        let [width, hidden] = self.machine.sizes;
         let (mut batch, mut means) = (Batch::default(), Vec::new());
-        for rows in rows.chunks(TRANSFORMED_TOGETHER * self.machine.sizes[VISIBLE]) {
-            for (_, fields) in batch.load(&self.machine, rows) {
-                dispatch!(Level::new(), simd => squash(simd, fields));
-                means.extend(fields.iter().flat_map(|lanes| lanes.0).take(self.machine.sizes[HIDDEN]));
+        for range in batches(count_dense_rows(rows, width)?, TRANSFORMED_TOGETHER) {
+            for (_, fields) in batch.load(&self.machine, range, &dense_entries(rows, width)) {
+                dispatch!(Level::new(), simd => apply_sigmoid(simd, fields));
+                means.extend(fields.iter().flat_map(|lanes| lanes.0).take(hidden));
             }
         }
         Ok(means)
     }
 
-    fn check(&self, rows: &[f32], learning_rate: f32) -> Result<()> {
-        require((0.0..=1e6).contains(&learning_rate), "learning-rate", "must be from 0 to a million")?;
-        let width = self.machine.sizes[VISIBLE];
-        if rows.is_empty() || !rows.len().is_multiple_of(width) {
-            return Err(Error::State(format!("{} values do not make whole rows of {width}", rows.len())));
+    fn fit_rows(&mut self, count: usize, rows: RowEntries, rate: f32, epochs: usize, cancel: &Cancel) -> Result<()> {
+        require(rate >= 0.0 && rate.is_finite(), "learning-rate", "must be a finite number, 0 or more")?;
+        let Self { machine, units, update, sampler, chains, batch } = self;
+        let ranges = std::iter::repeat_n(batches(count, chains.len()), epochs).flatten();
+        for range in ranges.take_while(|_| !cancel.is_requested()) {
+            let [positive, negative] = [range.len(), chains.len()].map(|samples| 1.0 / samples as f32);
+            update.begin(machine, range.len() + chains.len());
+            for (entries, fields) in batch.load(machine, range, rows) {
+                update.add_graded(entries, fields, positive);
+            }
+            sampler.sweep_all(machine, chains, units);
+            chains.iter_mut().for_each(|chain| update.add(sampler, machine, chain, -negative));
+            update.apply(machine, Pace { rate, l1: 0.0, l2: 0.0 });
         }
-        let is_odd = |value: &f32| !((0.0 <= *value) & (*value <= 1.0));
-        // Without a branch for each value, the usual case becomes vector code.
-        let has_odd = rows.iter().fold(false, |any, value| any | is_odd(value));
-        let Some(odd) = has_odd.then(|| rows.iter().position(is_odd)).flatten() else { return Ok(()) };
-        let (row, column, value) = (odd / width + 1, odd % width + 1, rows[odd]);
-        Err(Error::State(format!(
-            "row {row}, column {column} is {value}; scale the values to lie from 0 to 1"
-        )))
-    }
-
-    fn step(&mut self, rows: &[f32], rate: f32) {
-        let Self { machine, update, sampler, chains, batch, .. } = self;
-        let count = rows.len() / machine.sizes[VISIBLE];
-        let shares = [count, chains.len()].map(|n| 1.0 / n as f32);
-        update.begin(machine, count + chains.len());
-        batch.load(machine, rows).for_each(|(entries, fields)| update.add_graded(entries, fields, shares[0]));
-        sampler.sweep_all(machine, chains, &self.shape.graph.units);
-        for chain in chains {
-            update.add(sampler, machine, chain, -shares[1]);
-        }
-        update.apply(machine, Pace { rate, l1: 0.0, l2: 0.0 });
+        Ok(())
     }
 }
 
-/// Room for some rows.
+/// Asks for the memory once, since an allocation that fails later would end the process.
+fn check_memory(visible: usize, hidden: usize, batch: usize) -> Result<()> {
+    let [wide, high, chains] = [visible, hidden, batch].map(|size| size as f64 + LANES as f64);
+    // The weights are held in both directions. Each chain has its fields and a list of its units that are on.
+    let bytes = 8.0 * wide * high + 12.0 * chains * (wide + high);
+    let is_indexed = u32::try_from(visible.max(hidden).max(batch.saturating_mul(2))).is_ok();
+    if is_indexed && Vec::<u8>::new().try_reserve_exact(bytes as usize).is_ok() {
+        return Ok(());
+    }
+    Err(Error::TooLarge(format!(
+        "{visible} × {hidden} weights and {batch} chains need {:.1} GB of memory; use fewer",
+        bytes / 1e9
+    )))
+}
+
+fn batches(rows: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+    (0..rows).step_by(size).map(move |first| first..rows.min(first + size))
+}
+
+/// The place of the first value that is not from 0 to 1.
+fn first_outside(values: &[f32]) -> Option<usize> {
+    let is_outside = |value: &f32| !((0.0 <= *value) & (*value <= 1.0));
+    // Without a branch for each value, the usual case becomes vector code.
+    let has_any = values.iter().fold(false, |any, value| any | is_outside(value));
+    has_any.then(|| values.iter().position(is_outside)).flatten()
+}
+
+fn outside_error(row: usize, column: usize, value: f32) -> Error {
+    let (row, column) = (row + 1, column + 1);
+    Error::State(format!("row {row}, column {column} is {value}; scale the values to lie from 0 to 1"))
+}
+
+fn count_dense_rows(rows: &[f32], width: usize) -> Result<usize> {
+    if rows.is_empty() || !rows.len().is_multiple_of(width) {
+        return Err(Error::State(format!("{} values do not make whole rows of {width}", rows.len())));
+    }
+    first_outside(rows).map_or(Ok(rows.len() / width), |at| Err(outside_error(at / width, at % width, rows[at])))
+}
+
+impl SparseRows<'_> {
+    fn count(&self, width: usize) -> Result<usize> {
+        let Self { starts, columns, values } = *self;
+        let is_row = |ends: &[usize]| {
+            columns.get(ends[0]..ends[1]).is_some_and(|row| {
+                row.is_sorted_by(|a, b| a < b) && row.last().is_none_or(|&last| (last as usize) < width)
+            })
+        };
+        let spans_all = matches!(*starts, [0, .., end] if end == values.len() && end == columns.len());
+        if !(spans_all && starts.windows(2).all(is_row)) {
+            return Err(Error::State(format!(
+                "sparse rows need starts from 0 to the number of values, and rising columns below {width}"
+            )));
+        }
+        first_outside(values).map_or(Ok(starts.len() - 1), |at| {
+            Err(outside_error(starts.partition_point(|&start| start <= at) - 1, columns[at] as usize, values[at]))
+        })
+    }
+}
+
+/// Appends the values of a row that are not 0, with their columns.
+type RowEntries<'a> = &'a dyn Fn(usize, &mut Vec<Entry>);
+
+fn dense_entries(rows: &[f32], width: usize) -> impl Fn(usize, &mut Vec<Entry>) + '_ {
+    move |row, entries| dispatch!(Level::new(), simd => push_nonzero(simd, &rows[row * width..][..width], entries))
+}
+
+/// Buffers for some rows.
 #[derive(Default)]
 struct Batch(Vec<(Vec<Entry>, Vec<Lanes>)>);
 
@@ -149,12 +247,13 @@ impl Batch {
     fn load(
         &mut self,
         machine: &Machine,
-        rows: &[f32],
+        range: Range<usize>,
+        rows: RowEntries,
     ) -> impl Iterator<Item = (&[Entry], &mut [Lanes])> + use<'_> {
-        let rows = rows.chunks_exact(machine.sizes[VISIBLE]);
-        self.0.resize(rows.len(), Default::default());
-        for ((entries, fields), row) in self.0.iter_mut().zip(rows) {
-            dispatch!(Level::new(), simd => list(simd, row, entries));
+        self.0.resize(range.len(), Default::default());
+        for ((entries, fields), row) in self.0.iter_mut().zip(range) {
+            entries.clear();
+            rows(row, entries);
             fields.clone_from(&machine.biases[HIDDEN]);
         }
         let mut jobs: Vec<_> =
@@ -167,8 +266,7 @@ impl Batch {
 }
 
 #[simd]
-fn list<S: Simd>(_: S, row: &[f32], entries: &mut Vec<Entry>) {
-    entries.clear();
+fn push_nonzero<S: Simd>(_: S, row: &[f32], entries: &mut Vec<Entry>) {
     for (first, values) in (0..).step_by(64).zip(row.chunks(64)) {
         let word = values.iter().zip(0..).fold(0, |word, (&value, at)| word | u64::from(value != 0.0) << at);
         entries.extend(bits::ones_in(word).map(|at| (first + at as u32, values[at])));
@@ -176,7 +274,7 @@ fn list<S: Simd>(_: S, row: &[f32], entries: &mut Vec<Entry>) {
 }
 
 #[simd]
-fn squash<S: Simd>(simd: S, fields: &mut [Lanes]) {
+fn apply_sigmoid<S: Simd>(simd: S, fields: &mut [Lanes]) {
     for field in fields {
         field.store(sigmoid(field.load(simd)));
     }

@@ -30,10 +30,7 @@ pub(in crate::learn) struct Machine {
 
 impl Machine {
     pub fn new(graph: &Graph, parameters: &[f64]) -> Self {
-        let (sizes, zeros) = (graph.sizes, || graph.sizes.map(Lanes::zeros));
-        let blocks = Default::default();
-        let mut machine =
-            Self { sizes, biases: zeros(), blocks, base: zeros(), has_rivals: [false; 2], version: 1 };
+        let (sizes, mut machine) = (graph.sizes, Self::unlinked(graph.sizes));
         for slot in bits::ones(&graph.units) {
             let (layer, unit) = machine.locate(slot);
             *at_mut(&mut machine.biases[layer], unit) = parameters[slot] as f32;
@@ -56,6 +53,28 @@ impl Machine {
         dispatch!(Level::new(), simd => fill_mirrors(simd, &mut machine));
         machine.find_rivals();
         machine
+    }
+
+    /// A restricted machine with no biases. `weight` gives the weights, hidden unit after hidden unit.
+    ///
+    /// It needs no [`Graph`], whose size grows with the square of the number of units.
+    pub fn restricted(sizes: [usize; 2], mut weight: impl FnMut() -> f32) -> Self {
+        let mut machine = Self::unlinked(sizes);
+        let mut weights = Matrix::zeros(sizes[HIDDEN], sizes[VISIBLE]);
+        for hidden in 0..sizes[HIDDEN] {
+            let row = weights.row_mut(hidden);
+            (0..sizes[VISIBLE]).for_each(|visible| *at_mut(row, visible) = weight());
+        }
+        machine.blocks[HIDDEN][VISIBLE] = Some(weights);
+        machine.blocks[VISIBLE][HIDDEN] = Some(Matrix::zeros(sizes[VISIBLE], sizes[HIDDEN]));
+        let strips = Vec::from_iter(0..sizes[HIDDEN].div_ceil(LANES));
+        dispatch!(Level::new(), simd => machine.mirror(simd, (HIDDEN, VISIBLE), &strips, 1.0));
+        machine
+    }
+
+    fn unlinked(sizes: [usize; 2]) -> Self {
+        let (zeros, blocks) = (|| sizes.map(Lanes::zeros), Default::default());
+        Self { sizes, biases: zeros(), blocks, base: zeros(), has_rivals: [false; 2], version: 1 }
     }
 
     pub fn parameters(&self, graph: &Graph) -> Vec<f64> {

@@ -38,7 +38,7 @@ pub(in crate::learn) struct Update {
     /// The gradients' mean squares, by which steps are divided (RMSProp), for each block and then
     /// for the biases of each layer. Without them a step is the rate times the gradient.
     squares: Option<([Matrix; 3], [Vec<Lanes>; 2])>,
-    /// For each unit, the slots that it may be linked to.
+    /// For each unit, the slots that it may be linked to. One list may stand for a whole layer.
     allowed: [Vec<Vec<u64>>; 2],
     /// For each sample, its centred values times its signed weight.
     values: [Matrix; 2],
@@ -55,16 +55,25 @@ pub(in crate::learn) struct Update {
 
 impl Update {
     pub fn new(graph: &Graph, machine: &Machine, is_adaptive: bool) -> Self {
-        let (sizes, zeros) = (graph.sizes, || graph.sizes.map(Lanes::zeros));
+        let allowed = |layer| graph.layer(layer).map(|slot| graph.adjacent(slot).to_vec()).collect();
+        Self::with_links([VISIBLE, HIDDEN].map(allowed), machine, is_adaptive)
+    }
+
+    /// Plain steps for [`Machine::restricted`]. `units` are the slots that hold a unit.
+    pub fn restricted(machine: &Machine, units: &[u64]) -> Self {
+        Self::with_links([vec![units.to_vec()], Vec::new()], machine, false)
+    }
+
+    fn with_links(allowed: [Vec<Vec<u64>>; 2], machine: &Machine, is_adaptive: bool) -> Self {
+        let (sizes, zeros) = (machine.sizes, || machine.sizes.map(Lanes::zeros));
         let squares =
             |(from, to): (usize, usize)| machine.blocks[from][to].clone().unwrap_or(Matrix::zeros(0, 0));
-        let allowed = |layer| graph.layer(layer).map(|slot| graph.adjacent(slot).to_vec()).collect();
         Self {
             centres: zeros(),
             prior: Lanes::zeros(sizes[VISIBLE]),
             learns_biases: true,
             squares: is_adaptive.then(|| (BLOCKS.map(squares), zeros())),
-            allowed: [VISIBLE, HIDDEN].map(allowed),
+            allowed,
             values: sizes.map(|size| Matrix::zeros(0, size)),
             totals: zeros(),
             lit: sizes.map(|size| vec![Vec::new(); size]),
@@ -77,8 +86,10 @@ impl Update {
 
     /// Makes room for a batch of this many samples, of both phases together.
     pub fn begin(&mut self, machine: &Machine, samples: usize) {
-        if self.values[VISIBLE].rows() < samples {
-            self.values = machine.sizes.map(|size| Matrix::zeros(samples, size));
+        if self.values[HIDDEN].rows() < samples {
+            // Only links among the visible units read their values back. With none, a few rows are reused.
+            let rows = [if machine.blocks[VISIBLE][VISIBLE].is_some() { samples } else { 1 }, samples];
+            self.values = [VISIBLE, HIDDEN].map(|layer| Matrix::zeros(rows[layer], machine.sizes[layer]));
         }
         self.totals.iter_mut().for_each(|totals| totals.fill(Lanes::default()));
         self.lit.iter_mut().flatten().for_each(Vec::clear);
@@ -131,7 +142,8 @@ enum Source<'a> {
 #[simd]
 fn record<S: Simd>(simd: S, update: &mut Update, layer: usize, source: Source<'_>, weight: f32) {
     let (sample, lit) = (update.samples as u32, &mut update.lit[layer]);
-    let values = update.values[layer].row_mut(update.samples);
+    let row = update.samples % update.values[layer].rows();
+    let values = update.values[layer].row_mut(row);
     match source {
         Source::Bits(words) => bits::ones(words).for_each(|unit| lit[unit].push((sample, 1.0))),
         Source::Graded(entries) => {
@@ -193,7 +205,7 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
                 gradient.store(total.load(simd) * -centre);
             }
             add_rows(simd, &mut gradient, &update.values[to], lit);
-            let allowed = &update.allowed[from][unit][words.clone()];
+            let allowed = &update.allowed[from].get(unit).unwrap_or(&update.allowed[from][0])[words.clone()];
             let mut squares = squares.as_mut().map(|squares| squares.0[block].row_mut(unit));
             let mut own_shift = f32x16::splat(simd, 0.0);
             let cells = weights.row_mut(unit).iter_mut().zip(&gradient).zip(&centres[to]).zip(&mut shifts);

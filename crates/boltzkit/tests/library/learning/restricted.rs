@@ -1,4 +1,4 @@
-use boltzkit::learn::{Data, Rbm, ScoreOptions, score};
+use boltzkit::learn::{Data, Rbm, ScoreOptions, SparseRows, score};
 use boltzkit::rand::RngExt;
 use boltzkit::{Cancel, Seed};
 
@@ -56,4 +56,34 @@ fn batches_one_at_a_time_go_on_with_the_same_chains_and_learn() {
             assert!(scores[0] > scores[1] + 1.0, "{scores:?}");
         }
     }
+}
+
+/// The machine is wider than any that `train` takes.
+#[test]
+fn sparse_rows_give_the_machine_that_dense_ones_give() {
+    let (width, mut stream) = (6001, Seed::new(1).stream());
+    let dense: Vec<f32> = (0..width * 13).map(|_| stream.random_range(-50.0f32..1.0).max(0.0)).collect();
+    let listed = || (0..dense.len()).filter(|&at| dense[at] > 0.0 || at % 1000 == 0);
+    let starts: Vec<usize> = (0..=13).map(|row| listed().filter(|at| at / width < row).count()).collect();
+    let (columns, values): (Vec<u32>, Vec<f32>) = listed().map(|at| ((at % width) as u32, dense[at])).unzip();
+    let rows = SparseRows { starts: &starts, columns: &columns, values: &values };
+    let [mut whole, mut sparse] = [(); 2].map(|()| Rbm::new(width, 19, 5, Seed::new(1)).unwrap());
+    whole.fit(&dense, 0.1, 2, &Cancel::default()).unwrap();
+    sparse.fit_sparse(rows, 0.1, 2, &Cancel::default()).unwrap();
+    assert_eq!(whole.parts(), sparse.parts());
+    let ([weights, ..], [transposed, ..]) = (sparse.parts(), sparse.transposed_parts());
+    assert!((0..weights.len()).all(|at| weights[at] == transposed[at % width * 19 + at / width]));
+}
+
+#[test]
+fn bad_sparse_rows_and_impossible_sizes_are_refused() {
+    let refusal = |starts, columns, values| {
+        let mut rbm = Rbm::new(3, 2, 1, Seed::new(1)).unwrap();
+        rbm.fit_sparse(SparseRows { starts, columns, values }, 0.1, 1, &Cancel::default()).unwrap_err().to_string()
+    };
+    assert!(refusal(&[0, 1, 1, 2], &[0, 1], &[1.0, 2.0]).contains("row 3, column 2 is 2"));
+    assert!(refusal(&[0, 2], &[1, 0], &[1.0, 1.0]).contains("rising columns"));
+    assert!(refusal(&[0, 2], &[1, 3], &[1.0, 1.0]).contains("below 3"));
+    assert!(refusal(&[0, 5, 2], &[0, 1], &[1.0, 1.0]).contains("starts"));
+    assert!(Rbm::new(1 << 31, 1 << 31, 1, Seed::new(1)).err().unwrap().to_string().contains("GB of memory"));
 }
