@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from boltzkit import _inputs, _lib
+from boltzkit import _frames, _inputs, _lib
 from boltzkit._network import Network
 from boltzkit._types import Bits, Labels
 
 UNKNOWN = 2
+# The types of the library's own states. A matrix of these holds bits, whatever the model's thresholds.
+BIT_TYPES = np.bool_, np.int8
 
 
 class Rows(NamedTuple):
     native: _lib.Data
     labels: Labels
+    table: Any = None
+    """The pandas frame or the matrix that the rows came from."""
 
     def names(self, labels: Any) -> list[str]:
         """The library's names for a label, or for several. It checks those that are not columns."""
@@ -53,27 +58,76 @@ def rows(
     """The rows of `source`, with the columns of `like` if that is given."""
     labels = like.visible if isinstance(like, Network) else like and like.labels
     model = like._native if isinstance(like, Network) else like and like.native
-    is_file = isinstance(source, str | os.PathLike)
-    if is_file or (
-        hasattr(source, "to_csv") and _needs_reading(source, reading, labels)
-    ):
-        if counts is not None:
-            raise ValueError(
-                '`counts` is for rows of 0 and 1; name a column with reading={"weights": …}'
-            )
-        try:
-            read = _read(source, reading or {}, model, are_cues)
-        except ValueError as error:
-            if " --" in str(error):
-                error.add_note(
-                    'These are keys of `reading`, as in reading={"threshold": "age=40"}.'
-                )
-            raise
-        return Rows(read, read.labels() if labels is None else labels)
-    if reading:
-        raise ValueError("`reading` is for a file or a data frame; leave it out")
-    columns = _inputs.distinct(source.columns) if _inputs.is_frame(source) else None
-    cells, is_spin = _cells(source)
+    if isinstance(source, str | os.PathLike):
+        table, native = None, _read(source, reading, model, are_cues)
+    else:
+        table = source if _frames.is_pandas(source) else _frames.matrix(source)
+        columns = _inputs.distinct(source.columns) if _inputs.is_frame(source) else None
+        if reading or _needs_reading(table, columns, labels, model):
+            frame = _headings(table, columns, labels), _frames.native_columns(table)
+            native = _read(frame, reading, model, are_cues)
+        else:
+            native, labels = _bits(table, columns, labels, model, are_cues)
+    if counts is not None:
+        if reading and reading.get("weights") is not None:
+            raise ValueError("give `counts` or a column of weights, not both")
+        native = native.weighted(_inputs.reals(counts, "`counts`"))
+    return Rows(native, native.labels() if labels is None else labels, table)
+
+
+def _needs_reading(
+    table: Any,
+    columns: Labels | None,
+    labels: Labels | None,
+    model: _lib.Data | _lib.Network | None,
+) -> bool:
+    """Words, thresholds, and columns that are not units are for the reader of tables."""
+    if _frames.has_words(table):
+        return True
+    if labels is None or model is None:
+        return False
+    if _lib.Data.has_thresholds(model):
+        return columns is not None or table.dtype not in BIT_TYPES
+    return any(isinstance(column, str) for column in set(columns or ()) - set(labels))
+
+
+def _headings(
+    table: Any, columns: Labels | None, labels: Labels | None
+) -> list[str] | None:
+    """Columns that are only numbered are matched by place to those of a model that has names."""
+    columns = range(table.shape[1]) if columns is None else columns
+    if isinstance(columns, range) and labels and not str(labels[0])[:1].isdigit():
+        return None
+    return list(map(str, columns))
+
+
+def _read(
+    source: Any,
+    reading: Mapping[str, object] | None,
+    like: _lib.Data | _lib.Network | None,
+    are_cues: bool,
+) -> _lib.Data:
+    hint = 'These are keys of `reading`, as in reading={"threshold": "age=40"}.'
+    try:
+        native, notes = _lib.Data.read(source, dict(reading or {}), like, are_cues)
+    except ValueError as error:
+        if " --" in str(error):
+            error.add_note(hint)
+        raise
+    for note in notes:
+        warnings.warn(note, stacklevel=4)
+    return native
+
+
+def _bits(
+    table: Any,
+    columns: Labels | None,
+    labels: Labels | None,
+    model: _lib.Data | _lib.Network | None,
+    are_cues: bool,
+) -> tuple[_lib.Data, Labels]:
+    """Rows that have a column for each unit."""
+    cells, is_spin = _cells(table)
     if labels is None or model is None:
         labels = range(cells.shape[1]) if columns is None else columns
         model = _lib.Data(labels, is_spin)
@@ -86,65 +140,22 @@ def rows(
             f"the rows have {cells.shape[1]} columns, but {len(labels)} are needed; "
             "give NaN for an unknown cell"
         )
-    if counts is not None and (counts := _inputs.reals(counts, "`counts`")).shape != (
-        len(cells),
-    ):
-        raise ValueError(
-            f"`counts` must have one number for each of the {len(cells)} rows"
-        )
-    return Rows(_lib.Data.filled(model, cells, counts), labels)
+    return _lib.Data.filled(model, cells), labels
 
 
-def _needs_reading(frame: Any, reading: object, labels: Labels | None) -> bool:
-    """Words, and columns that stand for several units, are for the reader of tables to encode."""
-    if not _inputs.is_frame(frame):
-        return False
-    has_words = any(dtype.kind not in "biuf" for dtype in frame.dtypes)
-    has_others = labels is not None and not set(labels).issuperset(frame.columns)
-    return (
-        bool(reading) or has_words or (has_others and isinstance(frame.columns[0], str))
-    )
-
-
-def _read(
-    source: Any,
-    reading: Mapping[str, object],
-    like: _lib.Data | _lib.Network | None,
-    are_cues: bool,
-) -> _lib.Data:
-    if isinstance(source, str | os.PathLike):
-        return _lib.Data.read([source], reading, like, are_cues)
-    from tempfile import TemporaryDirectory
-
-    with TemporaryDirectory() as folder:
-        path = os.path.join(folder, "frame.csv")
-        source.to_csv(path, index=False, na_rep="?")
-        try:
-            return _lib.Data.read([path], {"header": True, **reading}, like, are_cues)
-        except ValueError as error:
-            raise ValueError(str(error).replace(path, "the data frame")) from None
-
-
-def _cells(source: Any) -> tuple[Bits, bool]:
+def _cells(table: Any) -> tuple[Bits, bool]:
     """Each cell as 0, 1 or unknown, and whether off was written as −1."""
-    if _inputs.is_sparse(source):
-        source = source.toarray()
-    elif _inputs.is_frame(source) and hasattr(source, "isna"):
-        source = source.to_numpy(float, na_value=np.nan)
-    is_plain = type(source) is np.ndarray and source.dtype.kind in "biuf"
-    values = source if is_plain else _inputs.reals(source, "the cells")
-    if values.ndim not in (1, 2):
-        raise ValueError(
-            f"the data must be a matrix with a row for each case, not of shape {values.shape}"
-        )
-    values = np.atleast_2d(values)
+    if _frames.is_pandas(table):
+        table = table.to_numpy(float, na_value=np.nan)
+    values = table if table.dtype.kind in "biuf" else _inputs.reals(table, "the cells")
     on, unknown, is_spin = values == 1, np.isnan(values), bool((values < 0).any())
     known = on | unknown | (values == (-1 if is_spin else 0))
     if not known.all():
         row, column = np.argwhere(~known)[0]
         raise ValueError(
             f"row {row}, column {column} is {values[row, column]}; "
-            "use 0 and 1, or -1 and 1, with NaN for an unknown cell"
+            "use 0 and 1, or -1 and 1, with NaN for an unknown cell, "
+            'or give a threshold, as in reading={"threshold": 0.5}'
         )
     cells = on.astype(np.int8)
     cells[unknown] = UNKNOWN

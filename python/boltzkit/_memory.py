@@ -5,15 +5,17 @@ from __future__ import annotations
 import warnings
 from typing import TYPE_CHECKING, Any, Unpack
 
-from boltzkit import _data, _lib
+from boltzkit import _data, _frames, _inputs, _lib
 from boltzkit._help import with_options
 from boltzkit._network import Network
 from boltzkit._report import Sketched
 from boltzkit._result import Result, listing, result
-from boltzkit._types import Bits, Labels, Progress, Reals
+from boltzkit._types import Bits, Labels, Progress, Reals, Record
 from boltzkit._watch import watched
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from boltzkit._options import DataOptions, MemorizeOptions, RecallOptions
 
 
@@ -35,10 +37,16 @@ class Memory(Sketched, Result):
 class Recalled(Sketched, Result):
     """What `recall` made of each cue."""
 
-    rows: Bits
-    """The complete rows."""
+    rows: NDArray[Any]
+    """The complete rows. For a table with more than bits, these are its own cells, as objects."""
     labels: Labels
-    """Their columns: the network's visible units."""
+    """The columns of `rows`."""
+    frame: Any
+    """If the cues were a pandas frame, a filled copy of it, and else None."""
+    states: Bits
+    """The complete rows as values of the network's visible units."""
+    variables: Labels
+    """Those units: the columns of `states` and of `probabilities`."""
     mode: str
     """What was done: "clean", "fill" or "predict"."""
     changed: list[int]
@@ -101,12 +109,31 @@ def recall(
 ) -> Recalled:
     """Cleans `cues` with a memory, or fills in their unknown cells with any other network.
 
-    An unknown cell is NaN, or in a column that a data frame lacks. The rest is as for `score`.
+    An unknown cell is NaN, or in a column that a data frame lacks. A table comes back with its own
+    columns and words, and an unknown number as `>40` or `<=40`. The rest is as for `score`.
     """
     network = Network(model)
-    rows = _data.rows(cues, reading, network, are_cues=True)
+    given = _data.rows(cues, reading, network, are_cues=True)
+    table, columns = given.table, cues.columns if _inputs.is_frame(cues) else None
+    is_table = table is None or columns is not None or _frames.has_words(table)
+
+    def make(fields: Record) -> Recalled:
+        rows, labels, changes = fields["states"], given.labels, fields.pop("changes")
+        if changes and is_table:
+            rows, labels = _frames.filled_cells(table, changes, columns)
+        frame = (
+            _frames.filled_frame(table, rows, labels)
+            if _frames.is_pandas(table)
+            else None
+        )
+        return Recalled(
+            rows=rows, labels=labels, frame=frame, variables=given.labels, **fields
+        )
+
     return watched(
-        lambda poll: _lib.recall(network._native, rows.native, options, poll),
-        lambda fields: Recalled(labels=rows.labels, **fields),
+        lambda poll: _lib.recall(
+            network._native, given.native, table is None, options, poll
+        ),
+        make,
         progress,
     )

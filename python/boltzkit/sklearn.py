@@ -76,7 +76,9 @@ def _flipped_units(rows: Any, keys: Reals) -> Indices:
     # Fibonacci hashing (Knuth, 1973): the high bits of the product are well mixed.
     whole = np.mod(sums + keys[0], 2.0**53).astype(np.uint64)
     mixed = whole * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
-    units: Indices = (mixed.astype(np.float64) * (rows.shape[1] / 2**32)).astype(np.int64)
+    units: Indices = (mixed.astype(np.float64) * (rows.shape[1] / 2**32)).astype(
+        np.int64
+    )
     return units
 
 

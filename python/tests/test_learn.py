@@ -63,8 +63,8 @@ def test_words_are_categories_in_a_frame_a_file_and_a_pickle(tmp_path):
         filled = recall(
             trained, pd.DataFrame({"kind": ["cat", None], "purrs": [None, 1]})
         )
-        assert filled.labels == ["kind=cat", "kind=dog", "kind=fish", "purrs"]
-        assert filled.rows.tolist() == [[1, 0, 0, 1]] * 2
+        assert filled.variables == ["kind=cat", "kind=dog", "kind=fish", "purrs"]
+        assert filled.states.tolist() == [[1, 0, 0, 1]] * 2
     heights = pd.DataFrame({"a": [0.2, 0.9], "b": [0.1, 0.7]})
     assert train(heights, reading={"threshold": 0.5}).network.weights[0, 1] > 0
 

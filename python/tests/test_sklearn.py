@@ -122,7 +122,11 @@ def test_sparse_and_dense_rows_have_the_same_scores(dtype):
     scores, listed = machine.score_samples(rows), sparse.csr_array(rows / 2)
     twice = np.repeat(listed.data, 2), np.repeat(listed.indices, 2), 2 * listed.indptr
     assert scores.dtype == dtype
-    for same in sparse.csr_matrix(rows), sparse.lil_array(rows), sparse.csr_array(twice):
+    for same in (
+        sparse.csr_matrix(rows),
+        sparse.lil_array(rows),
+        sparse.csr_array(twice),
+    ):
         assert np.allclose(machine.score_samples(same), scores)
         assert np.array_equal(clone(machine).fit(same).components_, machine.components_)
 

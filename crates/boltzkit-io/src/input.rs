@@ -62,7 +62,6 @@ impl Input {
     }
 
     /// What to tell the user if [`text`](Self::text) had to guess.
-    #[allow(dead_code)]
     pub fn encoding_note(&self) -> Option<String> {
         let remedy = "if names look wrong, give the right one, as in --encoding gbk";
         self.guessed.get().map(|name| format!("the encoding was guessed to be {name}; {remedy}"))

@@ -45,7 +45,8 @@ pub use answers::write::{
     answers_csv, assignments_csv, point_csv, points_csv, qaplib_solution, states_csv, tours_csv, tsplib_tour,
 };
 pub use data::{
-    DataOptions, data_csv, data_png, probabilities_csv, read_cues, read_data, read_data_for, read_data_like,
+    DataColumns, DataOptions, Dataset, FilledTable, data_csv, data_png, probabilities_csv, read_cues,
+    read_data, read_data_for, read_data_like,
 };
 pub use encoding::Encoding;
 pub use error::{Error, Result};

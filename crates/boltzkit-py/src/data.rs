@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use boltzkit::{Values, learn};
-use boltzkit_io::DataOptions;
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use boltzkit_io::{DataColumns, DataOptions, Dataset};
+use numpy::{
+    PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArrayDyn, PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::slice;
-use crate::failure::Result;
+use crate::failure::{Result, keywords as in_keywords, refusal};
+use crate::frame::DataFrame;
 use crate::network::{Network, labels_of, names_of};
 use crate::options::Keywords;
 
@@ -17,7 +20,14 @@ use crate::options::Keywords;
 const UNKNOWN: i8 = 2;
 
 #[pyclass(frozen, module = "boltzkit._lib")]
-pub struct Data(pub learn::Data);
+pub struct Data(pub Dataset);
+
+/// Where a table comes from.
+#[derive(FromPyObject)]
+enum TableSource<'py> {
+    Frame(DataFrame<'py>),
+    File(PathBuf),
+}
 
 /// What rows must have the columns of.
 #[derive(FromPyObject)]
@@ -26,51 +36,88 @@ pub enum Like<'py> {
     Network(Bound<'py, Network>),
 }
 
+impl Like<'_> {
+    fn emptied(&self) -> Result<learn::Data> {
+        Ok(match self {
+            Self::Data(data) => data.get().0.data.emptied(),
+            Self::Network(network) => learn::Data::for_network(&network.get().0)?,
+        })
+    }
+}
+
 #[pymethods]
 impl Data {
     /// No rows yet.
     #[new]
     fn new(labels: &Bound<'_, PyAny>, is_spin: bool) -> Result<Self> {
         let values = if is_spin { Values::Spin } else { Values::Binary };
-        Ok(Self(learn::Data::new(names_of(labels)?)?.with_values(values)))
+        Ok(Self(learn::Data::new(names_of(labels)?)?.with_values(values).into()))
     }
 
     #[staticmethod]
-    fn filled(
-        like: Like<'_>,
-        cells: PyReadonlyArray2<'_, i8>,
-        counts: Option<PyReadonlyArray1<'_, f64>>,
-    ) -> Result<Self> {
-        let mut data = match like {
-            Like::Data(data) => data.get().0.emptied(),
-            Like::Network(network) => learn::Data::for_network(&network.get().0)?,
-        };
-        let counts = counts.as_ref().map(slice).transpose()?.unwrap_or_default();
-        for (index, row) in cells.as_array().rows().into_iter().enumerate() {
+    fn filled(like: Like<'_>, cells: PyReadonlyArray2<'_, i8>) -> Result<Self> {
+        let mut data = like.emptied()?;
+        for row in cells.as_array().rows() {
             let row: Vec<_> = row.iter().map(|&cell| (cell != UNKNOWN).then_some(cell == 1)).collect();
-            data.push(&row, counts.get(index).copied().unwrap_or(1.0))?;
+            data.push(&row, 1.0)?;
         }
-        Ok(Self(data))
+        Ok(Self(data.into()))
     }
 
+    /// The rows, and the notes on how they were read.
     #[staticmethod]
     fn read(
-        paths: Vec<PathBuf>,
+        source: TableSource<'_>,
         keywords: &Bound<'_, PyDict>,
         like: Option<Like<'_>>,
         are_cues: bool,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Vec<String>)> {
         let (py, options) = (keywords.py(), DataOptions::from_keywords(keywords)?);
-        Ok(Self(match &like {
-            None => py.detach(|| boltzkit_io::read_data(&paths, &options)),
-            Some(Like::Data(like)) => boltzkit_io::read_data_like(&paths, &options, &like.get().0),
-            Some(Like::Network(like)) if are_cues => boltzkit_io::read_cues(&paths, &options, &like.get().0),
-            Some(Like::Network(like)) => boltzkit_io::read_data_for(&paths, &options, &like.get().0),
-        }?))
+        let columns = match &like {
+            None => DataColumns::Own,
+            Some(Like::Data(like)) => DataColumns::Like(&like.get().0.data),
+            Some(Like::Network(like)) if are_cues => DataColumns::Cues(&like.get().0),
+            Some(Like::Network(like)) => DataColumns::Model(&like.get().0),
+        };
+        let rows = match source {
+            TableSource::File(path) => py.detach(|| Dataset::read(&[path], &options, columns)),
+            TableSource::Frame(frame) => {
+                let (table, options) =
+                    (frame.table()?, DataOptions { header: Some(frame.has_header()), ..options });
+                py.detach(|| Dataset::from_frame(table, &options, columns))
+            }
+        }?;
+        let notes = rows.notes.iter().map(|note| in_keywords(note)).collect();
+        Ok((Self(rows), notes))
+    }
+
+    /// Whether some of the columns of `like` hold numbers that a threshold turns into bits.
+    #[staticmethod]
+    fn has_thresholds(like: Like<'_>) -> bool {
+        let legend = match &like {
+            Like::Data(data) => data.get().0.data.legend(),
+            Like::Network(network) => network.get().0.legend(),
+        };
+        !legend.reading.thresholds.is_empty()
+    }
+
+    /// The same rows with these weights.
+    fn weighted(&self, counts: PyReadonlyArrayDyn<'_, f64>) -> Result<Self> {
+        let (data, mut weighted) = (&self.0.data, self.0.data.emptied());
+        if counts.shape() != [data.len()] {
+            return Err(refusal(format!(
+                "`counts` must have one number for each of the {} rows",
+                data.len()
+            )));
+        }
+        for (row, &count) in slice(&counts)?.iter().enumerate() {
+            weighted.push(&Vec::from_iter((0..data.width()).map(|unit| data.get(row, unit))), count)?;
+        }
+        Ok(Self(weighted.into()))
     }
 
     fn labels<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        labels_of(py, self.0.names())
+        labels_of(py, self.0.data.names())
     }
 }
 

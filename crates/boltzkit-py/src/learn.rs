@@ -9,6 +9,7 @@ use pyo3::types::PyDict;
 use crate::arrays::table;
 use crate::data::{Data, rows};
 use crate::failure::Result;
+use crate::frame::changes;
 use crate::network::Network;
 use crate::options::Keywords;
 use crate::outcome::{Record, record, recorded};
@@ -26,11 +27,11 @@ pub fn train<'py>(
     valid: Option<&Data>,
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
-    let (start, valid) = (start.map(|start| (*start.0).clone()), valid.map(|valid| valid.0.clone()));
+    let (start, valid) = (start.map(|start| (*start.0).clone()), valid.map(|valid| valid.0.data.clone()));
     let (py, options) =
         (keywords.py(), TrainOptions { outputs, links, start, valid, ..Keywords::from_keywords(keywords)? });
     recorded(
-        Watch::new(poll).detached(py, |hooks| learn::train_with(&data.get().0, &options, hooks))?,
+        Watch::new(poll).detached(py, |hooks| learn::train_with(&data.get().0.data, &options, hooks))?,
         |training| {
             Ok(record!(
                 py, training; estimator, log_likelihood, exact, independent, held_out_rows, refitted, epochs, stop,
@@ -39,7 +40,7 @@ pub fn train<'py>(
                 l1 = training.penalty.l1,
                 l2 = training.penalty.l2,
                 network = Network::from(training.network.clone()),
-                _sketch = Sketch::new(move || Report::of_training(&data.get().0, &training)),
+                _sketch = Sketch::new(move || Report::of_training(&data.get().0.data, &training)),
             ))
         },
     )
@@ -54,14 +55,15 @@ pub fn score<'py>(
 ) -> Result<Ending<Record<'py>>> {
     let (py, network, options) = (keywords.py(), network.0.clone(), ScoreOptions::from_keywords(keywords)?);
     recorded(
-        Watch::new(poll).detached(py, |hooks| learn::score_with(&network, &data.get().0, &options, hooks))?,
+        Watch::new(poll)
+            .detached(py, |hooks| learn::score_with(&network, &data.get().0.data, &options, hooks))?,
         |score| {
             Ok(record!(
                 py, score; log_likelihood, exact, standard_error, forward, reverse, independent, conditional, log_z,
                     stop, seconds, seed;
                 message = score.stop.to_string(),
                 rows = PyArray1::from_slice(py, &score.rows),
-                    _sketch = Sketch::new(move || Report::of_score(&network, &data.get().0, &score)),
+                    _sketch = Sketch::new(move || Report::of_score(&network, &data.get().0.data, &score)),
             ))
         },
     )
@@ -76,35 +78,39 @@ pub fn memorize<'py>(
 ) -> Result<Ending<Record<'py>>> {
     let (py, options) = (keywords.py(), MemorizeOptions { outputs, ..Keywords::from_keywords(keywords)? });
     recorded(
-        Watch::new(poll).detached(py, |hooks| learn::memorize_with(&data.get().0, &options, hooks))?,
+        Watch::new(poll).detached(py, |hooks| learn::memorize_with(&data.get().0.data, &options, hooks))?,
         |memory| {
             Ok(record!(
                 py, memory; unstable, stop, seconds, seed;
                 message = memory.stop.to_string(),
                 network = Network::from(memory.network.clone()),
-                _sketch = Sketch::new(move || Report::of_memory(&data.get().0, &memory)),
+                _sketch = Sketch::new(move || Report::of_memory(&data.get().0.data, &memory)),
             ))
         },
     )
 }
 
+/// `changes` is None where the bits say all. It lists the new cells of the cues' table, or all with `lists_all`.
 #[pyfunction]
 pub fn recall<'py>(
     network: &Network,
     cues: Py<Data>,
+    lists_all: bool,
     keywords: &Bound<'py, PyDict>,
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
     let (py, network, options) = (keywords.py(), network.0.clone(), RecallOptions::from_keywords(keywords)?);
     let ending = Watch::new(poll)
-        .detached(py, |hooks| learn::recall_with(&network, &cues.get().0, &options, hooks))?;
+        .detached(py, |hooks| learn::recall_with(&network, &cues.get().0.data, &options, hooks))?;
     recorded(ending, |recalled| {
         Ok(record!(
             py, recalled; mode, changed, nearest, exact, stop, seconds, seed;
             message = recalled.stop.to_string(),
-            rows = rows(py, &recalled.rows)?,
+            states = rows(py, &recalled.rows)?,
+            changes = cues.get().0.filled(&recalled.rows).filter(|table| !table.has_only_bits())
+                .map(|table| changes(py, &table, lists_all)),
             probabilities = table(py, options.probabilities.then_some(&recalled.probabilities))?,
-            _sketch = Sketch::new(move || Report::of_recall(&network, &cues.get().0, &recalled)),
+            _sketch = Sketch::new(move || Report::of_recall(&network, &cues.get().0.data, &recalled)),
         ))
     })
 }

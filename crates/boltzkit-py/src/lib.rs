@@ -9,6 +9,7 @@ mod data;
 mod edges;
 mod expression;
 mod failure;
+mod frame;
 mod gpu;
 mod learn;
 mod minimize;

@@ -36,15 +36,24 @@ impl Rbm {
     }
 
     /// Makes one pass over `rows`, and returns the exception that cut it short, if one did.
-    fn fit(&self, py: Python<'_>, rows: RbmRows<'_>, rate: f32, poll: Option<Py<PyAny>>) -> Result<Option<PyErr>> {
+    fn fit(
+        &self,
+        py: Python<'_>,
+        rows: RbmRows<'_>,
+        rate: f32,
+        poll: Option<Py<PyAny>>,
+    ) -> Result<Option<PyErr>> {
         let (_, error) = match &rows {
             RbmRows::Dense(values) => {
                 let values = slice(values)?;
-                Watch::new(poll).detached(py, |hooks: &Hooks<'_>| self.lock().fit(values, rate, 1, &hooks.cancel))
+                Watch::new(poll)
+                    .detached(py, |hooks: &Hooks<'_>| self.lock().fit(values, rate, 1, &hooks.cancel))
             }
             RbmRows::Sparse(starts, columns, values) => {
-                let rows = SparseRows { starts: slice(starts)?, columns: slice(columns)?, values: slice(values)? };
-                Watch::new(poll).detached(py, |hooks: &Hooks<'_>| self.lock().fit_sparse(rows, rate, 1, &hooks.cancel))
+                let rows =
+                    SparseRows { starts: slice(starts)?, columns: slice(columns)?, values: slice(values)? };
+                Watch::new(poll)
+                    .detached(py, |hooks: &Hooks<'_>| self.lock().fit_sparse(rows, rate, 1, &hooks.cancel))
             }
         }?;
         Ok(error)

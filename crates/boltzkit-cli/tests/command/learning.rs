@@ -15,7 +15,7 @@ fn xor_is_learned_scored_predicted_and_solved() {
     assert_eq!((&score["exact"], &score["conditional"]), (&json!(true), &json!(true)));
     assert_eq!(folder.read("curve.csv").lines().count(), trained["curve"].as_array().unwrap().len() + 1);
     folder.write("inputs.csv", "b,a\n0,0\n1,0\n0,1\n1,1\n");
-    assert_eq!(folder.text("recall xor.safetensors inputs.csv"), folder.read("examples/xor.csv"));
+    assert_eq!(folder.text("recall xor.safetensors inputs.csv"), "b,a,xor\n0,0,0\n1,0,1\n0,1,1\n1,1,0\n");
     assert_eq!(folder.json("solve xor.safetensors --clamp a=1 --clamp b=0")["solution"][2], 1);
 }
 
@@ -56,6 +56,35 @@ fn unknown_cells_are_filled_and_known_ones_kept_and_training_goes_on() {
         "kind,furry,swims,noisy\nfish,no,yes,no\nfish,yes,no,yes\nparrot,no,no,yes\n"
     );
     assert_has(&folder.text("recall pets.toml cues.csv --probabilities"), "kind=cat,kind=dog,kind=fish");
+}
+
+#[test]
+fn recall_gives_back_the_users_table_which_reads_again() {
+    let (folder, options) = (Folder::new(), "--ignore id --threshold age=40");
+    folder.write("people.csv", "id,age,a\nP1,30,1\nP2,50,0\nP3,35,1\nP4,60,0\n");
+    folder.refuses("train people.csv --threshold age=40 -o people.toml", "leave it out with --ignore id");
+    folder.text(&format!("train people.csv {options} -o people.toml"));
+    folder.write("cues.csv", "id,age,a\nP7,33,?\nP8,55,?\n\nP9,,0\n,?,1\n");
+    let filled = "id,age,a\nP7,33,1\nP8,55,0\n\nP9,>40,0\n,<=40,1\n";
+    folder.text("recall people.toml cues.csv -o filled.csv");
+    assert_eq!(folder.read("filled.csv"), filled);
+    assert_eq!(folder.text("recall people.toml filled.csv"), filled);
+    let scored = |file| folder.json(&format!("score people.toml {file}"))["log_likelihood"].as_f64().unwrap();
+    assert!((scored("filled.csv") - scored("people.csv")).abs() < 1e-12);
+    assert_eq!(
+        folder.json(&format!("train filled.csv {options} -o again.toml"))["variables"],
+        json!(["age", "a"])
+    );
+}
+
+#[test]
+fn a_guessed_encoding_is_named_and_can_be_corrected() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("names.csv"), b"name,a\n\xcd\xf5,1\n\xc0\xee,0\n\xc1\xf5,1\n").unwrap();
+    let guessed = folder.command("train names.csv -o names.toml").unwrap();
+    assert_has(&String::from_utf8_lossy(&guessed.stderr), "the encoding was guessed to be");
+    let named = folder.json("train names.csv --encoding gbk -o names.toml");
+    assert_eq!(named["variables"], json!(["name=刘", "name=李", "name=王", "a"]));
 }
 
 #[test]

@@ -81,7 +81,8 @@ fn a_solution_keeps_its_values_and_its_worth() {
     let saved: Value = serde_json::from_str(&folder.read("roster.json")).unwrap();
     let scored = folder.json("evaluate examples/roster.lp roster.json");
     assert_eq!((&scored["objective"], &scored["feasible"]), (&json!(44.0), &json!(true)));
-    let Model::Constrained(model) = read_model(&folder.path("examples/roster.lp"), &Default::default()).unwrap()
+    let Model::Constrained(model) =
+        read_model(&folder.path("examples/roster.lp"), &Default::default()).unwrap()
     else {
         panic!("the roster has constraints")
     };

@@ -5,6 +5,7 @@ use crate::error::Parsed;
 
 /// The words for off and on.
 pub(super) const TRUTHS: [[&str; 2]; 2] = [["false", "true"], ["no", "yes"]];
+const INITIALS: [[&str; 2]; 2] = [["f", "t"], ["n", "y"]];
 const UNKNOWN: [&str; 7] = ["", "?", "NA", "N/A", "#N/A", "NaN", "null"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,6 +47,18 @@ impl Cell {
             _ => None,
         }
     }
+}
+
+/// Whether a word such as `Y` is on, if it is the initial of a truth. Alone it could stand for anything.
+pub(super) fn initial_truth(word: &str) -> Option<bool> {
+    let place = |pair: &[&str; 2]| pair.iter().position(|initial| word.eq_ignore_ascii_case(initial));
+    INITIALS.iter().find_map(place).map(|place| place == 1)
+}
+
+/// Whether `text` is a truth in full or by its initial, and which.
+pub(super) fn truth(text: &str) -> Option<bool> {
+    let place = |pair: &[&str; 2]| pair.iter().position(|word| text.eq_ignore_ascii_case(word));
+    TRUTHS.iter().find_map(place).map(|place| place == 1).or_else(|| initial_truth(text))
 }
 
 impl Row<'_> {

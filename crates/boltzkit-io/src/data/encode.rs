@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 
+use boltzkit::Category;
 use boltzkit::learn::Data;
 
-use super::cells::Cell;
+use super::cells::{Cell, initial_truth, truth};
 use super::sheet::{Column, Sheet};
+use super::thresholds::Bound;
 use crate::Row;
 use crate::error::{Fault, Parsed, quoted};
 use crate::names::folded;
+use crate::table::numbers::is_numeral;
 
 /// What a column of a table sets.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -39,6 +42,29 @@ impl Source {
         }
     }
 
+    /// The column's value in a row, if it is known: 0 or 1 for a unit, or the place of a category's level.
+    #[inline]
+    pub fn level(self, data: &Data, row: usize) -> Option<usize> {
+        match self {
+            Self::Unit(unit) => data.get(row, unit).map(usize::from),
+            Self::Category(at) => {
+                let category = &data.legend().categories[at];
+                let is_known = category.units.iter().all(|&unit| data.get(row, unit).is_some());
+                category.level(|unit| data.get(row, unit) == Some(true)).filter(|_| is_known)
+            }
+            Self::Skipped => None,
+        }
+    }
+
+    /// The text of each [`level`](Self::level).
+    pub fn level_texts(self, data: &Data) -> Vec<String> {
+        match self {
+            Self::Unit(_) => [false, true].map(|on| data.values().value(on).to_string()).into(),
+            Self::Category(at) => data.legend().categories[at].levels.clone(),
+            Self::Skipped => Vec::new(),
+        }
+    }
+
     pub fn name(self, data: &Data) -> String {
         match self {
             Self::Unit(unit) => data.names().get(unit).into(),
@@ -55,28 +81,68 @@ pub(super) fn level_key(text: &str) -> String {
     folded(whole.map_or(text, |(whole, _)| whole))
 }
 
+/// Finds the level of a category that a cell names.
+struct LevelIndex {
+    by_key: HashMap<String, usize>,
+    /// Whether the two levels are off and on in that order, so that any truth will do.
+    are_truths: bool,
+    /// Whether 0 and 1 may stand for the two levels.
+    takes_bits: bool,
+}
+
+impl LevelIndex {
+    fn new(category: &Category, has_header: bool) -> Self {
+        let levels = &category.levels;
+        let is_one_unit = !category.is_one_hot();
+        let are_truths = is_one_unit && levels.iter().map(|level| truth(level)).eq([Some(false), Some(true)]);
+        // With no header, the column may be that of the unit.
+        let takes_bits =
+            are_truths || (is_one_unit && !has_header && !levels.iter().any(|level| is_numeral(level)));
+        Self {
+            by_key: levels.iter().map(|level| level_key(level)).zip(0..).collect(),
+            are_truths,
+            takes_bits,
+        }
+    }
+
+    fn find(&self, cell: Cell, text: &str) -> Option<usize> {
+        let on = match cell {
+            Cell::Number(_) if self.takes_bits => cell.bit(),
+            Cell::Truth(_, on) if self.are_truths => Some(on),
+            Cell::Word if self.are_truths => initial_truth(text),
+            _ => None,
+        };
+        on.map(usize::from).or_else(|| self.by_key.get(&level_key(text)).copied())
+    }
+}
+
 pub(super) fn fill(data: &mut Data, sheet: &Sheet, sources: &[Source]) -> Parsed<()> {
     let categories = data.legend().categories.clone();
-    let index = |levels: &[String]| levels.iter().map(|level| level_key(level)).zip(0..).collect();
-    let levels: Vec<HashMap<String, usize>> =
-        categories.iter().map(|category| index(&category.levels)).collect();
+    let indices =
+        Vec::from_iter(categories.iter().map(|category| LevelIndex::new(category, sheet.has_header)));
     let (mut cells, mut offs) = (vec![None; data.width()], vec![None; sources.len()]);
     for row in sheet.rows() {
         cells.fill(None);
         for ((column, &source), off) in sheet.columns.iter().zip(sources).zip(&mut offs) {
             match (source, Cell::at(row, column.place)?) {
-                (Source::Skipped, _) | (_, Cell::Unknown) => {}
+                (Source::Skipped, _) | (Source::Unit(_), Cell::Unknown) => {}
                 (Source::Unit(unit), cell) => cells[unit] = Some(bit(row, column, cell, off)?),
                 (Source::Category(at), cell) => {
-                    let (category, text) = (&categories[at], row.text(column.place));
-                    // A unit that is named after its column was read from truths, for which any will do.
-                    let is_truth = data.names().get(category.units[0]) == category.column;
-                    let level = cell.bit().filter(|_| is_truth).map(usize::from);
-                    let level = level.or_else(|| levels[at].get(&level_key(&text)).copied()).ok_or_else(|| {
-                        let (text, name) = (quoted(&text), quoted(&column.name));
-                        row.fault(format!("{text} is not a known word of column {name}; correct it, or write ? for unknown"))
-                    })?;
-                    category.encode(level).for_each(|(unit, on)| cells[unit] = Some(on));
+                    let text = row.text(column.place);
+                    // `NA` is a word where the category has that level.
+                    match indices[at].find(cell, &text) {
+                        Some(level) => {
+                            categories[at].encode(level).for_each(|(unit, on)| cells[unit] = Some(on))
+                        }
+                        None if cell == Cell::Unknown => {}
+                        None => {
+                            let (text, name) = (quoted(&text), quoted(&column.name));
+                            let remedy = "correct it, or write ? for unknown";
+                            return Err(
+                                row.fault(format!("{text} is not a known word of column {name}; {remedy}"))
+                            );
+                        }
+                    }
                 }
             }
         }
@@ -95,8 +161,22 @@ fn bit(row: Row, column: &Column, cell: Cell, off: &mut Option<f64>) -> Parsed<b
         (Cell::Number(number), _) if cell.bit() == Some(false) && *off.get_or_insert(number) != number => {
             Err(not_binary(row, column, "makes three values with 0, −1 and 1"))
         }
-        _ => cell.bit().ok_or_else(|| not_binary(row, column, "is not 0/1, ±1, true/false or yes/no")),
+        (Cell::Word, _) => word_bit(row, column),
+        _ => cell.bit().ok_or_else(|| not_binary(row, column, NOT_A_BIT)),
     }
+}
+
+const NOT_A_BIT: &str = "is not 0/1, ±1, true/false or yes/no";
+
+fn word_bit(row: Row, column: &Column) -> Parsed<bool> {
+    let text = row.text(column.place);
+    let Some(threshold) = column.threshold else {
+        return initial_truth(&text).ok_or_else(|| not_binary(row, column, NOT_A_BIT));
+    };
+    let bound = Bound::parse(&text).ok_or_else(|| not_binary(row, column, "is not a number"))?;
+    bound
+        .exceeds(threshold)
+        .ok_or_else(|| not_binary(row, column, &format!("could be above {threshold} or not")))
 }
 
 #[cold]

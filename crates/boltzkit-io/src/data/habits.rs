@@ -3,10 +3,8 @@
 use boltzkit::Reading;
 use boltzkit::learn::Data;
 
-use super::cells::Cell;
 use super::encode::Source;
 use super::sheet::Sheet;
-use crate::error::{Parsed, quoted};
 
 /// Adds how `sheet` was read to `reading`.
 pub(super) fn record(reading: &mut Reading, sheet: &Sheet, sources: &[Source]) {
@@ -37,35 +35,4 @@ pub(super) fn drop_columns(sheet: &mut Sheet, known: &Data) {
         weights => sheet.weights = sheet.weights.take().or(weights),
     }
     sheet.drop_unused();
-}
-
-/// Gives each column the threshold that it had in `known`, unless an option has given it one.
-pub(super) fn set_thresholds(sheet: &mut Sheet, sources: &[Source], known: &Data) -> Parsed<()> {
-    let kept = |(at, source): (usize, &Source)| match source {
-        Source::Unit(unit) => Some((at, *known.legend().reading.thresholds.get(unit)?)),
-        _ => None,
-    };
-    let kept: Vec<(usize, f64)> = sources.iter().enumerate().filter_map(kept).collect();
-    let numbers = |at: usize| sheet.numbers(sheet.columns[at].place);
-    // `sample` and `recall` write bits under the same headings, and nothing tells those from small numbers.
-    let are_bits =
-        || kept.iter().all(|&(at, _)| numbers(at).all(|(_, number)| Cell::Number(number).bit().is_some()));
-    if sheet.common_threshold.is_none() && are_bits() {
-        for &(at, threshold) in kept.iter().filter(|&&(at, _)| sheet.columns[at].threshold.is_none()) {
-            if let Some((row, number)) =
-                numbers(at).find(|&(_, number)| (number > threshold) != (number == 1.0))
-            {
-                return Err(row.fault(format!(
-                    "`{number}` in column {} could be a bit, or a number that is on above {threshold} as in \
-                     training; say --threshold 0.5 for bits, or --threshold {}={threshold} for numbers",
-                    quoted(&sheet.columns[at].name),
-                    sheet.columns[at].name
-                )));
-            }
-        }
-    }
-    for (at, threshold) in kept {
-        sheet.columns[at].threshold.get_or_insert(sheet.common_threshold.unwrap_or(threshold));
-    }
-    Ok(())
 }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use boltzkit::learn::Data;
 
-use super::cells::Cell;
+use super::cells::{Cell, initial_truth};
+use super::thresholds::Bound;
 use crate::error::{Fault, Parsed};
 use crate::names::folded;
 use crate::{Row, Table};
@@ -18,7 +19,10 @@ fn doubt(first: Row) -> Fault {
 }
 
 fn cell(row: Row, column: usize) -> Cell {
-    Cell::at(row, column).unwrap_or(Cell::Word)
+    match Cell::at(row, column).unwrap_or(Cell::Word) {
+        Cell::Word => Bound::parse(&row.text(column)).map_or(Cell::Word, |bound| Cell::Number(bound.limit)),
+        other => other,
+    }
 }
 
 /// Whether the word in a column of `row` comes again in `others`.
@@ -66,6 +70,11 @@ pub(super) fn is_present(table: &Table, known: Option<&Data>) -> Parsed<bool> {
             has_only_words
                 && below(column).all(|cell| matches!(cell, Cell::Number(_)))
                 && below(column).next().is_some()
+        }
+        // Beside bits and above truths, `Y` is a truth too.
+        Cell::Word if initial_truth(&first.text(column)).is_some() => {
+            !(columns.clone().any(|other| cell(first, other).bit().is_some())
+                && below(column).any(|cell| matches!(cell, Cell::Truth(..))))
         }
         other => other == Cell::Word,
     };

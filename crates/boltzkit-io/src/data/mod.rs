@@ -2,24 +2,29 @@
 
 mod cells;
 mod encode;
+mod filled;
 mod habits;
 mod header;
 mod matching;
 mod picture;
 mod sheet;
 mod survey;
+mod thresholds;
 mod write;
 
 use std::path::{Path, PathBuf};
 
 use boltzkit::Network;
 use boltzkit::learn::Data;
+pub use filled::FilledTable;
 pub use picture::data_png;
 pub use write::{data_csv, probabilities_csv};
 
 use crate::error::{Error, Fault, Parsed, Result};
 use crate::input::Input;
 use crate::table::Table;
+use encode::Source;
+use filled::CueTable;
 use matching::Expected;
 
 /// How to read rows of data. The default reads 0/1, ±1, true/false, yes/no and words.
@@ -65,55 +70,132 @@ pub struct DataOptions {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_data(paths: &[impl AsRef<Path>], options: &DataOptions) -> Result<Data> {
-    read(paths, options, None)
+    Ok(Dataset::read(paths, options, DataColumns::Own)?.data)
 }
 
 /// Reads further rows with the columns of `like`, which are matched by name or else by place.
 pub fn read_data_like(paths: &[impl AsRef<Path>], options: &DataOptions, like: &Data) -> Result<Data> {
-    read(paths, options, Some(Expected { data: like.emptied(), network: None, are_cues: false }))
+    Ok(Dataset::read(paths, options, DataColumns::Like(like))?.data)
 }
 
 /// Reads rows for the visible units of `network`.
 pub fn read_data_for(paths: &[impl AsRef<Path>], options: &DataOptions, network: &Network) -> Result<Data> {
-    read(paths, options, Some(expected(network, false)?))
+    Ok(Dataset::read(paths, options, DataColumns::Model(network))?.data)
 }
 
-/// Like [`read_data_for`], but columns that the file lacks are unknown, and so are mid-grey pixels.
+/// Reads cues for `network`, as [`DataColumns::Cues`] describes.
 pub fn read_cues(paths: &[impl AsRef<Path>], options: &DataOptions, network: &Network) -> Result<Data> {
-    read(paths, options, Some(expected(network, true)?))
+    Ok(Dataset::read(paths, options, DataColumns::Cues(network))?.data)
 }
 
-fn expected(network: &Network, are_cues: bool) -> Result<Expected<'_>> {
-    let data = Data::for_network(network).map_err(|error| Fault::from(error).in_file("the model"))?;
-    Ok(Expected { data, network: Some(network), are_cues })
+/// Which columns the rows must have.
+#[derive(Debug, Clone, Copy)]
+pub enum DataColumns<'a> {
+    /// Any. How to encode them is found from their cells.
+    Own,
+    /// Those of this data.
+    Like(&'a Data),
+    /// Those of a model's visible units.
+    Model(&'a Network),
+    /// The same, but columns that are left out, empty rows and mid-grey pixels are unknown.
+    Cues(&'a Network),
 }
 
-fn read(paths: &[impl AsRef<Path>], options: &DataOptions, expected: Option<Expected>) -> Result<Data> {
-    let mut files = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        files.extend(if path.is_dir() { pictures_in(path)? } else { vec![path.to_path_buf()] });
+impl<'a> DataColumns<'a> {
+    fn expected(self) -> Result<Option<Expected<'a>>> {
+        let (data, network) = match self {
+            Self::Own => return Ok(None),
+            Self::Like(data) => (data.emptied(), None),
+            Self::Model(network) | Self::Cues(network) => {
+                let data =
+                    Data::for_network(network).map_err(|error| Fault::from(error).in_file("the model"))?;
+                (data, Some(network))
+            }
+        };
+        Ok(Some(Expected { data, network, are_cues: matches!(self, Self::Cues(_)) }))
     }
-    let mut pictures = expected.as_ref().map(|expected| expected.data.clone());
-    for path in &files {
-        let input = Input::load(path)?.with_encoding(options.encoding);
-        let in_file = |fault: Fault| fault.in_file(&input.name);
-        if picture::is_picture(&input.name, &input.bytes) {
-            let are_cues = expected.as_ref().is_some_and(|expected| expected.are_cues);
-            pictures = Some(picture::add(pictures, &input.bytes, options, are_cues).map_err(in_file)?);
-        } else if files.len() == 1 {
-            let (table, name) = (input.parse(Table::of)?, input.name);
-            // The bytes would take as much room again as the table.
-            drop(input.bytes);
-            return read_table(table, options, expected).map_err(|fault| fault.in_file(&name));
-        } else {
-            return Err(in_file(Fault::new(
-                "only PNG pictures may be given several at a time; join the tables",
-            )));
+}
+
+/// Rows of data, and what else is known of where they came from.
+///
+/// ```
+/// use boltzkit::learn::{RecallOptions, TrainOptions, recall, train};
+/// use boltzkit_io::{DataColumns, DataOptions, Dataset, write_atomic};
+///
+/// let folder = tempfile::tempdir()?;
+/// let paths = [folder.path().join("pets.csv")];
+/// write_atomic(&paths[0], b"kind,purrs\ncat,yes\ndog,no\n")?;
+/// let options = DataOptions::default();
+/// let pets = Dataset::read(&paths, &options, DataColumns::Own)?;
+/// let network = train(&pets.data, &TrainOptions::default())?.network;
+///
+/// write_atomic(&paths[0], b"purrs,kind\nY,?\n")?;
+/// let cues = Dataset::read(&paths, &options, DataColumns::Cues(&network))?;
+/// let recalled = recall(&network, &cues.data, &RecallOptions::default())?;
+/// assert_eq!(cues.filled(&recalled.rows).unwrap().csv(), b"purrs,kind\nY,cat\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Dataset {
+    /// The rows, as units.
+    pub data: Data,
+    /// What the user should know of how they were read, such as an encoding that was guessed.
+    pub notes: Vec<String>,
+    cue_table: Option<CueTable>,
+}
+
+impl From<Data> for Dataset {
+    fn from(data: Data) -> Self {
+        Self { data, notes: Vec::new(), cue_table: None }
+    }
+}
+
+impl Dataset {
+    /// Reads one table, or PNG pictures and folders of them.
+    pub fn read(paths: &[impl AsRef<Path>], options: &DataOptions, columns: DataColumns) -> Result<Self> {
+        let (mut files, expected) = (Vec::new(), columns.expected()?);
+        for path in paths.iter().map(AsRef::as_ref) {
+            files.extend(if path.is_dir() { pictures_in(path)? } else { vec![path.to_path_buf()] });
         }
+        let mut pictures = expected.as_ref().map(|expected| expected.data.clone());
+        for path in &files {
+            let input = Input::load(path)?.with_encoding(options.encoding);
+            let in_file = |fault: Fault| fault.in_file(&input.name);
+            if picture::is_picture(&input.name, &input.bytes) {
+                let are_cues = matches!(columns, DataColumns::Cues(_));
+                pictures = Some(picture::add(pictures, &input.bytes, options, are_cues).map_err(in_file)?);
+            } else if files.len() == 1 {
+                let table = input.parse(Table::of)?;
+                let footnote = table.footnotes().next().map(|row| {
+                    format!("the rows from line {} on were taken for notes, and left out", row.line())
+                });
+                let (notes, name) = (input.encoding_note().into_iter().chain(footnote).collect(), input.name);
+                // The bytes would take as much room again as the table.
+                drop(input.bytes);
+                let read =
+                    read_table(table, options, expected, false).map_err(|fault| fault.in_file(&name))?;
+                return Ok(Self { notes, ..read });
+            } else {
+                return Err(in_file(Fault::new(
+                    "only PNG pictures may be given several at a time; join the tables",
+                )));
+            }
+        }
+        let data = pictures.filter(|data| !data.is_empty());
+        data.map(Self::from).ok_or_else(|| Fault::new("no file was given").in_file("the data"))
     }
-    pictures
-        .filter(|data| !data.is_empty())
-        .ok_or_else(|| Fault::new("no file was given").in_file("the data"))
+
+    /// Reads a data frame, whose missing cells are `?`. Among words, `NA` and the like are words too.
+    pub fn from_frame(frame: Table, options: &DataOptions, columns: DataColumns) -> Result<Self> {
+        let name = frame.name().to_string();
+        read_table(frame, options, columns.expected()?, true).map_err(|fault| fault.in_file(&name))
+    }
+
+    /// The table that these cues came from, with the cells of the `recalled` rows. Pictures have none.
+    pub fn filled<'a>(&'a self, recalled: &'a Data) -> Option<FilledTable<'a>> {
+        let table = self.cue_table.as_ref().filter(|_| recalled.width() == self.data.width())?;
+        Some(FilledTable::new(table, &self.data, recalled))
+    }
 }
 
 /// The PNG files in a folder, by name.
@@ -133,8 +215,14 @@ pub(crate) fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-fn read_table(mut table: Table, options: &DataOptions, expected: Option<Expected>) -> Parsed<Data> {
+fn read_table(
+    mut table: Table,
+    options: &DataOptions,
+    expected: Option<Expected>,
+    is_frame: bool,
+) -> Parsed<Dataset> {
     let known = expected.as_ref().map(|expected| &expected.data);
+    let are_cues = expected.as_ref().is_some_and(|expected| expected.are_cues);
     header::restore_rows(&mut table, known);
     table.check_size()?;
     sheet::require_whole(table.rows().skip(1))?;
@@ -142,18 +230,34 @@ fn read_table(mut table: Table, options: &DataOptions, expected: Option<Expected
     if let Some(expected) = expected.as_ref().filter(|_| !has_header) {
         expected.restore_empty_columns(&mut table);
     }
+    if are_cues {
+        table.restore_empty_rows(has_header);
+        table.check_size()?;
+    }
     let mut sheet = sheet::Sheet::new(&table, has_header, options)?;
     known.inspect(|known| habits::drop_columns(&mut sheet, known));
+    // Every cue is answered, whatever its count.
+    sheet.weights.take_if(|_| are_cues);
+    if is_frame && expected.is_none() {
+        sheet.take_na_as_words();
+    }
     let (mut data, sources) = match expected {
         Some(expected) => expected.sources(&sheet)?,
         None => survey::survey(&sheet)?,
     };
-    habits::set_thresholds(&mut sheet, &sources, &data)?;
-    encode::fill(&mut data, &sheet, &sources)?;
+    sheet.set_saved_thresholds(&sources, &data)?;
     let mut legend = data.legend().clone();
     habits::record(&mut legend.reading, &sheet, &sources);
     if let Some(width) = options.picture_width {
         legend.picture = Some((width, data.width().checked_div(width).unwrap_or(0)));
     }
-    Ok(data.with_legend(legend)?)
+    data = data.with_legend(legend)?;
+    sheet.require_thresholds_used(&sources, &data)?;
+    encode::fill(&mut data, &sheet, &sources)?;
+    let mut by_place = vec![Source::Skipped; table.width()];
+    sheet.columns.iter().zip(sources).for_each(|(column, source)| by_place[column.place] = source);
+    Ok(Dataset {
+        cue_table: are_cues.then_some(CueTable { table, has_header, sources: by_place }),
+        ..data.into()
+    })
 }

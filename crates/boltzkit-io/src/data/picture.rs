@@ -8,7 +8,7 @@ use boltzkit::{Legend, Names};
 use png::{BitDepth, ColorType, Decoder, Encoder, Transformations};
 
 use super::DataOptions;
-use super::sheet::threshold;
+use super::thresholds::set_once;
 use crate::error::{Fault, Parsed};
 use crate::format::ending;
 
@@ -62,8 +62,8 @@ pub(super) fn add(data: Option<Data>, bytes: &[u8], options: &DataOptions, is_cu
             "the picture has {width} × {height} pixels, but {wanted} are expected; resize it"
         )));
     }
-    let (given, mut legend) =
-        (options.threshold.last().map(|text| threshold(text)).transpose()?, data.legend().clone());
+    let (mut given, mut legend) = (None, data.legend().clone());
+    options.threshold.iter().try_for_each(|text| set_once(&mut given, text))?;
     let threshold = given.or(legend.reading.darkness);
     let cell = |(at, &darkness): (usize, &f64)| match threshold {
         _ if is_cue && given.is_none() && (darkness - 127.5).abs() < 1.0 => Ok(None),

@@ -18,6 +18,8 @@ pub(super) struct Sheet<'a> {
     pub ignored: Vec<String>,
     /// The threshold that was given for all columns.
     pub common_threshold: Option<f64>,
+    /// The names of the columns that were given a threshold of their own.
+    pub named_in_thresholds: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -26,6 +28,17 @@ pub(super) struct Column {
     pub name: String,
     pub threshold: Option<f64>,
     pub is_categorical: bool,
+    /// Whether `NA`, `null` and the like are words in this column.
+    pub has_na_words: bool,
+}
+
+impl Column {
+    #[inline]
+    pub fn cell(&self, row: Row) -> Parsed<Cell> {
+        let is_word = || self.has_na_words && row.text(self.place).contains(char::is_alphabetic);
+        Cell::at(row, self.place)
+            .map(|cell| if cell == Cell::Unknown && is_word() { Cell::Word } else { cell })
+    }
 }
 
 impl<'a> Sheet<'a> {
@@ -36,14 +49,27 @@ impl<'a> Sheet<'a> {
             has_header
                 && first.heads_an_index()
                 && table.width() > 1
-                && (first.is_blank(0) || Row::are_numbered(table.rows().skip(1))),
+                && (first.is_blank(0) || Row::are_numbered(table.rows().skip(1).filter(|row| row.len() > 0))),
         )..table.width();
         let name =
             |place: usize| if has_header { first.text(place).into_owned() } else { (place + 1).to_string() };
-        let column = |place| Column { place, name: name(place), threshold: None, is_categorical: false };
+        let column = |place| Column {
+            place,
+            name: name(place),
+            threshold: None,
+            is_categorical: false,
+            has_na_words: false,
+        };
         let columns = places.map(column).collect();
-        let mut sheet =
-            Self { table, has_header, columns, weights: None, ignored: Vec::new(), common_threshold: None };
+        let mut sheet = Self {
+            table,
+            has_header,
+            columns,
+            weights: None,
+            ignored: Vec::new(),
+            common_threshold: None,
+            named_in_thresholds: Vec::new(),
+        };
         if sheet.rows().len() == 0 {
             return Err(first.fault("there are no rows below this header; if it is a row, say --header no"));
         }
@@ -62,7 +88,7 @@ impl<'a> Sheet<'a> {
             let at = sheet.find("categorical", name)?;
             sheet.columns[at].is_categorical = true;
         }
-        sheet.set_thresholds(&options.threshold)?;
+        sheet.set_given_thresholds(&options.threshold)?;
         sheet.weights = options
             .weights
             .as_ref()
@@ -74,6 +100,13 @@ impl<'a> Sheet<'a> {
         sheet.ignored = ignored.collect::<Parsed<_>>()?;
         sheet.drop_unused();
         Ok(sheet)
+    }
+
+    /// A data frame has its own mark for a missing cell, so `NA` is a word there, except among numbers.
+    pub fn take_na_as_words(&mut self) {
+        for at in 0..self.columns.len() {
+            self.columns[at].has_na_words = self.numbers(self.columns[at].place).next().is_none();
+        }
     }
 
     pub fn drop_unused(&mut self) {
@@ -100,7 +133,7 @@ impl<'a> Sheet<'a> {
         self.table.rows().skip(self.has_header.into())
     }
 
-    fn find(&self, option: &str, name: &str) -> Parsed<usize> {
+    pub fn find(&self, option: &str, name: &str) -> Parsed<usize> {
         self.position(name).ok_or_else(|| {
             let shown: Vec<String> = self.columns.iter().take(8).map(|column| quoted(&column.name)).collect();
             let more = if self.columns.len() > shown.len() { " and more" } else { "" };
@@ -111,37 +144,10 @@ impl<'a> Sheet<'a> {
             ))
         })
     }
-
-    fn set_thresholds(&mut self, texts: &[String]) -> Parsed<()> {
-        for text in texts {
-            let (name, number) =
-                text.rsplit_once('=').map_or((None, text.as_str()), |(name, rest)| (Some(name), rest));
-            let at = name.map(|name| self.find("threshold", name)).transpose()?;
-            let number = threshold(number)?;
-            self.common_threshold = self.common_threshold.or(at.is_none().then_some(number));
-            for (index, column) in self.columns.iter_mut().enumerate() {
-                let cells = || self.table.rows().skip(1).filter_map(|row| Cell::at(row, column.place).ok());
-                // Named columns are unlike things, so a threshold for all spares those that are bits already.
-                let is_bits = || cells().all(|cell| cell == Cell::Unknown || cell.bit().is_some());
-                let is_spared = || column.threshold.is_some() || (self.has_header && is_bits());
-                if at.map_or_else(|| !is_spared(), |at| at == index) {
-                    column.threshold = Some(number);
-                }
-            }
-        }
-        Ok(())
-    }
 }
 
 /// Refuses a line of text that ends early, as that of a file which is cut short does.
 pub(super) fn require_whole<'a>(mut rows: impl Iterator<Item = Row<'a>>) -> Parsed<()> {
     let problem = "this row has fewer cells than others; write ? for each unknown one";
     rows.find(Row::is_short).map_or(Ok(()), |short| Err(short.fault(problem)))
-}
-
-pub(super) fn threshold(text: &str) -> Parsed<f64> {
-    let number = text.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    number.ok_or_else(|| {
-        Fault::new(format!("--threshold needs a number, as in 0.5 or age=40, not {}", quoted(text)))
-    })
 }

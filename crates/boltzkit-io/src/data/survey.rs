@@ -6,14 +6,15 @@ use boltzkit::learn::Data;
 use boltzkit::limits::LEVELS;
 use boltzkit::{Category, Legend, Values};
 
-use super::cells::{Cell, TRUTHS};
+use super::cells::{Cell, TRUTHS, initial_truth};
 use super::encode::{Source, level_key};
 use super::sheet::{Column, Sheet};
+use super::thresholds::Bound;
 use crate::Row;
 use crate::error::{Fault, Parsed, quoted};
-use crate::names::names_from;
+use crate::names::{folded, names_from};
 
-/// From this many rows on, a column in which no word comes twice is taken to label them.
+/// From this many rows on, a column in which no word comes twice is taken to label them, whatever its words.
 const FEWEST_LABELLED: usize = 50;
 
 /// What one column holds.
@@ -22,6 +23,9 @@ struct Tally<'a> {
     /// The first row with a number, and the first with a word.
     number: Option<Row<'a>>,
     word: Option<Row<'a>>,
+    /// The first row with a bound such as `>40`, and the first with an initial such as `Y`.
+    bound: Option<(Row<'a>, Bound)>,
+    initial: Option<Row<'a>>,
     truths: Option<usize>,
     has_zero: bool,
     has_minus: bool,
@@ -31,12 +35,38 @@ struct Tally<'a> {
     unknowns: usize,
 }
 
+impl<'a> Tally<'a> {
+    fn add_word(&mut self, row: Row<'a>, text: &str) {
+        if let Some(bound) = Bound::parse(text) {
+            self.bound.get_or_insert((row, bound));
+        } else if let Some(on) = initial_truth(text) {
+            self.initial.get_or_insert(row);
+            self.has_other_than_on |= !on;
+        } else {
+            self.word = Some(row);
+        }
+    }
+
+    /// Bounds are numbers where a threshold is meant for them, and initials are truths beside whole ones.
+    /// Anywhere else, both are words.
+    fn classify_special_words(&mut self, column: &Column, has_own_threshold: bool) {
+        if let Some((row, bound)) = self.bound {
+            let is_meant = |threshold| has_own_threshold || self.number.is_some() || threshold == bound.limit;
+            match self.word.is_none() && column.threshold.is_some_and(is_meant) {
+                true => self.number = self.number.or(Some(row)),
+                false => self.word = self.word.or(Some(row)),
+            }
+        }
+        self.word = self.word.or(self.initial.filter(|_| self.truths.is_none()));
+    }
+}
+
 pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
     let mut tallies: Vec<Tally> = sheet.columns.iter().map(|_| Tally::default()).collect();
     refuse_a_footnote(sheet)?;
     for row in sheet.rows() {
         for (tally, column) in tallies.iter_mut().zip(&sheet.columns) {
-            match Cell::at(row, column.place)? {
+            match column.cell(row)? {
                 Cell::Unknown => {
                     tally.unknowns += 1;
                     tally.blank = tally.blank.or(row.is_blank(column.place).then_some(row));
@@ -51,19 +81,26 @@ pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
                     tally.truths = tally.truths.or(Some(pair));
                     tally.has_other_than_on |= !on;
                 }
-                Cell::Word => tally.word = tally.word.or(Some(row)),
+                Cell::Word if tally.word.is_none() => tally.add_word(row, &row.text(column.place)),
+                Cell::Word => {}
             }
         }
     }
     let (mut names, mut categories, mut sources) = (Vec::new(), Vec::new(), Vec::new());
     let (mut has_zero, mut has_minus) = (false, false);
-    for (tally, column) in tallies.iter().zip(&sheet.columns) {
+    for (tally, column) in tallies.iter_mut().zip(&sheet.columns) {
+        tally.classify_special_words(column, sheet.named_in_thresholds.contains(&column.name));
         let (name, first) = (&column.name, names.len());
         if let (Some(_), Some(row), false) = (tally.number, tally.word, column.is_categorical) {
+            let text = row.text(column.place);
+            let remedy = Bound::parse(&text)
+                .map_or("correct that, write ? if it is unknown".into(), |bound| {
+                    format!("say --threshold {name}={}", bound.limit)
+                });
             return Err(row.fault(format!(
-                "column {} holds numbers and also {}; correct that, write ? if it is unknown, or say --categorical {name}",
+                "column {} holds numbers and also {}; {remedy}, or say --categorical {name}",
                 quoted(name),
-                quoted(&row.text(column.place))
+                quoted(&text)
             )));
         }
         if tally.number.or(tally.word).is_none() && tally.truths.is_none() {
@@ -73,7 +110,7 @@ pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
             )));
         }
         let levels = if column.is_categorical || tally.word.is_some() {
-            let levels = levels(sheet, column)?;
+            let levels = levels(sheet, column, sheet.rows().len() - tally.unknowns)?;
             names.extend(
                 levels[usize::from(levels.len() == 2)..].iter().map(|level| format!("{name}={level}")),
             );
@@ -139,30 +176,52 @@ fn refuse_doubtful_marks(sheet: &Sheet, column: &Column, tally: &Tally, levels: 
     Ok(())
 }
 
-/// A column's words in order, each as it is first spelt.
-fn levels(sheet: &Sheet, column: &Column) -> Parsed<Vec<String>> {
-    let (mut levels, name) = (BTreeMap::new(), &column.name);
+/// A column's words in order, each as it is first spelt. It has `known` cells that are not unknown.
+fn levels(sheet: &Sheet, column: &Column, known: usize) -> Parsed<Vec<String>> {
+    let (mut levels, name, shown) = (BTreeMap::new(), &column.name, quoted(&column.name));
     for row in sheet.rows() {
-        if Cell::at(row, column.place)? != Cell::Unknown {
+        if column.cell(row)? != Cell::Unknown {
             let text = row.text(column.place);
             levels.entry(level_key(&text)).or_insert(text);
         }
         if levels.len() > LEVELS {
-            break;
+            let problem = format!("has over {LEVELS} different words; leave it out with --ignore {name}");
+            return Err(Fault::new(format!("column {shown} {problem}")));
         }
     }
-    let are_labels =
-        levels.len() == sheet.rows().len() && levels.len() >= FEWEST_LABELLED && !column.is_categorical;
-    if levels.len() > LEVELS || are_labels {
-        let count = if are_labels {
-            "a different word in each row".into()
-        } else {
-            format!("over {LEVELS} different words")
-        };
-        return Err(Fault::new(format!(
-            "column {} has {count}; leave it out with --ignore {name}",
-            quoted(name)
-        )));
+    let levels: Vec<String> = levels.into_values().map(String::from).collect();
+    let is_digit = |c: char| c.is_ascii_digit();
+    if column.is_categorical {
+        Ok(levels)
+    } else if column.threshold.is_some()
+        && levels.len() > 2
+        && levels.iter().all(|level| level.starts_with(is_digit))
+    {
+        Err(Fault::new(format!(
+            "--threshold cannot act on {} in column {shown}; write plain numbers, or say --categorical {name}",
+            quoted(&levels[0])
+        )))
+    } else if levels.len() == known && are_row_labels(sheet, column, &levels) {
+        Err(Fault::new(format!(
+            "column {shown} has a different word in each row; leave it out with --ignore {name}, or say \
+             --categorical {name}"
+        )))
+    } else {
+        Ok(levels)
     }
-    Ok(levels.into_values().map(String::from).collect())
+}
+
+/// Whether words that each come once only tell the rows apart. In a short table they may be classes, such
+/// as `cat` and `dog`, so there they must look like ids, or be headed as ids.
+fn are_row_labels(sheet: &Sheet, column: &Column, words: &[String]) -> bool {
+    // Short words such as `1st` and `18-25` are classes.
+    let is_id = |word: &String| {
+        word.starts_with(|c: char| c.is_alphabetic() || (c.is_numeric() && word.len() >= 8))
+            && word.contains(|c: char| c.is_ascii_digit() || c == '@')
+    };
+    let heading = folded(&column.name);
+    let is_headed = words.len() > 3 && heading.rsplit(['_', ' ', '-', '.']).next() == Some("id");
+    // A table of counts lists each class once.
+    let are_ids = words.len() > 1 && sheet.weights.is_none() && (is_headed || words.iter().all(is_id));
+    are_ids || words.len() >= FEWEST_LABELLED
 }

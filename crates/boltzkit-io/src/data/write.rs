@@ -10,18 +10,19 @@ use crate::table::csv::{encode, guard, header, push_row};
 pub fn data_csv(data: &Data) -> Vec<u8> {
     let columns = Source::columns_of(data);
     let mut text = header(columns.iter().map(|column| column.name(data)));
-    let off = data.values().value(false).to_string();
+    let guarded = |column: &Source| match column {
+        Source::Category(_) => {
+            column.level_texts(data).iter().map(|level| guard(level).into_owned()).collect()
+        }
+        _ => column.level_texts(data),
+    };
+    let texts: Vec<Vec<String>> = columns.iter().map(guarded).collect();
     for row in 0..data.len() {
-        let cell = |column: &Source| match *column {
-            Source::Unit(unit) => data.get(row, unit).map(|on| if on { "1" } else { off.as_str() }.into()),
-            Source::Category(at) => {
-                let category = &data.legend().categories[at];
-                let is_known = category.units.iter().all(|&unit| data.get(row, unit).is_some());
-                category.decode(|unit| data.get(row, unit) == Some(true)).filter(|_| is_known).map(guard)
-            }
-            Source::Skipped => None,
-        };
-        push_row(&mut text, columns.iter().map(|column| cell(column).unwrap_or("?".into())));
+        let cells = columns.iter().zip(&texts);
+        push_row(
+            &mut text,
+            cells.map(|(column, texts)| column.level(data, row).map_or("?", |level| &texts[level])),
+        );
     }
     encode(text)
 }

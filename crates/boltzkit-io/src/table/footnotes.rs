@@ -26,7 +26,6 @@ impl Table {
     }
 
     /// The rows that were taken for notes.
-    #[allow(dead_code)]
     pub(crate) fn footnotes(&self) -> impl Iterator<Item = Row<'_>> {
         self.footnotes.iter().map(|span| Row { table: self, span })
     }

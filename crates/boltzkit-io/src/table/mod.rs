@@ -2,7 +2,9 @@
 
 pub(crate) mod csv;
 pub(crate) mod delimited;
+mod empty;
 mod footnotes;
+mod frame;
 mod merged;
 pub(crate) mod npy;
 pub(crate) mod numbers;
@@ -48,6 +50,8 @@ pub struct Table {
     titles: Vec<Span>,
     /// The rows below them that were taken for notes.
     footnotes: Vec<Span>,
+    /// The lines of a text that have only empty cells.
+    empty: Vec<Span>,
     /// The place in the file of each column that is not empty.
     columns: Vec<usize>,
     /// The byte between the cells of a text.
@@ -167,8 +171,11 @@ impl Table {
         }
         let written = (self.ends.len() - start) as u32;
         self.ends.truncate(end);
+        let span = Span { line: line as u32, start: start as u32, end: end as u32, written };
         if end > start {
-            self.rows.push(Span { line: line as u32, start: start as u32, end: end as u32, written });
+            self.rows.push(span);
+        } else if self.separator.is_some() {
+            self.empty.push(span);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ mod constrained;
 mod damaged;
 mod data;
 mod doubtful;
+mod filled;
 mod formats;
 mod habits;
 mod limits;

@@ -135,7 +135,8 @@ impl Rbm {
     ) -> Result<()> {
         let count = rows.count(self.machine.sizes[VISIBLE])?;
         let entries = |row: usize, entries: &mut Vec<Entry>| {
-            let listed = (rows.starts[row]..rows.starts[row + 1]).map(|at| (rows.columns[at], rows.values[at]));
+            let listed =
+                (rows.starts[row]..rows.starts[row + 1]).map(|at| (rows.columns[at], rows.values[at]));
             entries.extend(listed.filter(|entry| entry.1 != 0.0));
         };
         self.fit_rows(count, &entries, learning_rate, epochs, cancel)
@@ -154,7 +155,14 @@ impl Rbm {
         Ok(means)
     }
 
-    fn fit_rows(&mut self, count: usize, rows: RowEntries, rate: f32, epochs: usize, cancel: &Cancel) -> Result<()> {
+    fn fit_rows(
+        &mut self,
+        count: usize,
+        rows: RowEntries,
+        rate: f32,
+        epochs: usize,
+        cancel: &Cancel,
+    ) -> Result<()> {
         require(rate >= 0.0 && rate.is_finite(), "learning-rate", "must be a finite number, 0 or more")?;
         let Self { machine, units, update, sampler, chains, batch } = self;
         let ranges = std::iter::repeat_n(batches(count, chains.len()), epochs).flatten();
@@ -208,7 +216,8 @@ fn count_dense_rows(rows: &[f32], width: usize) -> Result<usize> {
     if rows.is_empty() || !rows.len().is_multiple_of(width) {
         return Err(Error::State(format!("{} values do not make whole rows of {width}", rows.len())));
     }
-    first_outside(rows).map_or(Ok(rows.len() / width), |at| Err(outside_error(at / width, at % width, rows[at])))
+    first_outside(rows)
+        .map_or(Ok(rows.len() / width), |at| Err(outside_error(at / width, at % width, rows[at])))
 }
 
 impl SparseRows<'_> {
@@ -226,7 +235,11 @@ impl SparseRows<'_> {
             )));
         }
         first_outside(values).map_or(Ok(starts.len() - 1), |at| {
-            Err(outside_error(starts.partition_point(|&start| start <= at) - 1, columns[at] as usize, values[at]))
+            Err(outside_error(
+                starts.partition_point(|&start| start <= at) - 1,
+                columns[at] as usize,
+                values[at],
+            ))
         })
     }
 }

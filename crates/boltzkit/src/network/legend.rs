@@ -55,13 +55,17 @@ impl Category {
 
     /// The level that the units stand for, if they stand for exactly one.
     pub fn decode(&self, is_on: impl Fn(usize) -> bool) -> Option<&str> {
+        self.level(is_on).map(|level| self.levels[level].as_str())
+    }
+
+    /// The place of that level among the levels.
+    pub fn level(&self, is_on: impl Fn(usize) -> bool) -> Option<usize> {
         let mut lit = (0..self.units.len()).filter(|&place| is_on(self.units[place]));
-        let level = match (lit.next(), lit.next()) {
-            (only, _) if !self.is_one_hot() => usize::from(only.is_some()),
-            (Some(only), None) => only,
-            _ => return None,
-        };
-        Some(&self.levels[level])
+        match (lit.next(), lit.next()) {
+            (only, _) if !self.is_one_hot() => Some(usize::from(only.is_some())),
+            (only, None) => only,
+            _ => None,
+        }
     }
 }
 

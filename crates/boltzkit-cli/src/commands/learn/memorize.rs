@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use boltzkit::learn::{Data, MemorizeOptions, Memory, memorize_with};
-use boltzkit_io::DataOptions;
+use boltzkit_io::{DataColumns, DataOptions};
 use boltzkit_report::Report;
 use boltzkit_report::words::{describe_data, describe_machine};
 
-use super::{MODEL_FILES, save_model};
+use super::{MODEL_FILES, read_rows, save_model};
 use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
@@ -47,7 +47,7 @@ struct Record<'a> {
 pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { patterns, outputs, options, reading } = arguments;
     let plan = outputs.plan(call, Inputs::new(&patterns)?, MODEL_FILES)?;
-    let patterns = boltzkit_io::read_data(&patterns, &reading)?;
+    let patterns = read_rows(call, &patterns, &reading, DataColumns::Own)?.data;
     let (memory, ending) = watched_saving(call, plan.result.as_ref(), save_model, |hooks| {
         memorize_with(&patterns, &options, hooks)
     });

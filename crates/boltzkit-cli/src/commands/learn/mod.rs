@@ -8,8 +8,9 @@ pub mod train;
 use std::path::{Path, PathBuf};
 
 use boltzkit::Network;
-use boltzkit_io::Format;
+use boltzkit_io::{DataColumns, DataOptions, Dataset, Format};
 
+use crate::call::Call;
 use crate::failure::{Failure, Result};
 use crate::output::{FileKind, OutputFile};
 
@@ -27,6 +28,13 @@ fn read_model_before(path: &Path, data: &[PathBuf]) -> Result<Network> {
         Some(model) => Err(Failure::Message(format!("{} is a model; name it first", model.display()))),
         None => read_model(path),
     }
+}
+
+/// Reads rows, and tells the user at once of anything that was guessed.
+fn read_rows(call: &Call, paths: &[PathBuf], options: &DataOptions, columns: DataColumns) -> Result<Dataset> {
+    let rows = Dataset::read(paths, options, columns)?;
+    rows.notes.iter().for_each(|note| call.note("note", note));
+    Ok(rows)
 }
 
 fn save_model(file: &OutputFile, network: &Network) -> Result<()> {

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use boltzkit::learn::{Data, RecallMode, RecallOptions, Recalled, recall_with};
 use boltzkit::{Names, Stop};
-use boltzkit_io::DataOptions;
+use boltzkit_io::{DataColumns, DataOptions};
 use boltzkit_report::Report;
 use boltzkit_report::words::{describe_data, describe_hits, describe_machine};
 
-use super::read_model_before;
+use super::{read_model_before, read_rows};
 use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
@@ -22,7 +22,7 @@ const MOST_PICTURES: usize = 12;
 /// Clean noisy rows, fill in unknown cells, or predict outputs
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
-#[command(mut_arg("output", |output| output.help("Save the rows as NAME.csv, or pictures as NAME.png; by default they are printed")))]
+#[command(mut_arg("output", |output| output.help("Save the filled table as NAME.csv, or pictures as NAME.png; by default they are printed")))]
 #[command(after_help = "Examples:
   boltzkit memorize examples/letters -o letters.toml
   boltzkit recall letters.toml examples/noisy-letters
@@ -73,8 +73,9 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let has_pictures = network.legend().picture.is_some() && !options.probabilities;
     let kinds = if has_pictures { &[FileKind::Csv, FileKind::Png][..] } else { &[FileKind::Csv] };
     let mut plan = outputs.plan(call, inputs, kinds)?;
-    let cues = boltzkit_io::read_cues(&paths, &reading, &network)?;
-    let (recalled, ending) = watched(call, |hooks| recall_with(&network, &cues, &options, hooks));
+    let given = read_rows(call, &paths, &reading, DataColumns::Cues(&network))?;
+    let cues = &given.data;
+    let (recalled, ending) = watched(call, |hooks| recall_with(&network, cues, &options, hooks));
     let recalled = recalled?;
 
     if recalled.mode == RecallMode::Fill && cues.unknown_cells() == 0 {
@@ -89,7 +90,9 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
         None if options.probabilities => {
             boltzkit_io::probabilities_csv(cues.names(), &recalled.probabilities)
         }
-        None => boltzkit_io::data_csv(&recalled.rows),
+        None => given
+            .filled(&recalled.rows)
+            .map_or_else(|| boltzkit_io::data_csv(&recalled.rows), |table| table.csv()),
     };
     // With nothing recalled, an earlier file of this name is worth more than an empty one.
     plan.result.take_if(|_| recalled.rows.is_empty());
@@ -103,16 +106,16 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
                 return out.write_all(&bytes(FileKind::Csv));
             }
             row(out, "model", describe_machine(&network))?;
-            row(out, "cues", describe_data(&cues))?;
+            row(out, "cues", describe_data(cues))?;
             write_summary(out, &recalled)?;
             match has_no_file {
-                true => (0..recalled.rows.len()).try_for_each(|cue| draw(out, &cues, &recalled, cue)),
+                true => (0..recalled.rows.len()).try_for_each(|cue| draw(out, cues, &recalled, cue)),
                 false => kept.write(out),
             }
         },
     );
     let repeat = Repeat { seed: Some(recalled.seed), time: None, ending };
-    Ok(delivery.finish(repeat, || Ok(Report::of_recall(&network, &cues, &recalled))))
+    Ok(delivery.finish(repeat, || Ok(Report::of_recall(&network, cues, &recalled))))
 }
 
 fn record(recalled: &Recalled) -> Record<'_> {

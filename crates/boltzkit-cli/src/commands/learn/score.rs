@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use boltzkit::learn::{Estimate, Score, ScoreOptions, score_with};
-use boltzkit_io::DataOptions;
+use boltzkit_io::{DataColumns, DataOptions};
 use boltzkit_report::Report;
 use boltzkit_report::words::{describe_data, describe_machine};
 
-use super::read_model_before;
+use super::{read_model_before, read_rows};
 use crate::call::{Call, remark};
 use crate::ending::Ending;
 use crate::failure::Result;
@@ -42,7 +42,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, data, outputs, options, reading } = arguments;
     let plan = outputs.plan(call, Inputs::new(data.iter().chain([&model]))?, &[FileKind::Csv])?;
     let network = read_model_before(&model, &data)?;
-    let data = boltzkit_io::read_data_for(&data, &reading, &network)?;
+    let data = read_rows(call, &data, &reading, DataColumns::Model(&network))?.data;
     let (score, ending) = match watched(call, |hooks| score_with(&network, &data, &options, hooks)) {
         (Err(_), Ending::Interrupted) => {
             remark("note", "the run was interrupted before its first estimate");

@@ -79,7 +79,9 @@ fn sparse_rows_give_the_machine_that_dense_ones_give() {
 fn bad_sparse_rows_and_impossible_sizes_are_refused() {
     let refusal = |starts, columns, values| {
         let mut rbm = Rbm::new(3, 2, 1, Seed::new(1)).unwrap();
-        rbm.fit_sparse(SparseRows { starts, columns, values }, 0.1, 1, &Cancel::default()).unwrap_err().to_string()
+        rbm.fit_sparse(SparseRows { starts, columns, values }, 0.1, 1, &Cancel::default())
+            .unwrap_err()
+            .to_string()
     };
     assert!(refusal(&[0, 1, 1, 2], &[0, 1], &[1.0, 2.0]).contains("row 3, column 2 is 2"));
     assert!(refusal(&[0, 2], &[1, 0], &[1.0, 1.0]).contains("rising columns"));

@@ -5,10 +5,10 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use boltzkit::learn::{TrainOptions, Training, train_with};
-use boltzkit_io::DataOptions;
+use boltzkit_io::{DataColumns, DataOptions};
 use boltzkit_report::Report;
 
-use super::{MODEL_FILES, read_model, save_model};
+use super::{MODEL_FILES, read_model, read_rows, save_model};
 use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
@@ -65,11 +65,10 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let curve = plan.add("curve", curve, &[FileKind::Csv])?;
     options.start = start.as_deref().map(read_model).transpose()?;
     options.links = links.as_deref().map(read_links).transpose()?;
-    let data = match &options.start {
-        Some(start) => boltzkit_io::read_data_for(&paths, &reading, start)?,
-        None => boltzkit_io::read_data(&paths, &reading)?,
-    };
-    options.valid = valid.map(|valid| boltzkit_io::read_data_like(&[valid], &reading, &data)).transpose()?;
+    let columns = options.start.as_ref().map_or(DataColumns::Own, DataColumns::Model);
+    let data = read_rows(call, &paths, &reading, columns)?.data;
+    let valid = valid.map(|valid| read_rows(call, &[valid], &reading, DataColumns::Like(&data)));
+    options.valid = valid.transpose()?.map(|valid| valid.data);
 
     let (training, ending) =
         watched_saving(call, plan.result.as_ref(), save_model, |hooks| train_with(&data, &options, hooks));

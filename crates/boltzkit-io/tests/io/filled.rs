@@ -1,0 +1,158 @@
+//! Tables of cues that come back with their unknown cells filled, and the columns that `train` reads.
+
+use boltzkit::Network;
+use boltzkit::learn::Data;
+use boltzkit_io::{DataColumns, DataOptions, Dataset, Result};
+
+use crate::data::{options, shown};
+use crate::with_named_file;
+
+const PEOPLE: &str = "id,age,kind,ok,n\nP1,30,cat,1,2\nP2,50,dog,0,1\nP3,35,fish,1,1\n";
+
+fn read(text: &str, options: &DataOptions, columns: DataColumns) -> Result<Dataset> {
+    with_named_file("a.csv", text, |path| Dataset::read(&[path], options, columns))
+}
+
+fn trained(text: &str, thresholds: &[&str]) -> String {
+    let options = options(|options| options.threshold = thresholds.iter().map(|&text| text.into()).collect());
+    shown(read(text, &options, DataColumns::Own).map(|rows| rows.data))
+}
+
+fn people_options() -> DataOptions {
+    options(|options| {
+        (options.threshold, options.ignore) = (vec!["age=40".into()], vec!["id".into()]);
+        options.weights = Some("n".into());
+    })
+}
+
+fn model() -> Network {
+    let data = read(PEOPLE, &people_options(), DataColumns::Own).unwrap().data;
+    let network = Network::qubo(data.width(), []).unwrap().with_names(data.names().clone()).unwrap();
+    network.with_legend(data.legend().clone()).unwrap()
+}
+
+/// The first `rows` cues, with `>40`, `dog` and off for whatever is unknown.
+fn completed(cues: &Data, rows: usize) -> Data {
+    let mut completed = cues.emptied();
+    for row in 0..rows.min(cues.len()) {
+        let cells = (0..5).map(|unit| cues.get(row, unit).or(Some(unit == 0 || unit == 2)));
+        completed.push(&Vec::from_iter(cells), 1.0).unwrap();
+    }
+    completed
+}
+
+/// Also checks that the result reads back as the completed rows.
+#[track_caller]
+fn filled(text: &str) -> String {
+    let (model, plain) = (model(), DataOptions::default());
+    let cues = read(text, &plain, DataColumns::Cues(&model)).unwrap();
+    let recalled = completed(&cues.data, usize::MAX);
+    let written = String::from_utf8(cues.filled(&recalled).unwrap().csv()).unwrap();
+    let again = read(&written, &plain, DataColumns::Cues(&model)).unwrap().data;
+    assert_eq!(shown(Ok(again)), shown(Ok(recalled)), "{written}");
+    written
+}
+
+#[test]
+fn only_the_unknown_cells_change() {
+    for (cues, expected) in [
+        (
+            "ok,id,Kind,age,n\n?,007,CAT,33.50,\nY,P8,,?,0\n",
+            "ok,id,Kind,age,n\n0,007,CAT,33.50,\nY,P8,dog,>40,0\n",
+        ),
+        ("id,age,kind,ok\nNA,-3,Dog,-1\n,$70,?,\n", "id,age,kind,ok\nNA,-3,Dog,-1\n,$70,Dog,-1\n"),
+        (",age,kind,ok\n0,<=40,cat,no\n1,>60,NA,?\n", ",age,kind,ok\n0,<=40,cat,no\n1,>60,dog,no\n"),
+        ("age;kind;ok;id\n1,250;?;1;a,b\n", "age;kind;ok;id\n1,250;dog;1;\"a,b\"\n"),
+        ("age\tkind\tok\tid\n41,5\t?\t1\t=1+1\n", "age,kind,ok,id\n\"41,5\",dog,1,'=1+1\n"),
+        ("33,?,1\n?,cat,1\n", "33,dog,1\n>40,cat,1\n"),
+        ("?,?,1\n33,cat,1\n", ">40,dog,1\n33,cat,1\n"),
+    ] {
+        assert_eq!(filled(cues), expected);
+    }
+}
+
+#[test]
+fn empty_rows_keep_their_places() {
+    for (cues, expected) in [
+        ("id,age,kind,ok\n,,,\nP7,33,cat,1\n,,,\n", "id,age,kind,ok\n,>40,dog,0\nP7,33,cat,1\n,>40,dog,0\n"),
+        (
+            "id,age,kind,ok\n\"a\nb\",33,cat,1\n\nP9,,,\n\n",
+            "id,age,kind,ok\n\"a\nb\",33,cat,1\n\nP9,>40,dog,0\n",
+        ),
+        (",,\n33,cat,1\n", ">40,dog,0\n33,cat,1\n"),
+        ("kind\ncat\n\nfish\n\"\"\n", "kind,age,ok\ncat,>40,0\ndog,>40,0\nfish,>40,0\ndog,>40,0\n"),
+        ("People,,\n,,\nage,kind,ok\n33,cat,1\n,,\nSource: a survey,,\n", "age,kind,ok\n33,cat,1\n"),
+    ] {
+        assert_eq!(filled(cues), expected);
+    }
+}
+
+#[test]
+fn missing_columns_are_added_and_rows_that_were_not_reached_stay() {
+    assert_eq!(filled("ok,id\n1,P7\n"), "ok,id,age,kind\n1,P7,>40,dog\n");
+    assert_eq!(filled("kind=cat\n0\n"), "kind=cat,age,kind=dog,kind=fish,ok\n0,>40,1,0,0\n");
+    let cues = read("age,kind,ok\n?,cat,1\n?,cat,1\n", &DataOptions::default(), DataColumns::Cues(&model()))
+        .unwrap();
+    assert_eq!(cues.filled(&completed(&cues.data, 1)).unwrap().csv(), b"age,kind,ok\n>40,cat,1\n?,cat,1\n");
+}
+
+#[test]
+fn a_filled_table_is_data_too() {
+    assert_eq!(trained("age,ok\n33,1\n>40,0\n<=40,1\n", &["age=40"]), "age,ok 0,1 1,0 0,1");
+    assert_eq!(trained(">40,1\n33,0\n", &["1=40"]), "1,2 1,1 0,0");
+    assert_eq!(trained("age,ok\n>40,0\n<=40,1\n", &["40"]), "age,ok 1,0 0,1");
+    assert_eq!(trained("age,ok\n>40,0\n<=40,1\n", &[]), "age,ok >40,0 <=40,1");
+    assert!(trained("age,ok\n33,1\n>40,0\n", &[]).contains("say --threshold age=40"));
+    assert!(
+        trained("age,ok\n33,1\n>30,0\n", &["age=40"])
+            .contains("line 3: `>30` in column `age` could be above 40")
+    );
+}
+
+#[test]
+fn percentages_and_money_are_numbers() {
+    for thresholds in [["a=50", "b=20"], ["a=50%", "b=$20"]] {
+        assert_eq!(trained("a,b\n10%,$23\n80%,$7.50\n35%,\"$1,200.00\"\n", &thresholds), "a,b 0,1 1,0 0,1");
+    }
+}
+
+#[test]
+fn no_threshold_is_ignored() {
+    for (text, thresholds, cause) in [
+        ("a,b\n10 kg,1\n70 kg,0\n", &["a=50"][..], "line 2: `10 kg` in column `a` is not a number"),
+        ("a,b\nyes,1\nno,0\n", &["a=50"], "column `a`, which is read as words"),
+        ("a,b\n1kg,3\n7kg,60\n9kg,4\n9kg,4\n", &["50"], "cannot act on `1kg` in column `a`"),
+        ("a,b\nlow,1\nhigh,0\n", &["50"], "no column of numbers"),
+        ("a,b\n10,1\n70,0\n", &["50", "60"], "both 50 and 60"),
+        ("a,b\n10,1\n70,0\n", &["a=50", "A=60"], "both 50 and 60"),
+    ] {
+        let refusal = trained(text, thresholds);
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+    assert_eq!(trained("a,b\n1,1\n0,1\n", &["0.5"]), "a,b 1,1 0,1");
+    let mut options = people_options();
+    options.threshold.push("n=1".into());
+    assert!(
+        read(PEOPLE, &options, DataColumns::Own).unwrap_err().to_string().contains("is not learned from")
+    );
+}
+
+#[test]
+fn initials_are_truths_only_beside_whole_ones() {
+    assert_eq!(trained("a,b\nyes,1\nY,0\nno,1\nN,0\nYes ,1\n", &[]), "a,b yes,1 yes,0 no,1 no,0 yes,1");
+    assert_eq!(trained("T,1\nfalse,0\ntrue,1\n", &[]), "1,2 true,1 false,0 true,1");
+    assert_eq!(trained("x,y\nyes,no\nno,yes\n", &[]), "x,y yes,no no,yes");
+    assert_eq!(trained("base,sex\nT,F\nA,M\nN,F\n", &[]), "base,sex T,F A,M N,F");
+}
+
+#[test]
+fn ids_are_refused_in_a_table_of_any_length() {
+    let table = |rows: usize| String::from_iter((0..rows).map(|row| format!("P{row},{}\n", row % 2)));
+    let refusals = [2, 4, 49, 50].map(|rows| trained(&format!("who,a\n{}", table(rows)), &[]));
+    for refusal in refusals {
+        assert!(refusal.contains("`who` has a different word in each row; leave it out with --ignore who"));
+    }
+    assert!(trained("User ID,a\nx,1\ny,0\n?,1\nz,1\nw,1\n", &[]).contains("a different word in each row"));
+    assert_eq!(trained("kind,a\ncat,1\ndog,0\nfish,0\n", &[]), "kind,a cat,1 dog,0 fish,0");
+    assert_eq!(trained("site,a\nP1,1\nP2,0\nP1,0\n", &[]), "site,a P1,1 P2,0 P1,0");
+}
