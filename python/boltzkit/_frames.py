@@ -82,8 +82,12 @@ def _word_column(cells: NDArray[Any]) -> tuple[Indices, list[str]]:
 
 def _values(texts: list[str], column: NDArray[Any]) -> list[Any]:
     """The texts as values of the kind that the column holds."""
-    has_strings = any(isinstance(cell, str) for cell in column)
-    values = {text: text if has_strings else _plain_value(text) for text in set(texts)}
+    kinds = set(map(type, column))
+    if any(issubclass(kind, str) for kind in kinds):
+        return texts
+    values = {text: _plain_value(text) for text in set(texts)}
+    if kinds & {bool, np.bool_}:
+        values |= {"-1": False, "0": False, "1": True}
     return [values[text] for text in texts]
 
 
