@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+import os
+from collections.abc import Hashable, Iterable, Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
@@ -26,6 +27,20 @@ class Slack(TypedDict):
     high: float | None
     slack: float
     holds: bool
+
+
+class _Variables(list[tuple[str, float, float]]):
+    """A model's names and bounds, with a token by which a pickled result still knows its model."""
+
+    def __init__(
+        self, variables: Iterable[tuple[str, float, float]] = (), token: bytes = b""
+    ) -> None:
+        super().__init__(variables)
+        self.token = token
+
+
+def _token(variables: object) -> bytes:
+    return getattr(variables, "token", b"")
 
 
 def feasibility(slacks: list[Slack]) -> str | None:
@@ -64,15 +79,33 @@ class Plan(Result):
     __iter__ = None
 
     def __getitem__(self, key: Hashable) -> float:
+        if isinstance(key, Constraint):
+            raise TypeError(
+                "a constraint has no value; see `slacks`, or ask for its `expression`"
+            )
         if not isinstance(key, Expression):
             return int(self.values[self._index[key]])
-        x, (constant, linear, products) = self.values, key._terms()
-        value = (
-            constant
-            + sum(a * x[i] for i, a in linear)
-            + sum(a * x[i] * x[j] for i, j, a in products)
+        ours, theirs = self._parts[0], key._variables()
+        if _token(ours) != _token(theirs):
+            raise ValueError(
+                "this uses another model's variables; use those of the model that was solved, or their labels"
+            )
+
+        def value_of(index: int) -> int:
+            if index >= len(ours) or ours[index] != theirs[index]:
+                raise ValueError(
+                    f"`{theirs[index][0]}` was not in the model when it was solved; solve it again"
+                )
+            return int(self.values[index])
+
+        constant, linear, products = key._terms()
+        return _exact_sum(
+            [
+                (constant, 1),
+                *((a, value_of(i)) for i, a in linear),
+                *((a, value_of(i) * value_of(j)) for i, j, a in products),
+            ]
         )
-        return int(value) if float(value).is_integer() else float(value)
 
     def as_dict(self) -> dict[Hashable, int]:
         """Each label's value."""
@@ -103,7 +136,7 @@ class Model:
 
     def __init__(self) -> None:
         self._index: dict[Hashable, int] = {}
-        self._variables: list[tuple[str, float, float]] = []
+        self._variables: _lib._Variables = _Variables(token=os.urandom(16))
         self._maximize = False
         self._objective: _lib._Stated = (0.0, [], [])
         self._rows: list[tuple[str, _lib._Stated, float, float]] = []
@@ -112,7 +145,7 @@ class Model:
     def read(cls, path: Path, format: str | None = None) -> Self:
         """The model in an LP or MPS file, gzipped or not. More can be added to it."""
         model = cls()
-        parts = _lib.parse_constrained(*_inputs.file(path, format))
+        parts = _lib.parse_constrained(model._variables, *_inputs.file(path, format))
         model._variables, model._maximize, model._objective, model._rows = parts
         model._index = {variable[0]: at for at, variable in enumerate(parts[0])}
         return model
@@ -156,6 +189,8 @@ class Model:
 
     def integer(self, label: Hashable, low: float, high: float) -> Expression:
         """Adds a whole number from `low` to `high`. A bound may be infinite if the constraints imply one."""
+        if isinstance(label, Expression | Constraint):
+            raise TypeError(f"a label names a new variable, and is not {label!r}")
         if label in self._index:
             raise ValueError(
                 f"there is already a variable {label!r}; `model[label]` gives it"
@@ -211,8 +246,13 @@ class Model:
             start: A result, or a value for each label, to begin from. The answer is never worse.
             progress: As for `boltzkit.solve`.
         """
-        parts = list(self._variables), self._maximize, self._objective, list(self._rows)
+        variables = _Variables(self._variables, _token(self._variables))
+        parts = variables, self._maximize, self._objective, list(self._rows)
         index = dict(self._index)
+        if isinstance(start, Mapping) and any(
+            isinstance(key, Expression) for key in start
+        ):
+            raise TypeError("`start` takes the variables' labels as its keys")
         values = None if start is None else [_whole(start, label) for label in index]
         return watched(
             lambda poll: _lib.solve_constrained(parts, options, values, poll),
@@ -229,6 +269,18 @@ class Model:
     def __repr__(self) -> str:
         goal = "maximising" if self._maximize else "minimising"
         return f"<Model: {counted(len(self._index), 'variable')}, {counted(len(self._rows), 'constraint')}, {goal}>"
+
+
+def _exact_sum(terms: list[tuple[float, int]]) -> float:
+    """The sum of the products: an exact `int` if it is whole, and else rounded once."""
+    ratios = [(factor.as_integer_ratio(), count) for factor, count in terms]
+    # A float's denominator is a power of two, so the largest is a multiple of the others.
+    scale = max(below for (_, below), _ in ratios)
+    total = sum(above * count * (scale // below) for (above, below), count in ratios)
+    if total % scale == 0:
+        return total // scale
+    value = total / scale
+    return int(value) if value.is_integer() else value
 
 
 def _name(label: Hashable) -> str:

@@ -326,11 +326,21 @@ class Sampler(dimod.Sampler):
             options["start"] = {**start, **{spin: start[spin] > 0 for spin in spins}}
         plan = Model.from_dimod(cqm.spin_to_binary() if spins else cqm).solve(**options)
         rows = np.array([read[2] for read in plan.reads] or [plan.values])
+        energies, holds = zip(
+            *_lib.check_constrained(plan._parts, rows.tolist()), strict=True
+        )
+        satisfied = np.array(holds, dtype=bool)
         columns = [plan._index[spin] for spin in spins]
         rows[:, columns] = 2 * rows[:, columns] - 1
-        info = {"stop": plan.stop, "seed": plan.seed}
-        return dimod.SampleSet.from_samples_cqm(
-            (rows, plan.labels), cqm, rtol=1e-9, atol=1e-9, info=info
+        labels = list(cqm.constraints)
+        # dimod's own check has a fixed tolerance, which forgives any row in small units.
+        return dimod.SampleSet.from_samples(
+            (rows, plan.labels),
+            "INTEGER",
+            energy=energies,
+            info={"stop": plan.stop, "seed": plan.seed, "constraint_labels": labels},
+            is_satisfied=satisfied,
+            is_feasible=satisfied.all(axis=1),
         )
 
 

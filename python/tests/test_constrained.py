@@ -39,6 +39,59 @@ def test_what_would_be_misread_is_refused():
         model.minimize(boltzkit.Model().binary("x"))
 
 
+def test_a_plan_values_only_its_own_models_expressions():
+    model, other = boltzkit.Model(), boltzkit.Model()
+    x, twin = model.binary("x"), other.binary("x")
+    plan = model.maximize(x).solve()
+    for each in (plan, pickle.loads(pickle.dumps(plan))):
+        assert each[2 * x + 1] == 3
+        with pytest.raises(ValueError, match="another model"):
+            each[2 * twin + 1]
+    with pytest.raises(ValueError, match="`late` was not in the model"):
+        plan[x + model.binary("late")]
+    with pytest.raises(TypeError, match="a constraint has no value"):
+        plan[x <= 1]
+    with pytest.raises(TypeError, match="labels"):
+        model.solve(start={twin: 1})
+    first, second = (boltzkit.Model.read(EXAMPLES / "knapsack.lp") for _ in range(2))
+    plan = first.solve(sweeps=10)
+    assert plan[first[plan.labels[0]]] == plan.values[0]
+    with pytest.raises(ValueError, match="another model"):
+        plan[second[plan.labels[0]]]
+
+
+@pytest.mark.parametrize("penalty", [1e12, 1e20, 1e30])
+@pytest.mark.parametrize("options", [{}, {"reads": 1, "sweeps": 300, "seed": 1}])
+def test_a_huge_penalty_takes_no_small_term_with_it(penalty, options):
+    model = boltzkit.Model()
+    a, b, c = map(model.binary, "abc")
+    gain = 0.001 * a + 0.003 * b + 0.002 * c
+    objective = penalty * (a + b + c - 1) ** 2 - gain
+    plan = model.minimize(objective).solve(**options)
+    assert (plan.objective, plan[objective], plan[b]) == (-0.003, -0.003, 1)
+    shared = a + b
+    assert plan[penalty * shared + shared - penalty * b] == 1
+
+
+def test_constants_add_up_as_decimals():
+    model = boltzkit.Model()
+    x = model.binary("x")
+    model.subject_to(0.5 * x + 0.1 + 0.2 <= 0.3 - x)
+    assert model.solve().feasible
+
+
+@pytest.mark.parametrize("unit", [1e-12, 1, 1e7])
+def test_sample_cqm_judges_a_row_in_any_units(unit):
+    x = dimod.Binary("x")
+    cqm = dimod.ConstrainedQuadraticModel()
+    cqm.add_constraint(unit * x >= 2 * unit, "never")
+    cqm.add_constraint(unit * x >= 0, "always")
+    found = Sampler().sample_cqm(cqm)
+    assert found.info["constraint_labels"] == ["never", "always"]
+    assert not found.first.is_feasible
+    assert found.first.is_satisfied.tolist() == [False, True]
+
+
 def test_long_sums_and_shared_parts_take_linear_time():
     model = boltzkit.Model()
     total = doubled = sum(model.binary(index) for index in range(100_000))

@@ -43,14 +43,15 @@ pub fn model_of((variables, maximize, objective, rows): &Parts) -> boltzkit::Res
     builder.build()
 }
 
+/// Reads a file's variables into the empty list `variables`, which its expressions then refer to.
 #[pyfunction]
 pub fn parse_constrained<'py>(
-    py: Python<'py>,
+    variables: Bound<'py, PyList>,
     name: &str,
     bytes: Vec<u8>,
     words: Option<&str>,
 ) -> Result<Parts<Bound<'py, PyList>>> {
-    let format = format(words)?;
+    let (py, format) = (variables.py(), format(words)?);
     let boltzkit_io::Model::Constrained(model) =
         py.detach(|| boltzkit_io::parse_model(name, bytes, &format))?
     else {
@@ -58,9 +59,9 @@ pub fn parse_constrained<'py>(
             "{name} is no LP or MPS file; pass it to `solve`, `tour` or `assign`"
         )));
     };
-    let bounded = model.names().iter().zip(model.bounds());
-    let bounded = bounded.map(|(name, bounds)| (name, *bounds.start() as f64, *bounds.end() as f64));
-    let variables = PyList::new(py, bounded.collect::<Vec<_>>())?;
+    for (name, bounds) in model.names().iter().zip(model.bounds()) {
+        variables.append((name, *bounds.start() as f64, *bounds.end() as f64))?;
+    }
     let held = |terms: &constrained::Expression| {
         Py::new(py, Expression::of(&variables, terms.clone())).map(Stated::Expression)
     };
@@ -68,6 +69,23 @@ pub fn parse_constrained<'py>(
         model.rows().iter().map(|row| Ok((row.name.clone(), held(&row.expression)?, row.low, row.high)));
     let (objective, rows) = (held(model.objective())?, rows.collect::<PyResult<_>>()?);
     Ok((variables, model.sense() == Sense::Maximize, objective, rows))
+}
+
+/// Each point's objective, and whether it satisfies each constraint.
+#[pyfunction]
+pub fn check_constrained(
+    py: Python<'_>,
+    parts: Parts,
+    points: Vec<Vec<i64>>,
+) -> Result<Vec<(f64, Vec<bool>)>> {
+    py.detach(|| {
+        let model = model_of(&parts)?;
+        let check = |point: &Vec<i64>| {
+            let holds = model.slacks(point)?.iter().map(|slack| slack.holds).collect();
+            Ok((model.evaluate(point)?.objective, holds))
+        };
+        points.iter().map(check).collect()
+    })
 }
 
 #[pyfunction]

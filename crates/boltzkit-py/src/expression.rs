@@ -123,6 +123,10 @@ impl Expression {
         Self { variables, sum: Sum::variable(index) }
     }
 
+    fn _variables(&self, py: Python<'_>) -> Py<PyList> {
+        self.variables.clone_ref(py)
+    }
+
     fn _terms(&self) -> Terms {
         let Polynomial { constant, linear, quadratic } = self.sum.expanded();
         (constant, linear, quadratic)

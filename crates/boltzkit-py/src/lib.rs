@@ -45,7 +45,7 @@ mod module {
     use crate::{
         anneal::anneal,
         command,
-        constrained::{parse_constrained, solve_constrained},
+        constrained::{check_constrained, parse_constrained, solve_constrained},
         data::Data,
         edges::number_edges,
         expression::{Constraint, Expression},

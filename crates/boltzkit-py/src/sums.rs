@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use boltzkit::constrained::Expression as Polynomial;
+use boltzkit::constrained::{Expression as Polynomial, decimal_sum};
 
 #[derive(Clone)]
 pub struct Sum(Arc<Node>);
@@ -13,6 +13,33 @@ enum Node {
     Terms(Polynomial),
     /// A constant, plus multiples of one or two sums.
     Parts(f64, [Option<(f64, Sum)>; 2]),
+}
+
+/// A multiple in two parts, since one float cannot hold both of those in `1e20 * s + s`.
+#[derive(Clone, Copy, Default)]
+struct Factor {
+    major: f64,
+    minor: f64,
+}
+
+impl Factor {
+    fn times(self, scale: f64) -> Self {
+        Self { major: self.major * scale, minor: self.minor * scale }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        /// A sum of numbers within this ratio keeps 12 digits of the smaller.
+        const WIDEST_RATIO: f64 = 1e4;
+        let (large, small) = if self.major.abs() < other.major.abs() { (other, self) } else { (self, other) };
+        match large.major.abs() <= WIDEST_RATIO * small.major.abs() {
+            true => Self { major: large.major + small.major, minor: large.minor + small.minor },
+            false => Self { major: large.major, minor: large.minor + small.major + small.minor },
+        }
+    }
+
+    fn parts(self) -> impl Iterator<Item = f64> {
+        std::iter::once(self.major).chain((self.minor != 0.0).then_some(self.minor))
+    }
 }
 
 impl Sum {
@@ -65,7 +92,7 @@ impl Sum {
     ///
     /// Another thread may change the counts of references, but never those that this sum holds.
     pub fn expanded(&self) -> Polynomial {
-        let (mut shared, mut stack) = (HashMap::<_, (usize, f64)>::new(), vec![self]);
+        let (mut shared, mut stack) = (HashMap::<_, (usize, Factor)>::new(), vec![self]);
         while let Some(sum) = stack.pop() {
             for (_, part) in sum.parts() {
                 let uses = part.key().map(|key| &mut shared.entry(key).or_default().0);
@@ -74,28 +101,30 @@ impl Sum {
                 }
             }
         }
-        let (mut total, mut stack) = (Polynomial::default(), vec![(1.0, self)]);
+        let (mut total, mut stack) = (Polynomial::default(), vec![(Factor { major: 1.0, minor: 0.0 }, self)]);
+        let mut constants = Vec::new();
         while let Some((factor, sum)) = stack.pop() {
-            match &*sum.0 {
+            factor.parts().for_each(|factor| match &*sum.0 {
                 Node::Variable(index) => total.linear.push((*index, factor)),
-                Node::Parts(constant, _) => total.constant += factor * constant,
+                Node::Parts(0.0, _) => {}
+                Node::Parts(constant, _) => constants.push(factor * constant),
                 Node::Terms(terms) => {
-                    total.constant += factor * terms.constant;
+                    constants.push(factor * terms.constant);
                     total.linear.extend(terms.linear.iter().map(|&(i, a)| (i, factor * a)));
                     total.quadratic.extend(terms.quadratic.iter().map(|&(i, j, a)| (i, j, factor * a)));
                 }
-            }
+            });
             for (scale, part) in sum.parts().rev() {
                 match shared.get_mut(&Arc::as_ptr(&part.0)) {
-                    None => stack.push((factor * scale, part)),
+                    None => stack.push((factor.times(*scale), part)),
                     Some((uses, gathered)) => {
-                        (*uses, *gathered) = (*uses - 1, *gathered + factor * scale);
+                        (*uses, *gathered) = (*uses - 1, gathered.plus(factor.times(*scale)));
                         stack.extend((*uses == 0).then_some((*gathered, part)));
                     }
                 }
             }
         }
-        total
+        Polynomial { constant: decimal_sum(constants), ..total }
     }
 }
 

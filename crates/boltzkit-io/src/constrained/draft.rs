@@ -1,6 +1,6 @@
 //! A model while it is read. Both formats name variables first, and say what they are later.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use boltzkit::Sense;
 use boltzkit::constrained::{Expression, Model, ModelBuilder};
@@ -49,6 +49,27 @@ pub(super) fn unsupported(line: usize, things: &str) -> Fault {
 
 fn limit(value: f64) -> f64 {
     if value.abs() >= INFINITE { f64::INFINITY.copysign(value) } else { value }
+}
+
+/// The rows' names. Solvers let LP files repeat one, and the repeats of `c` become `c#2`, `c#3` and so on.
+fn distinct_names(constraints: &[Constraint]) -> Vec<String> {
+    let written: HashSet<&str> = constraints.iter().map(|row| row.name).collect();
+    let mut uses = HashMap::<&str, usize>::new();
+    let distinct = constraints.iter().map(|&Constraint { name, .. }| {
+        if name.is_empty() || written.len() == constraints.len() {
+            return name.to_string();
+        }
+        let count = uses.entry(name).or_default();
+        loop {
+            *count += 1;
+            match format!("{name}#{count}") {
+                _ if *count == 1 => return name.to_string(),
+                numbered if !written.contains(numbered.as_str()) => return numbered,
+                _ => {}
+            }
+        }
+    });
+    distinct.collect()
 }
 
 impl<'a> Draft<'a> {
@@ -104,7 +125,8 @@ impl<'a> Draft<'a> {
             builder.integer(name, low, high);
         }
         builder.objective(self.sense, self.objective);
-        for Constraint { name, expression, low, high } in self.constraints {
+        let names = distinct_names(&self.constraints);
+        for (name, Constraint { expression, low, high, .. }) in names.into_iter().zip(self.constraints) {
             builder.between(name, expression, limit(low), limit(high));
         }
         Ok(builder.build()?)

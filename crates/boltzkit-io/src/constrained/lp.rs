@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use boltzkit::Sense;
-use boltzkit::constrained::{Expression, Model};
+use boltzkit::constrained::{Expression, Model, decimal_sum};
 
 use super::draft::{Constraint, Draft, unsupported};
 use super::tokens::{Section, Token, code_lines, heading, tokens};
@@ -274,7 +274,7 @@ impl<'a> Reader<'a> {
         if let Token::Number(number) = self.peek() {
             (factor, self.next) = (factor * number, self.next + 1);
             if !self.takes(Token::Sign('*')) && !matches!(self.peek(), Token::Name(_)) {
-                expression.constant += factor;
+                expression.constant = decimal_sum([expression.constant, factor]);
                 return Ok(());
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use boltzkit::Sense;
-use boltzkit::constrained::{Expression, Model};
+use boltzkit::constrained::{Expression, Model, decimal_sum};
 
 use super::draft::{Constraint, Draft, unsupported};
 use crate::error::{Fault, Parsed, quoted};
@@ -110,6 +110,8 @@ impl<'a> Reader<'a> {
 
     /// The section that a line opens, if it does.
     fn heading(&mut self, words: &[&'a str], current: Option<Section>) -> Parsed<Option<Section>> {
+        let words =
+            &words[..words.iter().skip(1).position(|&word| word == "$").map_or(words.len(), |at| at + 1)];
         let section = match (words[0].to_ascii_uppercase().as_str(), &words[1..]) {
             ("NAME", _) if current.is_none_or(|section| section == Section::Sense) => Section::Name,
             ("OBJSENSE", [] | [_]) => Section::Sense,
@@ -175,9 +177,27 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The fields before a comment, which begins with `$`. A name may begin with `$` too.
+    fn uncommented<'b>(&self, section: Section, fields: &'b [&'a str]) -> &'b [&'a str] {
+        let is_column = |at: usize| self.draft.find(fields[at]).is_some();
+        let is_comment = |&at: &usize| {
+            fields[at].starts_with('$')
+                && match (section, at) {
+                    (_, 0) => fields[at] == "$" && !is_column(at),
+                    (Section::Rows | Section::Bounds | Section::ObjectiveName, 1) => false,
+                    (Section::Bounds, 2) => is_column(1) && !is_column(2),
+                    (Section::Rows | Section::Bounds, _) | (Section::Products(..), 3..) => true,
+                    _ => !self.rows.contains_key(fields[at]) && !is_column(at),
+                }
+        };
+        &fields[..(0..fields.len()).find(is_comment).unwrap_or(fields.len())]
+    }
+
     fn entry(&mut self, section: Section, fields: &[&'a str]) -> Parsed<()> {
+        let fields = self.uncommented(section, fields);
         let is = |field: &str, word: &str| field.trim_matches('\'').eq_ignore_ascii_case(word);
         match (section, fields) {
+            (_, []) => {}
             (Section::Unsupported(things), _) => return Err(unsupported(self.line, things)),
             (Section::Sense, &[word])
                 if ["MAX", "MAXIMIZE", "MAXIMISE"].iter().any(|each| is(word, each)) =>
@@ -280,18 +300,19 @@ impl<'a> Reader<'a> {
             _ => return Err(self.misfit(fields)),
         };
         self.one_set(2, set)?;
-        let index = self.column(name)?;
+        // Writers leave a variable out of COLUMNS if it is in no row.
+        let index = self.draft.column(name, self.line);
         let column = &mut self.draft.columns[index];
         column.is_integer |= matches!(kind, "LI" | "UI" | "BV");
-        (column.low, column.high) = match kind {
-            // By custom, a negative upper bound takes away the default lower bound of 0.
-            "UP" | "UI" => (column.low.or((value < 0.0).then_some(f64::NEG_INFINITY)), Some(value)),
-            "LO" | "LI" => (Some(value), column.high),
+        column.is_binary |= kind == "BV";
+        let (low, high) = match kind {
+            "UP" | "UI" => (None, Some(value)),
+            "LO" | "LI" => (Some(value), None),
             "FX" => (Some(value), Some(value)),
             "FR" => (Some(f64::NEG_INFINITY), Some(f64::INFINITY)),
-            "MI" => (Some(f64::NEG_INFINITY), column.high),
-            "PL" => (column.low, Some(f64::INFINITY)),
-            "BV" => (Some(0.0), Some(1.0)),
+            "MI" => (Some(f64::NEG_INFINITY), None),
+            "PL" => (None, Some(f64::INFINITY)),
+            "BV" => (None, None),
             "SC" | "SI" => return Err(unsupported(self.line, "semi-continuous variables")),
             _ => {
                 return Err(self.fault(format!(
@@ -300,15 +321,31 @@ impl<'a> Reader<'a> {
                 )));
             }
         };
+        // Some solvers keep the first of two such bounds, and some the last.
+        for (side, old, new) in [("lower", &mut column.low, low), ("upper", &mut column.high, high)] {
+            if new.is_some_and(|new| *old.get_or_insert(new) != new) {
+                let problem = format!("{} already has another {side} bound; keep one", quoted(name));
+                return Err(Fault::at(self.line, problem));
+            }
+        }
         Ok(())
     }
 
     fn finish(mut self) -> Draft<'a> {
+        for column in &mut self.draft.columns {
+            match (column.low, column.high) {
+                // A marked integer with no line under BOUNDS is 0 or 1.
+                (None, None) => column.is_binary |= column.is_integer,
+                // As in CPLEX and Gurobi, a negative upper bound takes away the default lower bound.
+                (None, Some(..0.0)) => column.low = Some(f64::NEG_INFINITY),
+                _ => {}
+            }
+        }
         for (index, range) in self.ranges {
             let row = &mut self.draft.constraints[index];
             match row.low.is_infinite() || (row.low == row.high && range < 0.0) {
-                true => row.low = row.high - range.abs(),
-                false => row.high = row.low + range.abs(),
+                true => row.low = decimal_sum([row.high, -range.abs()]),
+                false => row.high = decimal_sum([row.low, range.abs()]),
             }
         }
         self.draft

@@ -51,6 +51,76 @@ fn names_may_be_keywords_or_hold_spaces() {
     assert_eq!(parse("a.mps", fixed).unwrap().names().get(0), "MY VAR");
 }
 
+/// The bounds of `x`, which a row keeps within ±50, given these lines of an MPS file.
+fn mps_bounds(is_marked: bool, lines: &str) -> (i64, i64) {
+    let marker = if is_marked { " M 'MARKER' 'INTORG'\n" } else { "" };
+    let bounds: String =
+        lines.split_terminator(',').map(|line| format!(" {} b x {}\n", &line[..2], &line[2..])).collect();
+    let text = format!(
+        "ROWS\n N obj\n L c\nCOLUMNS\n{marker} x obj -1 c 1\nRHS\n r c 50\nRANGES\n r c 100\nBOUNDS\n{bounds}ENDATA\n"
+    );
+    parse("a.mps", &text).unwrap().bounds()[0].clone().into_inner()
+}
+
+/// Each is what CPLEX, Gurobi, HiGHS and SCIP read, or else the one reading that keeps every line.
+#[test]
+fn bounds_are_read_as_other_solvers_read_them() {
+    let marked = [
+        ("", (0, 1)),
+        ("LO 0", (0, 50)),
+        ("LO 2", (2, 50)),
+        ("UP 5", (0, 5)),
+        ("UP 5,UP 5", (0, 5)),
+        ("UP 1e30", (0, 50)),
+        ("UP 2.9999999999999996", (0, 3)),
+        ("UP -5", (-50, -5)),
+        ("UP -5,LO -9", (-9, -5)),
+        ("MI", (-50, 50)),
+        ("UP 5,MI", (-50, 5)),
+        ("PL", (0, 50)),
+        ("FR", (-50, 50)),
+        ("FX 3", (3, 3)),
+    ];
+    for (lines, bounds) in marked {
+        assert_eq!(mps_bounds(true, lines), bounds, "{lines}");
+    }
+    let unmarked = [
+        ("LI 2", (2, 50)),
+        ("UI 5", (0, 5)),
+        ("FX 0,BV", (0, 0)),
+        ("BV,FX 1", (1, 1)),
+        ("LO 1,BV", (1, 1)),
+        ("UP 5,BV", (0, 1)),
+    ];
+    for (lines, bounds) in unmarked {
+        assert_eq!(mps_bounds(false, lines), bounds, "{lines}");
+    }
+}
+
+#[test]
+fn an_mps_file_may_have_comments_and_unused_variables() {
+    let commented: String = MPS.lines().map(|line| format!("{line} $ cap 2\n")).collect();
+    assert_eq!(parse("a.mps", &commented), Ok(expected()));
+    let attached: String = MPS
+        .lines()
+        .map(|line| format!("{line}{}\n", if line.starts_with(' ') { " $note" } else { "" }))
+        .collect();
+    assert_eq!(parse("a.mps", &attached), Ok(expected()));
+    let dollars = parse("a.mps", &MPS.replace("cap", "$cap").replace("x[0]", "$x")).unwrap();
+    assert_eq!(dollars.rows()[0].expression, expected().rows()[0].expression);
+    let unused = parse("a.mps", &MPS.replace(" BV B x[0]", " BV B x[0]\n BV B unused")).unwrap();
+    assert_eq!((&*unused.names().get(2), &unused.bounds()[2]), ("unused", &(0..=1)));
+}
+
+#[test]
+fn rows_of_one_name_are_all_kept() {
+    let model =
+        parse("a.lp", "max\n x\nst\n c: x <= 1\n c: x >= 0\n c#2: x <= 2\n x <= 3\n x <= 4\nbin\n x\nend")
+            .unwrap();
+    let names: Vec<_> = model.rows().iter().map(|row| row.name.as_str()).collect();
+    assert_eq!(names, ["c", "c#3", "c#2", "c4", "c5"]);
+}
+
 #[test]
 fn refusals_name_the_place_and_the_cause() {
     let lp = [
@@ -62,12 +132,13 @@ fn refusals_name_the_place_and_the_cause() {
         ("]/2", "]", "`/ 2`"),
         ("<= 4", "<= 4 a", "line 6: expected one number on the right"),
         ("2.5e-1", "0,25", "line 5: `0,25` is not a number"),
-        ("band:", "cap:", "two constraints are called `cap`"),
     ];
     let mps = [
         ("ENDATA\n", "", "cut short"),
         (" BV B x[0]\n", "", "line 15: `x[0]` is continuous"),
         (" BV B x[0]", " SC B x[0] 1", "semi-continuous"),
+        (" UP B a 5", " UP B a 5\n UP B a 7", "line 25: `a` already has another upper bound"),
+        (" UP B a 5", " FX B a 5", "`a` already has another lower bound"),
         ("a band 1", "a bend 1", "line 13: `bend` is not a row"),
         ("ENDATA", "INDICATORS\n IF cap x[0] 1\nENDATA", "indicator constraints"),
     ];

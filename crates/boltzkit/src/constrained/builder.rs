@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::precision::{uncertainty, whole_range};
 use super::{Expression, Model, Row, implied};
 use crate::{Error, Names, Result, Sense, limits};
 
@@ -76,13 +77,14 @@ impl ModelBuilder {
         let objective = objective.tidied(names.len(), || "the objective".to_string())?;
         let rows = checked_rows(rows, names.len())?;
         for (index, (low, high)) in bounds.iter_mut().enumerate() {
-            if !(low.ceil() <= *high && *low < f64::INFINITY && *high > f64::NEG_INFINITY) {
+            let whole = whole_range(*low, *high);
+            if !(whole.0 <= whole.1 && *low < f64::INFINITY && *high > f64::NEG_INFINITY) {
                 let name = names.get(index);
                 return Err(Error::Model(format!(
                     "`{name}` has no whole number from {low} to {high}; correct its bounds"
                 )));
             }
-            (*low, *high) = (low.ceil(), high.floor());
+            (*low, *high) = whole;
         }
         implied::close(&mut bounds, &rows);
         if let Some(index) =
@@ -114,15 +116,16 @@ fn checked_rows(rows: Vec<(String, Expression, f64, f64)>, variables: usize) -> 
                 name.push('_');
             }
         }
-        if !(low <= high && low < f64::INFINITY && high > f64::NEG_INFINITY) {
+        if !(low - uncertainty(low) <= high + uncertainty(high)
+            && low < f64::INFINITY
+            && high > f64::NEG_INFINITY)
+        {
             return Err(Error::Model(format!(
                 "constraint `{name}` allows no value from {low} to {high}; correct its limits"
             )));
         }
         let expression = expression.tidied(variables, || format!("constraint `{name}`"))?;
-        let is_whole =
-            expression.coefficients().chain([expression.constant]).all(|value| value.fract() == 0.0);
-        Ok(Row { name, expression, low, high, is_whole })
+        Ok(Row::new(name, expression, low, high))
     };
     rows.into_iter().enumerate().map(check).collect()
 }

@@ -1,6 +1,8 @@
 //! The models that need no walk: the tiny ones, and those that are networks.
 
-use super::{Answer, Model, Options, Solution};
+use std::ops::RangeInclusive;
+
+use super::{Answer, Expression, Model, Options, Solution};
 use crate::run::Run;
 use crate::{Hooks, NetworkBuilder, Result, RunOptions, SolveOptions, Stop, View};
 
@@ -9,28 +11,41 @@ const MOST_ENUMERATED_TERMS: f64 = 4e6;
 /// What it costs to try a point at all, in terms.
 const TERMS_PER_POINT: usize = 20;
 
-/// The best of all points, if there are few enough.
-pub(super) fn enumerate(model: &Model, options: &Options, run: &Run<'_>) -> Option<Solution> {
-    let points: f64 = model.bounds.iter().map(|bounds| (bounds.end() - bounds.start() + 1) as f64).product();
-    let terms = points * (model.size() + model.bounds.len() + TERMS_PER_POINT) as f64;
+/// The best of all points within `bounds`, if there are few enough.
+pub(super) fn enumerate(
+    model: &Model,
+    bounds: &[RangeInclusive<i64>],
+    options: &Options,
+    run: &Run<'_>,
+) -> Option<Solution> {
+    let points: f64 = bounds.iter().map(|bounds| (bounds.end() - bounds.start() + 1) as f64).product();
+    let terms = points * (model.size() + bounds.len() + TERMS_PER_POINT) as f64;
     if points > 1.0 && (terms > MOST_ENUMERATED_TERMS || options.asks_for_anneal()) {
         return None;
     }
-    let mut point: Vec<i64> = model.bounds.iter().map(|bounds| *bounds.start()).collect();
+    let mut point: Vec<i64> = bounds.iter().map(|bounds| *bounds.start()).collect();
     let mut best = model.answer(point.clone());
-    while let Some(digit) = point.iter().zip(&model.bounds).position(|(value, bounds)| value < bounds.end()) {
+    while let Some(digit) = point.iter().zip(bounds).position(|(value, bounds)| value < bounds.end()) {
         point[digit] += 1;
-        point[..digit].iter_mut().zip(&model.bounds).for_each(|(value, bounds)| *value = *bounds.start());
+        point[..digit].iter_mut().zip(bounds).for_each(|(value, bounds)| *value = *bounds.start());
         let answer = model.answer(point.clone());
-        if answer.rank() < best.rank() {
+        if model.is_better(&answer, &best) {
             best = answer;
         }
     }
     Some(Solution::direct(best, Stop::Proved, options, run))
 }
 
+/// Whether the model is a QUBO that a network, with one number for each term, holds without loss.
 pub(super) fn is_network(model: &Model) -> bool {
-    model.rows.is_empty() && model.bounds.iter().all(|bounds| *bounds.start() >= 0 && *bounds.end() <= 1)
+    let is_binary = |bounds: &RangeInclusive<i64>| *bounds.start() >= 0 && *bounds.end() <= 1;
+    model.rows.is_empty() && model.bounds.iter().all(is_binary) && {
+        let Expression { linear, quadratic, .. } = &model.objective;
+        let squares = quadratic.iter().filter(|term| term.0 == term.1).map(|term| (term.0, term.2));
+        let diagonal = Expression::linear(linear.iter().copied().chain(squares));
+        let diagonal = diagonal.tidied(model.bounds.len(), String::new);
+        !model.objective.has_repeats() && diagonal.is_ok_and(|diagonal| !diagonal.has_repeats())
+    }
 }
 
 /// Solves a model of binary variables and no rows as a QUBO.

@@ -1,5 +1,7 @@
 //! A polynomial of degree two or less.
 
+use super::exact_sum::ExactSum;
+use super::precision::add_like_terms;
 use crate::sum::Sum;
 use crate::{Error, Result, limits};
 
@@ -12,6 +14,27 @@ pub struct Expression {
     pub linear: Vec<(usize, f64)>,
     /// Each two indices, which may be equal, and the coefficient of the product.
     pub quadratic: Vec<(usize, usize, f64)>,
+}
+
+/// The one or two variables of a term.
+#[derive(Clone, Copy)]
+pub(super) struct Monomial(usize, Option<usize>);
+
+impl Monomial {
+    pub fn variables(self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.0).chain(self.1)
+    }
+
+    /// The two numbers to multiply at a point.
+    #[inline]
+    pub fn at(self, values: &[i64]) -> [f64; 2] {
+        [values[self.0] as f64, self.1.map_or(1.0, |second| values[second] as f64)]
+    }
+
+    /// The greatest magnitude within `bounds`, and at least 1.
+    pub fn reach(self, bounds: &[(f64, f64)]) -> f64 {
+        self.variables().map(|at| bounds[at].0.abs().max(bounds[at].1.abs()).max(1.0)).product()
+    }
 }
 
 impl Expression {
@@ -31,7 +54,8 @@ impl Expression {
         self
     }
 
-    /// The same value with each term once, in order, and none of them 0. `owner` stands in messages.
+    /// The same value with the terms in order, and none of them 0. A term repeats only where its sum
+    /// would lose digits, as that of `1e20 x + x` would. `owner` stands in messages.
     pub(super) fn tidied(mut self, variables: usize, owner: impl Fn() -> String) -> Result<Self> {
         let refuse = |problem: String| Err(Error::Model(format!("{} {problem}", owner())));
         let most = limits::COEFFICIENT;
@@ -46,25 +70,66 @@ impl Expression {
                 "uses variable {index}, but there are {variables}; add the variable first"
             ));
         }
-        self.linear = merged(self.linear);
-        let pairs = self.quadratic.iter().map(|&(i, j, value)| ((i.min(j), i.max(j)), value)).collect();
-        self.quadratic = merged(pairs).into_iter().map(|((i, j), value)| (i, j, value)).collect();
-        Ok(self)
+        self.quadratic.iter_mut().for_each(|(i, j, _)| (*i, *j) = ((*i).min(*j), (*i).max(*j)));
+        Ok(self.merged(add_like_terms))
+    }
+
+    /// Each term once, with the sum of its coefficients after `change`, and no constant.
+    pub(super) fn combined(&self, change: impl Fn(f64) -> f64) -> Self {
+        let linear = self.linear.iter().map(|&(i, factor)| (i, change(factor)));
+        let products = self.quadratic.iter().map(|&(i, j, factor)| (i, j, change(factor)));
+        Self::linear(linear).plus_products(products).merged(|like, emit| emit(Sum::of(like.iter().copied())))
+    }
+
+    fn merged(self, add: AddLikeTerms) -> Self {
+        let pairs = self.quadratic.into_iter().map(|(i, j, value)| ((i, j), value)).collect();
+        let quadratic = merged(pairs, add).into_iter().map(|((i, j), value)| (i, j, value)).collect();
+        Self { constant: self.constant, linear: merged(self.linear, add), quadratic }
+    }
+
+    /// Whether a tidied expression has a term more than once.
+    pub(super) fn has_repeats(&self) -> bool {
+        !(self.linear.is_sorted_by(|a, b| a.0 < b.0)
+            && self.quadratic.is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1)))
+    }
+
+    /// Each term but the constant.
+    pub(super) fn terms(&self) -> impl Iterator<Item = (f64, Monomial)> + '_ {
+        let linear = self.linear.iter().map(|&(i, factor)| (factor, Monomial(i, None)));
+        linear.chain(self.quadratic.iter().map(|&(i, j, factor)| (factor, Monomial(i, Some(j)))))
     }
 
     pub(super) fn coefficients(&self) -> impl Iterator<Item = f64> + '_ {
-        self.linear.iter().map(|term| term.1).chain(self.quadratic.iter().map(|term| term.2))
+        self.terms().map(|term| term.0)
     }
 
-    /// The value of each term but the constant.
-    pub(super) fn terms<'a>(&'a self, values: &'a [i64]) -> impl Iterator<Item = f64> + 'a {
-        let linear = self.linear.iter().map(|&(i, factor)| factor * values[i] as f64);
-        linear
-            .chain(self.quadratic.iter().map(|&(i, j, factor)| factor * values[i] as f64 * values[j] as f64))
+    /// The smallest and the largest magnitude of a coefficient, or 1 if there is none.
+    pub(super) fn coefficient_range(&self) -> (f64, f64) {
+        let sizes = self.coefficients().map(|factor| (factor.abs(), factor.abs()));
+        sizes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((1.0, 1.0))
     }
 
-    pub(super) fn value(&self, values: &[i64]) -> f64 {
-        Sum::of(self.terms(values).chain([self.constant])) + 0.0
+    /// The value without the constant, in floating point.
+    pub(super) fn sum_of_terms(&self, values: &[i64]) -> f64 {
+        Sum::of(self.terms().map(|(factor, indices)| {
+            let [first, second] = indices.at(values);
+            factor * first * second
+        }))
+    }
+
+    pub(super) fn exact_value(&self, values: &[i64]) -> ExactSum {
+        let mut sum = ExactSum::default();
+        self.add_terms_to(&mut sum, 1.0, values);
+        sum.add(self.constant);
+        sum
+    }
+
+    /// Adds `sign` times the value without the constant.
+    pub(super) fn add_terms_to(&self, sum: &mut ExactSum, sign: f64, values: &[i64]) {
+        self.terms().for_each(|(factor, indices)| {
+            let [first, second] = indices.at(values);
+            sum.add_product(sign * factor, first, second);
+        });
     }
 
     pub(super) fn len(&self) -> usize {
@@ -72,13 +137,23 @@ impl Expression {
     }
 }
 
-fn merged<Key: Ord + Copy>(mut terms: Vec<(Key, f64)>) -> Vec<(Key, f64)> {
-    if terms.is_sorted_by(|a, b| a.0 < b.0) {
-        terms.retain(|term| term.1 != 0.0);
-        return terms;
+/// Hands on what the coefficients of one term add up to.
+type AddLikeTerms = fn(&mut [f64], &mut dyn FnMut(f64));
+
+fn merged<Key: Ord + Copy>(mut terms: Vec<(Key, f64)>, add: AddLikeTerms) -> Vec<(Key, f64)> {
+    if !terms.is_sorted_by(|a, b| a.0 < b.0) {
+        terms.sort_by_key(|term| term.0);
+        let (mut sums, mut like) = (Vec::with_capacity(terms.len()), Vec::new());
+        for group in terms.chunk_by(|a, b| a.0 == b.0) {
+            like.clear();
+            like.extend(group.iter().map(|term| term.1));
+            match *group {
+                [only] => sums.push(only),
+                _ => add(&mut like, &mut |sum| sums.push((group[0].0, sum))),
+            }
+        }
+        terms = sums;
     }
-    terms.sort_by_key(|term| term.0);
-    let groups = terms.chunk_by(|a, b| a.0 == b.0);
-    let sums = groups.map(|group| (group[0].0, Sum::of(group.iter().map(|term| term.1))));
-    sums.filter(|term| term.1 != 0.0).collect()
+    terms.retain(|term| term.1 != 0.0);
+    terms
 }

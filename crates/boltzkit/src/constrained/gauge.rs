@@ -1,13 +1,13 @@
 //! A row as the walk sees it: its activity, and a price for breaking it that adapts.
 
-use super::Row;
-use super::tables::aimed_limits;
+use super::presolve::WorkingRow;
 
 // Multiples of a row's natural weight, at which its largest coefficient costs a typical move.
 const FIRST: f64 = 0.5;
 const LIGHTEST: f64 = 1e-4;
-const HEAVIEST: f64 = 1e9;
 const STRONGEST_PULL: f64 = 3.0;
+/// A multiple of the weight at which the smallest coefficient costs a typical move.
+const HEAVIEST: f64 = 1e9;
 
 #[derive(Clone, Copy)]
 pub(super) struct Gauge {
@@ -37,8 +37,9 @@ fn greater(a: f64, b: f64) -> f64 {
 
 impl Gauge {
     /// `cost` is a typical move's change in the energy.
-    pub fn new(row: &Row, cost: f64) -> Self {
-        let ((low, high), weight) = (aimed_limits(row), cost / row.unit());
+    pub fn new(row: &WorkingRow, cost: f64) -> Self {
+        let (smallest, largest) = row.expression.coefficient_range();
+        let (low, high, weight) = (row.low - row.margin, row.high + row.margin, cost / largest);
         let centre = if row.low == row.high { row.low } else { f64::MAX };
         Self {
             activity: 0.0,
@@ -49,7 +50,7 @@ impl Gauge {
             multiplier: 0.0,
             centre,
             natural_weight: weight,
-            knee: cost / row.smallest(),
+            knee: cost / smallest,
         }
     }
 
@@ -73,6 +74,19 @@ impl Gauge {
         (self.activity, self.charge) = (activity, self.price(activity));
     }
 
+    pub fn steepest_slope(&self) -> f64 {
+        self.weight + self.multiplier.abs()
+    }
+
+    /// Narrows the margin, which let in an `activity` that breaks the row as it was written.
+    pub fn exclude(&mut self, row: &WorkingRow, activity: f64) {
+        let miss = (row.low - activity).max(activity - row.high);
+        if miss > 0.0 {
+            self.low = self.low.max(row.low - miss / 2.0);
+            self.high = self.high.min(row.high + miss / 2.0);
+        }
+    }
+
     pub fn scale(&mut self, factor: f64) {
         self.weight *= factor;
         self.set(self.activity);
@@ -85,7 +99,7 @@ impl Gauge {
                 self.multiplier += (rise * self.weight).copysign(self.activity - self.centre);
             }
             let growth = rise * self.weight.min((self.weight * self.knee).sqrt());
-            self.weight = (self.weight + growth).min(HEAVIEST * self.natural_weight);
+            self.weight = (self.weight + growth).min(HEAVIEST * self.knee);
         } else {
             self.weight = (self.weight * (1.0 - fall)).max(LIGHTEST * self.natural_weight);
         }

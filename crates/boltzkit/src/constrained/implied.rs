@@ -1,11 +1,9 @@
 //! Finds the bounds that linear rows imply for variables that have none.
 
-use std::collections::VecDeque;
-
 use super::Row;
-use super::model::TOLERANCE;
+use super::exact_sum::ExactSum;
+use super::precision::{TOLERANCE, whole_range};
 use crate::limits;
-use crate::sum::Sum;
 
 /// Rows that feed one another are read again, up to this many times over on average.
 const MOST_PASSES: usize = 50;
@@ -20,26 +18,34 @@ pub(super) fn close(bounds: &mut [(f64, f64)], rows: &[Row]) {
     if !was_open.contains(&true) {
         return;
     }
-    let (mut rows_of, mut pending) = (vec![Vec::new(); bounds.len()], VecDeque::new());
+    let (mut rows_of, mut pending) = (vec![Vec::new(); bounds.len()], Vec::new());
     let (mut is_pending, mut allowance) = (vec![false; rows.len()], 0);
     for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.expression.quadratic.is_empty()) {
         for &(variable, _) in row.expression.linear.iter().filter(|term| was_open[term.0]) {
             rows_of[variable].push(index);
             if !std::mem::replace(&mut is_pending[index], true) {
-                pending.push_back(index);
+                pending.push(index);
                 allowance += MOST_PASSES * row.expression.len();
             }
         }
     }
-    while let Some(index) = pending.pop_front().filter(|_| allowance > 0) {
-        let row = &rows[index];
-        (is_pending[index], allowance) = (false, allowance.saturating_sub(row.expression.len()));
-        for (sign, limit) in [(1.0, row.high), (-1.0, -row.low)].into_iter().filter(|side| side.1.is_finite())
-        {
-            for variable in narrow(bounds, &was_open, row, sign, limit) {
-                let waking =
-                    rows_of[variable].iter().filter(|&&row| !std::mem::replace(&mut is_pending[row], true));
-                pending.extend(waking);
+    // Rows are read in rounds, so that a variable in many rows wakes them once for all its changes.
+    while !pending.is_empty() && allowance > 0 {
+        let mut narrowed = Vec::new();
+        for index in pending.drain(..) {
+            let row = &rows[index];
+            (is_pending[index], allowance) = (false, allowance.saturating_sub(row.expression.len()));
+            let (low, high) = if row.is_whole { whole_range(row.low, row.high) } else { (row.low, row.high) };
+            for (sign, limit) in [(1.0, high), (-1.0, -low)].into_iter().filter(|side| side.1.is_finite()) {
+                narrowed.extend(narrow(bounds, &was_open, row, sign, limit));
+            }
+        }
+        narrowed.sort_unstable();
+        narrowed.dedup();
+        for &row in narrowed.iter().flat_map(|&variable| &rows_of[variable]) {
+            match std::mem::replace(&mut is_pending[row], true) {
+                true => allowance = allowance.saturating_sub(1),
+                false => pending.push(row),
             }
         }
     }
@@ -48,19 +54,29 @@ pub(super) fn close(bounds: &mut [(f64, f64)], rows: &[Row]) {
 /// Applies `sign · expression ≤ limit`, and returns the variables that it narrowed.
 fn narrow(bounds: &mut [(f64, f64)], was_open: &[bool], row: &Row, sign: f64, limit: f64) -> Vec<usize> {
     let terms = || row.expression.linear.iter().map(|&(variable, factor)| (variable, sign * factor));
-    let least_of = |(variable, factor): (usize, f64)| {
-        let bound = if factor > 0.0 { bounds[variable].0 } else { bounds[variable].1 };
-        (!is_open(bound)).then_some(factor * bound)
+    // The value at which a term is least, unless that bound is open.
+    let corner_of = |(variable, factor): (usize, f64)| {
+        Some(if factor > 0.0 { bounds[variable].0 } else { bounds[variable].1 }).filter(|&at| !is_open(at))
     };
-    let leasts: Vec<Option<f64>> = terms().map(least_of).collect();
-    let open = leasts.iter().filter(|least| least.is_none()).count();
-    let room = limit - sign * row.expression.constant - Sum::of(leasts.iter().flatten().copied());
-    let size = leasts.iter().flatten().fold(limit.abs().max(room.abs()), |size, least| size.max(least.abs()));
-    let room = room + if row.is_whole { 0.0 } else { 2.0 * TOLERANCE * size };
+    let corners: Vec<Option<f64>> = terms().map(corner_of).collect();
+    let open = corners.iter().filter(|corner| corner.is_none()).count();
+    let (mut room, mut size) = (ExactSum::default(), limit.abs() + row.expression.constant.abs());
+    room.add(limit);
+    room.add(-sign * row.expression.constant);
+    for ((_, factor), corner) in terms().zip(&corners) {
+        room.add_product(-factor, corner.unwrap_or(0.0), 1.0);
+        size += (factor * corner.unwrap_or(0.0)).abs();
+    }
+    let tolerance = if row.is_whole { 0.0 } else { 2.0 * TOLERANCE };
+    room.add(tolerance * size);
     let mut narrowed = Vec::new();
-    for ((variable, factor), least) in terms().zip(leasts) {
-        if was_open[variable] && open == usize::from(least.is_none()) {
-            let (bound, (low, high)) = ((room + least.unwrap_or(0.0)) / factor, bounds[variable]);
+    for ((variable, factor), corner) in terms().zip(corners) {
+        if was_open[variable] && open == usize::from(corner.is_none()) {
+            let mut most = room.clone();
+            most.add_product(factor, corner.unwrap_or(0.0), 1.0);
+            // The quotient is rounded outwards.
+            let most = most.value() + (tolerance + 2.0 * f64::EPSILON) * most.value().abs();
+            let (bound, (low, high)) = (most / factor, bounds[variable]);
             // Bounds never cross: the search then finds the row broken, and names it.
             bounds[variable] = if factor > 0.0 {
                 (low, bound.floor().clamp(low, high))

@@ -20,21 +20,29 @@
 //! # Ok::<(), boltzkit::Error>(())
 //! ```
 
+mod audit;
 mod builder;
 mod direct;
+mod exact_sum;
 mod expression;
 mod gauge;
 mod implied;
 mod model;
 mod moves;
+mod precision;
+mod presolve;
 mod probe;
+mod rescale;
+mod row;
 mod state;
 mod tables;
 mod walk;
 
 pub use builder::ModelBuilder;
 pub use expression::Expression;
-pub use model::{Answer, Model, Row, Slack};
+pub use model::{Answer, Model};
+pub use precision::decimal_sum;
+pub use row::{Row, Slack};
 
 use crate::permutation::{Race, Ranked};
 use crate::run::{Run, Watch};
@@ -71,29 +79,28 @@ pub fn solve_with(model: &Model, options: &Options, hooks: &Hooks<'_, Answer>) -
     let run = Run::begin(options.run, options.budget.time, hooks)?;
     options.check(model.bounds.len())?;
     options.start.as_ref().map(|start| model.evaluate(start)).transpose()?;
-    if let Some(solution) = direct::enumerate(model, options, &run) {
+    let (bounds, start) = presolve::search_space(model, options);
+    if let Some(solution) = direct::enumerate(model, &bounds, options, &run) {
         return Ok(solution);
     }
     if direct::is_network(model) {
         return direct::as_network(model, options, &run, hooks);
     }
-    let (tables, mut random) = (Tables::new(model), run.seed.child(2).stream());
+    let (tables, mut random) = (Tables::new(model, &bounds), run.seed.child(2).stream());
     let scales = probe::scales(&tables, &mut random);
     let random_energy = || match run.halted() {
-        None => model.sense.apply(model.objective.value(&probe::random_point(&tables, &mut random))),
+        None => tables.energy(&probe::random_point(&tables, &mut random)),
         Some(_) => f64::NAN,
     };
     let schedule = options.schedule.resolve(scales.hot, scales.cold, random_energy);
 
     let (chains, size) = (options.chains(&run, COUNTED_WALKS), tables.free.len() as u64);
     let sweep_cost = walk::sweep_cost(&tables);
-    let bits: u64 = model
-        .bounds
-        .iter()
-        .map(|bounds| u64::from(64 - (bounds.end() - bounds.start()).leading_zeros()))
-        .sum();
+    let bits: u64 =
+        bounds.iter().map(|bounds| u64::from(64 - (bounds.end() - bounds.start()).leading_zeros())).sum();
     let default_sweeps = (DEFAULT_WORK / sweep_cost).min(SWEEPS_PER_BIT * bits) / chains as u64;
     let mut span = options.schedule.span(options.budget, default_sweeps.max(200));
+    span.observe_every = Some(span.period().max(walk::sweeps_per_check(&tables)));
     let sweeps = options.expected_sweeps(&run, chains, span, sweep_cost);
     if options.leaves_restarts_open() {
         // Some models want long coolings and others many, so a larger budget buys both alike.
@@ -104,8 +111,6 @@ pub fn solve_with(model: &Model, options: &Options, hooks: &Hooks<'_, Answer>) -
     let only_value =
         (model.objective.len() == 0 && options.reads.is_none()).then_some(model.objective.constant);
     let watch = Watch::new(&run, model.sense, only_value.or(options.budget.target), hooks.checkpoint);
-    let nearest_zero = || model.bounds.iter().map(|bounds| 0.clamp(*bounds.start(), *bounds.end())).collect();
-    let start = options.start.clone().unwrap_or_else(nearest_zero);
     let race = Race { watch: &watch, options, schedule: &schedule, span, chains, moves_per_sweep: size };
     let mut solution = race.run(
         |leg| {
@@ -115,7 +120,7 @@ pub fn solve_with(model: &Model, options: &Options, hooks: &Hooks<'_, Answer>) -
             (walk.best, outcome)
         },
         |answers| {
-            let better = |a, b| if Answer::rank(b) < Answer::rank(a) { b } else { a };
+            let better = |a, b| if model.is_better(b, a) { b } else { a };
             answers.iter().reduce(better).expect("a walk has run").clone()
         },
     );

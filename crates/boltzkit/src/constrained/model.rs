@@ -2,11 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::Expression;
+use super::exact_sum::ExactSum;
+use super::{Expression, Row, Slack};
 use crate::{Error, Names, Result, Sense};
-
-/// A row with a fractional coefficient may miss its limit by this share of that or of its largest term.
-pub(super) const TOLERANCE: f64 = 1e-9;
 
 /// Bounded integer variables, an objective and constraints. [`ModelBuilder`](super::ModelBuilder) makes one.
 #[derive(Debug, Clone, PartialEq)]
@@ -18,39 +16,6 @@ pub struct Model {
     pub(super) rows: Vec<Row>,
 }
 
-/// One constraint, `low ≤ expression ≤ high`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Row {
-    /// Its name.
-    pub name: String,
-    /// What is limited.
-    pub expression: Expression,
-    /// The least value allowed, or −∞.
-    pub low: f64,
-    /// The greatest value allowed, or +∞.
-    pub high: f64,
-    /// Whether every number in the expression is whole, so that the row is held exactly.
-    pub(super) is_whole: bool,
-}
-
-/// How a point stands with one constraint.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Slack {
-    /// The constraint's name.
-    pub name: String,
-    /// The value of its expression.
-    pub value: f64,
-    /// The least value allowed, if there is one.
-    pub low: Option<f64>,
-    /// The greatest value allowed, if there is one.
-    pub high: Option<f64>,
-    /// The distance to the nearer limit. It is negative if, and only if, the constraint is broken.
-    pub slack: f64,
-    /// Whether the constraint holds, within its tolerance.
-    pub holds: bool,
-}
-
 /// A point, with its objective and feasibility computed afresh from the model.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Answer {
@@ -60,51 +25,9 @@ pub struct Answer {
     pub values: Vec<i64>,
     /// Whether every constraint holds.
     pub feasible: bool,
-    /// The broken rows' shortfalls, each as a share of the row's largest coefficient, summed.
+    /// The broken rows' violations, each as a share of the row's largest coefficient, summed.
     pub(super) violation: f64,
     pub(super) energy: f64,
-}
-
-impl Slack {
-    pub(crate) fn new(name: &str, value: f64, (low, high): (f64, f64), holds: bool) -> Self {
-        let slack = (value - low).min(high - value);
-        let [low, high] = [low, high].map(|limit| Some(limit).filter(|limit| limit.is_finite()));
-        Self {
-            name: name.to_string(),
-            value,
-            low,
-            high,
-            slack: if holds { slack.max(0.0) + 0.0 } else { slack },
-            holds,
-        }
-    }
-}
-
-impl Answer {
-    /// Less is better: feasibility comes before the objective.
-    pub(super) fn rank(&self) -> (f64, f64) {
-        (self.violation, self.energy)
-    }
-}
-
-impl Row {
-    /// By how much `values`, which give it this `value`, break the row; or 0 if it holds.
-    fn shortfall(&self, value: f64, values: &[i64]) -> f64 {
-        let limit = value.clamp(self.low, self.high);
-        let miss = (value - limit).abs();
-        let size = || self.expression.terms(values).fold(limit.abs(), |size, term| size.max(term.abs()));
-        if miss == 0.0 || (!self.is_whole && miss <= TOLERANCE * size()) { 0.0 } else { miss }
-    }
-
-    /// The smallest coefficient, or 1 if there is none.
-    pub(super) fn smallest(&self) -> f64 {
-        self.expression.coefficients().map(f64::abs).reduce(f64::min).unwrap_or(1.0)
-    }
-
-    /// The largest coefficient, or 1 if there is none.
-    pub(super) fn unit(&self) -> f64 {
-        self.expression.coefficients().map(f64::abs).reduce(f64::max).unwrap_or(1.0)
-    }
 }
 
 impl Model {
@@ -146,11 +69,7 @@ impl Model {
     /// How a point stands with each constraint.
     pub fn slacks(&self, values: &[i64]) -> Result<Vec<Slack>> {
         self.check(values)?;
-        let slack = |row: &Row| {
-            let value = row.expression.value(values);
-            Slack::new(&row.name, value, (row.low, row.high), row.shortfall(value, values) == 0.0)
-        };
-        Ok(self.rows.iter().map(slack).collect())
+        Ok(self.rows.iter().map(|row| row.slack(values)).collect())
     }
 
     /// This model with the variable at `index` held at `value`.
@@ -183,13 +102,10 @@ impl Model {
     }
 
     pub(super) fn answer(&self, values: Vec<i64>) -> Answer {
-        let shortfalls = self
-            .rows
-            .iter()
-            .map(|row| (row, row.shortfall(row.expression.value(&values), &values)))
-            .filter(|pair| pair.1 > 0.0);
-        let violation: f64 = shortfalls.map(|(row, miss)| (miss / row.unit()).max(f64::MIN_POSITIVE)).sum();
-        let objective = self.objective.value(&values);
+        let broken = self.rows.iter().map(|row| (row, row.violation(&values))).filter(|pair| pair.1 > 0.0);
+        let share = |(row, miss): (&Row, f64)| miss / row.expression.coefficient_range().1;
+        let violation: f64 = broken.map(|pair| share(pair).max(f64::MIN_POSITIVE)).sum();
+        let objective = self.objective.exact_value(&values).value();
         Answer {
             objective,
             values,
@@ -197,6 +113,21 @@ impl Model {
             violation,
             energy: self.sense.apply(objective),
         }
+    }
+
+    /// Whether `answer` beats `other`. Feasibility comes first, and objectives that round alike are
+    /// told apart exactly.
+    pub(crate) fn is_better(&self, answer: &Answer, other: &Answer) -> bool {
+        if answer.violation != other.violation {
+            return answer.violation < other.violation;
+        }
+        if (answer.energy - other.energy).abs() > 4.0 * f64::EPSILON * other.energy.abs() {
+            return answer.energy < other.energy;
+        }
+        let mut difference = ExactSum::default();
+        self.objective.add_terms_to(&mut difference, 1.0, &answer.values);
+        self.objective.add_terms_to(&mut difference, -1.0, &other.values);
+        self.sense.apply(difference.value()) < 0.0
     }
 
     /// The terms of the objective and of all rows, and one more for each row.

@@ -40,21 +40,21 @@ impl State<'_> {
         Step { variable, by: if rises { length } else { -length } }
     }
 
-    /// Puts a chain on trial that begins with `first`, and says whether its price is within `allowance`.
-    pub fn chain(&mut self, first: Step, reach: Reach, allowance: f64, random: &mut Stream) -> bool {
+    /// Puts a chain on trial that begins with `first`, and returns its price if that is within `allowance`.
+    pub fn chain(&mut self, first: Step, reach: Reach, allowance: f64, random: &mut Stream) -> Option<f64> {
         let (mut step, mut total) = (first, self.price(first));
         for _ in 1..reach.length {
             if total <= allowance {
                 break;
             }
             self.attempt(step);
-            let Some((next, price)) = self.mending(reach, random) else { return false };
+            let (next, price) = self.mending(reach, random)?;
             (step, total) = (next, total + price);
         }
-        total <= allowance && {
+        (total <= allowance).then(|| {
             self.attempt(step);
-            true
-        }
+            total
+        })
     }
 
     /// The cheapest of some steps that mend a row which the trial has left worse.
@@ -87,7 +87,7 @@ impl State<'_> {
         };
         let mut best = None::<(Step, f64)>;
         let mut consider = |entry: u32, random: &mut Stream| {
-            work += 2;
+            work += 2 + self.tables.hub_work(entry as usize);
             let Some(step) = self.step_towards(entry as usize, wanted, random) else { return false };
             let price = self.price(step);
             work += self.work_of(step.variable);

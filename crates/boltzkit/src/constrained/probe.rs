@@ -18,7 +18,7 @@ pub(super) struct Scales {
 }
 
 pub(super) fn random_point(tables: &Tables, random: &mut Stream) -> Vec<i64> {
-    tables.model.bounds.iter().map(|bounds| random.random_range(bounds.clone())).collect()
+    tables.bounds.iter().map(|&(low, high)| random.random_range(low as i64..=high as i64)).collect()
 }
 
 pub(super) fn scales(tables: &Tables, random: &mut Stream) -> Scales {
@@ -41,5 +41,9 @@ pub(super) fn scales(tables: &Tables, random: &mut Stream) -> Scales {
     let small = quantile(&mut terms, 0.1).unwrap_or(1.0);
     let typical = quantile(&mut slopes, 0.75).unwrap_or(small);
     let cold = (COLD_SHARE * quantile(&mut slopes, 0.1).unwrap_or(small)).min(HOT_SHARE * small);
+    // Penalties or noise on most variables must not crowd out the temperatures that the rest needs.
+    let mut ordinary = tables.ordinary_costs.clone();
+    let typical = quantile(&mut ordinary, 0.75).map_or(typical, |cost| cost.max(typical));
+    let cold = quantile(&mut ordinary, 0.1).map_or(cold, |cost| cold.min(COLD_SHARE * cost));
     Scales { typical, hot: (HOT_SHARE * typical).max(cold), cold }
 }

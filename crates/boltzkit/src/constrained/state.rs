@@ -40,7 +40,7 @@ impl<'a> State<'a> {
         let mut state = Self {
             tables,
             values: values.iter().map(|&value| value as f64).collect(),
-            gauges: tables.model.rows.iter().map(|row| Gauge::new(row, typical_cost)).collect(),
+            gauges: tables.rows.iter().map(|row| Gauge::new(row, typical_cost)).collect(),
             energy: 0.0,
             broken: 0,
             is_broken: Vec::new(),
@@ -49,7 +49,7 @@ impl<'a> State<'a> {
             touched: Vec::new(),
             sorted,
             places,
-            raised: vec![0; tables.model.rows.len()],
+            raised: vec![0; tables.rows.len()],
             work: 0,
         };
         let raised =
@@ -65,12 +65,12 @@ impl<'a> State<'a> {
 
     /// Computes the running sums afresh, since they drift.
     pub fn refresh(&mut self) {
-        let (Tables { model, couplings, costs, .. }, point) = (self.tables, self.point());
-        self.energy = model.sense.apply(model.objective.value(&point));
+        let (Tables { rows, couplings, costs, .. }, point) = (self.tables, self.point());
+        self.energy = self.tables.energy(&point);
         self.gauges
             .iter_mut()
-            .zip(&model.rows)
-            .for_each(|(gauge, row)| gauge.set(row.expression.value(&point)));
+            .zip(rows)
+            .for_each(|(gauge, row)| gauge.set(row.expression.sum_of_terms(&point)));
         self.is_broken = self.gauges.iter().map(Gauge::is_broken).collect();
         self.broken = self.is_broken.iter().filter(|&&is_broken| is_broken).count();
         for (variable, field) in self.fields.iter_mut().enumerate() {

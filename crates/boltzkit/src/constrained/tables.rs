@@ -1,9 +1,10 @@
-//! A model laid out for the walk: by column, minimised, and with the limits that the walk aims for.
+//! A model laid out for the walk: by column and with the sign that is minimised.
 
-use std::ops::Range;
+use std::borrow::Cow;
+use std::ops::{Range, RangeInclusive};
 
-use super::model::TOLERANCE;
-use super::{Expression, Model, Row};
+use super::presolve::{self, WorkingRow};
+use super::{Expression, Model};
 
 /// Lists laid end to end.
 pub(super) struct Lists<T> {
@@ -46,6 +47,12 @@ pub(super) struct Entry {
 
 pub(super) struct Tables<'a> {
     pub model: &'a Model,
+    /// The objective that the walk follows. Its constant does not count.
+    pub objective: Cow<'a, Expression>,
+    /// If that is rescaled, the sizes of its ordinary coefficients.
+    pub ordinary_costs: Vec<f64>,
+    /// The rows that a free variable is in.
+    pub rows: Vec<WorkingRow<'a>>,
     pub bounds: Vec<(f64, f64)>,
     /// The variables that are not fixed.
     pub free: Vec<u32>,
@@ -70,21 +77,23 @@ fn both_ways(products: &[(usize, usize, f64)]) -> impl Iterator<Item = (usize, (
 }
 
 impl<'a> Tables<'a> {
-    pub fn new(model: &'a Model) -> Self {
+    pub fn new(model: &'a Model, bounds: &[RangeInclusive<i64>]) -> Self {
         let (size, sign) = (model.bounds.len(), model.sense.apply(1.0));
         let bounds: Vec<_> =
-            model.bounds.iter().map(|range| (*range.start() as f64, *range.end() as f64)).collect();
+            bounds.iter().map(|range| (*range.start() as f64, *range.end() as f64)).collect();
         let is_free: Vec<bool> = bounds.iter().map(|(low, high)| low < high).collect();
+        let (objective, ordinary_costs) = presolve::objective(model, &bounds);
+        let working: Vec<_> = model.rows.iter().filter_map(|row| WorkingRow::new(row, &bounds)).collect();
         let mut costs = vec![(0.0, 0.0); size];
-        model.objective.linear.iter().for_each(|&(i, factor)| costs[i].0 = sign * factor);
-        let squares = model.objective.quadratic.iter().filter(|term| term.0 == term.1);
+        objective.linear.iter().for_each(|&(i, factor)| costs[i].0 = sign * factor);
+        let squares = objective.quadratic.iter().filter(|term| term.0 == term.1);
         squares.for_each(|&(i, _, factor)| costs[i].1 = sign * factor);
         let couplings = Lists::gather(size, || {
-            let pairs = both_ways(&model.objective.quadratic).filter(|&(i, (j, _))| i != j as usize);
+            let pairs = both_ways(&objective.quadratic).filter(|&(i, (j, _))| i != j as usize);
             pairs.map(|(i, (j, factor))| (i, (j, sign * factor)))
         });
-        let rows = || model.rows.iter().zip(0u32..);
-        let unlisted: Vec<_> = rows().map(|(row, _)| only_in_products(row)).collect();
+        let rows = || working.iter().zip(0u32..);
+        let unlisted: Vec<_> = rows().map(|(row, _)| only_in_products(&row.expression)).collect();
         let columns = Lists::gather(size, || {
             let entries = rows().zip(&unlisted).flat_map(|((row, index), unlisted)| {
                 let terms = row.expression.linear.iter().chain(unlisted);
@@ -95,17 +104,42 @@ impl<'a> Tables<'a> {
         let entry_of = |variable: usize, row: u32| {
             columns.span(variable).start + columns.of(variable).partition_point(|entry| entry.row < row)
         };
-        let is_curved = model.rows.iter().any(|row| !row.expression.quadratic.is_empty());
+        let is_curved = working.iter().any(|row| !row.expression.quadratic.is_empty());
         let products = Lists::gather(if is_curved { columns.items.len() } else { 0 }, || {
             let all = rows()
                 .flat_map(|(row, index)| both_ways(&row.expression.quadratic).zip(std::iter::repeat(index)));
             all.filter(|((i, _), _)| is_free[*i]).map(|((i, product), row)| (entry_of(i, row), product))
         });
-        let members = Lists::gather(model.rows.len(), || {
-            columns.items.iter().map(|entry| entry.row as usize).zip(0u32..)
-        });
+        let members =
+            Lists::gather(working.len(), || columns.items.iter().map(|entry| entry.row as usize).zip(0u32..));
         let free = (0..size as u32).filter(|&variable| is_free[variable as usize]).collect();
-        Self { model, bounds, free, costs, couplings, columns, products, members }
+        let rows = working;
+        Self {
+            model,
+            objective,
+            ordinary_costs,
+            rows,
+            bounds,
+            free,
+            costs,
+            couplings,
+            columns,
+            products,
+            members,
+        }
+    }
+
+    /// The energy of a point, as the walk counts it.
+    pub fn energy(&self, point: &[i64]) -> f64 {
+        self.model.sense.apply(self.objective.sum_of_terms(point))
+    }
+
+    /// The fixed variables and their terms, which a check of the whole model reads and a sweep does not.
+    pub fn idle_work(&self) -> u64 {
+        let is_fixed = |variable: usize| self.bounds[variable].0 == self.bounds[variable].1;
+        let expressions = self.model.rows.iter().map(|row| &row.expression).chain([&self.model.objective]);
+        let terms = expressions.flat_map(Expression::terms).filter(|term| term.1.variables().all(is_fixed));
+        (terms.count() + self.bounds.len() - self.free.len() + self.model.rows.len() - self.rows.len()) as u64
     }
 
     /// The energy's coefficient of the product of two different variables.
@@ -128,6 +162,17 @@ impl<'a> Tables<'a> {
         Some((self.columns.span(variable).start + at) as u32)
     }
 
+    /// The products that finding an entry's slope reads, if there are enough to hold up a sweep.
+    #[inline(always)]
+    pub fn hub_work(&self, entry: usize) -> u64 {
+        const FEW: usize = 256;
+        if self.products.items.is_empty() {
+            0
+        } else {
+            self.products.span(entry).len().saturating_sub(FEW) as u64
+        }
+    }
+
     /// The terms that trying each variable once reads.
     pub fn pass_work(&self) -> u64 {
         (4 * self.free.len() + self.columns.items.len() + self.products.items.len()) as u64
@@ -135,21 +180,10 @@ impl<'a> Tables<'a> {
 }
 
 /// A linear term of 0 for each variable that the row has only in products.
-fn only_in_products(row: &Row) -> Vec<(usize, f64)> {
-    let Expression { linear, quadratic, .. } = &row.expression;
+fn only_in_products(Expression { linear, quadratic, .. }: &Expression) -> Vec<(usize, f64)> {
     let is_unlisted = |variable: &usize| linear.binary_search_by_key(variable, |term| term.0).is_err();
     let mut variables: Vec<_> = both_ways(quadratic).map(|pair| pair.0).filter(is_unlisted).collect();
     variables.sort_unstable();
     variables.dedup();
     variables.into_iter().map(|variable| (variable, 0.0)).collect()
-}
-
-/// The limits within which a running sum passes the fresh check too.
-pub(super) fn aimed_limits(row: &Row) -> (f64, f64) {
-    if row.is_whole {
-        return (row.low.ceil(), row.high.floor());
-    }
-    let smallest = row.smallest();
-    let margin = |limit: f64| 0.5 * TOLERANCE * limit.abs().max(smallest);
-    (row.low - margin(row.low), row.high + margin(row.high))
 }

@@ -1,5 +1,7 @@
 //! One annealed walk, as the driver sees it.
 
+use std::borrow::Cow;
+
 use rand::RngExt;
 
 use super::Answer;
@@ -19,6 +21,9 @@ const CHAIN_SHARE: u64 = 2;
 const SMALL_WORK: u64 = 100_000;
 const SWEEPS_FOR_CHAINS: u64 = 1000;
 const CHAINS_BETWEEN_LOOKS: usize = 1024;
+/// A debug build checks a move afresh whenever the walk has read the model this many times.
+const WORK_BETWEEN_AUDITS: u64 = 100;
+const SWEEP_WORK_PER_IDLE_TERM: u64 = 4;
 /// Powers of two, so that the weights come back exactly.
 const LANDING: [f64; 4] = [2.0, 8.0, 1024.0, 1024.0];
 /// A variable is lively for this many sweeps after it moves. Most variables of a cold model are
@@ -44,6 +49,11 @@ pub(super) fn sweep_cost(tables: &Tables) -> u64 {
     (1 + CHAIN_SHARE) * CYCLES_PER_TERM * tables.pass_work()
 }
 
+/// The fewest sweeps between checks of the whole model, lest its fixed part take most of the time.
+pub(super) fn sweeps_per_check(tables: &Tables) -> u64 {
+    SWEEP_WORK_PER_IDLE_TERM * tables.idle_work() / tables.pass_work()
+}
+
 pub(super) struct Walk<'a> {
     state: State<'a>,
     leg: Leg<'a, Answer>,
@@ -62,6 +72,8 @@ pub(super) struct Walk<'a> {
     lively: Vec<u32>,
     moved_in: Vec<u64>,
     sweeps: u64,
+    /// The work after which a debug build next checks a move.
+    next_audit: u64,
     pub best: Answer,
 }
 
@@ -76,7 +88,8 @@ impl<'a> Walk<'a> {
                 .min(SMALL_WORK.max(pass.saturating_mul(sweeps_per_cooling) / SWEEPS_FOR_CHAINS)),
             strain: 0.0,
             record: best.values.clone(),
-            record_energy: if best.feasible { best.energy } else { f64::INFINITY },
+            next_audit: 0,
+            record_energy: if best.feasible { state.energy } else { f64::INFINITY },
             moved: Vec::new(),
             has_moved: vec![false; size],
             lively: Vec::new(),
@@ -88,8 +101,13 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Keeps the steps on trial, and notes the point if it is the best yet.
-    fn keep(&mut self) {
+    /// Keeps the steps on trial, which were predicted to cost `price`, and notes the point if it is the best yet.
+    fn keep(&mut self, price: f64) {
+        if cfg!(debug_assertions) && self.state.work >= self.next_audit {
+            self.state.audit_move(price);
+            let Tables { model, bounds, .. } = self.state.tables;
+            self.next_audit = self.state.work + WORK_BETWEEN_AUDITS * (model.size() + bounds.len()) as u64;
+        }
         self.state.keep(|variable| {
             if !std::mem::replace(&mut self.has_moved[variable], true) {
                 self.moved.push(variable as u32);
@@ -115,7 +133,7 @@ impl<'a> Walk<'a> {
         while self.state.work < until && !self.state.gauges.is_empty() {
             kept += u32::from(self.try_chain(stage.temperature));
             tried += 1;
-            if tried % CHAINS_BETWEEN_LOOKS == 0 && self.leg.halted().is_some() {
+            if tried % CHAINS_BETWEEN_LOOKS == 0 && self.leg.is_over() {
                 break;
             }
         }
@@ -132,7 +150,7 @@ impl<'a> Walk<'a> {
             // Taking every free step in a fixed order would only go round in circles.
             if accepts(price, temperature, &mut self.random) && (price != 0.0 || self.random.random()) {
                 self.state.attempt(step);
-                self.keep();
+                self.keep(price);
                 kept += 1;
             }
         }
@@ -160,13 +178,48 @@ impl<'a> Walk<'a> {
         let favoured = if is_lively && random.random::<f64>() < LIVELY_SHARE { &lively[..] } else { &[] };
         let allowance = -temperature * libm::log(1.0 - random.random::<f64>());
         state.work += 16;
-        let is_kept = state.chain(first, Reach { length, breadth, favoured }, allowance, random);
-        if is_kept {
-            self.keep()
-        } else {
-            self.state.undo()
+        let price = state.chain(first, Reach { length, breadth, favoured }, allowance, random);
+        match price {
+            Some(price) => self.keep(price),
+            None => self.state.undo(),
         }
-        is_kept
+        price.is_some()
+    }
+
+    /// Checks the record afresh, and the point too if it may be better. Returns whether the best improved.
+    fn update_best(&mut self) -> bool {
+        if cfg!(debug_assertions) {
+            self.state.audit_sums();
+        }
+        let (tables, mut improved) = (self.state.tables, false);
+        if self.record != self.best.values {
+            let answer = tables.model.answer(self.record.clone());
+            let rows = self.state.gauges.iter_mut().zip(&tables.rows).filter(|_| !answer.feasible);
+            for (gauge, row) in rows.filter(|pair| pair.1.margin > 0.0) {
+                let activity = row.expression.sum_of_terms(&answer.values);
+                if gauge.excess(activity) == 0.0 && row.original.violation(&answer.values) > 0.0 {
+                    gauge.exclude(row, activity);
+                }
+            }
+            improved |= self.offer(answer);
+        }
+        self.state.refresh();
+        let energy_of =
+            |best: &Answer| if best.feasible { tables.energy(&best.values) } else { f64::INFINITY };
+        self.record_energy = energy_of(&self.best);
+        if !self.best.feasible || (self.state.broken == 0 && self.state.energy < self.record_energy) {
+            improved |= self.offer(tables.model.answer(self.state.point()));
+            self.record_energy = energy_of(&self.best);
+        }
+        improved
+    }
+
+    fn offer(&mut self, answer: Answer) -> bool {
+        let is_better = self.state.tables.model.is_better(&answer, &self.best);
+        if is_better {
+            self.best = answer;
+        }
+        is_better
     }
 
     /// Weights rise while their rows are broken and fall while all hold, so the walk keeps
@@ -207,18 +260,12 @@ impl System for Walk<'_> {
             self.land();
         }
         self.leg.count(1);
-        self.state.refresh();
-        let (model, before) = (self.state.tables.model, self.best.rank());
-        let record = (self.record != self.best.values).then(|| self.record.clone());
-        let current = (!self.best.feasible).then(|| self.state.point());
-        for answer in record.into_iter().chain(current).map(|values| model.answer(values)) {
-            if answer.rank() < self.best.rank() {
-                self.best = answer;
-            }
-        }
-        self.record_energy = if self.best.feasible { self.best.energy } else { f64::INFINITY };
-        let observation = self.leg.observe(stage, sweep, self.state.energy, acceptance, &self.best);
-        Observation { improved: self.best.rank() < before, ..observation }
+        let (improved, model) = (self.update_best(), self.state.tables.model);
+        let energy = match self.state.tables.objective {
+            Cow::Borrowed(objective) => self.state.energy + model.sense.apply(objective.constant),
+            Cow::Owned(_) => model.sense.apply(model.objective.exact_value(&self.state.point()).value()),
+        };
+        Observation { improved, ..self.leg.observe(stage, sweep, energy, acceptance, &self.best) }
     }
 
     /// The weights are kept, since they describe the model more than the point.
@@ -226,8 +273,9 @@ impl System for Walk<'_> {
         for &variable in &self.state.tables.free {
             if self.random.random() {
                 let step = self.state.random_step(variable as usize, &mut self.random);
+                let price = self.state.price(step);
                 self.state.attempt(step);
-                self.keep();
+                self.keep(price);
             }
         }
     }

@@ -3,6 +3,7 @@
 mod analysis_limits;
 mod chain;
 mod constrained;
+mod constrained_precision;
 mod control;
 mod formulas;
 mod function_control;
