@@ -1,11 +1,16 @@
 //! How the command was called, beyond a subcommand's own arguments.
 
 use std::fmt::Display;
+use std::sync::{Mutex, PoisonError};
+
+use crate::terminal::Escaped;
 
 pub struct Call {
     /// The words after the program's name. Under Python they are not the process's own arguments.
     pub words: Vec<String>,
     pub quiet: bool,
+    /// How the inputs were read, until a summary or standard error says it.
+    pub input_notes: Mutex<Vec<String>>,
 }
 
 impl Call {
@@ -14,6 +19,14 @@ impl Call {
         if !self.quiet {
             remark(kind, message);
         }
+    }
+
+    pub fn keep_input_notes(&self, notes: Vec<String>) {
+        self.input_notes.lock().unwrap_or_else(PoisonError::into_inner).extend(notes);
+    }
+
+    pub fn take_input_notes(&self) -> Vec<String> {
+        std::mem::take(&mut self.input_notes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// The command for a POSIX shell, with the seed added if it was not given.
@@ -36,5 +49,5 @@ impl Call {
 pub fn remark(kind: &str, message: impl Display) {
     use std::io::Write;
     // `eprintln!` would panic on a closed pipe, and there is nowhere else to report that.
-    let _ = writeln!(std::io::stderr(), "{kind}: {message}");
+    let _ = writeln!(Escaped(std::io::stderr()), "{kind}: {message}");
 }

@@ -10,6 +10,7 @@ mod inputs;
 mod kinds;
 mod model;
 mod output;
+mod terminal;
 mod usage;
 mod watch;
 
@@ -69,8 +70,11 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         .unwrap_or_else(|error| usage::clarify(error, Arguments::command(), &words).exit());
     let Arguments { command, quiet } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let call =
-        &Call { words: words.iter().skip(1).map(|word| word.to_string_lossy().into()).collect(), quiet };
+    let call = &Call {
+        words: words.iter().skip(1).map(|word| word.to_string_lossy().into()).collect(),
+        quiet,
+        input_notes: Default::default(),
+    };
 
     // Once it is caught, a write past `ulimit -f` fails as on a full disk, and does not end the process.
     #[cfg(unix)]
@@ -91,6 +95,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Devices(arguments) => commands::devices::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments, Arguments::command()),
     };
+    call.take_input_notes().iter().for_each(|note| call.note("note", note));
     let ending = ending.unwrap_or_else(|failure| {
         let subcommand = matches.subcommand_name().and_then(|name| program.find_subcommand(name));
         call::remark("error", usage::with_dashes(failure, subcommand.unwrap_or(&program)));

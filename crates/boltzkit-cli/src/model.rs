@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use boltzkit::tour::{Cities, Route};
 use boltzkit::{Network, Sense, constrained};
-use boltzkit_io::{Model, ModelFormat};
+use boltzkit_io::{Encoding, Model, ModelFormat};
 
+use crate::call::Call;
 use crate::failure::{Failure, Result};
 
 #[derive(clap::Args)]
@@ -14,9 +15,12 @@ pub struct ModelFile {
     /// The model, gzipped or not; `-` is standard input
     #[arg(value_name = "FILE")]
     pub path: PathBuf,
-    /// What the file holds (maxcut, qubo, ising, distances, places) or its format's name (lp, mps, ..); by default found from the file
+    /// What the file holds (maxcut, qubo, ising, places, latlon, lonlat, roads, distances) or its format's name (lp, mps, ..); by default found from the file
     #[arg(long, value_name = "FORMAT")]
     format: Option<ModelFormat>,
+    /// The character encoding of a text, such as gbk or windows-1252; by default found from the text
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
     /// Make the objective large; the default for Max-Cut
     #[arg(long, alias = "maximise", conflicts_with = "minimize")]
     maximize: bool,
@@ -27,8 +31,8 @@ pub struct ModelFile {
 
 impl ModelFile {
     /// For a command that takes networks alone.
-    pub fn read(&self) -> Result<Network> {
-        let kind = match self.read_any(&RouteArguments::default())? {
+    pub fn read(&self, call: &Call) -> Result<Network> {
+        let kind = match self.read_any(&RouteArguments::default(), call)? {
             Model::Network(network) => return Ok(network),
             Model::Tour(_) => TOUR,
             Model::Assignment(_) => ASSIGNMENT,
@@ -40,11 +44,14 @@ impl ModelFile {
         )))
     }
 
-    pub fn read_any(&self, route: &RouteArguments) -> Result<Model> {
+    pub fn read_any(&self, route: &RouteArguments, call: &Call) -> Result<Model> {
         let asked_sense =
             self.maximize.then_some(Sense::Maximize).or(self.minimize.then_some(Sense::Minimize));
         let only_minimised = |kind| refuse_for(kind, &[("maximize", self.maximize)]);
-        Ok(match boltzkit_io::read_model(&self.path, &self.format.clone().unwrap_or_default())? {
+        let format = self.format.clone().unwrap_or_default().with_encoding(self.encoding);
+        let (model, notes) = boltzkit_io::read_model_with_notes(&self.path, &format)?;
+        call.keep_input_notes(notes);
+        Ok(match model {
             Model::Network(network) => {
                 route.refuse_for(NETWORK)?;
                 Model::Network(asked_sense.into_iter().fold(network, Network::with_sense))

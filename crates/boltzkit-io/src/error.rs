@@ -72,6 +72,10 @@ impl Fault {
         Self { line: Some(line), problem: problem.to_string() }
     }
 
+    pub fn with_remedy(self, remedy: &str) -> Self {
+        Self { problem: format!("{}; {remedy}", self.problem), ..self }
+    }
+
     pub fn in_file(self, file: &str) -> Error {
         Error::Content { file: file.to_string(), line: self.line, problem: self.problem }
     }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use boltzkit::View;
 
+use crate::encoding::Encoding;
 use crate::error::{Error, Fault, Parsed, quoted};
 
 /// What a file's numbers mean and how they are stored. The default leaves both to the file.
@@ -28,6 +29,7 @@ pub struct Format {
     pub(crate) meaning: Option<View>,
     pub(crate) container: Option<Container>,
     pub(crate) layout: Option<Layout>,
+    pub(crate) encoding: Option<Encoding>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,6 +82,11 @@ impl FromStr for Format {
 }
 
 impl Format {
+    /// The same format, for a text in this encoding. With none, the encoding is found from the text.
+    pub fn with_encoding(self, encoding: Option<Encoding>) -> Self {
+        Self { encoding, ..self }
+    }
+
     /// The container that was asked for, or else the one that the ending of `name` stands for.
     pub(crate) fn container_for(&self, name: &str) -> Option<Container> {
         let by_ending = Container::of_ending(name).filter(|kind| self.layout.is_none() || kind.is_table());

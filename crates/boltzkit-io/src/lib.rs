@@ -20,14 +20,18 @@
 mod answers;
 mod constrained;
 mod data;
+mod detect;
 mod encoding;
 mod error;
+mod foreign;
 mod format;
 mod formats;
+mod headings;
 mod input;
 mod lines;
 mod model;
 mod names;
+mod notes;
 mod output;
 mod packed;
 mod paths;
@@ -53,10 +57,12 @@ pub use error::{Error, Result};
 pub use format::Format;
 pub use formats::entries::matrix_terms;
 pub use input::read_text;
-pub use model::{Model, ModelFormat, parse_model, read_model};
+pub use model::{Model, ModelFormat};
 pub use output::{check_output, write_atomic};
 pub use paths::{is_same_file, is_standard_output, is_stream};
-pub use read::{parse_network, read_network};
+pub use read::{
+    parse_model, parse_model_with_notes, parse_network, read_model, read_model_with_notes, read_network,
+};
 pub use table::csv::{encode as csv_bytes, guard as csv_cell};
 pub use table::{Row, Table};
 pub use write::write_network;

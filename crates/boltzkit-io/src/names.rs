@@ -67,15 +67,15 @@ impl<'a> Lookup<'a> {
 }
 
 /// Gives each distinct name an index, in the order met.
-pub(crate) struct Roll<'a> {
+pub(crate) struct NameIndex<'a> {
     pub names: Vec<Cow<'a, str>>,
     by_name: HashMap<Cow<'a, str>, usize>,
     /// One more than the index of each small number. Large graphs are numbered, and this spares the hashing.
     by_number: Vec<usize>,
 }
 
-impl<'a> Roll<'a> {
-    /// A roll for up to `expected` names.
+impl<'a> NameIndex<'a> {
+    /// An index for up to `expected` names.
     pub fn new(expected: usize) -> Self {
         Self { names: Vec::new(), by_name: HashMap::new(), by_number: vec![0; expected + 1] }
     }

@@ -1,100 +1,128 @@
-//! Finds a model file's format and reads it.
+//! Reads a model from a file of any format.
 
 use std::path::Path;
 
 use boltzkit::{Network, View};
 
+use crate::constrained::{lp, mps};
 use crate::error::{Fault, Parsed, Result};
 use crate::format::{Container, Format, agreed};
-use crate::formats::{coo, gset, matrix_market, network, qbsolv, tabular, tensors};
+use crate::formats::{coo, gset, matrix_market, network, qbsolv, tensors};
 use crate::input::Input;
-use crate::lines::{Lines, commas_separate, starts_with_number, words};
+use crate::model::{Model, ModelFormat, ModelKind};
+use crate::notes::Notes;
+use crate::permutation::{qaplib, tsplib};
 use crate::table::{Table, delimited};
+use crate::{detect, foreign};
 
 const SAYS_ITS_MEANING: &str = "a network file says what its numbers mean; leave --format out";
 
-/// Reads the model in the file at `path`. `-` is standard input.
+/// Reads the problem in the file at `path`. `-` is standard input.
+pub fn read_model(path: &Path, format: &ModelFormat) -> Result<Model> {
+    read_model_with_notes(path, format).map(|(model, _)| model)
+}
+
+/// Like [`read_model`], with sentences for the user on what was guessed or ignored.
+pub fn read_model_with_notes(path: &Path, format: &ModelFormat) -> Result<(Model, Vec<String>)> {
+    noted(Input::load(path)?, format)
+}
+
+/// Reads a problem from a file's bytes. `name` supplies the ending and stands in messages.
+///
+/// ```
+/// use boltzkit_io::{Model, ModelFormat, parse_model};
+///
+/// let table = b"name,x,y\nmill,0,0\nford,3,4\n".to_vec();
+/// let Model::Tour(cities) = parse_model("walk.csv", table, &ModelFormat::default())? else { panic!() };
+/// assert_eq!(cities.length(&[0, 1])?, 10.0);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn parse_model(name: &str, bytes: Vec<u8>, format: &ModelFormat) -> Result<Model> {
+    parse_model_with_notes(name, bytes, format).map(|(model, _)| model)
+}
+
+/// Like [`parse_model`], with sentences for the user on what was guessed or ignored.
+pub fn parse_model_with_notes(
+    name: &str,
+    bytes: Vec<u8>,
+    format: &ModelFormat,
+) -> Result<(Model, Vec<String>)> {
+    noted(Input::new(name, bytes)?, format)
+}
+
+/// Reads the network in the file at `path`. `-` is standard input.
 pub fn read_network(path: &Path, format: &Format) -> Result<Network> {
-    Input::load(path)?.parse(|input| network_in(input, format))
+    only_network(Input::load(path)?, format)
 }
 
-/// Reads a model from a file's bytes. `name` supplies the ending and stands in messages.
+/// Reads a network from a file's bytes. `name` supplies the ending and stands in messages.
 pub fn parse_network(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Network> {
-    Input::new(name, bytes)?.parse(|input| network_in(input, format))
+    only_network(Input::new(name, bytes)?, format)
 }
 
-pub(crate) fn network_in(input: &Input, format: &Format) -> Parsed<Network> {
-    let container = format.container_for(&input.name);
-    if tensors::has_header(&input.bytes) || container == Some(Container::Safetensors) {
-        return format.meaning.map_or_else(|| tensors::read(input), |_| Err(Fault::new(SAYS_ITS_MEANING)));
+fn only_network(input: Input, format: &Format) -> Result<Network> {
+    let name = input.name.clone();
+    let kind = match noted(input, &ModelFormat { kind: None, network: format.clone() })?.0 {
+        Model::Network(network) => return Ok(network),
+        Model::Tour(_) => "a tour",
+        Model::Assignment(_) => "an assignment",
+        Model::Constrained(_) => "a constrained model",
+    };
+    Err(Fault::new(format!("the file holds {kind}; give a network")).in_file(&name))
+}
+
+fn noted(input: Input, format: &ModelFormat) -> Result<(Model, Notes)> {
+    let (input, mut notes) = (input.with_encoding(format.network.encoding), Notes::new());
+    let explain = |fault| if format.kind.is_none() { foreign::explain(fault, &input.name) } else { fault };
+    let model = input.parse(|input| model_in(input, format, &mut notes).map_err(explain))?;
+    notes.extend(input.encoding_note());
+    Ok((model, notes))
+}
+
+fn model_in(input: &Input, format: &ModelFormat, notes: &mut Notes) -> Parsed<Model> {
+    let (Format { meaning, layout, .. }, name) = (format.network.clone(), &input.name);
+    let container = format.network.container_for(name);
+    if format.kind.is_none()
+        && (tensors::has_header(&input.bytes) || container == Some(Container::Safetensors))
+    {
+        let network = meaning.map_or_else(|| tensors::read(input), |_| Err(Fault::new(SAYS_ITS_MEANING)));
+        return network.map(Model::Network);
     }
+    foreign::check_bytes(&input.bytes)?;
     if let Some(table) = Table::from_binary(&input.bytes, container)? {
-        return tabular::read(&table, format);
+        return detect::table::read(&table, format, notes);
     }
     let text = input.text();
     if text.trim_start().is_empty() {
         return Err(Fault::new("the file is empty; check that it was saved"));
     }
-    let container = container.or(format.layout.map(|_| Container::Csv));
-    match container.map_or_else(|| recognise(&text), Ok)? {
-        Container::Gset => gset::read(&text, format.meaning),
-        Container::BiqMac => gset::read(&text, agreed(Some(View::Qubo), format.meaning)?),
-        Container::Qbsolv => agreed(Some(View::Qubo), format.meaning).and_then(|_| qbsolv::read(&text)),
-        Container::Coo => coo::read(&text, format.meaning),
-        Container::MatrixMarket => matrix_market::read(&text, format.meaning),
-        Container::Toml if format.meaning.is_some() => Err(Fault::new(SAYS_ITS_MEANING)),
+    foreign::check_text(&text)?;
+    let is_network = meaning.is_some() || layout.is_some() || container.is_some_and(|kind| !kind.is_table());
+    let found = || if is_network { None } else { detect::text::kind(name, &text, container.is_some()) };
+    let kind = format.kind.or_else(found);
+    let constrained = |read: fn(&str) -> _| input.afford(input.bytes.len()).and_then(|()| read(&text));
+    let container = match kind {
+        Some(ModelKind::Tsplib) => return tsplib::read(&text).map(Model::Tour),
+        Some(ModelKind::Qaplib) => return qaplib::read(&text).map(Model::Assignment),
+        Some(ModelKind::Lp) => return constrained(lp::read).map(Model::Constrained),
+        Some(ModelKind::Mps) => return constrained(mps::read).map(Model::Constrained),
+        Some(ModelKind::Places(_) | ModelKind::Distances | ModelKind::Roads) => Container::Csv,
+        None => {
+            container.or(layout.map(|_| Container::Csv)).map_or_else(|| detect::text::container(&text), Ok)?
+        }
+    };
+    let network = match container {
+        Container::Gset => gset::read(&text, meaning, notes),
+        Container::BiqMac => gset::read(&text, agreed(Some(View::Qubo), meaning)?, notes),
+        Container::Qbsolv => agreed(Some(View::Qubo), meaning).and_then(|_| qbsolv::read(&text)),
+        Container::Coo => coo::read(&text, meaning, notes),
+        Container::MatrixMarket => matrix_market::read(&text, meaning),
+        Container::Toml if meaning.is_some() => Err(Fault::new(SAYS_ITS_MEANING)),
         Container::Toml | Container::Safetensors => network::read(input, &text),
         Container::Csv | Container::Xlsx | Container::Npy => {
-            tabular::read(&delimited::read(&input.name, &text)?, format)
+            let format = ModelFormat { kind, ..format.clone() };
+            return detect::table::read(&delimited::read(name, &text)?, &format, notes);
         }
-    }
-}
-
-/// The format of a text whose name does not give it.
-fn recognise(text: &str) -> Parsed<Container> {
-    if matrix_market::has_banner(text) {
-        return Ok(Container::MatrixMarket);
-    }
-    let mut lines = Lines::with_c_comments(text);
-    let mut titled = lines.clone();
-    titled.skip_title(|line| starts_with_number(line) || qbsolv::is_header(line))?;
-    let (top, below_title) = (first_lines(&mut lines)?, first_lines(&mut titled)?);
-    let is_indexed = |line: &str, fields: usize| {
-        words(line).take(4).count() == fields && words(line).take(2).all(|word| lines.whole(word).is_ok())
     };
-    let is_spaced =
-        |line: &str, fields| is_indexed(line, fields) && !commas_separate(line) && !line.contains(';');
-    Ok(match (top.as_slice(), below_title.as_slice()) {
-        (_, [first, ..]) if qbsolv::is_header(first) => Container::Qbsolv,
-        ([first, ..], _) if is_assignment(first) => Container::Toml,
-        // Two numbers on each of the first lines are edges with no weights.
-        ([first, rest @ ..], _)
-            if is_spaced(first, 2)
-                && (rest.is_empty() || rest.iter().any(|line| words(line).count() != 2)) =>
-        {
-            Container::Gset
-        }
-        // No table has a row of two numbers above rows of three.
-        (_, [first, rest @ ..])
-            if is_indexed(first, 2) && !rest.is_empty() && rest.iter().all(|line| is_indexed(line, 3)) =>
-        {
-            Container::Gset
-        }
-        // A lone number is far more likely a header cut short than a matrix.
-        ([only], _) if lines.whole(only).is_ok() => Container::Gset,
-        _ if lines.remarks.meaning.is_some() => Container::Coo,
-        // Three lines or fewer could be a matrix, which the table reader asks about.
-        ([first, _, _, _], _) if is_spaced(first, 3) => Container::Coo,
-        _ => Container::Csv,
-    })
-}
-
-fn first_lines<'a>(lines: &mut Lines<'a>) -> Parsed<Vec<&'a str>> {
-    std::iter::from_fn(|| lines.line().transpose()).take(4).collect()
-}
-
-/// Whether a line starts like `key = …`, other than a spreadsheet's `sep=;`.
-fn is_assignment(line: &str) -> bool {
-    let key = line.split_once('=').map_or("", |(key, _)| key.trim());
-    !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic()) && !key.eq_ignore_ascii_case("sep")
+    network.map(Model::Network)
 }

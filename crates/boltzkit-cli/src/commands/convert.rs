@@ -34,7 +34,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, output: path, to, page } = arguments;
     let mut plan = page.plan(call, Inputs::new([&model.path])?, false)?;
     plan.claim("output", &path)?;
-    let network = model.read()?;
+    let network = model.read(call)?;
     match boltzkit_io::write_network(&path, &network, &to.unwrap_or_default()).map_err(Failure::from) {
         Err(failure) if failure.is_closed_pipe() => {}
         notes => notes?.iter().for_each(|note| call.note("note", note)),

@@ -34,7 +34,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, solution, json, page, route } = arguments;
     let plan = page.plan(call, Inputs::new([&model.path, &solution])?, json)?;
-    match model.read_any(&route)? {
+    match model.read_any(&route, call)? {
         Model::Network(network) => evaluate(&network, &solution, plan),
         Model::Tour(cities) => evaluate(&cities, &solution, plan),
         Model::Assignment(layout) => evaluate(&layout, &solution, plan),

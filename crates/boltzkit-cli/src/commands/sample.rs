@@ -50,7 +50,7 @@ struct Record<'a> {
 pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, clamps, outputs, mut options } = arguments;
     let mut plan = outputs.plan(call, Inputs::new([&model.path])?, &[FileKind::Csv, FileKind::Json])?;
-    let network = model.read()?;
+    let network = model.read(call)?;
     options.clamps = clamp::resolve_all(&clamps, &network)?;
     let (samples, ending) = watched(call, |hooks| sample_with(&network, &options, hooks));
     let samples = samples?;

@@ -75,7 +75,11 @@ impl<'a> Delivery<'a> {
         record: impl FnOnce(&mut Out) -> io::Result<()>,
         summary: impl FnOnce(&mut Out) -> io::Result<()>,
     ) -> bool {
-        let json = self.plan.json;
+        let (json, call) = (self.plan.json, self.plan.call);
+        let summary = |out: &mut Out| {
+            summary(out)?;
+            call.take_input_notes().iter().try_for_each(|note| row(out, "note", note))
+        };
         self.plan.prints_a_file() || self.attempt(print(|out| if json { record(out) } else { summary(out) }))
     }
 

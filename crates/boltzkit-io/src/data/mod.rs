@@ -166,9 +166,7 @@ impl Dataset {
                 pictures = Some(picture::add(pictures, &input.bytes, options, are_cues).map_err(in_file)?);
             } else if files.len() == 1 {
                 let table = input.parse(Table::of)?;
-                let footnote = table.footnotes().next().map(|row| {
-                    format!("the rows from line {} on were taken for notes, and left out", row.line())
-                });
+                let footnote = table.footnote_lines();
                 let (notes, name) = (input.encoding_note().into_iter().chain(footnote).collect(), input.name);
                 // The bytes would take as much room again as the table.
                 drop(input.bytes);

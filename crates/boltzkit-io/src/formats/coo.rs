@@ -7,22 +7,25 @@ use super::push_terms;
 use crate::error::{AtLine, Fault, Parsed};
 use crate::format::{ASK_MEANING, agreed};
 use crate::lines::{Lines, starts_with_number, words};
+use crate::notes::{DirectionBalance, Notes};
 use crate::remarks::Remarks;
 use crate::table::numbers::is_numeral;
 
-pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
+pub(crate) fn read(text: &str, meaning: Option<View>, notes: &mut Notes) -> Parsed<Network> {
     let mut lines = Lines::new(text);
     // Nothing counts the entries, so a line like `a b 1` must not pass for a title.
     lines.skip_title(|line| starts_with_number(line) || words(line).nth(2).is_some_and(is_numeral))?;
     let mut next = lines.term()?;
     let view = agreed(lines.remarks.meaning, meaning)?.ok_or_else(|| {
         Fault::new(format!(
-            "no `# vartype=SPIN` or `# vartype=BINARY` line says what kind of model this is; {ASK_MEANING}"
+            "no `# vartype=SPIN` or `# vartype=BINARY` line says what kind of model this is; {ASK_MEANING}, \
+             or for a tour, --format places (each line is a number, x and y) or --format roads"
         ))
     })?;
     let mut builder = NetworkBuilder::new(view, 0)?;
     // An entry takes at least six bytes, and mentions two variables.
     let most = SKIPPED_INDICES + text.len() / 3;
+    let mut directions = DirectionBalance::default();
     while let Some(term) = next {
         let index = term.i.max(term.j);
         if index > most {
@@ -33,9 +36,11 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
         }
         builder.grow_to(index + 1).at_line(lines.number)?;
         builder.add(term.i, term.j, term.value).at_line(lines.number)?;
+        directions.add(term.i, term.j);
         next = lines.term()?;
     }
     agreed(lines.remarks.meaning, Some(view))?;
+    notes.extend(directions.note(view));
     lines.finish(builder, 0)
 }
 

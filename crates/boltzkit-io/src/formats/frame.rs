@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use boltzkit::Names;
 
+use super::edge_table::ASK_HEADER;
 use crate::error::{AtLine, Parsed, quoted};
 use crate::names::{Lookup, folded, names_from};
 use crate::table::{Row, Table};
@@ -74,17 +75,17 @@ impl Frame {
         } else if width == height + 1
             && first.heads_an_index()
             && Row::are_numbered(body())
-            && body().all(|row| row.is_word(1))
+            && body().all(|row| row.is_label(1))
         {
             labelled(2, across(2)?)
-        } else if width == height + 1 && table.rows().all(|row| row.is_word(0)) && !is_header(first) {
+        } else if width == height + 1 && table.rows().all(|row| row.is_label(0)) && !is_header(first) {
             Ok(in_order(0, 1, names_from(table.rows().map(|row| row.text(0).into_owned()).collect())?))
         } else {
             let usual = table.row(height / 2).len();
             let odd = table.rows().find(|row| row.len() != usual);
             Err(odd.unwrap_or(table.row(height - 1)).fault(format!(
                 "the table has {height} rows and {width} columns, so it is not a square matrix; look for missing \
-                 or extra cells, put an empty row below a title, or if it is an edge list, head its columns `from`, `to` and `weight`"
+                 or extra cells, or put an empty row below a title. If it is a list, {ASK_HEADER}"
             )))
         }
     }
@@ -108,8 +109,8 @@ pub(crate) fn says_total(label: &str) -> bool {
 }
 
 /// Whether the row is mostly words, or counts up from 0 or 1 as the header of a data frame does.
-pub(super) fn is_header(row: Row) -> bool {
-    let words = (0..row.len()).filter(|&column| row.is_word(column)).count();
+pub(crate) fn is_header(row: Row) -> bool {
+    let words = (0..row.len()).filter(|&column| row.is_label(column)).count();
     let counts_from =
         |first: usize| (0..row.len()).all(|column| row.text(column) == (first + column).to_string());
     2 * words > row.len() || counts_from(0) || counts_from(1)
@@ -128,13 +129,13 @@ pub(crate) fn corner_is_like_the_diagonal(table: &Table) -> bool {
 }
 
 /// Whether a table with as many rows as columns has labels on top and on the left.
-pub(super) fn has_both_labels(table: &Table) -> bool {
+pub(crate) fn has_both_labels(table: &Table) -> bool {
     let first = table.row(0);
-    if first.is_number(0) {
+    if first.is_number(0) || first.is_infinite(0) {
         return false;
     }
-    let has_words = (1..first.len()).any(|column| first.is_word(column))
-        || table.rows().skip(1).all(|row| row.is_word(0));
+    let has_words = (1..first.len()).any(|column| first.is_label(column))
+        || table.rows().skip(1).all(|row| row.is_label(0));
     if has_words || first.headed(&CORNERS) == Some(0) {
         return true;
     }

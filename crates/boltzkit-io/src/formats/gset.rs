@@ -6,6 +6,7 @@ use super::push_terms;
 use crate::error::{AtLine, Fault, Parsed};
 use crate::format::agreed;
 use crate::lines::{Lines, starts_with_number};
+use crate::notes::{DirectionBalance, Notes};
 
 /// How many times a listed pair counts. Biq Mac lists one triangle of a symmetric Q.
 fn pair_factor(view: View) -> f64 {
@@ -13,7 +14,7 @@ fn pair_factor(view: View) -> f64 {
 }
 
 /// With no `meaning`, the file is a graph to cut, unless it has a diagonal entry.
-pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
+pub(crate) fn read(text: &str, meaning: Option<View>, notes: &mut Notes) -> Parsed<Network> {
     let mut lines = Lines::with_c_comments(text);
     lines.skip_title(starts_with_number)?;
     let header = lines.fields("the numbers of variables and of entries")?;
@@ -23,6 +24,7 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
     let view = meaning.unwrap_or(View::MaxCut);
     let mut builder = NetworkBuilder::new(view, size).at_line(lines.number)?;
     let (factor, mut found, mut upper) = (pair_factor(view), 0, None);
+    let mut directions = DirectionBalance::default();
     while let Some(term) = lines.term()? {
         let (i, j) = (lines.locate(term.i, 1, size)?, lines.locate(term.j, 1, size)?);
         if i == j && meaning.is_none() {
@@ -38,9 +40,11 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
             ));
         }
         builder.add(i, j, if i == j { term.value } else { factor * term.value }).at_line(lines.number)?;
+        directions.add(i, j);
         found += 1;
     }
     lines.check_count(found, promised, "entries")?;
+    notes.extend(directions.note(view));
     lines.finish(builder, 1)
 }
 

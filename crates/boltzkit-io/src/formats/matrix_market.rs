@@ -1,4 +1,4 @@
-//! Matrix Market files: coordinate or array; real, integer or pattern; general or symmetric.
+//! Matrix Market files: coordinate or array; real, integer or pattern; with any symmetry.
 
 use boltzkit::{Network, View};
 
@@ -13,7 +13,10 @@ use crate::table::tidy::MOST_TITLES;
 struct Banner {
     array: bool,
     pattern: bool,
+    /// Whether only one triangle is stored.
     symmetric: bool,
+    /// Whether the other triangle has the opposite signs, and the diagonal is 0.
+    skew: bool,
 }
 
 pub(crate) fn has_banner(text: &str) -> bool {
@@ -39,18 +42,19 @@ fn banner(text: &str) -> Parsed<Banner> {
             _,
             "matrix",
             layout @ ("coordinate" | "array"),
-            field @ ("real" | "double" | "integer" | "pattern"),
-            symmetry @ ("general" | "symmetric"),
+            field @ ("real" | "double" | "integer" | "unsigned-integer" | "pattern"),
+            symmetry @ ("general" | "symmetric" | "skew-symmetric" | "hermitian"),
         ] if is_banner(line) && (layout, field) != ("array", "pattern") => Ok(Banner {
             array: layout == "array",
             pattern: field == "pattern",
-            symmetric: symmetry == "symmetric",
+            symmetric: symmetry != "general",
+            skew: symmetry == "skew-symmetric",
         }),
         _ => Err(Fault::at(
             1,
             format!(
-                "{} is not the banner of a real matrix; start with \
-                 `%%MatrixMarket matrix coordinate|array real|integer|pattern general|symmetric`",
+                "{} is not the banner of a real matrix; start with one such as \
+                 `%%MatrixMarket matrix coordinate real general`",
                 quoted(line)
             ),
         )),
@@ -64,7 +68,7 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
     let (size, promised) = sizes(&mut lines, &banner)?;
     let view = require_meaning(agreed(lines.remarks.meaning, meaning)?)?;
     let mut square = Square::new(view, size).at_line(lines.number)?;
-    let first_row = |column: usize| if banner.symmetric { column } else { 0 };
+    let first_row = |column: usize| if banner.symmetric { column + usize::from(banner.skew) } else { 0 };
     let mut places = (0..size).flat_map(|j| (first_row(j)..size).map(move |i| (i, j)));
     let (mut found, mut upper) = (0, None);
     while let Some(term) = entry(&mut lines, &banner)? {
@@ -81,7 +85,13 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
                  keep the lower one, or write `general` in the banner",
             ));
         }
-        let add = if banner.symmetric { Square::add_mirrored } else { Square::add };
+        if banner.skew && i == j && term.value != 0.0 {
+            return Err(lines
+                .fault("a skew-symmetric matrix has zeros on its diagonal; write `general` in the banner"));
+        } else if banner.skew {
+            square.add(j, i, -term.value).at_line(lines.number)?;
+        }
+        let add = if banner.symmetric && !banner.skew { Square::add_mirrored } else { Square::add };
         add(&mut square, i, j, term.value).at_line(lines.number)?;
     }
     lines.check_count(found, promised, "entries")?;
@@ -104,6 +114,7 @@ fn sizes(lines: &mut Lines, banner: &Banner) -> Parsed<(usize, usize)> {
     let entries = match (banner.array, banner.symmetric) {
         (false, _) => lines.whole(listed)?,
         (true, false) => rows.saturating_mul(rows),
+        (true, true) if banner.skew => rows.saturating_mul(rows.saturating_sub(1)) / 2,
         (true, true) => rows.saturating_mul(rows.saturating_add(1)) / 2,
     };
     Ok((rows, entries))

@@ -1,6 +1,7 @@
 //! One module for each way to store a model.
 
 pub(crate) mod coo;
+pub(crate) mod edge_table;
 pub(crate) mod edges;
 pub(crate) mod entries;
 pub(crate) mod frame;
@@ -12,7 +13,6 @@ pub(crate) mod network;
 pub(crate) mod network_text;
 pub(crate) mod qbsolv;
 pub(crate) mod square;
-pub(crate) mod tabular;
 pub(crate) mod tensors;
 
 use std::fmt::{Arguments, Write};

@@ -2,15 +2,20 @@
 
 use boltzkit::tour::Cities;
 
-use crate::error::{AtLine, Parsed};
+use crate::error::{AtLine, Parsed, quoted};
 use crate::formats::frame::{Frame, corner_is_like_the_diagonal};
+use crate::notes::Notes;
 use crate::table::Table;
 
-pub(crate) fn read(table: &Table) -> Parsed<Cities> {
+pub(crate) fn read(table: &Table, notes: &mut Notes) -> Parsed<Cities> {
     let frame = Frame::of(table)?;
     let (count, first) = (frame.names.len(), table.row(0));
     Cities::check_count(count, true)?;
-    if frame.top + frame.left == 0 && !first.is_number(0) && !corner_is_like_the_diagonal(table) {
+    if frame.top + frame.left == 0
+        && !first.is_number(0)
+        && !first.is_infinite(0)
+        && !corner_is_like_the_diagonal(table)
+    {
         return Err(first.fault(
             "this row could be labels or distances; in its first cell, write `name` for labels, or else 0",
         ));
@@ -22,7 +27,7 @@ pub(crate) fn read(table: &Table) -> Parsed<Cities> {
         // The diagonal may hold anything, such as a dash.
         for to in frame.columns(row, from).filter(|&to| to != from) {
             let (column, side) = (frame.left + to, usize::from(to > from));
-            let Some(value) = row.value(column)? else {
+            let Some(value) = row.distance(column)? else {
                 blank[side].get_or_insert((row, column));
                 continue;
             };
@@ -36,7 +41,7 @@ pub(crate) fn read(table: &Table) -> Parsed<Cities> {
     });
     if let Some((row, column)) = gaps.into_iter().flatten().min_by_key(|(row, column)| (row.line(), *column))
     {
-        return Err(row.empty_cell(column, "give the distance, or a large number where there is no way"));
+        return Err(row.empty_cell(column, "give the distance, or Inf where there is no road"));
     }
     // A triangle that is empty or all zeros stands for the mirror image of the other.
     if is_used[0] != is_used[1] {
@@ -45,5 +50,16 @@ pub(crate) fn read(table: &Table) -> Parsed<Cities> {
             (values[i * count + j], values[j * count + i]) = (distance, distance);
         }
     }
+    notes.extend(free_road(&values, count).map(|pair| {
+        let [from, to] = pair.map(|city| quoted(&frame.names.get(city)));
+        format!("the 0 from {from} to {to} is a road of no length, though they are not at one place; Inf means no road")
+    }));
     Ok(Cities::from_matrix(count, values)?.with_names(frame.names)?)
+}
+
+/// Two cities at distance 0 that differ in their distances to others, as two at one place would not.
+fn free_road(values: &[f64], count: usize) -> Option<[usize; 2]> {
+    let row = |city: usize| &values[city * count..][..count];
+    let first_zero = |from: usize| Some([from, (0..count).find(|&to| to != from && row(from)[to] == 0.0)?]);
+    (0..count).filter_map(first_zero).find(|&[from, to]| row(from) != row(to))
 }

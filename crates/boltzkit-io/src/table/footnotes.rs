@@ -1,7 +1,7 @@
 //! Finds the notes that people write below a table.
 
+use super::Table;
 use super::tidy::MOST_TITLES;
-use super::{Row, Table};
 use crate::names::folded;
 
 /// Words that open a note when a colon follows them.
@@ -25,9 +25,12 @@ impl Table {
         }
     }
 
-    /// The rows that were taken for notes.
-    pub(crate) fn footnotes(&self) -> impl Iterator<Item = Row<'_>> {
-        self.footnotes.iter().map(|span| Row { table: self, span })
+    /// Tells the user which lines were taken for notes.
+    pub(crate) fn footnote_lines(&self) -> Option<String> {
+        Some(match (self.footnotes.first()?.line, self.footnotes.last()?.line) {
+            (first, last) if first == last => format!("line {first} is taken for a note, and skipped"),
+            (first, last) => format!("lines {first} to {last} are taken for notes, and skipped"),
+        })
     }
 
     /// Whether the row is one text. Where spaces separate cells, a sentence has many.

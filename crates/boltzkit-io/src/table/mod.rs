@@ -21,6 +21,7 @@ use numbers::Decimal;
 pub use row::Row;
 
 use crate::error::{Fault, Parsed, Result};
+use crate::foreign;
 use crate::format::{Container, Format};
 use crate::input::Input;
 
@@ -88,8 +89,15 @@ impl Table {
     }
 
     pub(crate) fn of(input: &Input) -> Parsed<Self> {
+        foreign::check_bytes(&input.bytes)?;
         let binary = Self::from_binary(&input.bytes, Format::default().container_for(&input.name))?;
-        let table = binary.map_or_else(|| delimited::read(&input.name, &input.text()), Ok)?;
+        let table = binary.map_or_else(
+            || {
+                let text = input.text();
+                foreign::check_text(&text).and_then(|()| delimited::read(&input.name, &text))
+            },
+            Ok,
+        )?;
         Ok(Self { file: input.name.clone(), ..table })
     }
 

@@ -38,6 +38,24 @@ impl<'a> Row<'a> {
         !text.is_empty() && !numbers::is_numeral(text)
     }
 
+    /// Whether the cell holds a word other than `Inf`, which stands among the numbers of a matrix.
+    pub(crate) fn is_label(&self, column: usize) -> bool {
+        self.is_word(column) && !self.is_infinite(column)
+    }
+
+    pub(crate) fn is_infinite(&self, column: usize) -> bool {
+        if self.table.is_array() {
+            return self.index(column).is_some_and(|index| self.table.numbers.get(index) == f64::INFINITY);
+        }
+        let text = self.written_text(column).trim_start_matches('+');
+        ["inf", "infinity", "∞"].iter().any(|word| text.eq_ignore_ascii_case(word))
+    }
+
+    /// The cell's number, which may be positive infinity.
+    pub(crate) fn distance(&self, column: usize) -> Parsed<Option<f64>> {
+        if self.is_infinite(column) { Ok(Some(f64::INFINITY)) } else { self.value(column) }
+    }
+
     pub(crate) fn is_number(&self, column: usize) -> bool {
         !self.is_blank(column) && !self.is_word(column)
     }

@@ -3,6 +3,7 @@
 mod constrained;
 mod damaged;
 mod data;
+mod detection;
 mod doubtful;
 mod filled;
 mod formats;

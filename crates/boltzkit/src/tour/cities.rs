@@ -1,6 +1,7 @@
 //! The model of a tour: cities, their distances, and where the route begins and ends.
 
 use super::metric::{Metric, Point};
+use super::roads::Roads;
 use crate::error::require;
 use crate::permutation::check_order;
 use crate::sum::Sum;
@@ -24,6 +25,10 @@ pub struct Cities {
     names: Names,
     route: Route,
     map: Option<Vec<[f64; 2]>>,
+    /// The roads, if the distances are the shortest ways along them.
+    roads: Option<Roads>,
+    /// What the matrix holds where there is no road: more than any tour that has all its roads.
+    no_road: Option<f64>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,11 +58,13 @@ impl Cities {
             distances: Distances::Points { metric, points },
             route: Route::default(),
             map: Some(coordinates.iter().map(on_map).collect()),
+            roads: None,
+            no_road: None,
         })
     }
 
     /// `count` cities, with the distance from i to j at `values[i * count + j]`. It need not equal
-    /// that from j to i. The diagonal is ignored.
+    /// that from j to i. Infinity means that there is no road. The diagonal is ignored.
     pub fn from_matrix(count: usize, mut values: Vec<f64>) -> Result<Self> {
         Self::check_count(count, true)?;
         if values.len() != count * count {
@@ -70,15 +77,60 @@ impl Cities {
                 Error::Model(format!("from city {} to city {}: {error}", at / count + 1, at % count + 1))
             })?;
         }
+        let no_road = values.contains(&f64::INFINITY).then(|| {
+            let longest =
+                |row: &[f64]| row.iter().copied().filter(|value| value.is_finite()).fold(0.0, f64::max);
+            let bound: f64 = values.chunks(count).map(longest).sum();
+            // The search knows a forbidden road by a wide gap above the other distances.
+            let penalty = if bound > 0.0 { 1024.0 * bound } else { 1.0 };
+            values.iter_mut().for_each(|value| *value = value.min(penalty));
+            penalty
+        });
         let is_symmetric = (0..count).all(|i| (0..i).all(|j| values[i * count + j] == values[j * count + i]));
         let distances = Distances::Matrix { values, is_symmetric };
-        Ok(Self { distances, names: Names::numbered(1, count), route: Route::default(), map: None })
+        Ok(Self {
+            distances,
+            names: Names::numbered(1, count),
+            route: Route::default(),
+            map: None,
+            roads: None,
+            no_road,
+        })
+    }
+
+    /// `count` towns joined by `roads`, each with the indices of its two ends and its length.
+    ///
+    /// The distance between two towns is that of the shortest way, so a tour may pass through a town
+    /// again: see [`itinerary`](Self::itinerary). A road runs both ways, unless the other direction is
+    /// given too. An infinite length closes a direction.
+    ///
+    /// ```
+    /// use boltzkit::tour::Cities;
+    ///
+    /// let line = Cities::from_roads(3, [(0, 1, 2.0), (1, 2, 3.0)])?;
+    /// assert_eq!(line.length(&[0, 1, 2])?, 10.0);
+    /// assert_eq!(line.itinerary(&[0, 1, 2]), Some(vec![0, 1, 2, 1, 0]));
+    /// # Ok::<(), boltzkit::Error>(())
+    /// ```
+    pub fn from_roads(count: usize, roads: impl IntoIterator<Item = (usize, usize, f64)>) -> Result<Self> {
+        Self::check_count(count, true)?;
+        let roads = Vec::from_iter(roads);
+        for (number, &(from, to, length)) in (1usize..).zip(&roads) {
+            if from.max(to) >= count {
+                return Err(Error::Model(format!("road {number} must join two indices below {count}")));
+            }
+            Self::check_distance(length).map_err(|error| Error::Model(format!("road {number}: {error}")))?;
+        }
+        let roads = Roads::new(count, roads);
+        Ok(Self { roads: Some(roads.clone()), ..Self::from_matrix(count, roads.distances())? })
     }
 
     /// Refuses no cities or too many, before their coordinates or their matrix are gathered.
     pub fn check_count(count: usize, as_matrix: bool) -> Result<()> {
         let (most, remedy) = match as_matrix {
-            true => (limits::MATRIX_CITIES, "for a matrix; give coordinates, or split them"),
+            true => {
+                (limits::MATRIX_CITIES, "for a matrix or a list of roads; give coordinates, or split them")
+            }
             false => (limits::CITIES, "for one tour; split them"),
         };
         match count {
@@ -109,11 +161,11 @@ impl Cities {
 
     /// Refuses what cannot be a distance.
     pub fn check_distance(value: f64) -> Result<()> {
-        if (0.0..=limits::COEFFICIENT).contains(&value) {
+        if (0.0..=limits::COEFFICIENT).contains(&value) || value == f64::INFINITY {
             return Ok(());
         }
         Err(Error::Model(format!(
-            "{value:?} is not a distance from 0 to {:e}; where there is no way, give a large number",
+            "{value:?} is not a distance from 0 to {:e}; where there is no road, give Inf",
             limits::COEFFICIENT
         )))
     }
@@ -180,8 +232,40 @@ impl Cities {
         !matches!(self.distances, Distances::Matrix { is_symmetric: false, .. })
     }
 
-    /// The distance from one city to another. Both indices must be below [`len`](Self::len).
+    /// Whether the distances are the shortest ways along a list of roads.
+    pub fn has_roads(&self) -> bool {
+        self.roads.is_some()
+    }
+
+    /// The distance from one city to another, which is infinite if there is no road. Both indices must
+    /// be below [`len`](Self::len).
     pub fn distance(&self, from: usize, to: usize) -> f64 {
+        Some(self.cost(from, to)).filter(|&cost| Some(cost) != self.no_road).unwrap_or(f64::INFINITY)
+    }
+
+    /// The legs of the route through the cities in this order, with the way back of a round trip.
+    fn legs(&self, order: &[usize]) -> impl Iterator<Item = (usize, usize)> {
+        let way_back = order.last().zip(order.first()).filter(|_| !self.route.open);
+        order.iter().zip(order.iter().skip(1)).chain(way_back).map(|(&from, &to)| (from, to))
+    }
+
+    /// The legs of this order for which there is no road.
+    pub fn missing_roads(&self, order: &[usize]) -> Vec<(usize, usize)> {
+        self.legs(order)
+            .filter(|&(from, to)| self.no_road.is_some_and(|it| self.cost(from, to) == it))
+            .collect()
+    }
+
+    /// Every town on the way, if the cities have roads: those of `order`, and those that are passed
+    /// between them. That of a round trip ends where it began.
+    pub fn itinerary(&self, order: &[usize]) -> Option<Vec<usize>> {
+        let roads = self.roads.as_ref()?;
+        let ways = self.legs(order).flat_map(|(from, to)| roads.between(from, to).into_iter().chain([to]));
+        Some(order.first().copied().into_iter().chain(ways).collect())
+    }
+
+    /// The distance, or the penalty for a missing road.
+    fn cost(&self, from: usize, to: usize) -> f64 {
         match &self.distances {
             _ if from == to => 0.0,
             Distances::Points { metric, points } => metric.distance(&points[from], &points[to]),
@@ -203,8 +287,7 @@ impl Cities {
     }
 
     pub(super) fn length_of(&self, order: &[usize]) -> f64 {
-        let way_back = (!self.route.open).then(|| self.distance(order[order.len() - 1], order[0]));
-        Sum::of(order.windows(2).map(|pair| self.distance(pair[0], pair[1])).chain(way_back))
+        Sum::of(self.legs(order).map(|(from, to)| self.cost(from, to)))
     }
 
     /// Turns an order to begin and end where the route does, and in one way where that leaves a choice.

@@ -30,6 +30,7 @@ mod links;
 mod merge;
 mod metric;
 mod ring;
+mod roads;
 mod search;
 #[cfg(test)]
 mod tests;

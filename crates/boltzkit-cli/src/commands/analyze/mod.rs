@@ -55,7 +55,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let kinds = if table.is_some() { &[FileKind::Csv][..] } else { &[FileKind::Json, FileKind::Csv] };
     let plan = outputs.plan(call, inputs, kinds)?;
 
-    let network = model.read()?;
+    let network = model.read(call)?;
     options.clamps = clamp::resolve_all(&clamps, &network)?;
     let free = network.len() - options.clamps.iter().map(|clamp| clamp.0).collect::<HashSet<_>>().len();
     options.start = start.read(&network, free)?;

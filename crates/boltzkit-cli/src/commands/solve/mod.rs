@@ -51,7 +51,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let inputs = Inputs::with_start([&arguments.model.path], arguments.start.as_deref())?;
-    match arguments.model.read_any(&arguments.route)? {
+    match arguments.model.read_any(&arguments.route, call)? {
         Model::Network(network) => solve(&network, arguments, inputs, call),
         Model::Tour(cities) => solve(&cities, arguments, inputs, call),
         Model::Assignment(layout) => solve(&layout, arguments, inputs, call),
