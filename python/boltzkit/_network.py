@@ -291,7 +291,7 @@ class Network(Reported):
 
     def __getstate__(self) -> tuple[Any, ...]:
         native = self._native
-        objective = native.view, native.terms(), native.constant, native.maximize
+        objective = native.view, native.terms(True), native.constant, native.maximize
         return self.labels, objective, native.machine()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:

@@ -91,6 +91,7 @@ impl Input {
 
 /// All of `reader`, or `None` if that is past the limit.
 fn read_whole(reader: impl Read, expected: usize) -> io::Result<Option<Vec<u8>>> {
+    boltzkit::require_memory(expected, "its bytes").map_err(io::Error::other)?;
     let mut bytes = Vec::with_capacity(expected + 1);
     reader.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok((bytes.len() <= FILE_BYTES).then_some(bytes))

@@ -218,9 +218,15 @@ impl Network {
         self.0.links().for_each(|(i, j, weight)| (matrix[[i, j]], matrix[[j, i]]) = (weight, weight));
     }
 
-    fn terms<'py>(&self, py: Python<'py>) -> (Column<'py, i64>, Column<'py, i64>, Column<'py, f64>) {
-        let (rows, columns, values) =
-            self.0.terms().map(|(i, j, value)| (i as i64, j as i64, value)).collect();
+    /// With `exact`, a term that no one double can hold is listed in parts.
+    #[pyo3(signature = (exact = false))]
+    fn terms<'py>(
+        &self,
+        py: Python<'py>,
+        exact: bool,
+    ) -> (Column<'py, i64>, Column<'py, i64>, Column<'py, f64>) {
+        let terms = self.0.terms().chain(self.0.remainders().filter(|_| exact));
+        let (rows, columns, values) = terms.map(|(i, j, value)| (i as i64, j as i64, value)).collect();
         (PyArray1::from_vec(py, rows), PyArray1::from_vec(py, columns), PyArray1::from_vec(py, values))
     }
 

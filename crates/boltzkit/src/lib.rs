@@ -29,6 +29,7 @@ mod kernel;
 pub mod learn;
 pub mod limits;
 mod machine;
+mod memory;
 pub mod minimize;
 mod network;
 mod permutation;
@@ -48,6 +49,7 @@ pub use driver::Stage;
 pub use error::{Error, Result};
 pub use kernel::{GaussianParameters, Kernel, Replicas};
 pub use machine::{GaussianCase, GaussianOptions, Order, Outputs, Step};
+pub use memory::require_memory;
 pub use network::{Category, Legend, Names, Network, NetworkBuilder, Reading, Role, Values, View};
 pub use problem::{AnnealOptions, Annealed, Mismatch, Problem, Scored, anneal, anneal_with};
 /// The random-number traits that a [`Stream`] implements.

@@ -91,7 +91,7 @@ pub const THREADS: usize = 1_024;
 /// A time budget in seconds: a year.
 pub const SECONDS: f64 = 31_536_000.0;
 
-/// Refuses a `count` of answers, asked for by the option `name`, that is 0 or past the limits.
+/// Refuses a `count` of answers, asked for by the option `name`, that is 0, is past the limits or cannot fit in memory.
 pub(crate) fn require_answers(
     name: &'static str,
     count: Option<usize>,
@@ -99,5 +99,8 @@ pub(crate) fn require_answers(
 ) -> crate::Result<()> {
     let most = ANSWERS.min(ANSWER_VALUES / variables.max(1));
     let problem = format_args!("must be from 1 to {most}, the limit for a model of this size");
-    crate::error::require(count.is_none_or(|count| (1..=most).contains(&count)), name, problem)
+    crate::error::require(count.is_none_or(|count| (1..=most).contains(&count)), name, problem)?;
+    // An answer is held as it was found and as it is returned, each time with a list's overhead.
+    let count = count.unwrap_or(0);
+    crate::require_memory(2 * count * (variables + 64), format_args!("{count} answers (option `{name}`)"))
 }

@@ -1,4 +1,4 @@
-//! Compensated sums, so that large terms which cancel do not take the small ones with them.
+//! Compensated and exact sums, so that large terms which cancel do not take the small ones with them.
 
 use std::ops::{Add, Sub};
 
@@ -49,5 +49,62 @@ impl Sum {
 
     pub fn value(self) -> f64 {
         self.total + self.error
+    }
+}
+
+/// A sum with no rounding at all (Shewchuk, "Adaptive precision floating-point arithmetic", 1997).
+#[derive(Debug, Clone, Default)]
+pub(crate) struct ExactSum {
+    /// Doubles that add up to the sum, share no binary digit, and rise in magnitude.
+    partials: Vec<f64>,
+}
+
+impl ExactSum {
+    pub fn add(&mut self, mut term: f64) {
+        if term == 0.0 {
+            return;
+        }
+        self.partials.retain_mut(|partial| {
+            let addend = std::mem::take(partial);
+            two_sum(&mut term, partial, addend);
+            *partial != 0.0
+        });
+        if term != 0.0 {
+            self.partials.push(term);
+        }
+    }
+
+    pub fn add_product(&mut self, left: f64, right: f64) {
+        self.add(left * right);
+        self.add(libm::fma(left, right, -(left * right)));
+    }
+
+    /// The double that is nearest to the sum.
+    pub fn value(&self) -> f64 {
+        let (mut total, mut error, mut partials) = (0.0, 0.0, self.partials.iter().rev());
+        while error == 0.0
+            && let Some(&partial) = partials.next()
+        {
+            two_sum(&mut total, &mut error, partial);
+        }
+        // A sum that seems to lie halfway between two doubles is decided by the next partial.
+        let is_halfway = (total + 2.0 * error) - total == 2.0 * error;
+        let leans = partials.next().is_some_and(|next| (*next < 0.0) == (error < 0.0));
+        if is_halfway && leans { total + 2.0 * error } else { total }
+    }
+
+    /// Takes the nearest double out of the sum, and leaves what it misses.
+    pub fn take_nearest(&mut self) -> f64 {
+        let nearest = self.value();
+        self.add(-nearest);
+        nearest
+    }
+}
+
+impl FromIterator<f64> for ExactSum {
+    fn from_iter<Terms: IntoIterator<Item = f64>>(terms: Terms) -> Self {
+        let mut sum = Self::default();
+        terms.into_iter().for_each(|term| sum.add(term));
+        sum
     }
 }

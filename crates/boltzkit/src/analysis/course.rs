@@ -13,7 +13,8 @@ pub(super) struct Follower<'a> {
     pub flips: &'a Flips,
     /// Each state's energy, less the offset.
     pub energies: &'a [f64],
-    pub offset: f64,
+    /// The same for the model as it was given, and the offset that it is less.
+    pub reported: (&'a [f64], f64),
     pub global_minima: &'a [usize],
     pub start: &'a [f64],
     pub plan: &'a Plan,
@@ -34,9 +35,9 @@ impl Follower<'_> {
     }
 
     fn record(&self, course: &mut Course, shares: &[f64], temperature: f64, distance: Option<f64>) {
-        let energy: f64 = shares.iter().zip(self.energies).map(|(share, energy)| share * energy).sum();
+        let energy: f64 = shares.iter().zip(self.reported.0).map(|(share, energy)| share * energy).sum();
         let at_global_minimum = self.global_minima.iter().map(|&state| shares[state]).sum();
-        let mean_energy = energy + self.offset;
+        let mean_energy = energy + self.reported.1;
         course.steps.push(CoursePoint { temperature, mean_energy, at_global_minimum, distance });
         course.evolution.iter_mut().for_each(|rows| rows.push(shares.to_vec()));
         shares.clone_into(course.last.get_or_insert_default());

@@ -53,6 +53,8 @@ pub fn analyze_with(network: &Network, options: &AnalyzeOptions, hooks: &Hooks) 
     let run = Run::begin(RunOptions { seed: Some(0), threads: options.threads }, None, hooks)?;
     let space = space::Space::new(network, &options.clamps)?;
     let plan = plan::Plan::new(&space, options, network.temperature())?;
+    let temperatures = plan.temperatures.iter().chain(plan.cooling.iter().flatten());
+    let space = space.compressed(temperatures.copied().fold(0.0, f64::max))?;
     plan.temperatures.iter().try_for_each(|&temperature| space.check_resolution(temperature))?;
     let job = job::Job::new(&run, plan.cost());
     Ok(study::Study::new(&space, &plan, &job).carry_out())

@@ -4,7 +4,7 @@
 //! rounding error of one huge penalty over every state.
 
 use crate::exact::state_numbered;
-use crate::network::Contraction;
+use crate::network::{Compressed, Contraction, Preserve};
 use crate::sum::Sum;
 use crate::{Error, Network, Result, Values, View, limits};
 
@@ -20,10 +20,25 @@ pub(super) struct Space<'a> {
     pub network: Network,
     /// The summed magnitudes of the terms that went into each threshold.
     pub threshold_sizes: Vec<f64>,
+    /// What `network` was taken from, if the original's huge terms had to be compressed.
+    compressed: Option<Compressed>,
 }
 
 impl<'a> Space<'a> {
     pub fn new(original: &'a Network, clamps: &[(usize, i8)]) -> Result<Self> {
+        Self::of(original, None, clamps)
+    }
+
+    /// The same chain at temperatures up to `hottest`, with no term larger than it need be.
+    pub fn compressed(self, hottest: f64) -> Result<Self> {
+        match self.original.compressed(Preserve::Dynamics, hottest, &self.clamps) {
+            Some(compressed) => Self::of(self.original, Some(compressed), &self.clamps),
+            None => Ok(self),
+        }
+    }
+
+    fn of(original: &'a Network, compressed: Option<Compressed>, clamps: &[(usize, i8)]) -> Result<Self> {
+        let source = compressed.as_ref().map_or(original, |compressed| &compressed.network);
         let units = Contraction::clamping(original, clamps)?.len();
         if units > limits::ENUMERATED_UNITS {
             let limit = limits::ENUMERATED_UNITS;
@@ -39,7 +54,7 @@ impl<'a> Space<'a> {
 
         let (mut links, mut thresholds, mut threshold_sizes) = (Vec::new(), Vec::new(), Vec::new());
         for (place, &unit) in free.iter().enumerate() {
-            let (row, own) = (original.row(unit), original.thresholds()[unit]);
+            let (row, own) = (source.row(unit), source.thresholds()[unit]);
             let pulls = row.iter().filter_map(|(other, weight)| Some(-weight * f64::from(held[other]?)));
             thresholds.push(Sum::of(pulls.clone().chain([own])));
             let own_size = if original.view() == View::MaxCut { row.magnitudes().0 / 2.0 } else { own.abs() };
@@ -49,9 +64,26 @@ impl<'a> Space<'a> {
             links.extend(row.after(unit).iter().filter_map(link));
         }
         // With the free units at 0, only the clamped units' terms remain.
-        let offset = original.energy_of(&held.iter().map(|value| value.unwrap_or(0)).collect::<Vec<_>>());
+        let offset = source.energy_of(&held.iter().map(|value| value.unwrap_or(0)).collect::<Vec<_>>());
         let network = Network::assemble(View::Weights(original.values()), links, thresholds, offset);
-        Ok(Self { original, clamps, free, network, threshold_sizes })
+        Ok(Self { original, clamps, free, network, threshold_sizes, compressed })
+    }
+
+    pub fn is_compressed(&self) -> bool {
+        self.compressed.is_some()
+    }
+
+    /// The original's energy, from that of `network`.
+    pub fn original_energy(&self, energy: f64) -> f64 {
+        let Some(compressed) = &self.compressed else { return energy };
+        let mut sum = compressed.restore(energy);
+        self.original.offset_parts().for_each(|part| sum.add(part));
+        sum.value()
+    }
+
+    /// The original's activation, from that of `network`.
+    pub fn original_activation(&self, activation: f64) -> f64 {
+        self.compressed.as_ref().map_or(activation, |compressed| compressed.restore(activation).value())
     }
 
     /// Refuses huge terms that the likely states have. A penalty on 0/1 units is in none of those.
@@ -59,7 +91,8 @@ impl<'a> Space<'a> {
         let is_spin = self.network.values() == Values::Spin;
         let gains = self.network.terms().map(|(i, j, value)| if i == j { -value } else { value });
         let magnitude = gains.map(|gain| if is_spin { gain.abs() } else { gain.max(0.0) }).sum();
-        if temperature > 0.0 { self.network.check_resolution(magnitude, temperature) } else { Ok(()) }
+        let source = self.compressed.as_ref().map_or(self.original, |compressed| &compressed.network);
+        if temperature > 0.0 { source.check_resolution(magnitude, temperature) } else { Ok(()) }
     }
 
     pub fn units(&self) -> usize {

@@ -22,6 +22,7 @@ pub(super) struct Study<'a> {
     job: &'a Job<'a>,
     /// Less the offset.
     energies: OnceCell<Vec<f64>>,
+    original_energies: OnceCell<Vec<f64>>,
     global_minima: OnceCell<Vec<usize>>,
     flips: OnceCell<Flips>,
     start: OnceCell<Vec<f64>>,
@@ -30,8 +31,8 @@ pub(super) struct Study<'a> {
 
 impl<'a> Study<'a> {
     pub fn new(space: &'a Space<'a>, plan: &'a Plan, job: &'a Job<'a>) -> Self {
-        let (energies, global_minima, flips, start, descent) = Default::default();
-        Self { space, plan, job, energies, global_minima, flips, start, descent }
+        let (energies, original_energies, global_minima, flips, start, descent) = Default::default();
+        Self { space, plan, job, energies, original_energies, global_minima, flips, start, descent }
     }
 
     pub fn carry_out(self) -> Analysis {
@@ -55,6 +56,18 @@ impl<'a> Study<'a> {
 
     fn energies(&self) -> &[f64] {
         self.energies.get_or_init(|| all_energies(&self.space.network))
+    }
+
+    /// Each state's energy in the model as it was given, and an offset to add to it.
+    fn reported_energies(&self) -> (&[f64], f64) {
+        let (space, offset) = (self.space, self.space.network.offset());
+        let restore =
+            || self.energies().iter().map(|energy| space.original_energy(energy + offset)).collect();
+        if space.is_compressed() {
+            (self.original_energies.get_or_init(restore), 0.0)
+        } else {
+            (self.energies(), offset)
+        }
     }
 
     fn global_minima(&self) -> &[usize] {
@@ -90,7 +103,7 @@ impl<'a> Study<'a> {
         Follower {
             flips: self.flips(),
             energies: self.energies(),
-            offset: self.space.network.offset(),
+            reported: self.reported_energies(),
             global_minima: self.global_minima(),
             start: self.start(),
             plan: self.plan,
@@ -102,14 +115,16 @@ impl<'a> Study<'a> {
     fn with_offset(&self) -> impl Fn(u64, f64) -> f64 {
         let offset = self.space.network.offset();
         let cancels = self.space.ties_with(-offset, 0.0);
-        move |state, energy| if cancels(state, energy) { 0.0 } else { energy + offset }
+        move |state, energy| {
+            self.space.original_energy(if cancels(state, energy) { 0.0 } else { energy + offset })
+        }
     }
 
     fn landscape(&self) -> Landscape {
         let (space, with_offset) = (self.space, self.with_offset());
         let name = |unit| space.original.names().get(unit).into_owned();
-        let activations =
-            |state| (0..space.units()).map(|unit| self.flips().activation(state, unit)).collect();
+        let activation = |state, unit| space.original_activation(self.flips().activation(state, unit));
+        let activations = |state| (0..space.units()).map(|unit| activation(state, unit)).collect();
         Landscape {
             variables: space.free.iter().map(|&unit| name(unit)).collect(),
             clamped: space.clamps.iter().map(|&(unit, value)| (name(unit), value)).collect(),
@@ -169,7 +184,7 @@ impl<'a> Study<'a> {
             cell.get_or_init(compute).as_deref()
         };
         if temperature == 0.0 {
-            let of = |limit| Moments::of(network, self.energies(), limit);
+            let of = |limit| Moments::of(network, self.reported_energies(), limit);
             found.moments = self.part(Part::Moments, || stationary().map(of));
         } else if plan.has(Part::Moments) {
             let sums = job.with_workers(plan.cost_of(Part::Moments), |on| moments(network, temperature, on));
@@ -177,6 +192,12 @@ impl<'a> Study<'a> {
         } else if plan.has(Part::LogZ) {
             found.log_z =
                 job.with_workers(plan.cost_of(Part::LogZ), |on| log_partition(network, temperature, on));
+        }
+        if temperature > 0.0 && self.space.is_compressed() {
+            // All the weight is on one level of the huge terms, so the free energy is restored as an energy is.
+            let restore = |energy| self.space.original_energy(energy);
+            found.log_z = found.log_z.map(|log_z| -restore(-log_z * temperature) / temperature);
+            found.moments.iter_mut().for_each(|moments| moments.mean_energy = restore(moments.mean_energy));
         }
         found.firing = self.part(Part::Firing, || Some(chain().firing()));
         found.transition = self.part(Part::Transition, || Some(chain().matrix()));

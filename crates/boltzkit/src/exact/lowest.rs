@@ -1,5 +1,6 @@
 //! The states of lowest energy, by enumeration.
 
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
@@ -10,69 +11,106 @@ use super::enumerate::Enumeration;
 use super::{Workers, state_numbered};
 use crate::Network;
 
-/// An energy's rank, the state's number and the energy's bits.
-type Entry = (i64, u64, u64);
-
-/// Maps a number to an integer in the same order.
-fn rank(energy: f64) -> i64 {
-    let bits = energy.to_bits() as i64;
-    bits ^ ((bits >> 63) as u64 >> 1) as i64
+/// A state's number and its energy in each layer. States are ordered by energy, and then by number.
+#[derive(Default)]
+struct RankedState {
+    energies: Vec<f64>,
+    number: u64,
 }
 
-/// The `count` states of lowest energy, lowest first, unless `halted` says to give up.
+impl Ord for RankedState {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let excess: f64 = self.energies.iter().zip(&other.energies).map(|(own, other)| own - other).sum();
+        (excess + 0.0).total_cmp(&0.0).then(self.number.cmp(&other.number))
+    }
+}
+
+impl PartialOrd for RankedState {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for RankedState {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for RankedState {}
+
+/// The `count` states of lowest energy, lowest first, unless `halted` says to give up. The energy is
+/// the sum of those of the `layers`, and the order is exact if they are.
 pub(crate) fn lowest_states(
-    network: &Network,
+    layers: &[Network],
     count: usize,
     halted: &dyn Fn() -> bool,
 ) -> Option<Vec<Vec<i8>>> {
-    let enumeration = Enumeration::new(network);
-    let blocks = 0..enumeration.blocks();
-    let entries = dispatch!(Level::new(), simd => lowest_among(simd, &enumeration, blocks, count, halted))?;
-    Some(entries.into_iter().map(|entry| state_numbered(network.values(), entry.1, network.len())).collect())
+    let enumerations: Vec<_> = layers.iter().map(Enumeration::new).collect();
+    let (blocks, first) = (0..enumerations[0].blocks(), &layers[0]);
+    let slack = 4.0 * layers[1..].iter().map(Network::magnitude).sum::<f64>();
+    let found =
+        dispatch!(Level::new(), simd => lowest_among(simd, &enumerations, slack, blocks, count, halted))?;
+    Some(found.into_iter().map(|state| state_numbered(first.values(), state.number, first.len())).collect())
 }
 
 /// The numbers of the few states of lowest energy, lowest first, found by several threads.
 pub(crate) fn lowest_numbers(network: &Network, count: usize, workers: Workers) -> Option<Vec<u64>> {
-    let enumeration = Enumeration::new(network);
+    let only = [Enumeration::new(network)];
     let search =
-        |blocks| dispatch!(Level::new(), simd => lowest_among(simd, &enumeration, blocks, count, &|| false));
-    let found = workers.map_blocks(enumeration.blocks(), search)?;
-    let mut entries: Vec<Entry> = found.into_iter().flatten().flatten().collect();
-    entries.sort_unstable();
-    Some(entries.into_iter().take(count).map(|entry| entry.1).collect())
+        |blocks| dispatch!(Level::new(), simd => lowest_among(simd, &only, 0.0, blocks, count, &|| false));
+    let found = workers.map_blocks(only[0].blocks(), search)?;
+    let mut found: Vec<RankedState> = found.into_iter().flatten().flatten().collect();
+    found.sort_unstable();
+    Some(found.into_iter().take(count).map(|state| state.number).collect())
 }
 
+/// The layers after the first cannot make up for a difference of `slack`, so most blocks never need them.
 #[simd]
 fn lowest_among<S: Simd>(
     _: S,
-    enumeration: &Enumeration,
+    layers: &[Enumeration],
+    slack: f64,
     blocks: Range<u64>,
     count: usize,
     halted: &dyn Fn() -> bool,
-) -> Option<Vec<Entry>> {
-    let mut energies = vec![0.0; enumeration.block_len()];
-    let mut kept = BinaryHeap::new();
-    let mut cutoff = f64::INFINITY;
+) -> Option<Vec<RankedState>> {
+    let len = layers[0].block_len();
+    let (mut energies, mut excesses) = (vec![vec![0.0; len]; layers.len()], vec![0.0; len]);
+    let (mut kept, mut challenger) = (BinaryHeap::<RankedState>::new(), RankedState::default());
     for block in blocks {
         if block % 256 == 255 && halted() {
             return None;
         }
-        if enumeration.lower_bound(block) >= cutoff {
+        let worst = kept.peek().filter(|_| kept.len() == count);
+        let cutoff = worst.map_or(f64::INFINITY, |worst| worst.energies[0] + slack);
+        let cutoff = if slack > 0.0 { cutoff.next_up() } else { cutoff };
+        if layers[0].lower_bound(block) >= cutoff {
             continue;
         }
-        enumeration.fill(block, &mut energies);
-        if !energies.iter().fold(false, |any, &energy| any | (energy < cutoff)) {
+        layers[0].fill(block, &mut energies[0]);
+        if !energies[0].iter().fold(false, |any, &energy| any | (energy < cutoff)) {
             continue;
         }
-        for (number, &energy) in (block * energies.len() as u64..).zip(&energies) {
-            if energy < cutoff {
-                kept.push((rank(energy), number, energy.to_bits()));
-                if kept.len() > count {
-                    kept.pop();
-                }
-                if let Some(worst) = kept.peek().filter(|_| kept.len() == count) {
-                    cutoff = f64::from_bits(worst.2);
-                }
+        excesses.fill(0.0);
+        for (index, (layer, energies)) in layers.iter().zip(&mut energies).enumerate() {
+            if index > 0 {
+                layer.fill(block, energies);
+            }
+            let bar = worst.map_or(f64::INFINITY, |worst| worst.energies[index]);
+            excesses.iter_mut().zip(energies).for_each(|(excess, energy)| *excess += *energy - bar);
+        }
+        if !excesses.iter().fold(false, |any, &excess| any | (excess < 0.0)) {
+            continue;
+        }
+        for at in (0..len).filter(|&at| excesses[at] < 0.0) {
+            challenger.number = block * len as u64 + at as u64;
+            challenger.energies.clear();
+            challenger.energies.extend(energies.iter().map(|layer| layer[at]));
+            if kept.len() < count {
+                kept.push(std::mem::take(&mut challenger));
+            } else if let Some(mut worst) = kept.peek_mut().filter(|worst| challenger < **worst) {
+                std::mem::swap(&mut *worst, &mut challenger);
             }
         }
     }

@@ -1,9 +1,10 @@
 //! Collects a model's terms, checks them, and makes the network.
 
 use super::couplings::{Couplings, Link};
+use super::remainders::{CONSTANT, TermRange, add_noting_loss, merge_exactly};
 use super::{Legend, Names, Network, Values, View};
 use crate::sum::Sum;
-use crate::{Error, Result, Sense, limits};
+use crate::{Error, Result, Sense, limits, require_memory};
 
 /// Builds a [`Network`] term by term. What a term means depends on the [`View`].
 ///
@@ -23,7 +24,16 @@ pub struct NetworkBuilder {
     links: Vec<Link>,
     thresholds: Vec<f64>,
     constant: f64,
+    /// What rounding has taken from the thresholds and the constant.
+    lost: Vec<Link>,
+    range: TermRange,
 }
+
+/// The bytes that building takes for each variable, and for each link beside the list of them.
+const BYTES_PER_VARIABLE: usize = 16;
+const BYTES_PER_LINK: usize = 24;
+/// Memory is checked each time that this many more links have come.
+const LINKS_BETWEEN_CHECKS: usize = 1 << 18;
 
 fn check_coefficient(value: f64) -> Result<()> {
     if value.abs() <= limits::COEFFICIENT {
@@ -43,9 +53,24 @@ impl NetworkBuilder {
     /// Starts a model of `size` variables with no terms. A cut is maximised and all else minimised.
     pub fn new(view: View, size: usize) -> Result<Self> {
         let sense = if view == View::MaxCut { Sense::Maximize } else { Sense::Minimize };
-        let mut builder = Self { view, sense, links: Vec::new(), thresholds: Vec::new(), constant: 0.0 };
+        let mut builder = Self { sense, ..Self::unchecked(view, 0, [], []) };
         builder.grow_to(size)?;
         Ok(builder)
+    }
+
+    /// A model to be minimised, from the terms of one that has passed the checks.
+    pub(super) fn unchecked(
+        view: View,
+        size: usize,
+        terms: impl IntoIterator<Item = (usize, usize, f64)>,
+        constants: impl IntoIterator<Item = f64>,
+    ) -> Self {
+        let (links, lost, range) = Default::default();
+        let (sense, thresholds) = (Sense::Minimize, vec![0.0; size]);
+        let mut builder = Self { view, sense, links, thresholds, constant: 0.0, lost, range };
+        terms.into_iter().filter(|term| term.2 != 0.0).for_each(|(i, j, value)| builder.push(i, j, value));
+        constants.into_iter().for_each(|value| builder.push_constant(value));
+        builder
     }
 
     /// Raises the number of variables to `size`, if it is lower.
@@ -56,7 +81,15 @@ impl NetworkBuilder {
                 "{size} variables are past the limit of {limit}; check the numbering, or split the model"
             )));
         }
-        self.thresholds.resize(size.max(self.thresholds.len()), 0.0);
+        if size > self.thresholds.capacity() {
+            let capacity = size.max(2 * self.thresholds.capacity());
+            require_memory(BYTES_PER_VARIABLE * capacity, format_args!("a model of {size} variables"))?;
+        }
+        match self.thresholds.is_empty() {
+            // Fresh zeros take no memory until they are written.
+            true => self.thresholds = vec![0.0; size],
+            false => self.thresholds.resize(size.max(self.thresholds.len()), 0.0),
+        }
         Ok(self)
     }
 
@@ -77,18 +110,44 @@ impl NetworkBuilder {
                 limits::TERMS
             )));
         }
-        if i == j {
-            self.thresholds[i] += value;
-        } else {
-            self.links.push((i as u32, j as u32, value * self.view.weight_per_term()));
+        if i != j && (self.links.len() + 1).is_multiple_of(LINKS_BETWEEN_CHECKS) {
+            self.check_memory()?;
         }
+        self.push(i, j, value);
         Ok(self)
+    }
+
+    /// Checks that the links until the next check can be listed, and then built.
+    #[cold]
+    fn check_memory(&self) -> Result<()> {
+        let (links, capacity) = (self.links.len() + 1, self.links.capacity());
+        let coming = links + LINKS_BETWEEN_CHECKS;
+        let listing = if coming > capacity { capacity * size_of::<Link>() } else { 0 };
+        let building = BYTES_PER_LINK * coming + size_of::<usize>() * self.thresholds.len();
+        require_memory(listing + building, format_args!("a model of {links} terms or more"))
+    }
+
+    #[inline]
+    fn push(&mut self, i: usize, j: usize, value: f64) {
+        let term = (i as u32, j as u32, value);
+        match self.view {
+            _ if i != j => self.links.push((term.0, term.1, value * self.view.weight_per_term())),
+            // A loop is never cut.
+            View::MaxCut => return,
+            _ => add_noting_loss(&mut self.thresholds[i], term, &mut self.lost),
+        }
+        self.range.include(value);
+    }
+
+    fn push_constant(&mut self, value: f64) {
+        add_noting_loss(&mut self.constant, (CONSTANT, CONSTANT, value), &mut self.lost);
+        self.range.include(value);
     }
 
     /// Adds a constant to the objective.
     pub fn add_constant(&mut self, value: f64) -> Result<&mut Self> {
         check_coefficient(value)?;
-        self.constant += value;
+        self.push_constant(value);
         Ok(self)
     }
 
@@ -99,8 +158,25 @@ impl NetworkBuilder {
     }
 
     /// Makes the network.
-    pub fn build(self) -> Network {
-        Network::assemble(self.view, self.links, self.thresholds, self.constant).with_sense(self.sense)
+    pub fn build(mut self) -> Network {
+        let remainders = if self.range.is_wide() { self.sum_exactly() } else { Vec::new() };
+        let network = Network::assemble(self.view, self.links, self.thresholds, self.constant);
+        Network { remainders, range: self.range, ..network }.with_sense(self.sense)
+    }
+
+    /// Makes each term the double nearest to the sum of its entries, and returns the remainders.
+    fn sum_exactly(&mut self) -> Vec<Link> {
+        let (thresholds, constant) = (&mut self.thresholds, &mut self.constant);
+        let take =
+            |&(i, j, _): &Link| (i, j, std::mem::take(thresholds.get_mut(i as usize).unwrap_or(constant)));
+        let totals: Vec<Link> = self.lost.iter().map(take).collect();
+        self.lost.extend(totals);
+        let mut remainders = merge_exactly(&mut self.links);
+        remainders.extend(merge_exactly(&mut self.lost));
+        for &(unit, _, nearest) in &self.lost {
+            *thresholds.get_mut(unit as usize).unwrap_or(constant) = nearest;
+        }
+        remainders
     }
 }
 
@@ -109,9 +185,12 @@ impl Network {
     pub(crate) fn assemble(view: View, links: Vec<Link>, mut thresholds: Vec<f64>, offset: f64) -> Self {
         let couplings = Couplings::from_links(thresholds.len(), links);
         if view == View::MaxCut {
-            // An edge counts w·(x_i + x_j − 2·x_i·x_j), and a loop is never cut.
+            // An edge counts w·(x_i + x_j − 2·x_i·x_j).
             for (unit, threshold) in thresholds.iter_mut().enumerate() {
-                *threshold = Sum::of(couplings.row(unit).weights.iter().copied()) / 2.0;
+                let weights = couplings.row(unit).weights;
+                if !weights.is_empty() {
+                    *threshold = Sum::of(weights.iter().copied()) / 2.0;
+                }
             }
         }
         let names = Names::numbered(0, thresholds.len());
@@ -119,6 +198,8 @@ impl Network {
             couplings,
             thresholds,
             offset,
+            remainders: Vec::new(),
+            range: TermRange::default(),
             view,
             sense: Sense::Minimize,
             names,

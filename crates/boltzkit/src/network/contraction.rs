@@ -3,8 +3,8 @@
 //! Clamping, exact reduction and the merging of replicas are all this one operation.
 
 use super::{Network, Values, View};
+use crate::Result;
 use crate::sum::Sum;
-use crate::{Error, Result};
 
 /// Disjoint sets of spins, with one extra member that stands for the constant +1.
 pub(crate) struct Clusters {
@@ -22,7 +22,7 @@ impl Clusters {
     }
 
     #[inline]
-    fn root(&mut self, mut member: usize) -> usize {
+    pub fn root(&mut self, mut member: usize) -> usize {
         while self.parents[member] as usize != member {
             self.parents[member] = self.parents[self.parents[member] as usize];
             member = self.parents[member] as usize;
@@ -69,22 +69,11 @@ pub(crate) struct Contraction {
 impl Contraction {
     /// Fixes the units in `clamps`, given as index and value, and leaves the rest in their order.
     pub fn clamping(network: &Network, clamps: &[(usize, i8)]) -> Result<Self> {
-        let mut clusters = Clusters::new(network.len());
-        let mut signs = vec![1; network.len()];
+        network.check_clamps(clamps)?;
+        let (mut clusters, mut signs) = (Clusters::new(network.len()), vec![1; network.len()]);
         for &(unit, value) in clamps {
-            if unit >= network.len() {
-                let size = network.len();
-                return Err(Error::State(format!(
-                    "cannot clamp index {unit}: the {size} variables are counted from 0"
-                )));
-            }
-            network.check_value(unit, value)?;
-            let sign = Values::Spin.value(value > 0);
-            if !clusters.join(unit, network.len()) && signs[unit] != sign {
-                let name = network.names.get(unit);
-                return Err(Error::State(format!("variable `{name}` is clamped to both values; keep one")));
-            }
-            signs[unit] = sign;
+            clusters.join(unit, network.len());
+            signs[unit] = Values::Spin.value(value > 0);
         }
         Ok(clusters.contract(signs))
     }

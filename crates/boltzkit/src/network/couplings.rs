@@ -109,6 +109,10 @@ impl Couplings {
         let mut kept = 0;
         let mut row: Vec<(u32, f64)> = Vec::new();
         for unit in 0..size {
+            if starts[unit] == starts[unit + 1] {
+                starts[unit] = kept;
+                continue;
+            }
             row.clear();
             row.extend((starts[unit]..starts[unit + 1]).map(|at| (columns[at], weights[at])));
             // A stable sort adds repeats in the same order in both rows, which keeps them equal.

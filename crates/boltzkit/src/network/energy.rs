@@ -13,7 +13,7 @@ use crate::sum::{Sum, two_sum};
 const TOGETHER: usize = 16;
 
 impl Network {
-    /// The energy of `state`, summed with compensation for rounding.
+    /// The energy of `state`, summed so that huge terms which cancel leave the small ones whole.
     pub fn energy(&self, state: &[i8]) -> Result<f64> {
         self.check_state(state)?;
         Ok(self.energy_of(state))
@@ -33,10 +33,17 @@ impl Network {
     /// Each unit's activation `A_i = Σ_j w_ij v_j − θ_i` in `state`.
     pub fn activations(&self, state: &[i8]) -> Result<Vec<f64>> {
         self.check_state(state)?;
-        Ok(self.activations_of(state))
+        if !self.is_wide() {
+            return Ok(self.activations_of(state));
+        }
+        let layers: Vec<_> = self.layers(0.0).iter().map(|layer| layer.activations_of(state)).collect();
+        Ok((0..self.len()).map(|unit| layers.iter().map(|layer| layer[unit]).sum()).collect())
     }
 
     pub(crate) fn energy_of(&self, state: &[i8]) -> f64 {
+        if self.needs_exact_scoring() {
+            return self.exact_energy(state);
+        }
         dispatch!(Level::new(), simd => energy(simd, self, state))
     }
 
@@ -46,6 +53,9 @@ impl Network {
             return vec![self.energy_of(only)];
         }
         let threads = if states.len() * self.link_count() > 1_000_000 { threads } else { 1 };
+        if self.needs_exact_scoring() {
+            return map_in_order(threads, states.len(), |index| Some(self.exact_energy(&states[index])));
+        }
         let groups = map_in_order(threads, states.len().div_ceil(TOGETHER), |group| {
             let member = |index: usize| states[(group * TOGETHER + index).min(states.len() - 1)].as_slice();
             let members: [_; TOGETHER] = std::array::from_fn(member);

@@ -1,25 +1,35 @@
 //! The model: an energy over binary units.
 
 mod builder;
+mod compression;
 mod contraction;
 mod couplings;
 mod energy;
+mod layers;
 mod legend;
 mod names;
-mod resolution;
+mod remainders;
 mod views;
+
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use builder::NetworkBuilder;
+pub(crate) use compression::{Compressed, Preserve};
 pub(crate) use contraction::{Clusters, Contraction};
 pub(crate) use couplings::{Couplings, Row};
+pub(crate) use layers::LayeredNetwork;
 pub use legend::{Category, Legend, Reading};
 pub use names::Names;
 pub use views::View;
 
 use crate::error::require_non_negative;
-use crate::{Error, Result, Sense};
+use crate::{Error, Result, Sense, require_memory};
+
+/// What a search takes for each variable: once, and again for each thread's batch of replicas.
+const SEARCH_BYTES_PER_UNIT: usize = 80;
+const THREAD_BYTES_PER_UNIT: usize = 100;
 
 /// The two values that each unit can take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -80,6 +90,9 @@ pub struct Network {
     couplings: Couplings,
     thresholds: Vec<f64>,
     offset: f64,
+    /// What rounding took from the weights, the thresholds and the offset, with the offset's last.
+    remainders: Vec<couplings::Link>,
+    range: remainders::TermRange,
     view: View,
     sense: Sense,
     names: Names,
@@ -166,6 +179,7 @@ impl Network {
             self.couplings.scale(-1.0);
             self.thresholds.iter_mut().for_each(|threshold| *threshold = -*threshold);
             self.offset = -self.offset;
+            self.remainders.iter_mut().for_each(|term| term.2 = -term.2);
             self.sense = sense;
         }
         self
@@ -224,6 +238,25 @@ impl Network {
         state.iter().enumerate().try_for_each(|(unit, &value)| self.check_value(unit, value))
     }
 
+    /// Checks that `clamps` hold variables of this model, each at one allowed value.
+    pub(crate) fn check_clamps(&self, clamps: &[(usize, i8)]) -> Result<()> {
+        let mut held = HashMap::with_capacity(clamps.len());
+        for &(unit, value) in clamps {
+            if unit >= self.len() {
+                let size = self.len();
+                return Err(Error::State(format!(
+                    "cannot clamp index {unit}: the {size} variables are counted from 0"
+                )));
+            }
+            self.check_value(unit, value)?;
+            if held.insert(unit, value).is_some_and(|earlier| earlier != value) {
+                let name = self.names.get(unit);
+                return Err(Error::State(format!("variable `{name}` is clamped to both values; keep one")));
+            }
+        }
+        Ok(())
+    }
+
     fn check_value(&self, unit: usize, value: i8) -> Result<()> {
         let off = self.values().value(false);
         if value == 1 || value == off {
@@ -233,7 +266,39 @@ impl Network {
         Err(Error::State(format!("variable `{name}` is {value}, but this model's variables are {off} or 1")))
     }
 
-    pub(crate) fn without_offset(self) -> Self {
+    /// Checks that there is room for a copy in spins, a kernel, and replicas on each of `threads`.
+    pub(crate) fn require_memory_to_search(&self, threads: usize) -> Result<()> {
+        // A dense matrix is copied and then packed. Sparse rows are also rebuilt by each reduction.
+        let per_weight = if self.couplings.is_dense() { 12 } else { 36 };
+        let per_unit = SEARCH_BYTES_PER_UNIT + THREAD_BYTES_PER_UNIT * threads.min(2);
+        let bytes = per_weight * self.couplings.weights().len() + per_unit * self.len();
+        require_memory(
+            bytes,
+            format_args!("work on {} variables and {} links", self.len(), self.link_count()),
+        )
+    }
+
+    /// Whether any term mentions `unit`.
+    pub(crate) fn is_used(&self, unit: usize) -> bool {
+        self.thresholds[unit] != 0.0 || self.row(unit).iter().next().is_some()
+    }
+
+    /// The same objective over `units`, which are in order and include all that are used.
+    pub(crate) fn restricted_to(&self, units: &[usize]) -> Self {
+        let place = |unit: usize| units.partition_point(|&other| other < unit);
+        let terms = units.iter().flat_map(|&unit| {
+            let pairs = self.row(unit).after(unit).iter();
+            let pairs = pairs.map(move |(other, weight)| (unit, other, weight / self.view.weight_per_term()));
+            pairs.chain([(unit, unit, self.thresholds[unit])])
+        });
+        let terms =
+            terms.chain(self.remainders_in(self.view)).map(|(i, j, value)| (place(i), place(j), value));
+        let energy = NetworkBuilder::unchecked(self.view, units.len(), terms, self.offset_parts()).build();
+        Self { sense: self.sense, ..energy }
+    }
+
+    pub(crate) fn without_offset(mut self) -> Self {
+        self.remainders.retain(|term| term.0 != remainders::CONSTANT);
         Self { offset: 0.0, ..self }
     }
 

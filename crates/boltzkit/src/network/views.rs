@@ -1,6 +1,6 @@
 //! The ways to state one objective, and the conversions between them.
 
-use super::{Network, Role, Values};
+use super::{Network, NetworkBuilder, Role, Values};
 use crate::Sense;
 use crate::sum::Sum;
 
@@ -24,6 +24,15 @@ impl View {
             Self::MaxCut | Self::Qubo => Values::Binary,
             Self::Ising => Values::Spin,
             Self::Weights(values) => values,
+        }
+    }
+
+    /// The view of the same variables in which no term has its sign reversed.
+    pub(super) fn without_weights(self) -> Self {
+        match self {
+            Self::Weights(Values::Binary) => Self::Qubo,
+            Self::Weights(Values::Spin) => Self::Ising,
+            _ => self,
         }
     }
 
@@ -67,6 +76,27 @@ impl Network {
     /// # Ok::<(), boltzkit::Error>(())
     /// ```
     pub fn to_view(&self, view: View) -> Self {
+        if !self.is_wide() || view == self.view {
+            return self.to_view_rounded(view);
+        }
+        if view == View::MaxCut {
+            let spins = self.to_view(View::Ising);
+            return spins.converted_exactly(spins.spins_to_cut());
+        }
+        self.converted_exactly(self.to_view_rounded(view))
+    }
+
+    /// The `rounded` conversion of this network, with its terms made exact.
+    fn converted_exactly(&self, rounded: Self) -> Self {
+        let layers: Vec<_> = self.layers(0.0).iter().map(|layer| layer.to_view(rounded.view)).collect();
+        let terms = layers.iter().flat_map(Self::terms);
+        let constants = layers.iter().map(Self::offset).chain(self.offset_parts());
+        let Self { couplings, thresholds, offset, remainders, range, .. } =
+            NetworkBuilder::unchecked(rounded.view, rounded.len(), terms, constants).build();
+        Self { couplings, thresholds, offset, remainders, range, ..rounded }
+    }
+
+    fn to_view_rounded(&self, view: View) -> Self {
         if view == View::MaxCut && self.view != view {
             return self.to_view(View::Ising).spins_to_cut();
         }

@@ -63,6 +63,8 @@ pub(crate) struct Monitor<'a> {
 #[derive(Default)]
 struct Record {
     best: Option<f64>,
+    /// What turns the workers' energies into the model's.
+    shift: f64,
     fraction: f64,
     reported_at: f64,
     trace: Vec<TracePoint>,
@@ -80,6 +82,14 @@ impl<'a> Monitor<'a> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn shift(&self) -> f64 {
+        self.record().shift
+    }
+
+    pub fn set_shift(&self, shift: f64) {
+        self.record().shift = shift;
+    }
+
     /// Notes that a further `share` of the counted work is done, and perhaps an energy reached.
     pub fn advance(&self, share: f64, energy: Option<f64>) {
         let mut record = self.record();
@@ -90,13 +100,17 @@ impl<'a> Monitor<'a> {
         if seconds >= record.reported_at + SECONDS_BETWEEN_REPORTS {
             record.reported_at = seconds;
             let fraction = record.fraction.max(seconds / (seconds + self.run.seconds_left())).min(1.0);
-            report(Progress { fraction, best: record.best.map(|energy| self.sense.apply(energy)) });
+            report(Progress {
+                fraction,
+                best: record.best.map(|energy| self.sense.apply(energy + record.shift)),
+            });
         }
     }
 
     pub fn trace(&self, sweep: u64, temperature: f64, energy: f64, acceptance: f64) {
         let mut record = self.record();
-        let (current, best) = (self.sense.apply(energy), self.sense.apply(record.best.unwrap_or(energy)));
+        let [current, best] =
+            [energy, record.best.unwrap_or(energy)].map(|e| self.sense.apply(e + record.shift));
         let point = TracePoint { seconds: self.run.seconds(), sweep, temperature, current, best, acceptance };
         record.newest = Some(point);
         if record.points_seen.trailing_zeros() >= record.thinnings {

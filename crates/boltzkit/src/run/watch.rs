@@ -18,6 +18,7 @@ pub(crate) struct Watch<'a, State> {
     pub monitor: Monitor<'a>,
     target_energy: Option<f64>,
     save: Option<&'a (dyn Fn(&State) + Sync)>,
+    shift: Option<&'a (dyn Fn(&State) -> f64 + Sync)>,
     checkpoint: Mutex<Checkpoint<State>>,
 }
 
@@ -36,21 +37,30 @@ impl<'a, State: Send> Watch<'a, State> {
     ) -> Self {
         let target_energy = target.map(|target| sense.apply(target) + target.abs() * TARGET_TOLERANCE);
         let checkpoint = Mutex::new(Checkpoint { energy: f64::INFINITY, state: None, saved_at: 0.0 });
-        Self { run, monitor: Monitor::new(run, sense), target_energy, save, checkpoint }
+        Self { run, monitor: Monitor::new(run, sense), target_energy, save, shift: None, checkpoint }
+    }
+
+    /// For a search of a stand-in, whose energy in a state is `shift` below the model's. The target
+    /// and the progress use the shift of the best state so far.
+    pub fn shifted_by(self, shift: &'a (dyn Fn(&State) -> f64 + Sync)) -> Self {
+        self.monitor.set_shift(f64::INFINITY);
+        Self { shift: Some(shift), ..self }
     }
 
     pub fn is_reached(&self, energy: f64) -> bool {
-        self.target_energy.is_some_and(|target| energy <= target)
+        self.target_energy.is_some_and(|target| energy + self.monitor.shift() <= target)
     }
 
     /// Tells of a state with this energy. It is built only if it might be saved.
     pub fn offer(&self, energy: f64, state: impl FnOnce() -> State) {
+        let mut checkpoint = self.checkpoint.lock().unwrap_or_else(PoisonError::into_inner);
+        if energy < checkpoint.energy && (self.save.is_some() || self.shift.is_some()) {
+            let state = state();
+            self.shift.inspect(|shift| self.monitor.set_shift(shift(&state)));
+            (checkpoint.energy, checkpoint.state) = (energy, Some(state));
+        }
         self.monitor.advance(0.0, Some(energy));
         let Some(save) = self.save else { return };
-        let mut checkpoint = self.checkpoint.lock().unwrap_or_else(PoisonError::into_inner);
-        if energy < checkpoint.energy {
-            (checkpoint.energy, checkpoint.state) = (energy, Some(state()));
-        }
         if self.run.seconds() >= checkpoint.saved_at + SECONDS_BETWEEN_CHECKPOINTS {
             checkpoint.saved_at = self.run.seconds();
             checkpoint.state.iter().for_each(save);

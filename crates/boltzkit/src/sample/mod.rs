@@ -40,12 +40,11 @@ pub fn sample_with(network: &Network, options: &SampleOptions, hooks: &Hooks<'_>
     let contraction = Contraction::clamping(network, &options.clamps)?;
     let temperature = options.temperature.unwrap_or(network.temperature());
     options.check(network, contraction.len(), temperature)?;
+    network.require_memory_to_search(run.threads)?;
     let (mut samples, mirrors) = if options.method_for(contraction.len()) == SampleMethod::Exact {
         (exact::draw(network, &contraction, temperature, options.reads, &run), false)
     } else {
-        let field = |unit: usize| network.row(unit).magnitudes().0 + network.thresholds()[unit].abs();
-        network.check_resolution((0..network.len()).map(field).fold(0.0, f64::max), temperature)?;
-        let spins = contraction.apply(network).without_offset();
+        let spins = network.spins_to_sample(&options.clamps, &contraction, temperature)?;
         (tune::draw(&spins, temperature, options, &run), spins.is_symmetric())
     };
     let mut stream = run.seed.child(u64::MAX).stream();

@@ -117,6 +117,11 @@ impl Schedule {
 }
 
 impl ScheduleOptions {
+    /// The highest temperature that the options name, or 0.
+    pub(crate) fn hottest_given(&self) -> f64 {
+        self.temperatures.iter().chain(&self.hot).chain(&self.cold).copied().fold(0.0, f64::max)
+    }
+
     /// Whether any option bears on the temperatures.
     pub(crate) fn sets_temperatures(&self) -> bool {
         *self != Self { reheats: self.reheats, restarts: self.restarts, ..Self::default() }

@@ -12,7 +12,7 @@ use super::setup::Setup;
 use crate::driver::Span;
 use crate::exact::lowest_states;
 use crate::kernel::{Demand, Rule};
-use crate::network::{Clusters, Contraction};
+use crate::network::{Clusters, Contraction, LayeredNetwork};
 use crate::{Answer, Network, Schedule, Seed, Stop, kernel};
 
 /// Replicas that join the best one in each merge.
@@ -46,6 +46,16 @@ pub(crate) fn merge_answers(
     }
     let state = contraction.expand(&best.spins, network.values());
     Some(Answer { objective: network.objective(&state).ok()?, state })
+}
+
+/// A state that is no worse than the `known` one, from a short anneal.
+pub(super) fn anneal_clusters(
+    network: &Network,
+    known: Vec<i8>,
+    seed: Seed,
+    halted: &(dyn Fn() -> Option<Stop> + Sync),
+) -> Vec<i8> {
+    Merger { halted, spent: 0 }.solve(network, known, seed)
 }
 
 /// A series of merges, kept in proportion to the annealing that fed it.
@@ -108,8 +118,9 @@ impl Merger<'_> {
         if contraction.len() * 4 > network.len() * 3 || (self.halted)().is_some() {
             return false;
         }
-        let (clusters, reduction) = reduce(contraction.apply(network), &|| (self.halted)().is_some());
-        let spins = self.solve(&clusters, reduction.project(contraction.project(&best.spins)), seed);
+        let (clusters, reduction) =
+            reduce(LayeredNetwork::rounded(contraction.apply(network)), &|| (self.halted)().is_some());
+        let spins = self.solve(&clusters.total, reduction.project(contraction.project(&best.spins)), seed);
         let spins = contraction.expand(&reduction.expand(&spins), network.values());
         spins != best.spins && Candidate::new(network, spins).challenge(best)
     }
@@ -117,7 +128,8 @@ impl Merger<'_> {
     fn solve(&mut self, network: &Network, known: Vec<i8>, seed: Seed) -> Vec<i8> {
         if network.len() <= LARGEST_ENUMERATED {
             self.spent += 2 << network.len();
-            return lowest_states(network, 1, &|| false).and_then(|mut states| states.pop()).unwrap_or(known);
+            let lowest = lowest_states(std::slice::from_ref(network), 1, &|| false);
+            return lowest.and_then(|mut states| states.pop()).unwrap_or(known);
         }
         if (self.halted)().is_some() {
             return known;

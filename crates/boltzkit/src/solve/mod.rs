@@ -8,21 +8,21 @@ mod one_hot;
 mod options;
 mod plain;
 mod plan;
+mod presolve;
 mod probe;
 mod reduce;
+mod refine;
 mod resample;
 mod search;
 mod setup;
 mod top;
+mod unused;
 
-use candidate::Candidate;
 pub(crate) use merge::merge_answers;
 pub use options::{Device, Method, Solution, SolveOptions};
-use reduce::{Reduction, reduce};
+use presolve::{Presolved, presolve};
 use setup::{Findings, Setup};
-use top::Pool;
 
-use crate::exact::lowest_states;
 use crate::kernel::Backend;
 use crate::machine::Journal;
 use crate::network::Contraction;
@@ -31,13 +31,6 @@ use crate::{Answer, Hooks, Network, Result, Stop, View};
 
 /// Watches a search of the spins that are left after clamping and reduction.
 type Watch<'a> = crate::run::Watch<'a, Vec<i8>>;
-
-/// Networks that reduce to this many spins are enumerated.
-const LARGEST_ENUMERATED: usize = 28;
-/// A cautious figure, for judging whether an enumeration fits a time budget.
-const STATES_PER_SECOND: f64 = 2e8;
-/// Enumeration sums plainly, so it proves nothing once some terms are this many times the others.
-const WIDEST_PROVED_RANGE: f64 = 1e12;
 
 /// Searches for the state with the best objective.
 ///
@@ -77,6 +70,16 @@ fn solve_anywhere(
     let mut run = Run::begin(options.run, options.budget.time, hooks)?;
     options.check(network)?;
     options.check_device(backend.is_some())?;
+    if let Some(units) = unused::searched_units(network, options) {
+        let solve = |part: &Network, options: &SolveOptions, hooks: &Hooks<'_>| {
+            let mut options = options.clone();
+            options.budget.time = options.budget.time.map(|_| run.seconds_left());
+            solve_anywhere(backend, part, &options, hooks)
+        };
+        let solution = unused::solve_part(network, &units, options, hooks, solve)?;
+        return Ok(Solution { seconds: run.seconds(), ..solution });
+    }
+    network.require_memory_to_search(run.threads)?;
     let is_plain = options.method != Method::Auto
         || options.reads.is_some()
         || options.budget.sweeps == Some(0)
@@ -93,12 +96,9 @@ fn solve_anywhere(
     let contraction = Contraction::clamping(network, &clamps)?;
     let clamped_start =
         options.start.as_ref().map(|start| contraction.expand(&contraction.project(start), network.values()));
-    let spins = contraction.apply(network);
-    // Reduction would lose the states after the best.
-    let (spins, reduction) = match is_plain || wants_several {
-        true => (spins, Reduction::default()),
-        false => reduce(spins, &|| run.halted().is_some()),
-    };
+    let Presolved { spins: layered, reduction, proved } =
+        presolve(network, &clamps, &contraction, options, is_plain, &run);
+    let spins = &layered.total;
     let score =
         |state: Vec<i8>| Answer { objective: network.sense().apply(network.energy_of(&state)), state };
     let to_answer = |spins: &[i8]| score(contraction.expand(&reduction.expand(spins), network.values()));
@@ -113,6 +113,8 @@ fn solve_anywhere(
     };
     let save = hooks.checkpoint.map(|save| move |spins: &Vec<i8>| save(&best_so_far(spins)));
     let watch = Watch::new(&run, network.sense(), options.budget.target, save.as_ref().map(|save| save as _));
+    let shift = |state: &Vec<i8>| network.sense().apply(to_answer(state).objective) - spins.energy_of(state);
+    let watch = if network.is_wide() { watch.shifted_by(&shift) } else { watch };
     let starts: Vec<_> = options
         .start
         .iter()
@@ -121,19 +123,18 @@ fn solve_anywhere(
         .collect();
     let journal = Journal::new(network, &clamps, options.steps.unwrap_or(0));
 
-    let (findings, (schedule, gaussian, failure)) =
-        match (!is_plain).then(|| enumerate(&spins, options, &run)).flatten() {
-            Some(findings) => (findings, (None, None, None)),
-            None => {
-                let setup = Setup::new(&spins, options, &watch, &starts, &journal, backend, threads)?;
-                let findings = if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
-                (findings, (Some(setup.schedule), setup.gaussian, setup.kernel.failure()))
-            }
-        };
+    let (findings, (schedule, gaussian, failure)) = match proved {
+        Some(states) => (Findings::proved(spins, states, options.top), (None, None, None)),
+        None => {
+            let setup = Setup::new(spins, options, &watch, &starts, &journal, backend, threads)?;
+            let findings = if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
+            (findings, (Some(setup.schedule), setup.gaussian, setup.kernel.failure()))
+        }
+    };
     let Findings { best, reads, pool, stop, updates, kernel } = findings;
     let stop = if failure.is_some() { Stop::Failed } else { stop };
-    let top = pool.with_neighbours(&spins, &|| stop == Stop::Proved || run.halted().is_some());
-    let mut top: Vec<Answer> = top.iter().map(|member| to_answer(&member.spins)).collect();
+    let top = pool.with_neighbours(spins, &|| run.halted().is_some());
+    let mut top: Vec<Answer> = top.iter().map(|member| to_answer(member)).collect();
     top.sort_by(by_merit);
     let expand = |index: usize| Some(contraction.expand(&reads[index], network.values()));
     let states = map_in_order(threads_for(reads.len() * network.len(), threads), reads.len(), expand);
@@ -141,7 +142,10 @@ fn solve_anywhere(
     let objectives = network.energies_of(&states, threads).into_iter().map(|e| network.sense().apply(e));
     let reads: Vec<_> =
         objectives.zip(states).map(|(objective, state)| Answer { objective, state }).collect();
-    let searched = to_answer(&best.spins);
+    let refines = layered.is_exact && !is_plain && options.top.is_none() && stop != Stop::Proved;
+    let best =
+        if refines { refine::refine(&layered, best.spins, run.seed.child(4), &run) } else { best.spins };
+    let searched = to_answer(&best);
     let contenders = reads.iter().chain(top.first()).chain(&clamped_start);
     let best = contenders
         .fold(&searched, |best, other| std::cmp::min_by(best, other, |a, b| by_merit(a, b)))
@@ -164,28 +168,4 @@ fn solve_anywhere(
         gaussian,
         outputs,
     })
-}
-
-/// Whether the terms are near enough in size for an enumeration's sums to be trusted.
-fn is_provable(spins: &Network) -> bool {
-    let terms = spins.links().map(|link| link.2).chain(spins.thresholds().iter().copied());
-    let mut sizes: Vec<f64> = terms.map(f64::abs).filter(|&size| size > 0.0).collect();
-    sizes.sort_unstable_by(f64::total_cmp);
-    sizes.last().is_none_or(|largest| *largest <= WIDEST_PROVED_RANGE * sizes[sizes.len() / 4])
-}
-
-/// The proved best states, if the network is small enough and the time allows.
-fn enumerate(spins: &Network, options: &SolveOptions, run: &Run<'_>) -> Option<Findings> {
-    if spins.len() > LARGEST_ENUMERATED {
-        return None;
-    }
-    let seconds = f64::from(1u32 << spins.len()) / STATES_PER_SECOND;
-    if !is_provable(spins) || seconds > run.seconds_left().max(1e-4) {
-        return None;
-    }
-    let states = lowest_states(spins, options.top.unwrap_or(1), &|| run.halted().is_some())?;
-    let best = Candidate::polished(spins, states.first()?.clone());
-    let mut pool = Pool::new(options.top.unwrap_or(0));
-    states.into_iter().for_each(|state| pool.offer(Candidate::new(spins, state)));
-    Some(Findings { best, reads: Vec::new(), pool, stop: Stop::Proved, updates: 0, kernel: None })
 }

@@ -43,6 +43,16 @@ pub(super) struct Findings {
     pub kernel: Option<String>,
 }
 
+impl Findings {
+    /// From the proved best `states`, best first, of which `top` are to be listed.
+    pub fn proved(network: &Network, mut states: Vec<Vec<i8>>, top: Option<usize>) -> Self {
+        let best = Candidate::new(network, states[0].clone());
+        states.truncate(top.unwrap_or(0));
+        let pool = Pool::proved(states);
+        Self { best, reads: Vec::new(), pool, stop: Stop::Proved, updates: 0, kernel: None }
+    }
+}
+
 impl<'a> Setup<'a> {
     pub fn new(
         network: &'a Network,

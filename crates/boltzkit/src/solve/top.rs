@@ -9,11 +9,17 @@ use crate::Network;
 pub(super) struct Pool {
     capacity: usize,
     members: BTreeSet<Candidate>,
+    /// The best states in their exact order, which rounded energies might not give.
+    proved: Option<Vec<Vec<i8>>>,
 }
 
 impl Pool {
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, members: BTreeSet::new() }
+        Self { capacity, members: BTreeSet::new(), proved: None }
+    }
+
+    pub fn proved(states: Vec<Vec<i8>>) -> Self {
+        Self { proved: Some(states), ..Self::new(0) }
     }
 
     pub fn admits(&self, energy: f64) -> bool {
@@ -32,18 +38,26 @@ impl Pool {
     /// The members, best first, once those one flip from a member have had their chance.
     ///
     /// Anneals end in local minima, but the next best states are mostly their neighbours.
-    pub fn with_neighbours(mut self, network: &Network, halted: &dyn Fn() -> bool) -> Vec<Candidate> {
+    pub fn with_neighbours(mut self, network: &Network, halted: &dyn Fn() -> bool) -> Vec<Vec<i8>> {
+        if let Some(states) = self.proved {
+            return states;
+        }
+        self.add_neighbours(network, halted);
+        self.members.into_iter().map(|member| member.spins).collect()
+    }
+
+    fn add_neighbours(&mut self, network: &Network, halted: &dyn Fn() -> bool) {
         let mut expanded = HashSet::new();
         loop {
             let fresh = self.members.iter().filter(|member| !expanded.contains(&member.spins));
             // Taking the better part first spares the work on members that it displaces.
             let parents: Vec<Candidate> = fresh.take(1 + expanded.len()).cloned().collect();
             if parents.is_empty() {
-                return self.members.into_iter().collect();
+                return;
             }
             for parent in parents {
                 if !expanded.is_empty() && halted() {
-                    return self.members.into_iter().collect();
+                    return;
                 }
                 self.offer_neighbours(network, &parent);
                 expanded.insert(parent.spins);

@@ -135,6 +135,10 @@ impl Cities {
         };
         match count {
             0 => Err(Error::Model("there are no cities; give at least one".into())),
+            _ if count <= most && as_matrix => {
+                let matrix = format_args!("a matrix of {count} cities");
+                crate::require_memory(count * count * size_of::<f64>(), matrix)
+            }
             _ if count <= most => Ok(()),
             _ => Err(Error::TooLarge(format!("{count} cities are past the limit of {most} {remedy}"))),
         }

@@ -16,6 +16,7 @@ mod optimality;
 mod permutations;
 mod problems;
 mod sampling;
+mod scales;
 mod subject_to;
 mod textbook;
 mod views;

@@ -3,7 +3,6 @@
 //! Each comparison allows five standard errors, so all of them together give a false alarm less
 //! than once in 1,000 seeds.
 
-use boltzkit::analysis::{AnalyzeOptions, analyze};
 use boltzkit::{
     Error, Hooks, Network, SampleMethod, SampleOptions, Samples, Stop, View, sample, sample_with,
 };
@@ -129,14 +128,4 @@ fn exact_draws_feel_small_terms_beside_any_penalty() {
         assert_share(&samples, share(weights[0] + weights[1]), |state| state[0] == 1);
         assert_share(&samples, share(weights[1] + weights[3]), |state| state[4] == 1);
     }
-}
-
-#[test]
-fn chains_and_analysis_refuse_terms_that_they_would_round_away() {
-    let chains = |penalty| sample(&one_hot(penalty), &options(SampleMethod::Tempering, 1.0, 10)).map(drop);
-    let analysis = |penalty| analyze(&one_hot(penalty), &AnalyzeOptions::default()).map(drop);
-    for refusal in [chains(1e16), analysis(1e16)] {
-        assert!(refusal.unwrap_err().to_string().contains("round away the term 0.7"));
-    }
-    assert_eq!(analysis(1e10), Ok(()));
 }

@@ -41,7 +41,7 @@ impl Moments {
         let (off, span) = (f64::from(network.values().value(false)), network.values().span());
         let units = 0..network.len();
         Self {
-            mean_energy: mean_energy + network.offset(),
+            mean_energy,
             entropy: entropy.max(0.0) + 0.0,
             marginals: units.clone().map(|i| both(i, i)).collect(),
             means: units.clone().map(|i| off + span * both(i, i)).collect(),
@@ -49,9 +49,10 @@ impl Moments {
         }
     }
 
-    /// The averages of any `distribution`, given with each state's energy less the offset.
-    pub(crate) fn of(network: &Network, energies: &[f64], distribution: &[f64]) -> Self {
-        let mean_energy = distribution.iter().zip(energies).map(|(share, energy)| share * energy).sum();
+    /// The averages of any `distribution`, given with each state's energy less an offset.
+    pub(crate) fn of(network: &Network, (energies, offset): (&[f64], f64), distribution: &[f64]) -> Self {
+        let mean_energy =
+            distribution.iter().zip(energies).map(|(share, energy)| share * energy).sum::<f64>() + offset;
         let entropy = distribution.iter().filter(|&&share| share > 0.0).map(|&p| -p * libm::log(p)).sum();
         let mut sums = distribution.to_vec();
         sum_supersets(&mut sums);
@@ -70,7 +71,8 @@ pub(crate) fn moments(network: &Network, temperature: f64, workers: Workers) -> 
     let totals = sum(network, temperature, true, workers)?;
     let mean_gap = totals.gaps / totals.weight;
     let (energy, entropy) = (totals.floor + mean_gap * temperature, libm::log(totals.weight) + mean_gap);
-    let moments = Moments::new(network, energy, entropy, |i, j| totals.both[i][j] / totals.weight);
+    let moments =
+        Moments::new(network, energy + network.offset(), entropy, |i, j| totals.both[i][j] / totals.weight);
     Some((totals.log_z(network), moments))
 }
 

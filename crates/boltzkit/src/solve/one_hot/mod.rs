@@ -19,6 +19,7 @@ const PROBING_SWEEPS: u64 = 5;
 const SAMPLED_MOVES: usize = 1000;
 const UNITS_PER_STRETCH: usize = 4;
 const LARGEST_MATRIX: usize = 3000;
+const STEEPEST_ROUNDED: f64 = 1e5;
 
 pub(super) struct Exchange<'a> {
     network: &'a Network,
@@ -38,7 +39,11 @@ impl<'a> Exchange<'a> {
     pub fn find(network: &'a Network) -> Option<Self> {
         let groups = Groups::find(network)?;
         let places = sequence::places(network, &groups).unwrap_or_default();
-        let (size, step) = (network.len(), network.typical_field());
+        let sizes = || network.links().map(|link| link.2.abs());
+        let (size, heaviest) = (network.len(), sizes().fold(0.0, f64::max));
+        // In units of itself a penalty is exact, where its rounding would drown the small weights.
+        let is_steep = sizes().any(|size| size * STEEPEST_ROUNDED < heaviest);
+        let step = if is_steep { heaviest } else { network.typical_field() };
         let mut matrix = vec![0.0; if size <= LARGEST_MATRIX { size * size } else { 0 }];
         for (unit, row) in matrix.chunks_mut(size).enumerate() {
             network.row(unit).iter().for_each(|(other, weight)| row[other] = (weight / step) as f32);

@@ -3,8 +3,7 @@
 //! Large parts need no splitting: they are annealed side by side, and merging takes the best of each.
 
 use crate::exact::lowest_states;
-use crate::network::{Clusters, Contraction};
-use crate::solve::is_provable;
+use crate::network::{Clusters, Contraction, LayeredNetwork};
 use crate::{Network, View};
 
 /// The states that all the parts may have together.
@@ -14,7 +13,8 @@ const STATES_PER_PART: u64 = 2000;
 /// Rebuilding a large network pays only if it loses one spin in this many.
 const SPINS_PER_REMOVAL: usize = 50;
 
-pub(super) fn small(network: &Network, halted: &dyn Fn() -> bool) -> Option<Contraction> {
+pub(super) fn small(layered: &LayeredNetwork, halted: &dyn Fn() -> bool) -> Option<Contraction> {
+    let network = &layered.total;
     // With this many links, little can lie outside the largest part.
     if network.link_count() * 4 > network.len() * network.len() {
         return None;
@@ -34,8 +34,8 @@ pub(super) fn small(network: &Network, halted: &dyn Fn() -> bool) -> Option<Cont
     let (mut clusters, mut signs) = (Clusters::new(network.len()), vec![1; network.len()]);
     let mut is_smaller = false;
     for part in parts.iter().take_while(|_| !halted()) {
-        let alone = alone(network, part);
-        let best = is_provable(&alone).then(|| lowest_states(&alone, 1, halted)).flatten();
+        let layers: Vec<_> = layered.layers().iter().map(|layer| alone(layer, part)).collect();
+        let best = lowest_states(&layers, 1, halted);
         for (&unit, spin) in part.iter().zip(best.into_iter().flatten().flatten()) {
             is_smaller |= clusters.join(unit, network.len());
             signs[unit] = spin;

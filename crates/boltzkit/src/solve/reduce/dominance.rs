@@ -3,15 +3,17 @@
 //! Where one term of a spin outweighs all its others together, satisfying that term never costs
 //! anything. Such terms that form a forest can all be satisfied at once, from the roots down.
 
-use crate::Network;
-use crate::network::{Clusters, Contraction};
+use crate::network::{Clusters, Contraction, LayeredNetwork};
 
 /// Rebuilding a large network pays only if it loses one spin in this many.
 const SPINS_PER_REMOVAL: usize = 50;
 /// A term that is this many times the rest of its row would freeze single flips, so it always goes.
 const FREEZING_RATIO: f64 = 20.0;
+/// A rounded sum is at least this share of the exact one.
+const NEARLY: f64 = 1.0 - 1e-12;
 
-pub(super) fn dominated(network: &Network) -> Option<Contraction> {
+pub(super) fn dominated(layered: &LayeredNetwork) -> Option<Contraction> {
+    let (network, is_layered) = (&layered.total, layered.layers().len() > 1);
     let mut clusters = Clusters::new(network.len());
     let constant = clusters.constant();
     let mut leaders: Vec<Option<(u32, i8)>> = vec![None; constant + 1];
@@ -20,15 +22,19 @@ pub(super) fn dominated(network: &Network) -> Option<Contraction> {
         let row = network.row(unit);
         let (sum, peak) = row.magnitudes();
         let strongest = peak.max(threshold.abs());
-        if 2.0 * strongest < (sum + threshold.abs()) * (1.0 - 1e-12) {
+        if 2.0 * strongest < (sum + threshold.abs()) * NEARLY {
             continue;
         }
-        let link = row.iter().find(|link| link.1.abs() == peak && peak > threshold.abs());
-        let (leader, weight) = link.unwrap_or((constant, -threshold));
+        let mut terms = std::iter::once((constant, -threshold)).chain(row.iter());
+        let found = terms.find(|&(other, weight)| match is_layered {
+            true => weight.abs() >= strongest * NEARLY && layered.dominance(unit, other) >= 0.0,
+            false => weight.abs() == strongest,
+        });
+        let Some((leader, weight)) = found else { continue };
         // The rest is summed apart, since beside a huge term it would be lost to rounding.
         let others = row.iter().filter(|link| link.0 != leader).map(|link| link.1.abs());
-        let rest = others.sum::<f64>() + link.map_or(0.0, |_| threshold.abs());
-        if strongest >= rest && clusters.join(unit, leader) {
+        let rest = others.sum::<f64>() + if leader == constant { 0.0 } else { threshold.abs() };
+        if (is_layered || strongest >= rest) && clusters.join(unit, leader) {
             leaders[unit] = Some((leader as u32, if weight > 0.0 { 1 } else { -1 }));
             removed += 1;
             freezes |= rest > 0.0 && strongest > FREEZING_RATIO * rest;

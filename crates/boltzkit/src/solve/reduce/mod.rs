@@ -4,8 +4,8 @@ mod components;
 mod dominance;
 mod stars;
 
-use crate::network::Contraction;
-use crate::{Network, Values};
+use crate::Values;
+use crate::network::{Contraction, LayeredNetwork};
 use stars::Stars;
 
 /// The way from a network to its reduced form.
@@ -18,12 +18,13 @@ enum Step {
 }
 
 /// Reduces the network until little more is gained.
-pub(super) fn reduce(mut network: Network, halted: &dyn Fn() -> bool) -> (Network, Reduction) {
+pub(super) fn reduce(mut network: LayeredNetwork, halted: &dyn Fn() -> bool) -> (LayeredNetwork, Reduction) {
     let mut steps = Vec::new();
     while !halted() {
-        let contraction = dominance::dominated(&network).or_else(|| components::small(&network, halted));
-        let (smaller, step) = match contraction {
-            Some(contraction) => (contraction.apply(&network), Step::Contract(contraction)),
+        let small_parts = || if halted() { None } else { components::small(&network, halted) };
+        let (smaller, step) = match dominance::dominated(&network).or_else(small_parts) {
+            None if halted() => break,
+            Some(contraction) => (network.map(|layer| contraction.apply(layer)), Step::Contract(contraction)),
             None => match Stars::remove(&network) {
                 Some((smaller, stars)) => (smaller, Step::Remove(stars)),
                 None => break,
@@ -58,8 +59,8 @@ mod tests {
     use rand::RngExt;
 
     use super::*;
-    use crate::Seed;
     use crate::exact::all_energies;
+    use crate::{Network, Seed};
 
     #[test]
     fn reduction_keeps_the_optimum_and_every_remaining_energy() {
@@ -80,7 +81,8 @@ mod tests {
                 (i, (i + stream.random_range(1..size)) % size, weight)
             };
             let network = Network::ising(&fields, weights.into_iter().map(link).collect::<Vec<_>>()).unwrap();
-            let (reduced, reduction) = reduce(network.clone(), &|| false);
+            let (reduced, reduction) = reduce(LayeredNetwork::rounded(network.clone()), &|| false);
+            let reduced = reduced.total;
             assert_eq!(lowest(&reduced), lowest(&network), "case {case}");
             let spins: Vec<i8> = (0..reduced.len()).map(|_| Values::Spin.value(stream.random())).collect();
             assert_eq!(network.energy(&reduction.expand(&spins)), reduced.energy(&spins), "case {case}");

@@ -3,6 +3,7 @@
 //! Such a spin's best energy is −|a·s₁ + b·s₂ + c·s₃|. Where no term outweighs the other two, that
 //! is a constant and three links among its neighbours. A field is a link to the constant +1.
 
+use crate::network::LayeredNetwork;
 use crate::sum::Sum;
 use crate::{Network, Values, View};
 
@@ -20,16 +21,25 @@ pub(super) struct Stars {
     kept: Vec<usize>,
 }
 
-fn terms(network: &Network, unit: usize) -> Option<Terms> {
+fn terms(layered: &LayeredNetwork, unit: usize) -> Option<Terms> {
+    let network = &layered.total;
     let field = Some((CONSTANT, -network.thresholds()[unit])).filter(|field| field.1 != 0.0);
     let mut terms = network.row(unit).iter().chain(field);
     let three = [terms.next()?, terms.next()?, terms.next()?];
+    if terms.next().is_some() {
+        return None;
+    }
+    if layered.layers().len() > 1 {
+        // Rounded weights could mislead, and the signs suffice: the spin sides with any two of its terms.
+        let is_balanced = three.iter().all(|term| layered.dominance(unit, term.0) <= 0.0);
+        return is_balanced.then(|| three.map(|(other, weight)| (other, weight.signum())));
+    }
     let [a, b, c] = three.map(|term| term.1.abs());
-    (terms.next().is_none() && a <= b + c && b <= a + c && c <= a + b).then_some(three)
+    (a <= b + c && b <= a + c && c <= a + b).then_some(three)
 }
 
 impl Stars {
-    pub fn remove(network: &Network) -> Option<(Network, Self)> {
+    pub fn remove(network: &LayeredNetwork) -> Option<(LayeredNetwork, Self)> {
         let (mut removed, mut kept) = (Vec::new(), Vec::new());
         let mut places = vec![Some(0); network.len()];
         for unit in 0..network.len() {
@@ -42,26 +52,34 @@ impl Stars {
         if removed.is_empty() || !pays {
             return None;
         }
+        let stars = Self { removed, kept };
+        Some((network.map(|layer| stars.apply(layer, &places)), stars))
+    }
+
+    /// `places` has the new number of each spin that is kept.
+    fn apply(&self, network: &Network, places: &[Option<u32>]) -> Network {
         let place = |unit: usize| places.get(unit).copied().flatten();
         let mut links: Vec<_> =
             network.links().filter_map(|(i, j, w)| Some((place(i)?, place(j)?, w))).collect();
-        let mut thresholds: Vec<f64> = kept.iter().map(|&unit| network.thresholds()[unit]).collect();
+        let mut thresholds: Vec<f64> = self.kept.iter().map(|&unit| network.thresholds()[unit]).collect();
         let mut offset = Sum::default();
         offset.add(network.offset());
-        for &(_, [first, second, third]) in &removed {
-            for [(i, a), (j, b), (_, c)] in
+        for &(unit, terms) in &self.removed {
+            let [first, second, third] = terms
+                .map(|(other, weight)| (other, weight.signum(), weight.signum() * network.pull(unit, other)));
+            for [(i, i_sign, a), (j, j_sign, b), (_, _, c)] in
                 [[first, second, third], [first, third, second], [second, third, first]]
             {
-                offset.add(-c.abs() / 2.0);
-                let weight = a.signum() * b.signum() * Sum::of([a.abs(), b.abs(), -c.abs()]) / 2.0;
+                offset.add(-c / 2.0);
+                let weight = i_sign * j_sign * Sum::of([a, b, -c]) / 2.0;
                 match (place(i), place(j)) {
                     (Some(i), Some(j)) => links.push((i, j, weight)),
-                    // Only the last term can be a field, so `i` is always a spin.
-                    (i, _) => thresholds[i? as usize] -= weight,
+                    (Some(spin), None) | (None, Some(spin)) => thresholds[spin as usize] -= weight,
+                    (None, None) => unreachable!("a spin has only one field"),
                 }
             }
         }
-        Some((Network::assemble(View::Ising, links, thresholds, offset.value()), Self { removed, kept }))
+        Network::assemble(View::Ising, links, thresholds, offset.value())
     }
 
     pub fn expand(&self, remaining: &[i8]) -> Vec<i8> {

@@ -1,0 +1,71 @@
+//! Turns a model into the spins that are searched, and proves its best states where it can.
+
+use super::reduce::{Reduction, reduce};
+use crate::exact::lowest_states;
+use crate::network::{Contraction, LayeredNetwork, Preserve};
+use crate::run::Run;
+use crate::{Network, SolveOptions};
+
+/// Networks that reduce to this many spins are enumerated.
+const LARGEST_ENUMERATED: usize = 28;
+/// A cautious figure, for judging whether an enumeration fits a time budget.
+const STATES_PER_SECOND: f64 = 2e8;
+
+pub(super) struct Presolved {
+    /// What is left after clamping and reduction. If the model is wide, its energies are not the model's.
+    pub spins: LayeredNetwork,
+    pub reduction: Reduction,
+    /// The best states of `spins`, best first, if they are proved.
+    pub proved: Option<Vec<Vec<i8>>>,
+}
+
+/// `clamping` holds the `clamps`. A search that `is_plain` neither reduces nor proves.
+pub(super) fn presolve(
+    network: &Network,
+    clamps: &[(usize, i8)],
+    clamping: &Contraction,
+    options: &SolveOptions,
+    is_plain: bool,
+    run: &Run<'_>,
+) -> Presolved {
+    let (count, halted) = (options.top.unwrap_or(1), || run.halted().is_some());
+    // Reduction would lose the states after the best.
+    let reduced = |spins| match is_plain || count > 1 {
+        true => (spins, Reduction::default()),
+        false => reduce(spins, &halted),
+    };
+    let can_enumerate = |spins: &LayeredNetwork| {
+        let seconds = || f64::from(1u32 << spins.len()) / STATES_PER_SECOND;
+        !is_plain && spins.len() <= LARGEST_ENUMERATED && seconds() <= run.seconds_left().max(1e-4)
+    };
+    let enumerate = |spins: &LayeredNetwork| {
+        (spins.is_exact && can_enumerate(spins)).then(|| lowest_states(spins.layers(), count, &halted))?
+    };
+
+    // Listed steps show activations, which must be the model's own.
+    let preserve = if count > 1 { Preserve::Ranking } else { Preserve::Optimum };
+    let compress = || network.compressed(preserve, options.schedule.hottest_given(), clamps);
+    let compressed = options.steps.is_none().then(compress).flatten();
+    let searched = compressed.as_ref().map_or(network, |compressed| &compressed.network);
+    let (mut spins, reduction) = reduced(match searched.is_wide() {
+        true => LayeredNetwork::exact(searched, clamping),
+        false => LayeredNetwork::rounded(clamping.apply(searched)),
+    });
+    if network.is_wide() {
+        // A huge constant would round away the differences between states.
+        spins.total = spins.total.without_offset();
+    }
+    if !can_enumerate(&spins) {
+        return Presolved { spins, reduction, proved: None };
+    }
+    spins.is_exact = compressed.is_none() && (spins.is_exact || network.has_exact_sums());
+    if spins.is_exact {
+        return Presolved { proved: enumerate(&spins), spins, reduction };
+    }
+    // A proof is within reach, but it must rest on the model's own numbers, with nothing rounded.
+    let (exact, exact_reduction) = reduced(LayeredNetwork::exact(network, clamping));
+    match enumerate(&exact) {
+        Some(states) => Presolved { spins: exact, reduction: exact_reduction, proved: Some(states) },
+        None => Presolved { spins, reduction, proved: None },
+    }
+}
