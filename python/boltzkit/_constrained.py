@@ -85,7 +85,8 @@ class Plan(Result):
             )
         if not isinstance(key, Expression):
             return int(self.values[self._index[key]])
-        ours, theirs = self._parts[0], key._variables()
+        ours = self._parts[0]
+        theirs, (constant, linear, products), more_constants = key.__getnewargs__()
         if _token(ours) != _token(theirs):
             raise ValueError(
                 "this uses another model's variables; use those of the model that was solved, or their labels"
@@ -98,10 +99,9 @@ class Plan(Result):
                 )
             return int(self.values[index])
 
-        constant, linear, products = key._terms()
         return _exact_sum(
             [
-                (constant, 1),
+                *((a, 1) for a in (constant, *more_constants)),
                 *((a, value_of(i)) for i, a in linear),
                 *((a, value_of(i) * value_of(j)) for i, j, a in products),
             ]

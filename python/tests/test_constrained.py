@@ -73,6 +73,16 @@ def test_a_huge_penalty_takes_no_small_term_with_it(penalty, options):
     assert plan[penalty * shared + shared - penalty * b] == 1
 
 
+@pytest.mark.parametrize("options", [{}, {"reads": 1, "sweeps": 300, "seed": 1}])
+def test_a_huge_constant_takes_no_small_one_with_it(options):
+    model = boltzkit.Model()
+    x, on = model.integer("x", 0, 50), model.binary("on")
+    gain = x + 5 - 1e20 * (1 - on)
+    model.maximize(gain).subject_to(x + 3 <= 10 + 1e20 * (1 - on))
+    plan = pickle.loads(pickle.dumps(model)).solve(**options)
+    assert (plan["x"], plan.objective, plan[gain], plan.feasible) == (7, 12, 12, True)
+
+
 def test_constants_add_up_as_decimals():
     model = boltzkit.Model()
     x = model.binary("x")

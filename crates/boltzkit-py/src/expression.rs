@@ -15,7 +15,7 @@ const MOST_SHOWN: usize = 6;
 pub type Terms = (f64, Vec<(usize, f64)>, Vec<(usize, usize, f64)>);
 
 pub fn polynomial((constant, linear, quadratic): Terms) -> Polynomial {
-    Polynomial { constant, linear, quadratic }
+    Polynomial { constant, linear, quadratic, ..Polynomial::default() }
 }
 
 /// Made from a `Model`'s variables with `+`, `-`, `*`, `/` and `** 2`.
@@ -90,11 +90,12 @@ impl Expression {
     }
 
     fn text(&self, py: Python<'_>) -> PyResult<String> {
-        let Polynomial { constant, linear, quadratic } = self.sum.expanded();
+        let polynomial = self.sum.expanded();
+        let Polynomial { linear, quadratic, .. } = &polynomial;
         let name = |index: usize| self.variables.bind(py).get_item(index)?.get_item(0)?.extract::<String>();
         let products = quadratic.iter().map(|&(i, j, factor)| (factor, vec![i, j]));
         let terms = products.chain(linear.iter().map(|&(i, factor)| (factor, vec![i])));
-        let mut terms = terms.chain((constant != 0.0).then_some((constant, Vec::new())));
+        let mut terms = terms.chain(polynomial.constants().map(|constant| (constant, Vec::new())));
         let mut text = String::new();
         for (factor, indices) in terms.by_ref().take(MOST_SHOWN) {
             let size = (factor.abs() != 1.0 || indices.is_empty()).then(|| Ok(factor.abs().to_string()));
@@ -114,22 +115,14 @@ impl Expression {
 #[pymethods]
 impl Expression {
     #[new]
-    fn new(variables: &Bound<'_, PyList>, terms: Terms) -> Self {
-        Self::of(variables, polynomial(terms))
+    #[pyo3(signature = (variables, terms, more_constants = Vec::new()))]
+    fn new(variables: &Bound<'_, PyList>, terms: Terms, more_constants: Vec<f64>) -> Self {
+        Self::of(variables, Polynomial { more_constants, ..polynomial(terms) })
     }
 
     #[staticmethod]
     fn _variable(variables: Py<PyList>, index: usize) -> Self {
         Self { variables, sum: Sum::variable(index) }
-    }
-
-    fn _variables(&self, py: Python<'_>) -> Py<PyList> {
-        self.variables.clone_ref(py)
-    }
-
-    fn _terms(&self) -> Terms {
-        let Polynomial { constant, linear, quadratic } = self.sum.expanded();
-        (constant, linear, quadratic)
     }
 
     /// The same terms written out, without the parts that they were added from.
@@ -221,8 +214,9 @@ impl Expression {
         this.as_ptr() as usize / size_of::<Self>()
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> (Py<PyList>, Terms) {
-        (self.variables.clone_ref(py), self._terms())
+    fn __getnewargs__(&self, py: Python<'_>) -> (Py<PyList>, Terms, Vec<f64>) {
+        let Polynomial { constant, more_constants, linear, quadratic } = self.sum.expanded();
+        (self.variables.clone_ref(py), (constant, linear, quadratic), more_constants)
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use boltzkit::constrained::{Expression as Polynomial, decimal_sum};
+use boltzkit::constrained::Expression as Polynomial;
 
 #[derive(Clone)]
 pub struct Sum(Arc<Node>);
@@ -67,9 +67,12 @@ impl Sum {
         if !(left.quadratic.is_empty() && right.quadratic.is_empty()) {
             return None;
         }
-        let mut product = Polynomial { constant: left.constant * right.constant, ..Polynomial::default() };
-        for (terms, constant) in [(&left.linear, right.constant), (&right.linear, left.constant)] {
-            product.linear.extend(terms.iter().filter(|_| constant != 0.0).map(|&(i, a)| (i, a * constant)));
+        let constants = left.constants().flat_map(|a| right.constants().map(move |b| a * b));
+        let mut product = Polynomial::default().plus_constants(constants);
+        for (terms, other) in [(&left.linear, &right), (&right.linear, &left)] {
+            for constant in other.constants() {
+                product.linear.extend(terms.iter().map(|&(i, a)| (i, a * constant)));
+            }
         }
         for &(i, a) in &left.linear {
             product.quadratic.extend(right.linear.iter().map(|&(j, b)| (i, j, a * b)));
@@ -109,7 +112,7 @@ impl Sum {
                 Node::Parts(0.0, _) => {}
                 Node::Parts(constant, _) => constants.push(factor * constant),
                 Node::Terms(terms) => {
-                    constants.push(factor * terms.constant);
+                    constants.extend(terms.constants().map(|constant| factor * constant));
                     total.linear.extend(terms.linear.iter().map(|&(i, a)| (i, factor * a)));
                     total.quadratic.extend(terms.quadratic.iter().map(|&(i, j, a)| (i, j, factor * a)));
                 }
@@ -124,7 +127,7 @@ impl Sum {
                 }
             }
         }
-        Polynomial { constant: decimal_sum(constants), ..total }
+        total.plus_constants(constants)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use boltzkit::Sense;
 use boltzkit::constrained::{Expression, Model, ModelBuilder};
+use boltzkit::{Sense, limits};
 
 use crate::error::{Fault, Parsed, quoted};
 use crate::names::folded;
@@ -45,6 +45,14 @@ pub(super) fn unsupported(line: usize, things: &str) -> Fault {
             "{things} are not supported; restate them with integer variables and plain constraints, or use an exact solver"
         ),
     )
+}
+
+/// A row's limit means none only if it is also far beyond the row's own numbers, so that
+/// `x + 1e20 y <= 1e20` keeps its meaning.
+fn row_limit(value: f64, Expression { linear, quadratic, .. }: &Expression) -> f64 {
+    let mut factors = linear.iter().map(|term| term.1).chain(quadratic.iter().map(|term| term.2));
+    let is_in_reach = |factor: f64| factor.abs() * limits::INTEGER > value.abs();
+    if value.abs() < INFINITE || factors.any(is_in_reach) { value } else { limit(value) }
 }
 
 fn limit(value: f64) -> f64 {
@@ -127,7 +135,8 @@ impl<'a> Draft<'a> {
         builder.objective(self.sense, self.objective);
         let names = distinct_names(&self.constraints);
         for (name, Constraint { expression, low, high, .. }) in names.into_iter().zip(self.constraints) {
-            builder.between(name, expression, limit(low), limit(high));
+            let [low, high] = [low, high].map(|value| row_limit(value, &expression));
+            builder.between(name, expression, low, high);
         }
         Ok(builder.build()?)
     }

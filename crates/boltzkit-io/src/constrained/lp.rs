@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use boltzkit::Sense;
-use boltzkit::constrained::{Expression, Model, decimal_sum};
+use boltzkit::constrained::{Expression, Model};
 
 use super::draft::{Constraint, Draft, unsupported};
 use super::tokens::{Section, Token, code_lines, heading, tokens};
@@ -247,7 +247,7 @@ impl<'a> Reader<'a> {
         if !self.takes(Token::Sign(']')) {
             return Err(self.expected("`+`, `-` or `]`"));
         }
-        if !inside.linear.is_empty() || inside.constant != 0.0 {
+        if !inside.linear.is_empty() || inside.constants().next().is_some() {
             return Err(Fault::at(
                 line,
                 "only products and squares belong in `[ ]`; move the other terms out",
@@ -274,7 +274,7 @@ impl<'a> Reader<'a> {
         if let Token::Number(number) = self.peek() {
             (factor, self.next) = (factor * number, self.next + 1);
             if !self.takes(Token::Sign('*')) && !matches!(self.peek(), Token::Name(_)) {
-                expression.constant = decimal_sum([expression.constant, factor]);
+                expression.more_constants.push(factor);
                 return Ok(());
             }
         }

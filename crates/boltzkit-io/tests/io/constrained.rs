@@ -113,6 +113,15 @@ fn an_mps_file_may_have_comments_and_unused_variables() {
 }
 
 #[test]
+fn a_huge_limit_means_none_unless_the_row_is_as_huge() {
+    let text = "max\n x + 1e20 + 5 - 1e20\nst\n x + y <= 1e30\n x + 1e20 y <= 1e20\nbin\n x y\nend";
+    let model = parse("a.lp", text).unwrap();
+    assert_eq!((model.rows()[0].high, model.rows()[1].high), (f64::INFINITY, 1e20));
+    let both = model.evaluate(&[1, 1]).unwrap();
+    assert_eq!((both.objective, both.feasible), (6.0, false));
+}
+
+#[test]
 fn rows_of_one_name_are_all_kept() {
     let model =
         parse("a.lp", "max\n x\nst\n c: x <= 1\n c: x >= 0\n c#2: x <= 2\n x <= 3\n x <= 4\nbin\n x\nend")

@@ -56,7 +56,10 @@ pub(super) fn as_network(
     hooks: &Hooks<'_, Answer>,
 ) -> Result<Solution> {
     let mut builder = NetworkBuilder::new(View::Qubo, model.bounds.len())?;
-    builder.sense(model.sense).add_constant(model.objective.constant)?;
+    builder.sense(model.sense);
+    for constant in model.objective.constants() {
+        builder.add_constant(constant)?;
+    }
     let linear = model.objective.linear.iter().map(|&(i, factor)| (i, i, factor));
     for (i, j, factor) in linear.chain(model.objective.quadratic.iter().copied()) {
         builder.add(i, j, factor)?;

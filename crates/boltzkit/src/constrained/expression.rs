@@ -1,7 +1,7 @@
 //! A polynomial of degree two or less.
 
 use super::exact_sum::ExactSum;
-use super::precision::add_like_terms;
+use super::precision::{add_constants, add_like_terms};
 use crate::sum::Sum;
 use crate::{Error, Result, limits};
 
@@ -10,6 +10,8 @@ use crate::{Error, Result, limits};
 pub struct Expression {
     /// The constant term.
     pub constant: f64,
+    /// Further constant terms, for a sum such as `1e20 + 5` that one float cannot hold.
+    pub more_constants: Vec<f64>,
     /// Each a variable's index and its coefficient.
     pub linear: Vec<(usize, f64)>,
     /// Each two indices, which may be equal, and the coefficient of the product.
@@ -54,13 +56,24 @@ impl Expression {
         self
     }
 
+    /// This expression plus these constants, with none of their digits lost.
+    pub fn plus_constants(self, constants: impl IntoIterator<Item = f64>) -> Self {
+        let (constant, more_constants) = add_constants(self.constants().chain(constants).collect());
+        Self { constant, more_constants, ..self }
+    }
+
+    /// The constant terms that are not 0.
+    pub fn constants(&self) -> impl Iterator<Item = f64> + Clone + '_ {
+        std::iter::once(self.constant).chain(self.more_constants.iter().copied()).filter(|&each| each != 0.0)
+    }
+
     /// The same value with the terms in order, and none of them 0. A term repeats only where its sum
     /// would lose digits, as that of `1e20 x + x` would. `owner` stands in messages.
     pub(super) fn tidied(mut self, variables: usize, owner: impl Fn() -> String) -> Result<Self> {
         let refuse = |problem: String| Err(Error::Model(format!("{} {problem}", owner())));
         let most = limits::COEFFICIENT;
         let is_wild = |value: &f64| value.is_nan() || value.abs() > most;
-        if let Some(value) = self.coefficients().chain([self.constant]).find(is_wild) {
+        if let Some(value) = self.coefficients().chain(self.constants()).find(is_wild) {
             return refuse(format!("has the coefficient {value:e}; give finite numbers within ±{most:e}"));
         }
         let firsts = self.linear.iter().map(|term| term.0);
@@ -71,7 +84,8 @@ impl Expression {
             ));
         }
         self.quadratic.iter_mut().for_each(|(i, j, _)| (*i, *j) = ((*i).min(*j), (*i).max(*j)));
-        Ok(self.merged(add_like_terms))
+        let tidy = self.merged(add_like_terms);
+        Ok(if tidy.more_constants.is_empty() { tidy } else { tidy.plus_constants([]) })
     }
 
     /// Each term once, with the sum of its coefficients after `change`, and no constant.
@@ -84,7 +98,7 @@ impl Expression {
     fn merged(self, add: AddLikeTerms) -> Self {
         let pairs = self.quadratic.into_iter().map(|(i, j, value)| ((i, j), value)).collect();
         let quadratic = merged(pairs, add).into_iter().map(|((i, j), value)| (i, j, value)).collect();
-        Self { constant: self.constant, linear: merged(self.linear, add), quadratic }
+        Self { linear: merged(self.linear, add), quadratic, ..self }
     }
 
     /// Whether a tidied expression has a term more than once.
@@ -120,7 +134,7 @@ impl Expression {
     pub(super) fn exact_value(&self, values: &[i64]) -> ExactSum {
         let mut sum = ExactSum::default();
         self.add_terms_to(&mut sum, 1.0, values);
-        sum.add(self.constant);
+        self.constants().for_each(|constant| sum.add(constant));
         sum
     }
 

@@ -60,9 +60,11 @@ fn narrow(bounds: &mut [(f64, f64)], was_open: &[bool], row: &Row, sign: f64, li
     };
     let corners: Vec<Option<f64>> = terms().map(corner_of).collect();
     let open = corners.iter().filter(|corner| corner.is_none()).count();
-    let (mut room, mut size) = (ExactSum::default(), limit.abs() + row.expression.constant.abs());
-    room.add(limit);
-    room.add(-sign * row.expression.constant);
+    let (mut room, mut size) = (ExactSum::default(), 0.0);
+    for number in row.expression.constants().map(|constant| -sign * constant).chain([limit]) {
+        room.add(number);
+        size += number.abs();
+    }
     for ((_, factor), corner) in terms().zip(&corners) {
         room.add_product(-factor, corner.unwrap_or(0.0), 1.0);
         size += (factor * corner.unwrap_or(0.0)).abs();

@@ -108,8 +108,8 @@ pub fn solve_with(model: &Model, options: &Options, hooks: &Hooks<'_, Answer>) -
     }
     let sweeps_per_cooling = sweeps / (u64::from(span.restarts) + 1) / (u64::from(span.reheats) + 1);
     // With nothing to optimise, the first feasible point cannot be bettered.
-    let only_value =
-        (model.objective.len() == 0 && options.reads.is_none()).then_some(model.objective.constant);
+    let only_value = (model.objective.len() == 0 && options.reads.is_none())
+        .then(|| model.objective.exact_value(&[]).value());
     let watch = Watch::new(&run, model.sense, only_value.or(options.budget.target), hooks.checkpoint);
     let race = Race { watch: &watch, options, schedule: &schedule, span, chains, moves_per_sweep: size };
     let mut solution = race.run(

@@ -77,6 +77,18 @@ pub(super) fn add_like_terms(coefficients: &mut [f64], emit: &mut dyn FnMut(f64)
     }
 }
 
+/// The sum of `constants`, and what else must be added if one float would lose their digits.
+pub(super) fn add_constants(mut constants: Vec<f64>) -> (f64, Vec<f64>) {
+    if constants.len() < 2 || constants.iter().any(|each| !each.is_finite()) {
+        return (constants.iter().fold(0.0, |sum, each| sum + each), Vec::new());
+    }
+    let mut parts = Vec::new();
+    add_like_terms(&mut constants, &mut |part| parts.push(part));
+    let mut sum = 0.0;
+    let is_lossless = parts.iter().all(|&part| add_rounded(&mut sum, part).abs() <= uncertainty(parts[0]));
+    if is_lossless { (sum, Vec::new()) } else { (parts.pop().unwrap_or(0.0), parts) }
+}
+
 /// `numbers` times the power of ten that makes them all whole, with that power, if they are all
 /// short decimals and the results are exact.
 pub(super) fn as_whole_numbers(numbers: impl Iterator<Item = f64>) -> Option<(Vec<f64>, f64)> {

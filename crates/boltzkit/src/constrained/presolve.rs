@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use super::precision::{uncertainty, whole_range};
+use super::precision::{decimal_sum, uncertainty, whole_range};
 use super::rescale::Tiers;
 use super::{Expression, Model, Options, Row};
 
@@ -47,10 +47,12 @@ impl<'a> WorkingRow<'a> {
         expression.terms().find(|term| term.1.variables().any(is_free))?;
         let (low, high) = (original.low, original.high);
         let (low, high) = if *is_whole { whole_range(low, high) } else { (low, high) };
-        let limits = [low, high].map(|limit| limit - expression.constant);
+        let limits = [low, high].map(|limit| expression.constants().map(|constant| -constant).chain([limit]));
         let (expression, [low, high]) = match Tiers::of(expression, bounds).filter(Tiers::keeps_order) {
-            Some(tiers) => (Cow::Owned(tiers.rescale(expression)), limits.map(|at| tiers.rescale_limit(at))),
-            None => (with_single_terms(expression), limits),
+            Some(tiers) => {
+                (Cow::Owned(tiers.rescale(expression)), limits.map(|at| tiers.rescale_limit(at.collect())))
+            }
+            None => (with_single_terms(expression), limits.map(decimal_sum)),
         };
         let mut row = Self { expression, low, high, margin: 0.0, original };
         if !is_whole || matches!(row.expression, Cow::Owned(_)) {
@@ -69,7 +71,7 @@ impl<'a> WorkingRow<'a> {
             size += factor.abs() * indices.reach(bounds);
         }
         let Row { low, high, expression, .. } = self.original;
-        allowance += finite([*low, *high]).chain([expression.constant]).map(uncertainty).sum::<f64>();
+        allowance += finite([*low, *high]).chain(expression.constants()).map(uncertainty).sum::<f64>();
         (allowance + DRIFT * size).min(WIDEST_MARGIN * self.expression.coefficient_range().0)
     }
 }

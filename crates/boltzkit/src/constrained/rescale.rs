@@ -5,7 +5,7 @@
 //! that size. Big-M rows are tightened in the same spirit in presolve (Savelsbergh, 1994).
 
 use super::Expression;
-use super::precision::{LARGEST_EXACT, uncertainty};
+use super::precision::{LARGEST_EXACT, decimal_sum, uncertainty};
 
 /// A tier begins at a coefficient that is this many times all the smaller terms together.
 const GAP: f64 = 1e3;
@@ -99,19 +99,22 @@ impl Tiers {
         })
     }
 
-    /// The limit that the rescaled terms meet just when the original ones meet `limit`.
-    pub fn rescale_limit(&self, mut limit: f64) -> f64 {
+    /// The limit that the rescaled terms meet just when the original ones meet the sum of `parts`.
+    pub fn rescale_limit(&self, mut parts: Vec<f64>) -> f64 {
         let mut rescaled = 0.0;
         for &Tier { step, scale, below, .. } in self.0.iter().rev() {
-            let Some(step) = step.filter(|_| limit.is_finite()) else { break };
-            let steps = (limit / step).round();
-            let rest = (-steps).mul_add(step, limit);
-            let is_rounded = uncertainty(step) > 0.0 || limit.abs() >= LARGEST_EXACT;
-            let is_noise = is_rounded && rest.abs() <= 2.0 * f64::EPSILON * limit.abs();
-            rescaled += steps * (step * scale);
+            let Some(step) = step.filter(|_| parts.iter().all(|part| part.is_finite())) else { break };
+            let mut take_steps = |part: f64| {
+                let steps = (part / step).round();
+                let rest = (-steps).mul_add(step, part);
+                rescaled += steps * (step * scale);
+                let is_rounded = uncertainty(step) > 0.0 || part.abs() >= LARGEST_EXACT;
+                if is_rounded && rest.abs() <= 2.0 * f64::EPSILON * part.abs() { 0.0 } else { rest }
+            };
+            let rest = decimal_sum(parts.iter().map(|&part| take_steps(part)));
             // Any rest that the lower tiers cannot reach is as good as another.
-            limit = if is_noise { 0.0 } else { rest.clamp(-1.5 * below, 1.5 * below) };
+            parts = vec![take_steps(rest).clamp(-1.5 * below, 1.5 * below)];
         }
-        rescaled + limit
+        rescaled + decimal_sum(parts)
     }
 }

@@ -57,7 +57,7 @@ impl Slack {
 
 impl Row {
     pub(super) fn new(name: String, expression: Expression, low: f64, high: f64) -> Self {
-        let is_whole = (expression.coefficients().chain([expression.constant]))
+        let is_whole = (expression.coefficients().chain(expression.constants()))
             .all(|number| uncertainty(number) == 0.0 && number.abs() < LARGEST_EXACT);
         Self { name, expression, low, high, is_whole }
     }
@@ -89,7 +89,7 @@ impl Row {
         }
         let terms = || {
             let terms = self.expression.terms().map(|(factor, indices)| (factor, indices.at(values)));
-            terms.chain([self.expression.constant, -limit].map(|number| (number, [1.0; 2])))
+            terms.chain(self.expression.constants().chain([-limit]).map(|number| (number, [1.0; 2])))
         };
         let (mut allowance, mut size) = (0.0, 0.0);
         for (factor, [first, second]) in terms() {

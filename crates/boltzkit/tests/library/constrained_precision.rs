@@ -56,8 +56,10 @@ fn proofs_and_walks_agree_with_exact_arithmetic_at_any_mix_of_scales() {
         let constant = *[0.0, 1e17, -1e30].choose(random).unwrap();
         let objective = Expression { constant, ..mixed(random, 0.25, &[1e12, 1e20, 1e30]) };
         let rows = [1e10, 1e20].map(|huge| {
-            let (row, limit) = (mixed(random, 1.0, &[huge]), f64::from(random.random_range(-12..=4)));
-            let limit = limit + huge * f64::from(random.random_range(-1..=1));
+            let constant = huge * f64::from(random.random_range(-1..=1));
+            let row = Expression { constant, ..mixed(random, 1.0, &[huge]) };
+            let limit =
+                f64::from(random.random_range(-12..=4)) + huge * f64::from(random.random_range(-1..=1));
             let low = if random.random_ratio(1, 4) { limit } else { f64::NEG_INFINITY };
             builder.between("", row.clone(), low, limit);
             (row, quarters(low)..=quarters(limit))
