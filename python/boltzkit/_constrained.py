@@ -153,24 +153,49 @@ class Model:
     @classmethod
     def from_dimod(cls, cqm: Any) -> Self:
         """dimod's `ConstrainedQuadraticModel`. Real variables and soft constraints are refused."""
-        model = cls()
         for label in cqm.variables:
-            if (kind := cqm.vartype(label).name) not in ("BINARY", "INTEGER"):
-                remedy = (
-                    "use `cqm.spin_to_binary()`"
-                    if kind == "SPIN"
-                    else "use an exact solver"
-                )
+            if cqm.vartype(label).name == "SPIN":
                 raise ValueError(
-                    f"{label!r} is {kind}, and only binary and integer variables are supported; {remedy}"
+                    f"{label!r} is SPIN, and only binary and integer variables are supported; use `cqm.spin_to_binary()`"
                 )
-            model.integer(label, cqm.lower_bound(label), cqm.upper_bound(label))
+        return cls._from_dimod_with_spins(cqm)
+
+    @classmethod
+    def _from_dimod_with_spins(cls, cqm: Any) -> Self:
+        """Writes a spin as `2 * binary - 1`. dimod's own substitution rounds the terms that it adds up."""
+        model, spins = cls(), set()
+        for label in cqm.variables:
+            if (kind := cqm.vartype(label).name) == "SPIN":
+                spins.add(len(model._index))
+                model.binary(label)
+            elif kind in ("BINARY", "INTEGER"):
+                model.integer(label, cqm.lower_bound(label), cqm.upper_bound(label))
+            else:
+                raise ValueError(
+                    f"{label!r} is {kind}, and only binary and integer variables are supported; use an exact solver"
+                )
         at = model._index
 
         def polynomial(terms: Any) -> Expression:
             linear = [(at[v], a) for v, a in terms.iter_linear()]
             products = [(at[u], at[v], a) for u, v, a in terms.iter_quadratic()]
-            return Expression(model._variables, (terms.offset, linear, products))
+            constants = []
+            if spins:
+                slope = {True: 2, False: 1}
+                for i, j, a in products:
+                    pairs = (i, j), (j, i)
+                    linear += [(kept, -a) for kept, spin in pairs if spin in spins]
+                    # Where both are spins, each of those two terms adds `a` below.
+                    constants += [-a] if i in spins and j in spins else []
+                constants += [-a for i, a in linear if i in spins]
+                linear = [(i, a * slope[i in spins]) for i, a in linear]
+                products = [
+                    (i, j, a * slope[i in spins] * slope[j in spins])
+                    for i, j, a in products
+                ]
+            return Expression(
+                model._variables, (terms.offset, linear, products), constants
+            )
 
         model._objective = polynomial(cqm.objective)
         for label, row in cqm.constraints.items():

@@ -324,7 +324,7 @@ class Sampler(dimod.Sampler):
         spins = [each for each in cqm.variables if cqm.vartype(each) is dimod.SPIN]
         if spins and (start := options.get("start")) is not None:
             options["start"] = {**start, **{spin: start[spin] > 0 for spin in spins}}
-        plan = Model.from_dimod(cqm.spin_to_binary() if spins else cqm).solve(**options)
+        plan = Model._from_dimod_with_spins(cqm).solve(**options)
         rows = np.array([read[2] for read in plan.reads] or [plan.values])
         energies, holds = zip(
             *_lib.check_constrained(plan._parts, rows.tolist()), strict=True

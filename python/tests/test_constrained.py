@@ -102,6 +102,14 @@ def test_sample_cqm_judges_a_row_in_any_units(unit):
     assert found.first.is_satisfied.tolist() == [False, True]
 
 
+def test_sample_cqm_keeps_small_biases_beside_a_huge_coupling_of_spins():
+    s, t, u = dimod.Spins("stu")
+    cqm = dimod.ConstrainedQuadraticModel()
+    cqm.set_objective(1e20 * s * t - 3 * s - t + 2 * t * u + 1e20)
+    best = Sampler().sample_cqm(cqm).first
+    assert (best.sample, best.energy) == ({"s": 1, "t": -1, "u": 1}, -4)
+
+
 def test_long_sums_and_shared_parts_take_linear_time():
     model = boltzkit.Model()
     total = doubled = sum(model.binary(index) for index in range(100_000))
