@@ -154,6 +154,39 @@ def test_the_package_gives_the_command():
     assert refused.returncode == 2 and "cannot read" in refused.stderr
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it needs a pseudo-terminal")
+@pytest.mark.parametrize(("name", "code"), [("SIGTERM", 143), ("SIGHUP", 129)])
+def test_the_command_saves_on_a_signal_after_its_terminal_has_closed(
+    name, code, tmp_path
+):
+    GLASS.save(model := tmp_path / "glass.toml")
+    words = ["solve", model, "--time", str(LONG), "-o", tmp_path / "best.json"]
+    terminal, device = os.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-m", "boltzkit", *words],
+        stdout=device,
+        stderr=device,
+        env=os.environ | {"TERM": "xterm"},
+    ) as command:
+        os.close(device)
+        # The progress bar shows that the run has begun.
+        os.read(terminal, 1)
+        os.close(terminal)
+        command.send_signal(signal.Signals[name])
+    assert command.returncode == code
+    assert json.loads((tmp_path / "best.json").read_text())["stop"] == "interrupted"
+
+
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_the_library_leaves_signals_alone(name):
+    program = f"""
+import os, signal, boltzkit
+boltzkit.solve({str(EXAMPLES / "friends.csv")!r}, method="anneal", time=0.01)
+os.kill(os.getpid(), signal.{name})
+"""
+    assert python("-c", program).returncode == -signal.Signals[name]
+
+
 def test_numpy_is_the_only_dependency_and_hashing_has_no_say():
     program = """
 import sys, boltzkit

@@ -13,6 +13,8 @@ pub enum Failure {
     File(#[from] boltzkit_io::Error),
     #[error("cannot write the result: {0}")]
     Output(#[from] std::io::Error),
+    #[error("cannot write the result: {0}")]
+    Print(std::io::Error),
 }
 
 pub type Result<T> = std::result::Result<T, Failure>;

@@ -10,6 +10,7 @@ mod inputs;
 mod kinds;
 mod model;
 mod output;
+mod signals;
 mod terminal;
 mod usage;
 mod watch;
@@ -61,7 +62,7 @@ enum Command {
 
 /// Runs the command, and returns its exit code. The first of `words` is the program's name.
 ///
-/// This is a whole program: it takes over Ctrl-C, and ends the process on `--help` or bad arguments.
+/// This is a whole program: it catches signals, and ends the process on `--help` or bad arguments.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let words: Vec<_> = words.into_iter().collect();
     let mut program = count::allow_exponents(Arguments::command());
@@ -101,5 +102,5 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         call::remark("error", usage::with_dashes(failure, subcommand.unwrap_or(&program)));
         Ending::Failed
     });
-    ending as u8
+    ending.exit_code()
 }

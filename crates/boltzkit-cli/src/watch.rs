@@ -1,20 +1,21 @@
-//! Ties a run to the terminal and the disk: Ctrl-C, the progress bar, and the save each minute.
+//! Ties a run to the terminal and the disk: signals, the progress bar, and the save each minute.
 
 use std::io::IsTerminal;
 use std::sync::OnceLock;
 
-use boltzkit::{Cancel, Hooks, Progress};
+use boltzkit::{Hooks, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::call::{Call, remark};
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::output::{Number, OutputFile};
+use crate::signals::cancel_on_signals;
 
 const BAR_STEPS: u64 = 1000;
 const BAR_TEMPLATE: &str = "{bar:30} {percent:>3}%  {elapsed}  {msg}";
 
-/// Runs `work` with the progress bar and Ctrl-C.
+/// Runs `work` with the progress bar, and lets a signal cancel it.
 pub fn watched<Best, T>(call: &Call, work: impl FnOnce(&Hooks<Best>) -> T) -> (T, Ending) {
     watched_saving(call, None, |_, _| Ok(()), work)
 }
@@ -37,23 +38,13 @@ pub fn watched_saving<Best, T>(
         }
     });
     let hooks = Hooks {
-        cancel: catch_interrupts(),
+        cancel: cancel_on_signals(),
         progress: Some(&|progress| bar.show(progress)),
         checkpoint: checkpoint.as_ref().map(|checkpoint| checkpoint as _),
+        ..Hooks::default()
     };
     let result = work(&hooks);
     (result, if hooks.cancel.is_requested() { Ending::Interrupted } else { Ending::Finished })
-}
-
-/// From now on Ctrl-C cancels the run. Until now it ended the process, with nothing to lose.
-fn catch_interrupts() -> Cancel {
-    let cancel = Cancel::default();
-    let handler_cancel = cancel.clone();
-    // A second signal does no more than the first: `timeout` and process groups deliver two at once.
-    if let Err(error) = ctrlc::set_handler(move || handler_cancel.request()) {
-        remark("warning", format_args!("Ctrl-C will not keep the best answer: {error}"));
-    }
-    cancel
 }
 
 /// Clears itself when dropped.

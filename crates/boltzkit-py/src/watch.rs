@@ -65,7 +65,7 @@ impl Watch {
                     std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || {
                         let _running = running;
                         let progress = |progress| *latest() = Some(progress);
-                        work(&Hooks { cancel, progress: Some(&progress), checkpoint: None })
+                        work(&Hooks { cancel, progress: Some(&progress), ..Hooks::default() })
                     })?;
                 while ended.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                     let progress = *latest();
@@ -86,8 +86,10 @@ impl Watch {
         work: impl FnOnce(&Self, &Hooks<'_, Best>) -> boltzkit::Result<T>,
     ) -> Result<Ending<T>> {
         let progress = |progress| Python::attach(|py| self.report(py, Some(progress)));
-        let result =
-            work(&self, &Hooks { cancel: self.cancel.clone(), progress: Some(&progress), checkpoint: None });
+        let result = work(
+            &self,
+            &Hooks { cancel: self.cancel.clone(), progress: Some(&progress), ..Hooks::default() },
+        );
         self.end(result)
     }
 

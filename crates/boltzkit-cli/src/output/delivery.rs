@@ -12,6 +12,7 @@ use super::print::{Out, print, row};
 use crate::call::remark;
 use crate::ending::Ending;
 use crate::failure::{Failure, Result};
+use crate::signals;
 
 /// What became of the file of `--output`.
 #[derive(Clone, Copy)]
@@ -98,7 +99,11 @@ impl<'a> Delivery<'a> {
         if let Some(path) = self.spare.as_deref().map(Path::display) {
             remark("note", format_args!("the result was saved in {path} instead; move it to a safe place"));
         }
-        if self.failures.is_empty() { repeat.ending } else { Ending::Failed }
+        // Printing fails once the terminal has closed. The exit code then names the signal.
+        let is_kept = self.plan.result.is_some() || self.spare.is_some();
+        let is_excused = is_kept && repeat.ending == Ending::Interrupted && signals::is_terminated();
+        let is_harmless = |failure: &Failure| is_excused && matches!(failure, Failure::Print(_));
+        if self.failures.iter().all(is_harmless) { repeat.ending } else { Ending::Failed }
     }
 
     /// Notes a failure for the end, and returns whether there was none.

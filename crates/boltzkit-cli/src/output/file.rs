@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::failure::{Failure, Result};
+use crate::signals::while_terminable;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FileKind {
@@ -66,6 +67,7 @@ impl OutputFile {
     pub fn save(&self, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<()> {
         let mut bytes = Vec::new();
         write(&mut bytes)?;
-        Ok(boltzkit_io::write_atomic(&self.path, &bytes)?)
+        let save = || Ok(boltzkit_io::write_atomic(&self.path, &bytes)?);
+        if boltzkit_io::is_stream(&self.path) { while_terminable(save) } else { save() }
     }
 }

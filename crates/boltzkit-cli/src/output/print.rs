@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
+use crate::signals::while_terminable;
 use crate::terminal::Escaped;
 
 /// Standard output, buffered.
@@ -12,8 +13,8 @@ pub type Out = BufWriter<Escaped<io::StdoutLock<'static>>>;
 /// Streams a result to standard output. A reader that has gone away, such as `head`, is no error.
 pub fn print(write: impl FnOnce(&mut Out) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, Escaped(io::stdout().lock()));
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+    match while_terminable(|| write(&mut out).and_then(|()| out.flush())) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::Print(error)),
         _ => Ok(()),
     }
 }

@@ -84,6 +84,13 @@ pub(crate) struct Outcome {
 #[derive(Debug, Clone, Default)]
 pub struct Cancel(Arc<AtomicBool>);
 
+/// The run stops once the flag is set, as a signal handler can do.
+impl From<Arc<AtomicBool>> for Cancel {
+    fn from(flag: Arc<AtomicBool>) -> Self {
+        Self(flag)
+    }
+}
+
 impl Cancel {
     /// Asks the run to stop. Any thread may call this.
     pub fn request(&self) {

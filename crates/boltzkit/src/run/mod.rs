@@ -41,6 +41,7 @@ pub(crate) struct Run<'a> {
     pub threads: usize,
     pub began: Instant,
     pub deadline: Option<Instant>,
+    checkpoint_seconds: f64,
     cancel: &'a Cancel,
     progress: Option<&'a (dyn Fn(Progress) + Sync)>,
 }
@@ -59,7 +60,8 @@ impl<'a> Run<'a> {
         // A fresh seed is short, so that it is easy to type and exact in any JSON reader.
         let seed = Seed::new(options.seed.unwrap_or_else(|| u64::from(rand::random::<u32>())));
         let deadline = time.map(|seconds| began + Duration::from_secs_f64(seconds));
-        Ok(Self { seed, threads, began, deadline, cancel: &hooks.cancel, progress: hooks.progress })
+        let Hooks { ref cancel, progress, checkpoint_seconds, .. } = *hooks;
+        Ok(Self { seed, threads, began, deadline, checkpoint_seconds, cancel, progress })
     }
 
     pub fn is_cancelled(&self) -> bool {

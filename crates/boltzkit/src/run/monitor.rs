@@ -11,13 +11,15 @@ pub struct Hooks<'a, Best = Answer> {
     pub cancel: Cancel,
     /// Called up to twenty times a second, from any of the run's threads.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
-    /// Called once a minute with the best answer so far, so that it can be saved.
+    /// Called now and then with the best answer so far, so that it can be saved.
     pub checkpoint: Option<&'a (dyn Fn(&Best) + Sync)>,
+    /// The seconds between two calls of `checkpoint`; by default 60.
+    pub checkpoint_seconds: f64,
 }
 
 impl<Best> Default for Hooks<'_, Best> {
     fn default() -> Self {
-        Self { cancel: Cancel::default(), progress: None, checkpoint: None }
+        Self { cancel: Cancel::default(), progress: None, checkpoint: None, checkpoint_seconds: 60.0 }
     }
 }
 

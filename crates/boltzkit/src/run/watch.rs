@@ -6,7 +6,6 @@ use std::sync::{Mutex, PoisonError};
 use super::{Monitor, Outcome, Run, map_in_order};
 use crate::{Budget, Sense, Stop};
 
-const SECONDS_BETWEEN_CHECKPOINTS: f64 = 60.0;
 /// A sum that is exactly the target on paper may miss it by this share, through rounding.
 const TARGET_TOLERANCE: f64 = 1e-13;
 
@@ -61,7 +60,7 @@ impl<'a, State: Send> Watch<'a, State> {
         }
         self.monitor.advance(0.0, Some(energy));
         let Some(save) = self.save else { return };
-        if self.run.seconds() >= checkpoint.saved_at + SECONDS_BETWEEN_CHECKPOINTS {
+        if self.run.seconds() >= checkpoint.saved_at + self.run.checkpoint_seconds {
             checkpoint.saved_at = self.run.seconds();
             checkpoint.state.iter().for_each(save);
         }

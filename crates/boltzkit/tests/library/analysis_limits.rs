@@ -158,7 +158,7 @@ fn every_spelling_of_a_start_gives_that_state() {
 fn a_cancelled_analysis_stops_and_lists_what_is_missing() {
     let cancel = Cancel::default();
     let progress = |_| cancel.request();
-    let hooks = Hooks { cancel: cancel.clone(), progress: Some(&progress), checkpoint: None };
+    let hooks = Hooks { cancel: cancel.clone(), progress: Some(&progress), ..Hooks::default() };
     let options = AnalyzeOptions { steps: Some(1_000_000), only: vec![Part::Gap], ..Default::default() };
     let analysis = analyze_with(&glass(12, 30), &options, &hooks).unwrap();
     assert!(analysis.interrupted && analysis.temperatures[0].course.steps.len() < 1_000_000);

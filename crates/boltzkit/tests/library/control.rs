@@ -99,7 +99,8 @@ fn cancelling_ends_an_endless_run_with_its_best() {
     let ordinary = solved(&network, &counted(Method::Auto, 100)).best.objective;
     for method in METHODS {
         let cancel = Cancel::default();
-        let hooks = Hooks { cancel: cancel.clone(), progress: Some(&|_| cancel.request()), checkpoint: None };
+        let hooks =
+            Hooks { cancel: cancel.clone(), progress: Some(&|_| cancel.request()), ..Hooks::default() };
         let solution = solve_with(&network, &counted(method, u64::MAX), &hooks).unwrap();
         assert_eq!(solution.stop, Stop::Interrupted);
         assert!(solution.best.objective < 0.8 * ordinary);
