@@ -210,8 +210,3 @@ impl<Best: Ranked, Start> Race<'_, Best, Start> {
         }
     }
 }
-
-/// The first of the lowest of `answers`, which must not be empty.
-pub(crate) fn lowest(answers: &[Answer]) -> Answer {
-    answers.iter().min_by(|a, b| a.objective.total_cmp(&b.objective)).expect("a chain has run").clone()
-}

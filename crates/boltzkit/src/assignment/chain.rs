@@ -1,12 +1,14 @@
 //! One Metropolis chain of swaps, as the driver sees it.
 
 use super::swaps::{Swaps, Tables};
-use super::{Answer, random_order};
+use super::{Answer, Layout, random_order};
 use crate::driver::{Observation, System};
 use crate::permutation::Leg;
 use crate::{Stage, Stop, Stream};
 
 pub(super) struct Chain<'a> {
+    /// The layout as it was given. That of the tables may have its scales narrowed.
+    layout: &'a Layout,
     tables: &'a Tables<'a>,
     leg: Leg<'a>,
     random: Stream,
@@ -15,12 +17,13 @@ pub(super) struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(tables: &'a Tables<'a>, start: Option<&Vec<usize>>, leg: Leg<'a>) -> Self {
+    pub fn new(layout: &'a Layout, tables: &'a Tables<'a>, start: Option<&Vec<usize>>, leg: Leg<'a>) -> Self {
         let mut random = leg.seed.stream();
         let order = start.cloned().unwrap_or_else(|| random_order(tables.layout, &mut random));
         let swaps = Swaps::new(tables, order);
-        let best = Answer { objective: swaps.cost, order: swaps.order.clone() };
-        Self { tables, leg, random, swaps, best }
+        let objective = if layout.scales.are_mixed() { layout.cost_of(&swaps.order) } else { swaps.cost };
+        let best = Answer { objective, order: swaps.order.clone() };
+        Self { layout, tables, leg, random, swaps, best }
     }
 }
 
@@ -35,21 +38,11 @@ impl System for Chain<'_> {
     }
 
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
-        let Self { tables, swaps, best, .. } = self;
+        let Self { layout, tables, swaps, best, .. } = self;
         let accepted = swaps.sweep(stage.temperature, 1, &mut self.random).accepted;
         self.leg.count(1);
-        // Sums of changes drift, so both costs are computed afresh before anything is reported.
-        swaps.cost = tables.layout.cost_of(&swaps.order);
-        let record =
-            (swaps.record != best.order).then(|| (tables.layout.cost_of(&swaps.record), &swaps.record));
-        for (objective, order) in record.into_iter().chain([(swaps.cost, &swaps.order)]) {
-            if objective < best.objective {
-                *best = Answer { objective, order: order.clone() };
-            }
-        }
-        swaps.record.clone_from(&best.order);
-        swaps.record_cost = best.objective;
-        self.leg.observe(stage, sweep, swaps.cost, accepted as f64 / tables.sweep_len() as f64, best)
+        let cost = swaps.keep_best(layout, best);
+        self.leg.observe(stage, sweep, cost, accepted as f64 / tables.sweep_len() as f64, best)
     }
 
     fn restart(&mut self) {

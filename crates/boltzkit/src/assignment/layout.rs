@@ -1,7 +1,11 @@
 //! The model of a quadratic assignment.
 
+use std::borrow::Cow;
+
+use super::Answer;
+use super::scales::Scales;
 use crate::permutation::check_order;
-use crate::sum::Sum;
+use crate::sum::{ExactSum, Sum};
 use crate::{Error, Names, Result, limits};
 
 /// Facilities with flows between them, and as many locations with distances between them.
@@ -13,6 +17,7 @@ pub struct Layout {
     size: usize,
     flows: Vec<f64>,
     distances: Vec<f64>,
+    pub(super) scales: Scales,
 }
 
 impl Layout {
@@ -34,7 +39,7 @@ impl Layout {
                 )));
             }
         }
-        Ok(Self { size, flows, distances })
+        Ok(Self { size, scales: Scales::of([&flows, &distances]), flows, distances })
     }
 
     /// Refuses no facilities or too many, before their matrices are gathered.
@@ -76,6 +81,11 @@ impl Layout {
     }
 
     pub(super) fn cost_of(&self, order: &[usize]) -> f64 {
+        if self.scales.are_mixed() {
+            let mut sum = ExactSum::default();
+            self.factors(order).for_each(|(flow, distance)| sum.add_product(flow, distance));
+            return sum.value();
+        }
         let (mut sum, mut gathered) = (Sum::default(), vec![0.0; self.size]);
         for (flows, &from) in self.flows.chunks(self.size).zip(order) {
             let distances = &self.distances[from * self.size..][..self.size];
@@ -83,5 +93,49 @@ impl Layout {
             sum.add_products(1.0, flows, &gathered);
         }
         sum.value()
+    }
+
+    /// Each flow, and the distance that it goes.
+    pub(super) fn factors(&self, order: &[usize]) -> impl Iterator<Item = (f64, f64)> {
+        self.flows.chunks(self.size).zip(order).flat_map(move |(flows, &from)| {
+            flows.iter().zip(order).map(move |(&flow, &to)| (flow, self.distances[from * self.size + to]))
+        })
+    }
+
+    pub(super) fn is_exactly_cheaper(&self, order: &[usize], other: &[usize]) -> bool {
+        let mut difference = ExactSum::default();
+        for ((flow, own), (_, others)) in self.factors(order).zip(self.factors(other)) {
+            if own != others {
+                difference.add_product(flow, own);
+                difference.add_product(flow, -others);
+            }
+        }
+        difference.value() < 0.0
+    }
+
+    /// Two costs that both hold a huge term may round to one float, and still differ.
+    pub(super) fn is_cheaper(&self, answer: &Answer, other: &Answer) -> bool {
+        match self.scales.are_mixed() {
+            true => self.is_exactly_cheaper(&answer.order, &other.order),
+            false => answer.objective < other.objective,
+        }
+    }
+
+    /// The layout that the chains anneal in place of this one.
+    pub(super) fn with_narrowed_scales(&self) -> Cow<'_, Self> {
+        if !self.scales.are_mixed() {
+            return Cow::Borrowed(self);
+        }
+        let [flows, distances] = self.scales.narrow([&self.flows, &self.distances]);
+        Cow::Owned(Self { size: self.size, flows, distances, scales: Scales::default() })
+    }
+
+    /// Each matrix times the power of two that brings its largest entry to about 10¹⁵⁰.
+    pub(super) fn scaled_against_underflow(&self) -> Self {
+        let [flows, distances] = [&self.flows, &self.distances].map(|matrix| {
+            let (_, exponent) = libm::frexp(matrix.iter().fold(0.0, |most, value| value.abs().max(most)));
+            matrix.iter().map(|&value| libm::scalbn(value, 500 - exponent)).collect()
+        });
+        Self { size: self.size, flows, distances, scales: Scales::default() }
     }
 }

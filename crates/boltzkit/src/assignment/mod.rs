@@ -18,24 +18,24 @@
 //! ```
 
 mod chain;
+mod exact;
 mod layout;
 mod probe;
+mod scales;
 mod swaps;
 #[cfg(test)]
 mod tests;
 
 use rand::seq::SliceRandom;
 
+use crate::permutation::Race;
 pub use crate::permutation::{Answer, Options, Solution};
-use crate::permutation::{Race, lowest};
 use crate::run::{Run, Watch};
 use crate::{Hooks, Result, Sense, Stop, Stream, driver};
 use chain::Chain;
 pub use layout::Layout;
 use swaps::Tables;
 
-/// Up to this many facilities, every assignment is tried.
-const MOST_ENUMERATED: usize = 8;
 /// The nominal cycles of a run with no budget, shared among its chains.
 const DEFAULT_WORK: u64 = 3_000_000_000;
 /// The chains of a run with no time limit.
@@ -51,17 +51,15 @@ pub fn solve_with(layout: &Layout, options: &Options, hooks: &Hooks<'_, Answer>)
     let run = Run::begin(options.run, options.budget.time, hooks)?;
     options.check(layout.len())?;
     options.start.as_ref().map(|order| layout.cost(order)).transpose()?;
-    if layout.len() == 1 || (layout.len() <= MOST_ENUMERATED && !options.asks_for_anneal()) {
-        let mut order: Vec<usize> = (0..layout.len()).collect();
-        let mut best = Answer { objective: f64::INFINITY, order: order.clone() };
-        enumerate(layout, &mut order, 0, &mut best);
-        return Ok(Solution::direct(best, Stop::Proved, options, &run));
+    if layout.len() == 1 || (layout.len() <= exact::MOST_FACILITIES && !options.asks_for_anneal()) {
+        return Ok(Solution::direct(exact::cheapest(layout), Stop::Proved, options, &run));
     }
     let mut random = run.seed.child(2).stream();
-    let tables = Tables::new(layout, &mut random);
-    let (hot, cold) = probe::temperatures(&tables, &run);
+    let narrowed = layout.with_narrowed_scales();
+    let tables = Tables::new(&narrowed, &mut random);
+    let (hot, cold) = probe::temperatures(&tables, layout.scales.penalty_ratio(), &run);
     let random_cost =
-        || run.halted().map_or_else(|| layout.cost_of(&random_order(layout, &mut random)), |_| f64::NAN);
+        || run.halted().map_or_else(|| narrowed.cost_of(&random_order(layout, &mut random)), |_| f64::NAN);
     let schedule = options.schedule.resolve(hot, cold, random_cost);
 
     let chains = options.chains(&run, COUNTED_CHAINS);
@@ -79,11 +77,17 @@ pub fn solve_with(layout: &Layout, options: &Options, hooks: &Hooks<'_, Answer>)
     Ok(race.run(
         |leg| {
             let span = leg.span;
-            let mut chain = Chain::new(&tables, options.start.as_ref(), leg);
+            let mut chain = Chain::new(layout, &tables, options.start.as_ref(), leg);
             let outcome = driver::anneal(&mut chain, &schedule, span);
             (chain.best, outcome)
         },
-        lowest,
+        |answers| {
+            answers
+                .iter()
+                .reduce(|a, b| if layout.is_cheaper(b, a) { b } else { a })
+                .expect("a chain has run")
+                .clone()
+        },
     ))
 }
 
@@ -91,19 +95,4 @@ fn random_order(layout: &Layout, random: &mut Stream) -> Vec<usize> {
     let mut order: Vec<usize> = (0..layout.len()).collect();
     order.shuffle(random);
     order
-}
-
-/// Tries every arrangement of `order[fixed..]`.
-fn enumerate(layout: &Layout, order: &mut [usize], fixed: usize, best: &mut Answer) {
-    if fixed == order.len() {
-        let objective = layout.cost_of(order);
-        if objective < best.objective {
-            *best = Answer { objective, order: order.to_vec() };
-        }
-    }
-    for next in fixed..order.len() {
-        order.swap(fixed, next);
-        enumerate(layout, order, fixed + 1, best);
-        order.swap(fixed, next);
-    }
 }

@@ -21,8 +21,8 @@ const WIDEST_SINGLE_SCALE: f64 = 12.0;
 /// The last temperature is at most this share of the first.
 const NARROWEST: f64 = 0.7;
 
-/// The first and the last temperature.
-pub(super) fn temperatures(tables: &Tables<'_>, run: &Run<'_>) -> (f64, f64) {
+/// The first and the last temperature. Penalties exceed the ordinary entries by `penalty_ratio`.
+pub(super) fn temperatures(tables: &Tables<'_>, penalty_ratio: f64, run: &Run<'_>) -> (f64, f64) {
     let mut random = run.seed.child(0).stream();
     let mut swaps = Swaps::new(tables, random_order(tables.layout, &mut random));
     let deadline = run.seconds() + TIME_SHARE * run.seconds_left();
@@ -34,7 +34,7 @@ pub(super) fn temperatures(tables: &Tables<'_>, run: &Run<'_>) -> (f64, f64) {
     let (mut temperature, mut cold, mut costs) = (first, first, Vec::new());
     while costs.len() < MOST_STEPS {
         if run.is_cancelled() || run.seconds() > deadline {
-            return (first / 4.0, cold.min(first / 30.0));
+            return (first / 4.0, cold.min(first / 30.0 / penalty_ratio));
         }
         let tally = swaps.sweep(temperature, sweeps as u64, &mut random);
         if tally.climbed == 0.0 {

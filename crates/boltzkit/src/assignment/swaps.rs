@@ -16,7 +16,7 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::Layout;
+use super::{Answer, Layout};
 use crate::Stream;
 
 /// In its turn a facility tries to swap with half of the others, or with this many.
@@ -135,6 +135,12 @@ impl<'a> Tables<'a> {
         self.turns() * self.partners()
     }
 
+    /// Far more than rounding can add to the cost between two observations.
+    fn drift_bound(&self) -> f64 {
+        let flows: f64 = self.layout.flows().iter().map(|flow| flow.abs()).sum();
+        1e-10 * flows * self.layout.distances().iter().fold(0.0, |most, distance| distance.abs().max(most))
+    }
+
     pub fn sweep_cost(&self) -> u64 {
         (self.sweep_len() * (24 + 2 * self.flows.stride)) as u64
     }
@@ -175,6 +181,29 @@ impl<'a> Swaps<'a> {
     pub fn sweep(&mut self, temperature: f64, sweeps: u64, random: &mut Stream) -> Tally {
         let turns = sweeps * self.tables.turns() as u64;
         dispatch!(Level::new(), simd => take_turns(simd, self, temperature, turns, random))
+    }
+
+    /// Puts the record or the current assignment in `best` if it is cheaper on the `given` layout.
+    /// Returns the current cost on that. Sums of changes drift, so all costs are computed afresh.
+    pub fn keep_best(&mut self, given: &Layout, best: &mut Answer) -> f64 {
+        let (annealed, is_narrowed) = (self.tables.layout, given.scales.are_mixed());
+        let summed = std::mem::replace(&mut self.cost, annealed.cost_of(&self.order));
+        debug_assert!(
+            (summed - self.cost).abs() <= self.tables.drift_bound(),
+            "the swaps' changes add up to {summed}, and the cost is {}",
+            self.cost
+        );
+        let cost = if is_narrowed { given.cost_of(&self.order) } else { self.cost };
+        let record = (self.record != best.order).then(|| (given.cost_of(&self.record), &self.record));
+        for (objective, order) in record.into_iter().chain([(cost, &self.order)]) {
+            let answer = Answer { objective, order: order.clone() };
+            if given.is_cheaper(&answer, best) {
+                *best = answer;
+            }
+        }
+        self.record.clone_from(&best.order);
+        self.record_cost = if is_narrowed { annealed.cost_of(&best.order) } else { best.objective };
+        cost
     }
 
     #[inline(always)]

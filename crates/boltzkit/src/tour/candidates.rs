@@ -9,6 +9,8 @@ const NEAREST: usize = 5;
 const AROUND: usize = 6;
 /// It takes up to this many more among the nodes that took it.
 const RETURNED: usize = 4;
+/// In a matrix, distances that exceed the ordinary ones by this factor, with none between, mean "no road".
+const FORBIDDING_RATIO: f64 = 100.0;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Candidate {
@@ -61,15 +63,26 @@ impl Candidates {
     /// What a node typically pays to take a later candidate in place of its nearest. Unlike an
     /// edge's length, this stays the same when a constant is added to every distance.
     pub fn typical_detour(&self, graph: &Graph<'_>) -> f64 {
+        let forbidding = if graph.points.is_empty() { self.forbidding_cost(graph) } else { f64::INFINITY };
         let detour = |node| {
-            let mut costs =
-                self.of(node).iter().filter(|near| !graph.is_hub(near.node)).map(|near| near.cost);
+            let costs = self.of(node).iter().filter(|near| !graph.is_hub(near.node)).map(|near| near.cost);
+            let mut costs = costs.filter(|&cost| cost < forbidding);
             let nearest = costs.next()?;
             Some(costs.take(NEAREST - 1).last()? - nearest).filter(|&detour| detour > 0.0)
         };
         let mut detours: Vec<f64> = (0..graph.len() as Node).filter_map(detour).collect();
         let middle = detours.len() / 2;
         if detours.is_empty() { 1.0 } else { *detours.select_nth_unstable_by(middle, f64::total_cmp).1 }
+    }
+
+    /// The cost from which edges are too long to matter to the temperature. On a sparse map of roads,
+    /// most candidates can be such edges.
+    fn forbidding_cost(&self, graph: &Graph<'_>) -> f64 {
+        let mut costs: Vec<f64> = self.all.iter().map(|near| near.cost).filter(|&cost| cost > 0.0).collect();
+        costs.sort_unstable_by(f64::total_cmp);
+        // A gap among the very shortest edges only sets apart a few cities that nearly coincide.
+        let mut pairs = costs.array_windows().skip(graph.stops() / 2);
+        pairs.find(|[low, high]| *high > FORBIDDING_RATIO * low).map_or(f64::INFINITY, |pair| pair[1])
     }
 }
 

@@ -14,6 +14,12 @@ use crate::{Stage, Stop, Stream};
 /// A sweep does not grow with the tour, so that a run answers as fast at any size.
 pub(super) const KICKS_PER_SWEEP: u64 = 50;
 pub(super) const SWEEP_COST: u64 = KICKS_PER_SWEEP * 80_000;
+/// Where distances follow no geometry, a kick takes up to ten times as long to repair. So on a large
+/// matrix, a sweep ends early once it has priced this many steps, which a usual one does not.
+const MOST_STEPS_PER_SWEEP: u64 = KICKS_PER_SWEEP * 800;
+const MOST_STOPS_FOR_WHOLE_SWEEPS: usize = 200;
+/// A change in length is added up exactly if its terms exceed the temperature by this factor.
+const MOST_ROUNDED_RATIO: f64 = 1e9;
 
 /// The shortest tour so far, into which others are merged.
 pub(super) struct Best<'a> {
@@ -36,7 +42,7 @@ impl<'a> Best<'a> {
     fn offer(&mut self, cycle: Vec<Node>) -> f64 {
         let answer = self.graph.cities.answer(self.graph.order_of(&cycle));
         let length = answer.objective;
-        if length < self.answer.objective {
+        if self.graph.cities.is_shorter(&answer, &self.answer) {
             (self.cycle, self.answer) = (cycle, answer);
         }
         length
@@ -52,6 +58,7 @@ pub(super) struct Chain<'a> {
     /// Whether the tour has yet to be brought to its first local optimum.
     is_raw: bool,
     pub best: Best<'a>,
+    pub kicks: u64,
 }
 
 impl<'a> Chain<'a> {
@@ -63,12 +70,12 @@ impl<'a> Chain<'a> {
     ) -> Self {
         let mut random = leg.seed.stream();
         let first = start.cloned().unwrap_or_else(|| {
-            let cycle = greedy::cycle(graph, Some(candidates), &mut random, &|| leg.is_over());
+            let cycle = greedy::first_cycle(graph, Some(candidates), &mut random, &|| leg.is_over());
             graph.cities.answer(graph.order_of(&cycle))
         });
         let best = Best::new(graph, first);
         let search = Search::new(graph, candidates, &best.cycle);
-        Self { graph, candidates, leg, random, search, is_raw: true, best }
+        Self { graph, candidates, leg, random, search, is_raw: true, best, kicks: 0 }
     }
 
     fn descend(&mut self) {
@@ -83,24 +90,67 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// Makes one sweep, and returns how many of its kicks changed the length.
-    fn sweep(&mut self, temperature: f64) -> u64 {
+    /// Makes one sweep, and returns the share of its kicks that changed the length.
+    fn sweep(&mut self, temperature: f64) -> f64 {
         if self.is_raw {
             self.descend();
         }
-        let mut changes = 0;
-        for _ in (0..KICKS_PER_SWEEP).take_while(|_| !self.is_raw) {
+        let (mut kicks, mut changes) = (0, 0);
+        let mut check = cfg!(debug_assertions).then(|| LengthCheck::new(self.graph, &self.search));
+        self.search.steps_priced.set(0);
+        let is_limited = self.graph.points.is_empty() && self.graph.stops() > MOST_STOPS_FOR_WHOLE_SWEEPS;
+        let most_steps = if is_limited { MOST_STEPS_PER_SWEEP } else { u64::MAX };
+        while !self.is_raw && kicks < KICKS_PER_SWEEP && self.search.steps_priced.get() < most_steps {
+            kicks += 1;
             let Some(kick) = self.search.kick(&mut self.random) else { continue };
-            let delta = kick - std::iter::from_fn(|| self.search.improve_next()).sum::<f64>();
+            let mut delta = kick - std::iter::from_fn(|| self.search.improve_next()).sum::<f64>();
+            if self.search.magnitude > MOST_ROUNDED_RATIO * temperature {
+                delta = self.search.exact_change();
+            }
             if delta <= -temperature * libm::log(1.0 - self.random.random::<f64>()) {
-                changes += u64::from(delta.abs() > 1e-9 * kick.abs());
+                changes += u32::from(delta.abs() > 1e-9 * kick.abs().min(temperature));
+                check.iter_mut().for_each(|check| check.add(delta, self.search.magnitude));
                 self.search.keep();
             } else {
                 self.search.undo();
             }
         }
+        check.inspect(|check| check.assert_matches(self.graph, &self.search));
+        self.kicks += kicks;
         self.leg.count(1);
-        changes
+        f64::from(changes) / kicks.max(1) as f64
+    }
+}
+
+/// In debug builds, compares a sweep's changes in length with the whole length.
+struct LengthCheck {
+    expected: f64,
+    /// The sum of the magnitudes that were rounded on the way.
+    magnitude: f64,
+}
+
+impl LengthCheck {
+    fn length(graph: &Graph<'_>, search: &Search<'_>) -> f64 {
+        graph.cities.length_of(&graph.order_of(&search.ring.cycle()))
+    }
+
+    fn new(graph: &Graph<'_>, search: &Search<'_>) -> Self {
+        let length = Self::length(graph, search);
+        Self { expected: length, magnitude: length }
+    }
+
+    fn add(&mut self, delta: f64, magnitude: f64) {
+        (self.expected, self.magnitude) = (self.expected + delta, self.magnitude + magnitude);
+    }
+
+    fn assert_matches(&self, graph: &Graph<'_>, search: &Search<'_>) {
+        let (length, expected) = (Self::length(graph, search), self.expected);
+        // Reduced costs are rounded at the size of the distances, which the length bounds.
+        let tolerance = 1e-9 * (self.magnitude + length);
+        assert!(
+            (length - expected).abs() <= tolerance,
+            "the moves add up to {expected}, and the length is {length}"
+        );
     }
 }
 
@@ -114,7 +164,7 @@ impl System for Chain<'_> {
     }
 
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
-        let acceptance = self.sweep(stage.temperature) as f64 / KICKS_PER_SWEEP as f64;
+        let acceptance = self.sweep(stage.temperature);
         let cycle = self.search.ring.cycle();
         // A merge is too slow for a run that is cut short.
         let length = if self.is_raw || self.leg.halted() == Some(Stop::Interrupted) {
@@ -128,7 +178,7 @@ impl System for Chain<'_> {
 
     fn restart(&mut self) {
         let cycle =
-            greedy::cycle(self.graph, Some(self.candidates), &mut self.random, &|| self.leg.is_over());
+            greedy::first_cycle(self.graph, Some(self.candidates), &mut self.random, &|| self.leg.is_over());
         (self.search, self.is_raw) = (Search::new(self.graph, self.candidates, &cycle), true);
     }
 

@@ -269,7 +269,7 @@ impl Cities {
     }
 
     /// The distance, or the penalty for a missing road.
-    fn cost(&self, from: usize, to: usize) -> f64 {
+    pub(super) fn cost(&self, from: usize, to: usize) -> f64 {
         match &self.distances {
             _ if from == to => 0.0,
             Distances::Points { metric, points } => metric.distance(&points[from], &points[to]),

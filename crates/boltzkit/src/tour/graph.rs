@@ -6,6 +6,7 @@
 
 use super::cities::{Cities, Distances, Route};
 use super::metric::{Metric, Point};
+use super::relaxation::Relaxation;
 use super::tree::Tree;
 
 pub(super) type Node = u32;
@@ -28,6 +29,11 @@ pub(super) struct Graph<'a> {
     /// The stops that an open route begins and ends at.
     first: u32,
     last: u32,
+    /// What [`cost`](Self::cost) takes off a leg for the stop that it leaves, and for the one that it
+    /// enters. That changes the cost of every tour by the same amount.
+    duals: Option<[Vec<f64>; 2]>,
+    /// The cycle of nodes that was patched together from the assignment relaxation.
+    pub patched: Option<Vec<Node>>,
 }
 
 impl<'a> Graph<'a> {
@@ -46,6 +52,8 @@ impl<'a> Graph<'a> {
             hub: NONE,
             first: NONE,
             last: NONE,
+            duals: None,
+            patched: None,
         };
         match &cities.distances {
             Distances::Matrix { values, .. } => graph.matrix = values,
@@ -60,6 +68,16 @@ impl<'a> Graph<'a> {
             [graph.first, graph.last] = [first, last].map(|city| city.map_or(NONE, |city| stop_of[city]));
         }
         graph
+    }
+
+    /// Solves the assignment relaxation, if direction matters. It may go on until `is_late`, and the
+    /// patching of its cycles until `is_over`.
+    pub fn relax(&mut self, is_late: &dyn Fn() -> bool, is_over: &dyn Fn() -> bool) {
+        if self.is_directed && !is_late() {
+            let relaxation = Relaxation::solve(self, is_late);
+            let patched = relaxation.patched(is_over).map(|stops| self.nodes_of(stops.into_iter()));
+            (self.duals, self.patched) = (relaxation.duals(), patched);
+        }
     }
 
     /// Makes the stops, numbered so that near ones are near in memory.
@@ -83,7 +101,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    fn cities_of(&self, stop: usize) -> &[u32] {
+    pub fn cities_of(&self, stop: usize) -> &[u32] {
         &self.members[self.starts[stop] as usize..self.starts[stop + 1] as usize]
     }
 
@@ -150,11 +168,42 @@ impl<'a> Graph<'a> {
             true if a & 1 == 1 => (a / 2, b / 2),
             true => (b / 2, a / 2),
         };
-        if from != self.hub && to != self.hub {
-            return self.distance(from, to);
+        let distance = if from != self.hub && to != self.hub {
+            self.distance(from, to)
+        } else if self.is_fixed_leg(from, to) || (!self.is_directed && self.is_fixed_leg(to, from)) {
+            return TIED;
+        } else {
+            0.0
+        };
+        match &self.duals {
+            None => distance,
+            // Rounding may leave a reduced cost of 0 a little below that.
+            Some([leaving, entering]) => (distance - leaving[from as usize] - entering[to as usize]).max(0.0),
         }
-        let ties = |from, to| (from, to) == (self.hub, self.first) || (from, to) == (self.last, self.hub);
-        if ties(from, to) || (!self.is_directed && ties(to, from)) { TIED } else { 0.0 }
+    }
+
+    /// Whether a leg joins the hub to a fixed end of the route.
+    #[inline(always)]
+    pub fn is_fixed_leg(&self, from: u32, to: u32) -> bool {
+        (from, to) == (self.hub, self.first) || (from, to) == (self.last, self.hub)
+    }
+
+    /// Fills `legs` with the distances from one stop of a matrix to all. Those that no route has are infinite.
+    pub fn legs_from(&self, from: u32, legs: &mut Vec<f64>) {
+        legs.clear();
+        if from == self.hub || from == self.last {
+            let is_free = |to| from == self.hub || to == self.hub;
+            legs.extend(
+                (0..self.stops() as u32)
+                    .map(|to| if is_free(to) { self.leg(from, to) } else { f64::INFINITY }),
+            );
+        } else {
+            legs.extend(&self.matrix[from as usize * self.places()..][..self.places()]);
+            legs.extend((self.hub != NONE).then(|| self.leg(from, self.hub)));
+        }
+        for to in [from, self.first].into_iter().filter(|&to| to != NONE && !self.is_fixed_leg(from, to)) {
+            legs[to as usize] = f64::INFINITY;
+        }
     }
 
     /// The distance between two stops, neither of which is the hub.
@@ -181,7 +230,10 @@ impl<'a> Graph<'a> {
         let (stop_of, mut seen) = (self.stop_of_city(), vec![false; self.places()]);
         let stops = order.iter().map(|&city| stop_of[city]);
         let stops = stops.filter(|&stop| !std::mem::replace(&mut seen[stop as usize], true));
-        let stops = stops.chain(Some(self.hub).filter(|&hub| hub != NONE));
+        self.nodes_of(stops.chain(Some(self.hub).filter(|&hub| hub != NONE)))
+    }
+
+    fn nodes_of(&self, stops: impl Iterator<Item = u32>) -> Vec<Node> {
         stops.flat_map(|stop| self.doors(stop)[0]..=self.doors(stop)[1]).collect()
     }
 

@@ -46,6 +46,18 @@ impl Pieces {
     }
 }
 
+/// The tour that a chain begins with: a greedy one, or the graph's patched one if that is shorter.
+pub(super) fn first_cycle(
+    graph: &Graph<'_>,
+    candidates: Option<&Candidates>,
+    random: &mut Stream,
+    is_over: &dyn Fn() -> bool,
+) -> Vec<Node> {
+    let greedy = cycle(graph, candidates, random, is_over);
+    let length = |cycle: &[Node]| graph.cities.length_of(&graph.order_of(cycle));
+    graph.patched.clone().filter(|patched| length(patched) < length(&greedy)).unwrap_or(greedy)
+}
+
 /// Once `is_over`, the pieces are strung together as they come.
 pub(super) fn cycle(
     graph: &Graph<'_>,

@@ -6,6 +6,7 @@
 
 use super::graph::{Graph, Node};
 use super::links::{Links, Sets};
+use crate::sum::ExactSum;
 
 /// The sets of patches that one graft tries. More would hold up the end of a run on a large tour.
 const MOST_TRIES: u32 = 100;
@@ -40,9 +41,11 @@ fn graft(graph: &Graph<'_>, base: &[Node], donor: &[Node]) -> (Vec<Node>, f64) {
     };
     let (mut chosen, mut lead) = (Vec::new(), 0.0);
     for patch in by_patch.chunk_by(|a, b| a.0 == b.0) {
-        let cost = |a, b, node| only(a, b, node).map(|end| graph.cost(node, end)).sum::<f64>();
-        let gains = patch.iter().map(|&(_, node)| cost(&own, &other, node) - cost(&other, &own, node));
-        let gain = gains.sum::<f64>() / 2.0;
+        let costs = |a, b, node| {
+            only(a, b, node).filter(move |&end| node < end).map(move |end| graph.cost(node, end))
+        };
+        let gains = |&(_, node)| costs(&own, &other, node).chain(costs(&other, &own, node).map(|cost| -cost));
+        let gain = ExactSum::from_iter(patch.iter().flat_map(gains)).value();
         if gain > 0.0 && trial.keeps_one_cycle(patch) {
             chosen.push((patch[0].0, gain));
         } else {

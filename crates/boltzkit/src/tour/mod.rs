@@ -29,6 +29,8 @@ mod greedy;
 mod links;
 mod merge;
 mod metric;
+mod nearest_neighbour;
+mod relaxation;
 mod ring;
 mod roads;
 mod search;
@@ -36,12 +38,15 @@ mod search;
 mod tests;
 mod tree;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use rand::seq::SliceRandom;
 
 use crate::driver::{self, Span};
+use crate::permutation::Race;
 pub use crate::permutation::{Answer, Options, Solution};
-use crate::permutation::{Race, lowest};
 use crate::run::{Run, Watch};
+use crate::sum::ExactSum;
 use crate::{Hooks, Result, Schedule, Sense, Stop};
 use candidates::Candidates;
 use chain::{Best, Chain, KICKS_PER_SWEEP, SWEEP_COST};
@@ -51,6 +56,11 @@ pub use metric::Metric;
 
 /// Fewer stops leave no room for a kick.
 const FEWEST_ANNEALED_STOPS: usize = 8;
+/// The nearest-neighbour tour is the fallback of every run with a deadline. One without reaches a
+/// local optimum, which is far shorter, so past this many points it saves itself the time.
+const MOST_POINTS_FOR_CHEAP_FALLBACK: usize = 5000;
+/// Up to this many stops, restarts from varied greedy tours do as well as the assignment relaxation.
+const MOST_STOPS_WITHOUT_RELAXATION: usize = 101;
 /// A run with no time limit has two chains up to this many stops. Past it, one needs all the kicks.
 const MOST_STOPS_FOR_TWO_CHAINS: usize = 5000;
 /// A run with no budget makes this many kicks for each stop, up to a few seconds' worth in all.
@@ -78,26 +88,34 @@ pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>)
         options.start.as_ref().map(|order| cities.length(order).map(|_| cities.answer(order.clone())));
     let start = start.transpose()?;
     let direct = |answer: Answer, stop| {
-        let answers: Vec<_> = [answer].into_iter().chain(start.clone()).collect();
-        Ok(Solution::direct(lowest(&answers), stop, options, &run))
+        Ok(Solution::direct(
+            cities.shortest_of([answer].into_iter().chain(start.clone())),
+            stop,
+            options,
+            &run,
+        ))
     };
     if let Some(start) = start.clone().filter(|_| options.budget.sweeps == Some(0)) {
         return direct(start, Stop::Sweeps);
     }
     let is_over = || run.halted().is_some();
-    let graph = Graph::new(cities, exact::MOST_STOPS, &is_over);
+    let mut graph = Graph::new(cities, exact::MOST_STOPS, &is_over);
     if graph.stops() <= exact::MOST_STOPS
         && (graph.stops() < FEWEST_ANNEALED_STOPS || !options.asks_for_anneal())
     {
-        let is_proof = graph.places() == cities.len() || cities.metric().is_some_and(|m| !m.is_rounded());
-        return direct(
-            cities.answer(exact::shortest(&graph)),
-            if is_proof { Stop::Proved } else { Stop::Stalled },
-        );
+        let (order, is_proved) = exact::shortest(&graph);
+        return direct(cities.answer(order), if is_proved { Stop::Proved } else { Stop::Stalled });
+    }
+    let needs_fallback = run.deadline.is_some() || graph.points.len() <= MOST_POINTS_FOR_CHEAP_FALLBACK;
+    let fallback = needs_fallback.then(|| nearest_neighbour::tour(cities, &|| run.is_cancelled())).flatten();
+    let no_worse = |answer| cities.shortest_of([answer].into_iter().chain(fallback.clone()));
+    if graph.stops() > MOST_STOPS_WITHOUT_RELAXATION {
+        let half_time = run.seconds_left() / 2.0;
+        graph.relax(&|| is_over() || run.seconds_left() < half_time, &is_over);
     }
     let Some(candidates) = Candidates::new(&graph, &is_over) else {
-        let cycle = greedy::cycle(&graph, None, &mut run.seed.stream(), &|| true);
-        return direct(cities.answer(graph.order_of(&cycle)), run.halted().unwrap_or(Stop::Time));
+        let cycle = greedy::first_cycle(&graph, None, &mut run.seed.stream(), &|| true);
+        return direct(no_worse(cities.answer(graph.order_of(&cycle))), run.halted().unwrap_or(Stop::Time));
     };
 
     let watch = Watch::new(&run, Sense::Minimize, options.budget.target, hooks.checkpoint);
@@ -105,24 +123,27 @@ pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>)
     let (schedule, span) = plan(&graph, &candidates, options, &run, chains);
     let race =
         Race { watch: &watch, options, schedule: &schedule, span, chains, moves_per_sweep: KICKS_PER_SWEEP };
-    Ok(race.run(
+    let kicks = AtomicU64::new(0);
+    let solution = race.run(
         |leg| {
             let span = leg.span;
             let mut chain = Chain::new(&graph, &candidates, start.as_ref(), leg);
             let outcome = driver::anneal(&mut chain, &schedule, span);
-            (chain.best.answer, outcome)
+            kicks.fetch_add(chain.kicks, Ordering::Relaxed);
+            (no_worse(chain.best.answer), outcome)
         },
         |answers| {
             if options.reads.is_some() || answers.len() == 1 {
-                return lowest(answers);
+                return cities.shortest_of(answers.iter().cloned());
             }
-            let mut best = Best::new(&graph, lowest(answers));
+            let mut best = Best::new(&graph, cities.shortest_of(answers.iter().cloned()));
             for answer in answers.iter().take_while(|_| run.halted().is_none()) {
                 best.absorb(&graph.cycle_of(&answer.order));
             }
             best.answer
         },
-    ))
+    );
+    Ok(Solution { moves: kicks.into_inner(), ..solution })
 }
 
 /// The temperatures, and each chain's share of the budget.
@@ -159,5 +180,22 @@ impl Cities {
     fn answer(&self, mut order: Vec<usize>) -> Answer {
         self.align(&mut order);
         Answer { objective: self.length_of(&order), order }
+    }
+
+    /// Two tours that both need a huge entry of a matrix may round to one length, and still differ.
+    fn is_shorter(&self, answer: &Answer, other: &Answer) -> bool {
+        if answer.objective != other.objective || self.metric().is_some() || answer.order == other.order {
+            return answer.objective < other.objective;
+        }
+        let leg = |order: &[usize], at: usize| self.cost(order[at], order[(at + 1) % order.len()]);
+        let legs = 0..self.len() - usize::from(self.route().open);
+        ExactSum::from_iter(legs.flat_map(|at| [leg(&answer.order, at), -leg(&other.order, at)])).value()
+            < 0.0
+    }
+
+    /// The first of the shortest of `answers`, which must not be empty.
+    fn shortest_of(&self, answers: impl Iterator<Item = Answer>) -> Answer {
+        let shorter = |best, other| if self.is_shorter(&other, &best) { other } else { best };
+        answers.reduce(shorter).expect("there is an answer")
     }
 }

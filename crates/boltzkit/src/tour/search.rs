@@ -4,6 +4,7 @@
 //! puts in t2–t3 and t4–t5, and closes the tour with t6–t1. It takes in 2-opt, Or-opt and the
 //! exchange of two stretches. If it does not gain, the next step takes out t6–t1 again.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
@@ -13,6 +14,7 @@ use super::candidates::Candidates;
 use super::graph::{Graph, Node, TIED};
 use super::ring::{FORWARD, Ring, Stretch};
 use crate::Stream;
+use crate::sum::ExactSum;
 
 /// The most steps in one move.
 const DEPTH: usize = 12;
@@ -32,6 +34,10 @@ pub(super) struct Search<'a> {
     journal: Vec<(Stretch, [f64; 2])>,
     /// The edges that this move has put in, which it may not take out again.
     added: Vec<[Node; 2]>,
+    /// The largest sum behind the changes in length that were returned since the last kick began.
+    pub magnitude: f64,
+    /// The steps that have been priced so far, as a measure of work.
+    pub steps_priced: Cell<u64>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -67,6 +73,8 @@ impl<'a> Search<'a> {
             is_waiting: vec![false; cycle.len()],
             journal: Vec::new(),
             added: Vec::new(),
+            magnitude: 0.0,
+            steps_priced: Cell::new(0),
         }
     }
 
@@ -90,6 +98,16 @@ impl<'a> Search<'a> {
     /// Goes back to the tour of the last [`keep`](Self::keep).
     pub fn undo(&mut self) {
         self.undo_since(0);
+    }
+
+    /// The change in length since the last [`keep`](Self::keep), with no loss to rounding.
+    pub fn exact_change(&self) -> f64 {
+        let changes = self.journal.iter().flat_map(|&(Stretch { before, first, last, after }, replaced)| {
+            let added = [self.graph.cost(before, first), self.graph.cost(last, after)];
+            added.into_iter().chain(replaced.map(|cost| -cost))
+        });
+        // A tie that one reversal makes, a later one takes out again.
+        ExactSum::from_iter(changes.filter(|change| change.is_finite())).value()
     }
 
     fn undo_since(&mut self, mark: usize) {
@@ -124,6 +142,7 @@ impl<'a> Search<'a> {
             self.make(t1, t2, step);
             if step.gain.is_some() {
                 self.wake_since(mark);
+                self.magnitude = self.magnitude.max(peak).max(step.open).max(step.gain.unwrap_or(0.0));
                 return step.gain;
             }
             let [t3, t4, t5, t6] = step.nodes;
@@ -190,6 +209,7 @@ impl<'a> Search<'a> {
                     });
                 }
                 for (t5, open) in affordable(t4, open) {
+                    self.steps_priced.update(|count| count + 1);
                     let is_within = ring.is_between(t2, t5, t3, way);
                     let choices: &[_] = match is_ahead {
                         false => &[(Shape::Nested, way ^ usize::from(!is_within))],
@@ -238,6 +258,8 @@ impl<'a> Search<'a> {
         self.reverse(c, b, a2, d2);
         self.wake_since(mark);
         let added = [(a, c2), (d, b2), (c, a2), (b, d2)].map(|(from, to)| self.graph.cost(from, to));
+        self.magnitude =
+            added.iter().chain(edges.iter().map(|edge| &edge.1)).fold(0.0, |most, cost| cost.max(most));
         Some(added.iter().zip(edges).map(|(added, edge)| added - edge.1).sum())
     }
 

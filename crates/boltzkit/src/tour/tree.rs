@@ -1,10 +1,11 @@
 //! A k-d tree that finds a point's nearest points, and the nearest in each direction.
 
-use super::metric::{Point, squared_gap};
+use std::ops::Range;
+
+use super::graph::NONE;
+use super::metric::{Metric, Point, squared_gap};
 
 const LEAF: usize = 8;
-/// A branch of fewer points is split without a look at the clock.
-const QUICK: usize = 10_000;
 
 pub(super) struct Tree {
     /// The points with their labels. Each branch owns a range of them, and gives half to each child.
@@ -24,6 +25,9 @@ struct Query<'a> {
 }
 
 impl Tree {
+    /// A branch of up to this many points is split without a look at the clock.
+    pub const ALWAYS_FINISHED: usize = 10_000;
+
     /// Once `is_over`, the tree is left unfinished. It then has a rougher order, and cannot be searched.
     pub fn new(items: Vec<(Point, u32)>, is_over: &dyn Fn() -> bool) -> Self {
         let branches = 2 * items.len().div_ceil(LEAF).next_power_of_two();
@@ -33,7 +37,7 @@ impl Tree {
     }
 
     fn split(&mut self, branch: usize, from: usize, to: usize, is_over: &dyn Fn() -> bool) {
-        if to - from > QUICK && is_over() {
+        if to - from > Self::ALWAYS_FINISHED && is_over() {
             return;
         }
         let items = &mut self.items[from..to];
@@ -108,9 +112,8 @@ impl Query<'_> {
         self.found.get(self.count - 1).map_or(f64::INFINITY, |found| found.0)
     }
 
-    fn gap_to(&self, [low, high]: &[Point; 2]) -> f64 {
-        let point = &self.from.0;
-        squared_gap(point, &std::array::from_fn(|axis| point[axis].max(low[axis]).min(high[axis])))
+    fn gap_to(&self, corners: &[Point; 2]) -> f64 {
+        squared_gap(&self.from.0, &nearest_in_box(&self.from.0, corners))
     }
 
     /// A shadow is a half-space, so it covers a box if it covers the corner that is least in it.
@@ -131,4 +134,78 @@ impl Query<'_> {
             self.found.truncate(self.count);
         }
     }
+}
+
+/// The points of a tree that a walk has yet to visit.
+pub(super) struct Unvisited {
+    tree: Tree,
+    metric: Metric,
+    /// The lowest label that is left in each branch. A visited point has the label [`NONE`].
+    lowest: Vec<u32>,
+}
+
+/// A distance and a label, which breaks ties. Distances are not negative, so their bits sort as they do.
+type Rank = (u64, u32);
+
+impl Unvisited {
+    pub fn new(tree: Tree, metric: Metric) -> Self {
+        let (count, lowest) = (tree.items.len(), vec![NONE; tree.boxes.len()]);
+        let mut unvisited = Self { tree, metric, lowest };
+        unvisited.update_lowest(0, 0..count, &(0..count));
+        unvisited
+    }
+
+    /// Visits the point that is nearest to `from` by the metric, and gives its label.
+    pub fn take_nearest(&mut self, from: &Point) -> Option<u32> {
+        let (count, mut best) = (self.tree.items.len(), ((u64::MAX, NONE), 0));
+        self.search(from, 0, 0..count, &mut best);
+        let ((_, label), at) = Some(best).filter(|best| best.0.1 != NONE)?;
+        self.tree.items[at].1 = NONE;
+        self.update_lowest(0, 0..count, &(at..at + 1));
+        Some(label)
+    }
+
+    fn children(branch: usize, items: Range<usize>) -> [(usize, Range<usize>); 2] {
+        let middle = items.start.midpoint(items.end);
+        [(2 * branch + 1, items.start..middle), (2 * branch + 2, middle..items.end)]
+    }
+
+    fn update_lowest(&mut self, branch: usize, items: Range<usize>, changed: &Range<usize>) -> u32 {
+        if items.start < changed.end && changed.start < items.end {
+            self.lowest[branch] = if items.len() <= LEAF {
+                self.tree.items[items].iter().fold(NONE, |lowest, item| lowest.min(item.1))
+            } else {
+                let [a, b] = Self::children(branch, items);
+                self.update_lowest(a.0, a.1, changed).min(self.update_lowest(b.0, b.1, changed))
+            };
+        }
+        self.lowest[branch]
+    }
+
+    fn search(&self, from: &Point, branch: usize, items: Range<usize>, best: &mut (Rank, usize)) {
+        let rank = |point: &Point, label| match label {
+            NONE => (u64::MAX, NONE),
+            _ => (self.metric.distance(from, point).to_bits(), label),
+        };
+        if items.len() <= LEAF {
+            for at in items {
+                let (point, label) = &self.tree.items[at];
+                *best = (*best).min((rank(point, *label), at));
+            }
+            return;
+        }
+        let bound = |child: usize| rank(&nearest_in_box(from, &self.tree.boxes[child]), self.lowest[child]);
+        let [a, b] = Self::children(branch, items);
+        let (a, b) = ((bound(a.0), a), (bound(b.0), b));
+        for (bound, (child, items)) in if b.0 < a.0 { [b, a] } else { [a, b] } {
+            if bound < best.0 {
+                self.search(from, child, items, best);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn nearest_in_box(point: &Point, [low, high]: &[Point; 2]) -> Point {
+    std::array::from_fn(|axis| point[axis].max(low[axis]).min(high[axis]))
 }

@@ -2,6 +2,7 @@
 
 mod analysis_limits;
 mod chain;
+mod checkpoints;
 mod constrained;
 mod constrained_precision;
 mod control;
@@ -13,6 +14,7 @@ mod machines;
 mod models;
 mod odd_models;
 mod optimality;
+mod permutation_guarantees;
 mod permutations;
 mod problems;
 mod sampling;

@@ -6,14 +6,14 @@ use boltzkit::rand::seq::SliceRandom;
 use boltzkit::tour::{self, Cities, Metric, Options, Route, Solution};
 use boltzkit::{Hooks, Seed, Stop};
 
-fn counted(sweeps: u64) -> Options {
+pub fn counted(sweeps: u64) -> Options {
     let mut options = Options::default();
     (options.run.seed, options.run.threads, options.budget.sweeps) = (Some(1), Some(1), Some(sweeps));
     options
 }
 
 /// Asking for a read makes even a small model anneal.
-fn annealed(sweeps: u64) -> Options {
+pub fn annealed(sweeps: u64) -> Options {
     Options { reads: Some(1), ..counted(sweeps) }
 }
 
@@ -41,7 +41,7 @@ fn assert_close(found: f64, expected: f64) {
     assert!((found - expected).abs() <= 1e-11 * expected.abs(), "{found} is not {expected}");
 }
 
-fn routes(count: usize) -> impl Iterator<Item = Route> {
+pub fn routes(count: usize) -> impl Iterator<Item = Route> {
     let (first, last) = (Some(count - 1), Some(0).filter(|_| count > 1));
     let ends = [
         (false, None, None),
