@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -20,7 +20,7 @@ COOLINGS = {"geometric": "geometric", "linear": "hyperbolic"}
 
 
 @dataclass(frozen=True)
-class Plan:
+class BetaSchedule:
     """The library's keywords, and a list of temperatures where they do not state a curve."""
 
     keywords: Record
@@ -36,41 +36,47 @@ def count(name: str, value: Any, least: int) -> int:
     return int(value)
 
 
-def plan(
-    kind: str, ends: Any, listed: Any, sweeps: int | None, dwell: int, is_timed: bool
-) -> Plan:
-    """`dwell` is the sweeps at each beta. With a time limit alone, the schedule fills the time."""
-    dwell = count("num_sweeps_per_beta", dwell, 1)
+def schedule(
+    kind: str,
+    ends: Any,
+    listed: Any,
+    sweeps: int | None,
+    sweeps_per_beta: int,
+    is_timed: bool,
+) -> BetaSchedule:
+    """With a time limit alone, the schedule fills the time."""
+    sweeps_per_beta = count("num_sweeps_per_beta", sweeps_per_beta, 1)
     sweeps = None if sweeps is None else count("num_sweeps", sweeps, 0)
     if ends is not None and (ends := _betas("beta_range", ends)).size != 2:
         raise ValueError(
             "`beta_range` must be two numbers: the first beta and the last"
         )
     if kind == "custom":
-        return _custom(ends, listed, sweeps, dwell)
+        return _custom(ends, listed, sweeps, sweeps_per_beta)
     if kind not in COOLINGS:
         raise ValueError(
             f'`beta_schedule_type` must be "geometric", "linear" or "custom", not {kind!r}'
         )
     if listed is not None:
         raise ValueError('`beta_schedule` needs beta_schedule_type="custom"')
-    steps, rest = divmod(DEFAULT_SWEEPS if sweeps is None else sweeps, dwell)
+    steps, rest = divmod(DEFAULT_SWEEPS if sweeps is None else sweeps, sweeps_per_beta)
     if rest:
         raise ValueError("`num_sweeps` must be a multiple of `num_sweeps_per_beta`")
     keywords: Record = {
-        "sweeps": None if is_timed and sweeps is None else steps * dwell
+        "sweeps": None if is_timed and sweeps is None else steps * sweeps_per_beta
     }
     if ends is None:
-        return Plan({**keywords, "cooling": COOLINGS[kind]})
+        return BetaSchedule({**keywords, "cooling": COOLINGS[kind]})
     first, last = ends.tolist()
     if steps == 1 or first == last:
-        return _stepped(keywords, ends[1:])
+        # The range is not constant just because there is time for only its last beta.
+        return replace(_stepped(keywords, ends[1:]), is_constant=first == last)
     if kind == "geometric" and not (first and last):
         raise ValueError(
             'a geometric `beta_range` cannot hold 0; use beta_schedule_type="linear"'
         )
-    if dwell == 1 and LEAST_BETA < first < last < np.inf:
-        return Plan(
+    if sweeps_per_beta == 1 and LEAST_BETA < first < last < np.inf:
+        return BetaSchedule(
             {**keywords, "cooling": COOLINGS[kind], "hot": 1 / first, "cold": 1 / last}
         )
     if steps > MOST_BETAS or np.inf in (first, last):
@@ -78,7 +84,7 @@ def plan(
             f"this `beta_range` must be finite, with at most {MOST_BETAS} betas"
         )
     spaced = np.geomspace if kind == "geometric" else np.linspace
-    return _stepped(keywords, spaced(first, last, max(steps, 1)))
+    return _stepped(keywords, spaced(first, last, max(steps, 2)))
 
 
 def _betas(name: str, values: Any) -> Reals:
@@ -88,22 +94,24 @@ def _betas(name: str, values: Any) -> Reals:
     return betas
 
 
-def _custom(ends: Reals | None, listed: Any, sweeps: int | None, dwell: int) -> Plan:
+def _custom(
+    ends: Reals | None, listed: Any, sweeps: int | None, sweeps_per_beta: int
+) -> BetaSchedule:
     if listed is None:
         raise ValueError('beta_schedule_type="custom" needs a `beta_schedule`')
     betas = _betas("beta_schedule", listed)
-    if sweeps not in (None, len(betas) * dwell):
+    if sweeps not in (None, len(betas) * sweeps_per_beta):
         raise ValueError(
-            f"`num_sweeps` must be None or {len(betas) * dwell} for this `beta_schedule`"
+            f"`num_sweeps` must be None or {len(betas) * sweeps_per_beta} for this `beta_schedule`"
         )
     if ends is not None and ends.tolist() != [*betas[:1], *betas[-1:]]:
         raise ValueError(
             "`beta_range` must be None, or the two ends of `beta_schedule`"
         )
-    return _stepped({"sweeps": len(betas) * dwell}, betas)
+    return _stepped({"sweeps": len(betas) * sweeps_per_beta}, betas)
 
 
-def _stepped(keywords: Record, betas: Reals) -> Plan:
-    return Plan(
+def _stepped(keywords: Record, betas: Reals) -> BetaSchedule:
+    return BetaSchedule(
         keywords, 1 / np.maximum(betas, LEAST_BETA), bool((betas == betas[:1]).all())
     )

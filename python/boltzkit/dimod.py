@@ -18,10 +18,10 @@ from boltzkit._solve import Solution, solve
 from boltzkit._types import Bits, Poll, Progress, Reals, Record
 from boltzkit._watch import watched
 
-__all__ = ["Sampler", "SimulatedAnnealingSampler"]
+__all__ = ["Neal", "Sampler", "SimulatedAnnealingSampler", "default_beta_range"]
 
 # With an `interrupt_function`, reads are made this many at a time, which fill a kernel's lanes.
-READS_PER_LOT = 64
+READS_PER_BATCH = 64
 
 
 def _parameters(sample: Callable[..., Any], *others: str) -> dict[str, list[str]]:
@@ -68,7 +68,7 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
         initial_states: Any = None,
         initial_states_generator: str = "random",
         randomize_order: bool = False,
-        proposal_acceptance_criteria: str = "Metropolis",
+        proposal_acceptance_criteria: str | None = None,
         *,
         time_limit: float | None = None,
         threads: int | None = None,
@@ -93,8 +93,9 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
             initial_states: A state for each read to begin from.
             initial_states_generator: "none", "tile" or "random": what to do if those are too few.
             randomize_order: Update variables drawn at random, and not each in turn.
-            proposal_acceptance_criteria: "Metropolis" or "Gibbs". At a constant beta it is
-                always Gibbs, so that the reads are from the Boltzmann distribution.
+            proposal_acceptance_criteria: "Metropolis" or "Gibbs". The default is Metropolis, but
+                Gibbs for several sweeps in order at a constant beta, where only Gibbs gives reads
+                from the Boltzmann distribution.
             time_limit: The most seconds to take. Every anneal is shortened to fit, and if
                 `num_sweeps` is not given, lengthened too.
             threads: By default one for each core.
@@ -109,7 +110,7 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
             raise TypeError(
                 f"`interrupt_function` must be a function, not {interrupt_function!r}"
             )
-        rule = str(proposal_acceptance_criteria).lower()
+        rule = str(proposal_acceptance_criteria or "Metropolis").lower()
         if rule not in ("metropolis", "gibbs"):
             raise ValueError(
                 f'`proposal_acceptance_criteria` must be "Metropolis" or "Gibbs", not {rule!r}'
@@ -122,8 +123,10 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
         seed = (
             np.random.randint(2**31) if seed is None else _betas.count("seed", seed, 0)
         )
+        if seed >= 2**64:
+            raise ValueError(f"`seed` must be below 2**64, not {seed}")
         is_timed = time_limit is not None
-        plan = _betas.plan(
+        schedule = _betas.schedule(
             beta_schedule_type,
             beta_range,
             beta_schedule,
@@ -146,9 +149,12 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
             starts = parsed.record.sample[:, columns].astype(np.int8)
             num_reads = len(starts)
         reads = 1 if num_reads is None else _betas.count("num_reads", num_reads, 1)
+        is_sampling = schedule.is_constant and schedule.keywords["sweeps"] != 1
+        if proposal_acceptance_criteria is None and is_sampling and not randomize_order:
+            rule = "gibbs"
         keywords = {
-            **plan.keywords,
-            "method": "boltzmann" if rule == "gibbs" or plan.is_constant else "anneal",
+            **schedule.keywords,
+            "method": "boltzmann" if rule == "gibbs" else "anneal",
             "order": "random" if randomize_order else None,
             "threads": threads,
             "device": device,
@@ -165,16 +171,18 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
         def anneal(
             first: int, count: int, poll: Poll | None
         ) -> tuple[Record | None, BaseException | None]:
-            lot = {**keywords, "reads": count, "seed": (seed + (first << 32)) % 2**64}
+            batch = {**keywords, "reads": count, "seed": (seed + (first << 32)) % 2**64}
             if time_limit is not None:
                 left = max(time_limit - (perf_counter_ns() - began) / 1e9, 0)
-                lot["time"] = left * count / (reads - first)
+                batch["time"] = left * count / (reads - first)
             own = None if starts is None else starts[first : first + count]
-            return _lib.anneal_reads(network._native, lot, plan.temperatures, own, poll)
+            return _lib.anneal_reads(
+                network._native, batch, schedule.temperatures, own, poll
+            )
 
         def run(poll: Poll | None) -> tuple[Record | None, BaseException | None]:
             if interrupt_function:
-                return _in_lots(anneal, reads, interrupt_function, poll)
+                return _in_batches(anneal, reads, interrupt_function, poll)
             return anneal(0, reads, poll)
 
         def make(found: Record) -> Any:
@@ -199,7 +207,16 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
         return watched(run, make, progress)
 
 
-def _in_lots(
+Neal = SimulatedAnnealingSampler
+
+
+def default_beta_range(bqm: dimod.BinaryQuadraticModel) -> list[float]:
+    """The first and last beta that `SimulatedAnnealingSampler` finds for this model."""
+    samples = SimulatedAnnealingSampler().sample(bqm.spin, num_sweeps=1, seed=0)
+    return list(samples.info["beta_range"])
+
+
+def _in_batches(
     anneal: Callable[
         [int, int, Poll | None], tuple[Record | None, BaseException | None]
     ],
@@ -208,7 +225,7 @@ def _in_lots(
     poll: Poll | None,
 ) -> tuple[Record | None, BaseException | None]:
     """Asks after each read whether to go on, and keeps those up to the one that ends the run."""
-    lots: list[Record] = []
+    batches: list[Record] = []
     kept, error, is_over = 0, None, False
 
     def overall(fraction: float, best: float | None) -> object:
@@ -216,23 +233,23 @@ def _in_lots(
 
     try:
         while kept < reads and not (is_over or error):
-            count = min(READS_PER_LOT, reads - kept)
-            lot, error = anneal(kept, count, overall)
-            if lot is None:
+            count = min(READS_PER_BATCH, reads - kept)
+            batch, error = anneal(kept, count, overall)
+            if batch is None:
                 break
-            lots.append(lot)
-            for _ in lot["reads"][0]:
+            batches.append(batch)
+            for _ in batch["reads"][0]:
                 kept += 1
                 if is_over := not error and bool(is_interrupted()):
                     break
-            is_over = is_over or lot["stop"] == "interrupted"
+            is_over = is_over or batch["stop"] == "interrupted"
     except BaseException as raised:  # noqa: BLE001
         error = raised
-    if not lots:
+    if not batches:
         return None, error
-    columns = zip(*(lot["reads"] for lot in lots), strict=True)
+    columns = zip(*(batch["reads"] for batch in batches), strict=True)
     return {
-        **lots[0],
+        **batches[0],
         "reads": [np.concatenate(column)[:kept] for column in columns],
     }, error
 
@@ -271,12 +288,15 @@ class Sampler(dimod.Sampler):
             num_reads: Return a row for each of this many whole searches, which share any time.
             num_sweeps: dimod's name for `sweeps`.
             time_limit: dimod's name for `time`.
-            initial_state: A state to begin from, as a dict. The answer is never worse than it.
+            initial_state: A state to begin from, such as a dict, or samples, such as a `SampleSet`,
+                of which the best is taken. The answer is never worse than it.
             options: Any of `boltzkit.solve`. With `top` or `reads`, those are the rows.
         """
         given = {"sweeps": num_sweeps, "time": time_limit, "start": initial_state}
         options = self.remove_unknown_kwargs(**options)
         options |= {name: value for name, value in given.items() if value is not None}
+        if options.get("start") is not None:
+            options["start"] = _start(options["start"], bqm)
         searches = 1 if num_reads is None else _betas.count("num_reads", num_reads, 1)
         if searches > 1 and options.get("time") is not None:
             options["time"] /= searches
@@ -321,6 +341,8 @@ class Sampler(dimod.Sampler):
         """
         given = {"reads": num_reads, "time": time_limit}
         options |= {name: value for name, value in given.items() if value is not None}
+        if isinstance(samples := options.get("start"), dimod.SampleSet):
+            options["start"] = _best_feasible(samples)
         spins = [each for each in cqm.variables if cqm.vartype(each) is dimod.SPIN]
         if spins and (start := options.get("start")) is not None:
             options["start"] = {**start, **{spin: start[spin] > 0 for spin in spins}}
@@ -342,6 +364,31 @@ class Sampler(dimod.Sampler):
             is_satisfied=satisfied,
             is_feasible=satisfied.all(axis=1),
         )
+
+
+def _start(given: Any, bqm: dimod.BinaryQuadraticModel) -> Any:
+    """The best of dimod's samples. Anything else is left for `solve` to read."""
+    if hasattr(given, "_fields") and hasattr(given, "sample"):
+        return given.sample
+    is_sequence = isinstance(given, list | tuple) and len(given) > 0
+    is_labelled_array = is_sequence and len(given) == 2 and np.ndim(given[0]) > 0
+    is_mappings = is_sequence and hasattr(given[0], "keys")
+    if not (isinstance(given, dimod.SampleSet) or is_labelled_array or is_mappings):
+        return given
+    states, labels = dimod.as_samples(given)
+    if not len(states):
+        raise ValueError("`initial_state` has no sample; leave it out")
+    if set(labels) != set(bqm.variables):
+        raise ValueError("`initial_state` must have the variables of the model")
+    states = np.where(states > 0, 1, min(bqm.vartype.value))
+    best = states[np.argmin(bqm.energies((states, labels)))]
+    return dict(zip(labels, best.tolist(), strict=True))
+
+
+def _best_feasible(samples: dimod.SampleSet) -> Any:
+    rows = samples.data(sorted_by="energy")
+    feasible = (row for row in rows if getattr(row, "is_feasible", True))
+    return next(feasible, samples.first).sample
 
 
 def _rows(solution: Solution) -> tuple[Reals, Bits]:

@@ -7,7 +7,7 @@ import dimod
 import numpy as np
 import pytest
 
-from boltzkit.dimod import Sampler, SimulatedAnnealingSampler
+from boltzkit.dimod import Neal, Sampler, SimulatedAnnealingSampler, default_beta_range
 from models import all_states, assert_boltzmann, glass
 
 SAMPLERS = [Sampler, SimulatedAnnealingSampler]
@@ -105,6 +105,56 @@ def test_the_last_states_are_boltzmann_distributed(options):
         assert_boltzmann(states, energies, 2.2)
 
 
+@pytest.mark.parametrize(
+    ("options", "sweeps"),
+    [
+        ({"beta_range": (0.1, 5)}, 1),
+        ({"beta_range": (0.1, 5), "proposal_acceptance_criteria": "Metropolis"}, 1),
+        ({"beta_range": (0.1, 5), "num_sweeps_per_beta": 3}, 3),
+        ({"beta_range": (5, 5)}, 1),
+        ({"beta_range": (5, 5), "proposal_acceptance_criteria": "Metropolis"}, 4),
+    ],
+)
+def test_metropolis_flips_a_free_spin_at_every_sweep(options, sweeps):
+    free = dimod.BQM.from_ising(dict.fromkeys(range(50), 0) | {0: 9}, {})
+    starts = np.ones((20, 50), np.int8), range(50)
+    found = sample(free, num_sweeps=sweeps, initial_states=starts, **options)
+    assert (found.record.sample[:, 1:] == (-1) ** sweeps).all()
+
+
+def test_one_sweep_is_made_at_the_last_beta():
+    starts = -np.ones((20_000, 1), np.int8), ["a"]
+    bqm = dimod.BQM.from_ising({"a": 1}, {})
+    found = sample(bqm, (0.01, 0.5), num_sweeps=1, initial_states=starts, seed=1)
+    # Five standard errors, for a false alarm in a million. Gibbs would give 0.27.
+    assert (found.record.sample > 0).mean() == pytest.approx(np.exp(-1), abs=0.017)
+
+
+@pytest.mark.parametrize("linear", [{"a": -1}, {"a": 0}, {}, BQM.linear])
+def test_the_default_range_is_finite_and_can_be_given_back(linear):
+    bqm = dimod.BQM(dict(linear), {}, 0, "BINARY")
+    for ends in (default_beta_range(bqm), Neal().sample(bqm).info["beta_range"]):
+        assert 0 < ends[0] < ends[1] < np.inf
+        assert len(sample(bqm, ends)) == 1
+
+
+def test_the_solver_starts_from_the_best_of_any_samples():
+    samples = sample(GLASS, num_reads=5, num_sweeps=2, seed=1)
+    for start in (
+        samples,
+        samples.change_vartype("BINARY", inplace=False),
+        samples.change_vartype("SPIN", inplace=False),
+        samples.first,
+        samples.first.sample,
+        (samples.record.sample, samples.variables),
+        list(samples.samples()),
+    ):
+        found = Sampler().sample(GLASS, initial_state=start, num_sweeps=0)
+        assert found.first.energy == samples.first.energy
+    with pytest.raises(ValueError, match="variables of the model"):
+        Sampler().sample(BQM, initial_state=samples)
+
+
 def test_each_read_begins_at_its_own_state():
     spins = np.random.default_rng(0).choice(np.array([-1, 1], np.int8), (3, 10))
     given = spins.copy()
@@ -171,6 +221,7 @@ def test_the_solver_takes_the_options_of_solve():
         ({"num_sweeps": 10, "num_sweeps_per_beta": 3}, ValueError),
         ({"num_sweeps_per_beta": 0}, ValueError),
         ({"seed": -1}, ValueError),
+        ({"seed": 2**65}, ValueError),
         ({"seed": "1"}, TypeError),
         ({"beta_range": (0, 1)}, ValueError),
         ({"beta_range": (-1, 1)}, ValueError),
