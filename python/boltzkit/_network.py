@@ -199,7 +199,12 @@ class Network(Reported):
         return cls._of(native if maximize is None else native.with_sense(maximize))
 
     def save(self, path: Path, format: str | None = None) -> None:
-        """Writes the file atomically, and warns of what its format cannot hold."""
+        """Writes the file atomically, and warns of what its format cannot hold.
+
+        A file holds each label as text, so labels that would not be told apart are refused.
+        """
+        if not isinstance(self.labels, range):
+            _check_savable(self.labels)
         for note in self._native.write(path, format):
             warnings.warn(note, stacklevel=2)
 
@@ -358,6 +363,22 @@ def _gather(
             )
         terms.add_linear(linear)
     return terms
+
+
+def _check_savable(labels: Labels) -> None:
+    seen: dict[str, Hashable] = {}
+    for label in labels:
+        text = str(label)
+        if text in seen:
+            problem = f"the labels {seen[text]!r} and {label!r} are the same as text"
+        elif not text.strip():
+            problem = f"the label {label!r} is blank"
+        elif text.encode(errors="replace").decode() != text:
+            problem = f"the label {label!r} is not valid Unicode"
+        else:
+            seen[text] = label
+            continue
+        raise ValueError(f"{problem}, so a file cannot hold it; use another label")
 
 
 def _is_edge_table(columns: Iterable[Hashable]) -> bool:

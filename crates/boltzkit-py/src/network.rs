@@ -36,17 +36,21 @@ fn name_of<T: PartialEq>(table: &[(&'static str, T)], thing: T) -> &'static str 
 }
 
 /// Names for the library's messages and files, from a `range` or from any labels. Labels that do
-/// not print apart, such as `1` and `"1"`, are numbered.
+/// not print apart, such as `1` and `"1"`, are given by their `repr`, or failing that are numbered.
 pub fn names_of(labels: &Bound<'_, PyAny>) -> PyResult<Names> {
     if let Ok(range) = labels.cast::<PyRange>()
         && let (Ok(first), 1) = (usize::try_from(range.start()?), range.step()?)
     {
         return Ok(Names::numbered(first, labels.len()?));
     }
-    let texts = labels.try_iter()?.map(|label| Ok(label?.str()?.to_string_lossy().into_owned()));
-    let texts = texts.collect::<PyResult<Vec<_>>>()?;
-    let numbered = Names::numbered(0, texts.len());
-    Ok(Names::listed(texts).unwrap_or(numbered))
+    let labels = labels.try_iter()?.collect::<PyResult<Vec<_>>>()?;
+    for text_of in [PyAnyMethods::str, PyAnyMethods::repr] {
+        let texts = labels.iter().map(|label| Ok(text_of(label)?.to_string_lossy().into_owned()));
+        if let Ok(names) = Names::listed(texts.collect::<PyResult<Vec<_>>>()?) {
+            return Ok(names);
+        }
+    }
+    Ok(Names::numbered(0, labels.len()))
 }
 
 /// The inverse of [`names_of`].
