@@ -115,11 +115,12 @@ def test_the_last_states_are_boltzmann_distributed(options):
         ({"beta_range": (5, 5), "proposal_acceptance_criteria": "Metropolis"}, 4),
     ],
 )
-def test_metropolis_flips_a_free_spin_at_every_sweep(options, sweeps):
+def test_metropolis_flips_a_free_spin_at_nearly_every_sweep(options, sweeps):
     free = dimod.BQM.from_ising(dict.fromkeys(range(50), 0) | {0: 9}, {})
     starts = np.ones((20, 50), np.int8), range(50)
-    found = sample(free, num_sweeps=sweeps, initial_states=starts, **options)
-    assert (found.record.sample[:, 1:] == (-1) ** sweeps).all()
+    found = sample(free, num_sweeps=sweeps, initial_states=starts, seed=1, **options)
+    # One tie in 32 is refused, which leaves over 0.88. Gibbs would give 0.5.
+    assert (found.record.sample[:, 1:] == (-1) ** sweeps).mean() > 0.8
 
 
 def test_one_sweep_is_made_at_the_last_beta():

@@ -135,7 +135,9 @@ def test_workers_that_stay_busy_are_not_waited_for():
 )
 def test_a_dask_cluster_that_grows_from_nothing_comes_to_use_all_its_workers(run):
     with (
-        LocalCluster(n_workers=0, processes=False, **LOCAL) as cluster,
+        LocalCluster(
+            n_workers=0, processes=False, protocol="tcp://", **LOCAL
+        ) as cluster,
         Client(cluster) as client,
     ):
         began = time.monotonic()
