@@ -79,8 +79,7 @@ pub(super) fn as_network(
         |found: &crate::Answer| model.answer(found.state.iter().map(|&value| value.into()).collect());
     let save = hooks.checkpoint.map(|save| move |found: &crate::Answer| save(&answer(found)));
     let checkpoint = save.as_ref().map(|save| save as _);
-    let Hooks { progress, checkpoint_seconds, .. } = *hooks;
-    let hooks = Hooks { cancel: hooks.cancel.clone(), progress, checkpoint, checkpoint_seconds };
+    let hooks = hooks.with_checkpoint(checkpoint);
     let crate::Solution { best, reads, stop, seed, updates, schedule, trace, .. } =
         crate::solve_with(&network, &options, &hooks)?;
     let (best, reads) = (answer(&best), reads.iter().map(answer).collect());

@@ -23,6 +23,17 @@ impl<Best> Default for Hooks<'_, Best> {
     }
 }
 
+impl<'a, Best> Hooks<'a, Best> {
+    /// The same hooks for an inner run, whose answers are of another type.
+    pub(crate) fn with_checkpoint<Inner>(
+        &self,
+        checkpoint: Option<&'a (dyn Fn(&Inner) + Sync)>,
+    ) -> Hooks<'a, Inner> {
+        let Self { progress, checkpoint_seconds, .. } = *self;
+        Hooks { cancel: self.cancel.clone(), progress, checkpoint, checkpoint_seconds }
+    }
+}
+
 /// How far a run has come.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]

@@ -50,7 +50,7 @@ pub(super) fn solve_part(
         || options.start.clone().unwrap_or_else(|| vec![network.values().value(false); network.len()]);
     let save = hooks.checkpoint.map(|save| move |part: &Answer| save(&widened(part, resting())));
     let checkpoint = save.as_ref().map(|save| save as _);
-    let part_hooks = Hooks { cancel: hooks.cancel.clone(), progress: hooks.progress, checkpoint };
+    let part_hooks = hooks.with_checkpoint(checkpoint);
 
     let mut solution = solve(&network.restricted_to(units), &part_options, &part_hooks)?;
     // A read's unused variables are as an anneal leaves them: random, unless it made no sweep.
