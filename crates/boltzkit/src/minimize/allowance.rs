@@ -29,6 +29,8 @@ pub(super) struct Allowance<'a> {
     pub is_polishing: bool,
     stall: u64,
     pub improved_at: u64,
+    /// Why nothing more may be evaluated, except to polish.
+    pub closing: Option<Stop>,
     /// Why nothing more may be evaluated, not even to polish.
     pub ended: Option<Stop>,
     next_look: u64,
@@ -58,6 +60,7 @@ impl<'a> Allowance<'a> {
             is_polishing: false,
             stall: options.budget.stall.map_or(u64::MAX, |sweeps| sweeps.saturating_mul(free.max(1))),
             improved_at: 0,
+            closing: None,
             ended: None,
             // The first evaluation is always made, so that there is an answer.
             next_look: 1,
@@ -102,6 +105,7 @@ impl<'a> Allowance<'a> {
     /// How many of `wanted` evaluations may be made now: at least one, or else why not.
     pub fn admit(&mut self, wanted: u64, best: &Point) -> Result<u64, Stop> {
         self.ended.map_or(Ok(()), Err)?;
+        self.closing.filter(|_| !self.is_polishing).map_or(Ok(()), Err)?;
         let mut allowed = wanted.min(self.left());
         if allowed == 0 {
             return Err(self.at_limit);

@@ -20,11 +20,13 @@ mod formula;
 mod objective;
 mod options;
 mod path;
+mod penalty;
 mod polish;
 mod refine;
 mod scan;
 mod scorer;
 mod search;
+mod tolerance;
 mod variable;
 mod walk;
 
@@ -57,7 +59,8 @@ pub struct Point {
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Minimum {
-    /// The best feasible point, or else the one that came nearest. Its value is finite.
+    /// The best feasible point, or else the one that came nearest. Its value is finite, unless the
+    /// constraints that are [kept](Objective::keeps_feasible) allowed no evaluation at all.
     pub best: Point,
     /// How that point stands with each constraint.
     pub slacks: Vec<Slack>,
@@ -139,12 +142,19 @@ pub fn minimize_formula(
         let end =
             task.search(&mut Guarded { objective: &mut formula.objective(), error: None }, index, &halted);
         // A timed run cannot be repeated anyway, so whichever search is first ends all the others.
-        if end.stop == Stop::Target {
+        if end.minimum.stop == Stop::Target {
             is_settled.request();
         }
         (end, false)
     });
     task.conclude(ends)
+}
+
+/// What one of a run's searches found.
+struct SearchEnd {
+    minimum: Minimum,
+    /// How far its best point is from feasible.
+    violation: f64,
 }
 
 /// A request that has been checked.
@@ -177,38 +187,38 @@ impl<'a> Task<'a> {
         objective: &mut dyn Objective<Error = Stop>,
         index: usize,
         halted: &Halted<'_>,
-    ) -> Minimum {
+    ) -> SearchEnd {
         let Self { variables, free, options, watch } = self;
         let scorer = Scorer::new(objective, (variables, free), options, watch, halted, index == 0);
         let random = watch.run.seed.child(index as u64).stream();
         let mut search = Search { scorer, options, random, schedule: None };
         let stop = search.run();
-        let Search { scorer: Scorer { allowance, best, path, rows, .. }, schedule, .. } = search;
+        let Search { scorer, schedule, .. } = search;
+        let (slacks, evaluations, violation) = (scorer.slacks(), scorer.evaluations(), scorer.violation());
+        let Scorer { allowance, best, path, .. } = scorer;
         allowance.report(&best);
-        let (sense, seed, evaluations) = (options.sense(), watch.run.seed.value(), allowance.used);
-        Minimum {
+        let minimum = Minimum {
             best,
-            slacks: rows.slacks(),
-            sense,
+            slacks,
+            sense: options.sense(),
             stop,
             seconds: 0.0,
-            seed,
+            seed: watch.run.seed.value(),
             evaluations,
             schedule,
             trace: Vec::new(),
             path: path.points,
-        }
+        };
+        SearchEnd { minimum, violation }
     }
 
-    fn conclude(&self, mut ends: Vec<Minimum>) -> Result<Minimum> {
-        let evaluations = ends.iter().map(|end| end.evaluations).sum();
-        let path = std::mem::take(&mut ends[0].path);
-        let energy = |end: &Minimum| end.sense.apply(end.best.objective);
-        let violation =
-            |end: &Minimum| end.slacks.iter().map(|each| each.slack.min(0.0).abs()).fold(0.0, |a, b| a + b);
-        let defined = ends.into_iter().filter(|end| end.best.objective.is_finite());
-        let Some(end) = defined
-            .min_by(|a, b| violation(a).total_cmp(&violation(b)).then(energy(a).total_cmp(&energy(b))))
+    fn conclude(&self, mut ends: Vec<SearchEnd>) -> Result<Minimum> {
+        let evaluations = ends.iter().map(|end| end.minimum.evaluations).sum();
+        let path = std::mem::take(&mut ends[0].minimum.path);
+        let energy = |end: &SearchEnd| end.minimum.sense.apply(end.minimum.best.objective);
+        let defined = ends.into_iter().filter(|end| !end.minimum.best.objective.is_nan());
+        let Some(SearchEnd { minimum, .. }) =
+            defined.min_by(|a, b| a.violation.total_cmp(&b.violation).then(energy(a).total_cmp(&energy(b))))
         else {
             return Err(Error::Model(format!(
                 "the function was NaN or infinite at all {evaluations} point(s) that were tried; \
@@ -216,6 +226,6 @@ impl<'a> Task<'a> {
             )));
         };
         let (seconds, trace) = (self.watch.run.seconds(), self.watch.monitor.take_trace());
-        Ok(Minimum { evaluations, path, seconds, trace, ..end })
+        Ok(Minimum { evaluations, path, seconds, trace, ..minimum })
     }
 }

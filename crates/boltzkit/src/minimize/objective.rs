@@ -41,6 +41,12 @@ pub trait Objective {
     /// The value at `point`.
     fn value(&mut self, point: &[f64]) -> Result<f64, Self::Error>;
 
+    /// What rounding took from the value at `point`, if that is known, such as the 1 of 1e20 + 1.
+    /// An enumeration decides between equal values by it.
+    fn remainder(&mut self, _point: &[f64]) -> f64 {
+        0.0
+    }
+
     /// Whether to ask for many values at once, through [`values`](Self::values). Each point counts
     /// as one evaluation.
     fn takes_batches(&self) -> bool {
@@ -56,18 +62,43 @@ pub trait Objective {
         Ok(())
     }
 
-    /// The limits that a feasible point keeps, to within 1e-6. With any, batches are not asked for.
+    /// The limits that a feasible point keeps, to 1e-6 of their own scale. With any, batches are
+    /// not asked for.
     fn constraints(&self) -> Vec<Constraint> {
         Vec::new()
     }
 
     /// Fills `values` with what each of the [`constraints`](Self::constraints) limits, at `point`.
+    /// It is also called at some points where the function is not, to measure the tolerances.
     fn constrained_values(&mut self, _point: &[f64], _values: &mut [f64]) -> Result<(), Self::Error> {
         Ok(())
     }
 
+    /// Whether the function must never be evaluated where the constraint with this index is broken,
+    /// however slightly. An equality cannot be kept in this way.
+    fn keeps_feasible(&self, _constraint: usize) -> bool {
+        false
+    }
+
+    /// For each constraint, the size at `point` of its terms that are not exact, if that is known.
+    /// Its rounding error is about this times the machine epsilon. By default it is estimated.
+    fn term_sizes(&mut self, _point: &[f64]) -> Option<Vec<f64>> {
+        None
+    }
+
     /// Hears of each new best feasible point. `Break` ends the run with [`Stop::Interrupted`].
     fn improved(&mut self, _best: &Point) -> Result<ControlFlow<()>, Self::Error> {
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// The points that are tried between two calls of [`iterated`](Self::iterated), if it is wanted.
+    fn iteration_length(&self) -> Option<u64> {
+        None
+    }
+
+    /// Hears of the best point, feasible or not, and of the evaluations so far. `Break` ends the
+    /// search with that reason once the best point is polished. [`Stop::Stalled`] ends no enumeration.
+    fn iterated(&mut self, _best: &Point, _evaluations: u64) -> Result<ControlFlow<Stop>, Self::Error> {
         Ok(ControlFlow::Continue(()))
     }
 
@@ -108,6 +139,10 @@ impl<O: Objective> Objective for Guarded<'_, O> {
         self.guard(|objective| objective.value(point))
     }
 
+    fn remainder(&mut self, point: &[f64]) -> f64 {
+        self.objective.remainder(point)
+    }
+
     fn takes_batches(&self) -> bool {
         self.objective.takes_batches()
     }
@@ -126,6 +161,22 @@ impl<O: Objective> Objective for Guarded<'_, O> {
 
     fn improved(&mut self, best: &Point) -> Result<ControlFlow<()>, Stop> {
         self.guard(|objective| objective.improved(best))
+    }
+
+    fn keeps_feasible(&self, constraint: usize) -> bool {
+        self.objective.keeps_feasible(constraint)
+    }
+
+    fn term_sizes(&mut self, point: &[f64]) -> Option<Vec<f64>> {
+        self.objective.term_sizes(point)
+    }
+
+    fn iteration_length(&self) -> Option<u64> {
+        self.objective.iteration_length()
+    }
+
+    fn iterated(&mut self, best: &Point, evaluations: u64) -> Result<ControlFlow<Stop>, Stop> {
+        self.guard(|objective| objective.iterated(best, evaluations))
     }
 
     fn cycles(&self) -> Option<u64> {

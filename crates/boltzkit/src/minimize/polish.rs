@@ -13,7 +13,7 @@ const COMPASS_SWEEPS: usize = 40;
 const TIDY_DIGITS: f64 = 1e6;
 
 fn sharpen(scorer: &mut Scorer, place: Place, differences: Differences) -> Step<Place> {
-    if scorer.rows.is_empty() {
+    if scorer.penalties.is_empty() {
         descend(scorer, place, differences)
     } else {
         refine(scorer, place, differences)
@@ -44,14 +44,7 @@ fn tidy(scorer: &mut Scorer) -> Step<()> {
     let rounded = |value: f64| (value * TIDY_DIGITS).round() / TIDY_DIGITS + 0.0;
     let pairs = scorer.best.values.iter().zip(scorer.variables);
     let point: Vec<f64> = pairs.map(|(&value, variable)| variable.nearest(rounded(value))).collect();
-    if point != scorer.best.values
-        && scorer.energy(&point)? == scorer.best_energy
-        && scorer.rows.violation(&scorer.rows.values) == 0.0
-    {
-        scorer.best.values = point;
-        scorer.rows.at_best.clone_from(&scorer.rows.values);
-    }
-    Ok(())
+    if point == scorer.best.values { Ok(()) } else { scorer.prefer(&point) }
 }
 
 /// Steps each variable up and down, which needs no slope: for integers, kinks and edges.

@@ -1,16 +1,22 @@
-//! The polish of a constrained function: the method of multipliers (Hestenes; Powell, 1969), and
-//! then Newton steps onto the feasible region, which that method only nears from outside.
+//! The local search of a constrained function: the method of multipliers (Hestenes; Powell, 1969),
+//! and then Newton steps onto the feasible region, which that method only nears from outside.
+//! Constraints that must never be broken get a logarithmic barrier (Fiacco and McCormick, 1968).
 
-use super::constraint::Spring;
 use super::descent::{Differences, descend};
+use super::penalty::LagrangianTerm;
 use super::scorer::{Place, Scorer, Step};
 
 /// A first weight is this many times what balances the objective's slope.
 const FIRST_WEIGHT: f64 = 3.0;
-/// The objective's slope stretches a new spring by about this share of the box.
-const FIRST_STRETCH: f64 = 0.01;
-/// The springs have settled when none moves by more than this share of the box.
-const SETTLED: f64 = 1e-9;
+/// The first penalty parameters let the objective break a constraint by about this share of the box.
+const FIRST_MISS: f64 = 0.01;
+/// The multipliers have converged when no update is worth more than this share of the box.
+const CONVERGED: f64 = 1e-9;
+/// The first barrier keeps about this share of the box from an edge. Each round takes a tenth.
+const FIRST_BARRIER: f64 = 1e-3;
+const BARRIER_ROUNDS: usize = 5;
+/// The barrier's minima tend to a limit 1/9 of their last step ahead. This is safely past it.
+const OVERSHOOT: f64 = 0.2;
 const MOST_ROUNDS: usize = 16;
 const NUDGE: f64 = 1e-7;
 const NEWTON_STEPS: usize = 4;
@@ -18,6 +24,9 @@ const NEWTON_STEPS: usize = 4;
 const CLEARANCE: f64 = 1e-14;
 /// The multiplications that the projections of one Newton step may take.
 const PROJECTION_WORK: usize = 200_000;
+/// They end sooner once the misses have shrunk to this share.
+const PROJECTED: f64 = 1e-7;
+const MOST_PASSES: usize = 2000;
 
 /// Values and slopes at a point. Slopes are for each share of a variable's range.
 struct Slopes {
@@ -26,16 +35,24 @@ struct Slopes {
     rows: Vec<Vec<f64>>,
 }
 
-/// A slope's length, or 1 if it is flat, since then any scale will do.
-fn steepness(slope: &[f64]) -> f64 {
+/// A slope's length, or `scale` if it is flat.
+fn steepness(slope: &[f64], scale: f64) -> f64 {
     Some(slope.iter().map(|part| part * part).sum::<f64>().sqrt())
         .filter(|length| length.is_normal())
-        .unwrap_or(1.0)
+        .unwrap_or(scale)
+}
+
+impl Slopes {
+    /// The steepness of the objective, and of each constraint.
+    fn lengths(&self, scales: &[f64]) -> (f64, Vec<f64>) {
+        let rows = self.rows.iter().zip(scales).map(|(row, &scale)| steepness(row, scale));
+        (steepness(&self.objective, 1.0), rows.collect())
+    }
 }
 
 fn slopes(scorer: &mut Scorer, point: &[f64], indices: &[usize]) -> Step<Slopes> {
     scorer.energy(point)?;
-    let (plain, values, mut point) = (scorer.plain_energy, scorer.rows.values.clone(), point.to_vec());
+    let (plain, values, mut point) = (scorer.plain_energy, scorer.penalties.values.clone(), point.to_vec());
     let mut slopes = Slopes { objective: Vec::new(), rows: vec![Vec::new(); values.len()], values };
     for &index in indices {
         let (variable, value) = (scorer.variables[index], point[index]);
@@ -46,7 +63,7 @@ fn slopes(scorer: &mut Scorer, point: &[f64], indices: &[usize]) -> Step<Slopes>
         let share = (point[index] - value) / variable.width();
         let slope = |rise: f64| Some(rise / share).filter(|slope| slope.is_finite()).unwrap_or(0.0);
         slopes.objective.push(slope(scorer.plain_energy - plain));
-        for ((row, new), old) in slopes.rows.iter_mut().zip(&scorer.rows.values).zip(&slopes.values) {
+        for ((row, new), old) in slopes.rows.iter_mut().zip(&scorer.penalties.values).zip(&slopes.values) {
             row.push(slope(new - old));
         }
         point[index] = value;
@@ -56,9 +73,8 @@ fn slopes(scorer: &mut Scorer, point: &[f64], indices: &[usize]) -> Step<Slopes>
 
 /// Sets the first weights from the slopes at `place`, and prices it by them.
 pub(super) fn weigh(scorer: &mut Scorer, place: Place) -> Step<Place> {
-    let Slopes { objective, rows, .. } = slopes(scorer, &place.values, scorer.free)?;
-    scorer.rows.weights =
-        rows.iter().map(|row| FIRST_WEIGHT * steepness(&objective) / steepness(row)).collect();
+    let (objective, rows) = slopes(scorer, &place.values, scorer.free)?.lengths(&scorer.tolerance.scales);
+    scorer.penalties.weights = rows.iter().map(|row| FIRST_WEIGHT * objective / row).collect();
     scorer.reprice_best();
     Ok(Place { energy: scorer.energy(&place.values)?, ..place })
 }
@@ -66,7 +82,7 @@ pub(super) fn weigh(scorer: &mut Scorer, place: Place) -> Step<Place> {
 /// Makes the constraints that `place` breaks dearer, if breaking them has paid.
 pub(super) fn adapt(scorer: &mut Scorer, place: &Place) -> Step<()> {
     if scorer.energy(&place.values)? < scorer.best_energy || !scorer.best.feasible {
-        scorer.rows.raise_broken();
+        scorer.penalties.raise_broken();
         scorer.reprice_best();
     }
     Ok(())
@@ -78,54 +94,72 @@ pub(super) fn refine(scorer: &mut Scorer, place: Place, differences: Differences
     if reals.is_empty() || !place.energy.is_finite() {
         return Ok(place);
     }
-    let settled = settle(scorer, place.values, &reals, differences);
-    scorer.rows.springs.clear();
-    let (mut values, is_promising) = settled?;
+    let converged = converge(scorer, place.values, &reals, differences);
+    (scorer.penalties.lagrangian, scorer.penalties.barrier) = (Vec::new(), 0.0);
+    let (mut values, is_promising) = converged?;
     if is_promising {
         project(scorer, &mut values, &reals)?;
     }
     Ok(Place { energy: scorer.energy(&values)?, values })
 }
 
-/// Descends on springs until they settle, and says whether the point may be as good as the best.
-fn settle(
+/// Descends until the multipliers converge, and says whether the point may be as good as the best.
+fn converge(
     scorer: &mut Scorer,
     mut values: Vec<f64>,
     reals: &[usize],
     differences: Differences,
 ) -> Step<(Vec<f64>, bool)> {
-    let Slopes { objective, rows, .. } = slopes(scorer, &values, reals)?;
-    let scales: Vec<f64> = rows.iter().map(|row| steepness(row)).collect();
-    let spring = |scale: &f64| Spring {
+    let (objective, scales) = slopes(scorer, &values, reals)?.lengths(&scorer.tolerance.scales);
+    let term = |scale: &f64| LagrangianTerm {
         multiplier: 0.0,
-        stiffness: steepness(&objective) / (FIRST_STRETCH * scale * scale),
+        penalty_parameter: objective / (FIRST_MISS * scale * scale),
     };
-    scorer.rows.springs = scales.iter().map(spring).collect();
-    let mut moves = vec![f64::INFINITY; scales.len()];
-    for _ in 0..MOST_ROUNDS {
+    scorer.penalties.lagrangian = scales.iter().map(term).collect();
+    let has_barrier = !scorer.is_outside && scorer.penalties.is_kept.contains(&true);
+    scorer.penalties.barrier = if has_barrier { FIRST_BARRIER * objective } else { 0.0 };
+    let (mut moves, mut last_step) = (vec![f64::INFINITY; scales.len()], Vec::new());
+    for round in 1..=MOST_ROUNDS {
         let energy = scorer.energy(&values)?;
-        values = descend(scorer, Place { values, energy }, differences)?.values;
-        // The springs' least energy is a lower bound for the feasible points near by.
-        let bound = scorer.energy(&values)?;
-        if !bound.is_finite() || (scorer.best.feasible && bound > scorer.best_energy + SETTLED * bound.abs())
-        {
+        let next = descend(scorer, Place { values: values.clone(), energy }, differences)?.values;
+        if has_barrier && round == BARRIER_ROUNDS {
+            last_step = next.iter().zip(&values).map(|(new, old)| new - old).collect();
+        }
+        values = next;
+        let energy = scorer.energy(&values)?;
+        let rival = scorer.best_energy + scorer.best_surcharge;
+        let penalties = &mut scorer.penalties;
+        // This is a lower bound for the feasible points near by. Each barrier's duality gap is its weight.
+        let bound = energy
+            - penalties.barrier_penalty(&scorer.tolerance.scales)
+            - penalties.barrier * penalties.barrier_slacks().count() as f64;
+        if !bound.is_finite() || (scorer.best.feasible && bound > rival + CONVERGED * bound.abs()) {
             return Ok((values, false));
         }
-        let rows = &mut scorer.rows;
-        for (row, spring) in rows.springs.iter_mut().enumerate() {
-            let force = spring.force(&rows.constraints[row], rows.values[row]);
-            let moved = (force - spring.multiplier).abs() / (spring.stiffness * scales[row]);
-            let is_slow = moved > SETTLED.max(0.1 * std::mem::replace(&mut moves[row], moved));
-            *spring =
-                Spring { multiplier: force, stiffness: spring.stiffness * if is_slow { 10.0 } else { 1.0 } };
+        for (row, term) in penalties.lagrangian.iter_mut().enumerate() {
+            let multiplier = term.next_multiplier(&penalties.constraints[row], penalties.values[row]);
+            let moved = (multiplier - term.multiplier).abs() / (term.penalty_parameter * scales[row]);
+            let is_slow = moved > CONVERGED.max(0.1 * std::mem::replace(&mut moves[row], moved));
+            let penalty_parameter = term.penalty_parameter * if is_slow { 10.0 } else { 1.0 };
+            *term = LagrangianTerm { multiplier, penalty_parameter };
         }
-        if moves.iter().all(|&moved| moved <= SETTLED) {
+        if has_barrier && round < BARRIER_ROUNDS {
+            penalties.barrier /= 10.0;
+        } else if moves.iter().all(|&moved| moved <= CONVERGED) {
             // A weight above the multiplier is exact: breaking the constraint no longer pays.
-            let pairs = rows.weights.iter_mut().zip(&rows.springs).filter(|pair| pair.1.multiplier != 0.0);
-            pairs.for_each(|(weight, spring)| *weight = (2.0 * spring.multiplier.abs()).max(0.75 * *weight));
+            let pairs = penalties
+                .weights
+                .iter_mut()
+                .zip(&penalties.lagrangian)
+                .filter(|pair| pair.1.multiplier != 0.0);
+            pairs.for_each(|(weight, term)| *weight = (2.0 * term.multiplier.abs()).max(0.75 * *weight));
             scorer.reprice_best();
             break;
         }
+    }
+    // From just outside, the Newton steps land on the edge that the barrier kept away from.
+    for ((value, step), variable) in values.iter_mut().zip(last_step).zip(scorer.variables) {
+        *value = variable.nearest(*value + OVERSHOOT * step);
     }
     Ok((values, true))
 }
@@ -134,23 +168,28 @@ fn settle(
 fn project(scorer: &mut Scorer, point: &mut [f64], reals: &[usize]) -> Step<()> {
     for _ in 0..NEWTON_STEPS {
         let Slopes { values, rows, .. } = slopes(scorer, point, reals)?;
-        if scorer.rows.charge(&values) == 0.0 {
+        if scorer.penalties.misses(&values).all(|miss| miss == 0.0) {
             break;
         }
-        let (origin, variables) = (point.to_vec(), scorer.variables);
-        for _ in 0..(PROJECTION_WORK / (rows.len() * reals.len())).clamp(1, 50) {
-            for ((constraint, slope), value) in scorer.rows.constraints.iter().zip(&rows).zip(&values) {
+        let (origin, variables, mut first_distance) = (point.to_vec(), scorer.variables, None);
+        for _ in 0..(PROJECTION_WORK / (rows.len() * reals.len())).clamp(1, MOST_PASSES) {
+            let mut distance = 0.0;
+            for ((constraint, slope), value) in scorer.penalties.constraints.iter().zip(&rows).zip(&values) {
                 let parts = || reals.iter().copied().zip(slope);
                 let rise: f64 =
                     parts().map(|(k, part)| part * (point[k] - origin[k]) / variables[k].width()).sum();
-                let (miss, length) = (constraint.miss(value + rise), steepness(slope));
+                let (miss, length) = (constraint.miss(value + rise), steepness(slope, 1.0));
                 if miss.is_normal() {
+                    distance += miss.abs() / length;
                     let clearance = (CLEARANCE * length).min(constraint.high - constraint.low);
                     let back = (miss + clearance.copysign(miss)) / (length * length);
                     parts().for_each(|(k, part)| {
                         point[k] = variables[k].nearest(point[k] - back * part * variables[k].width())
                     });
                 }
+            }
+            if distance <= PROJECTED * *first_distance.get_or_insert(distance) {
+                break;
             }
         }
     }

@@ -1,9 +1,13 @@
 //! The one way to the objective. It counts evaluations, keeps the best point, and enforces the budget.
 
+use std::ops::ControlFlow;
+
 use super::allowance::Allowance;
-use super::constraint::Rows;
 use super::path::{Path, Phase};
+use super::penalty::Penalties;
+use super::tolerance::Tolerance;
 use super::{MinimizeOptions, Objective, Point, Variable};
+use crate::constrained::Slack;
 use crate::run::{Halted, Watch};
 use crate::{Sense, Stop, Stream};
 
@@ -11,6 +15,9 @@ use crate::{Sense, Stop, Stream};
 const BATCH_VALUES: usize = 1 << 20;
 /// A note costs more than a cheap evaluation, so notes are this fraction of the run so far apart.
 const NOTE_RESOLUTION: u64 = 2048;
+/// In choosing the best point, misses within the tolerance cost this many times their penalty more.
+/// The weights may still be too low, and the answer must not gain by the tolerance.
+const SURCHARGE: f64 = 1e4;
 
 /// A part of the search gives up at once, with the reason, when it may evaluate no more.
 pub(super) type Step<T> = Result<T, Stop>;
@@ -23,6 +30,15 @@ pub(super) struct Place {
     pub energy: f64,
 }
 
+/// How a point stands with the constraints.
+#[derive(Clone)]
+struct Feasibility {
+    values: Vec<f64>,
+    holds: Vec<bool>,
+    /// The misses of those that do not hold, each as a share of its constraint's scale, summed.
+    violation: f64,
+}
+
 pub(super) struct Scorer<'a> {
     objective: &'a mut dyn Objective<Error = Stop>,
     pub variables: &'a [Variable],
@@ -32,9 +48,24 @@ pub(super) struct Scorer<'a> {
     pub allowance: Allowance<'a>,
     pub best: Point,
     pub best_energy: f64,
+    pub best_surcharge: f64,
     /// The last point's energy without the charges.
     pub plain_energy: f64,
-    pub rows: Rows,
+    pub penalties: Penalties,
+    pub tolerance: Tolerance<'a>,
+    /// That of the last point that was judged, and of the best.
+    judged: Feasibility,
+    at_best: Feasibility,
+    /// Whether the constraints that are kept have so far allowed no evaluation. Until they do, the
+    /// function counts as 0, so that the search looks for a feasible point alone.
+    pub is_outside: bool,
+    /// While this is set, the search ends once it is inside, or has tried this many points.
+    pub entry_limit: Option<u64>,
+    /// The points that were tried, but at which the function was not evaluated.
+    skipped: u64,
+    pub is_enumerating: bool,
+    /// The points in an iteration, and the count at which the next one ends.
+    iteration: (u64, u64),
     pub path: Path,
     watch: &'a Watch<'a, Point>,
     sense: Sense,
@@ -53,18 +84,31 @@ impl<'a> Scorer<'a> {
         halted: &'a Halted<'a>,
         is_traced: bool,
     ) -> Self {
-        let (rows, values) =
-            (Rows::new(objective.constraints()), variables.iter().map(|each| each.low).collect());
+        let constraints = objective.constraints();
+        let (count, values) = (constraints.len(), variables.iter().map(|each| each.low).collect());
+        let tolerance = Tolerance::new(variables, constraints.clone());
+        let penalties = Penalties::new(constraints, |row| objective.keeps_feasible(row));
+        let judged = Feasibility { values: vec![0.0; count], holds: vec![true; count], violation: 0.0 };
+        let iteration_length = objective.iteration_length().unwrap_or(u64::MAX);
         Self {
-            takes_batches: objective.takes_batches() && rows.is_empty(),
+            takes_batches: objective.takes_batches() && penalties.is_empty(),
             allowance: Allowance::new(watch, halted, options, free.len() as u64, objective.cycles()),
             objective,
             variables,
             free,
             best: Point { objective: f64::NAN, values, feasible: false },
             best_energy: f64::INFINITY,
+            best_surcharge: 0.0,
             plain_energy: f64::INFINITY,
-            rows,
+            is_outside: penalties.is_kept.contains(&true),
+            penalties,
+            tolerance,
+            at_best: judged.clone(),
+            judged,
+            entry_limit: None,
+            skipped: 0,
+            is_enumerating: false,
+            iteration: (iteration_length, iteration_length),
             path: Path::default(),
             watch,
             sense: options.sense(),
@@ -72,6 +116,24 @@ impl<'a> Scorer<'a> {
             noted: (0, f64::INFINITY),
             batch: Vec::new(),
         }
+    }
+
+    pub fn sample_constraints(&mut self) -> Step<()> {
+        self.tolerance.sample(self.objective).inspect_err(|&stop| self.allowance.ended = Some(stop))
+    }
+
+    /// The points at which the function was evaluated.
+    pub fn evaluations(&self) -> u64 {
+        self.allowance.used - self.skipped
+    }
+
+    /// How far the best point is from feasible, in a unit that all searches of a problem share.
+    pub fn violation(&self) -> f64 {
+        self.at_best.violation
+    }
+
+    pub fn slacks(&self) -> Vec<Slack> {
+        super::constraint::slacks(&self.penalties.constraints, &self.at_best.values, &self.at_best.holds)
     }
 
     pub fn best_place(&self) -> Place {
@@ -86,19 +148,34 @@ impl<'a> Scorer<'a> {
     pub fn energy(&mut self, point: &[f64]) -> Step<f64> {
         self.allowance.admit(1, &self.best)?;
         self.allowance.used += 1;
-        let value = self.objective.value(point).inspect_err(|&stop| self.allowance.ended = Some(stop))?;
-        if self.rows.is_empty() {
-            return Ok(self.record(point, value));
+        let energy = match self.penalties.is_empty() {
+            true => self.objective.value(point).map(|value| self.record(point, value)),
+            false => self.constrained_energy(point),
+        };
+        let energy = energy.inspect_err(|&stop| self.allowance.ended = Some(stop))?;
+        self.end_iteration();
+        match self.entry_limit {
+            Some(limit) if !self.is_outside || self.allowance.used >= limit => Err(Stop::Stalled),
+            _ => Ok(energy),
         }
-        let measured = self.objective.constrained_values(point, &mut self.rows.values);
-        measured.inspect_err(|&stop| self.allowance.ended = Some(stop))?;
-        Ok(self.record_constrained(point, value))
+    }
+
+    /// Makes `point` the best if it is feasible and exactly as good.
+    pub fn prefer(&mut self, point: &[f64]) -> Step<()> {
+        if self.energy(point)? == self.best_energy && self.best.feasible && self.judge(point)? {
+            self.best.values.copy_from_slice(point);
+            self.at_best.clone_from(&self.judged);
+            self.reprice_best();
+        }
+        Ok(())
     }
 
     /// Brings the best point's energy up to date with the weights.
     pub fn reprice_best(&mut self) {
         if self.best_energy.is_finite() {
-            self.best_energy = self.sense.apply(self.best.objective) + self.rows.charge(&self.rows.at_best);
+            let plain = if self.is_outside { 0.0 } else { self.sense.apply(self.best.objective) };
+            let penalty = self.penalties.exact_penalty(&self.at_best.values);
+            (self.best_energy, self.best_surcharge) = (plain + penalty, SURCHARGE * penalty);
         }
     }
 
@@ -117,6 +194,7 @@ impl<'a> Scorer<'a> {
             self.allowance.used += count as u64;
             self.objective.values(batch, values).inspect_err(|&stop| self.allowance.ended = Some(stop))?;
             batch.chunks(size).zip(values).for_each(|(point, value)| *value = self.record(point, *value));
+            self.end_iteration();
         }
         Ok(())
     }
@@ -154,28 +232,88 @@ impl<'a> Scorer<'a> {
 
     fn record(&mut self, point: &[f64], value: f64) -> f64 {
         let energy = if value.is_finite() { self.sense.apply(value) } else { f64::INFINITY };
-        if energy < self.best_energy {
+        if self.is_lower(point, energy) {
             self.adopt(point, value, energy, true);
         }
         energy
     }
 
-    /// A feasible point beats any other, and of two that are not, the nearer to feasible is better.
-    fn record_constrained(&mut self, point: &[f64], value: f64) -> f64 {
-        self.plain_energy = self.sense.apply(value);
-        let energy = self.plain_energy + self.rows.charge(&self.rows.values);
+    /// Whether `point` has less energy than the best. A proof looks past the last digit.
+    fn is_lower(&mut self, point: &[f64], energy: f64) -> bool {
+        if self.is_enumerating && energy == self.best_energy && energy.is_finite() {
+            let mut remainder = |point| self.sense.apply(self.objective.remainder(point));
+            return remainder(point) < remainder(&self.best.values);
+        }
+        energy < self.best_energy
+    }
+
+    fn constrained_energy(&mut self, point: &[f64]) -> Step<f64> {
+        self.objective.constrained_values(point, &mut self.penalties.values)?;
+        let is_blocked = (0..self.penalties.values.len()).any(|row| self.penalties.blocks(row));
+        self.skipped += u64::from(is_blocked);
+        let value = if is_blocked { self.sense.apply(f64::INFINITY) } else { self.objective.value(point)? };
+        self.plain_energy = if is_blocked && self.is_outside { 0.0 } else { self.sense.apply(value) };
+        let penalty = self.penalties.exact_penalty(&self.penalties.values);
+        let energy = self.plain_energy + penalty;
         if !energy.is_finite() {
-            return f64::INFINITY;
+            return Ok(f64::INFINITY);
         }
-        let [violation, least] =
-            [&self.rows.values, &self.rows.at_best].map(|values| self.rows.violation(values));
-        if self.best_energy == f64::INFINITY || (violation, energy) < (least, self.best_energy) {
-            self.rows.at_best.clone_from(&self.rows.values);
-            self.adopt(point, value, energy, violation == 0.0);
+        if self.is_outside && !is_blocked {
+            (self.is_outside, self.best_energy) = (false, f64::INFINITY);
         }
-        let strained =
-            if self.rows.springs.is_empty() { energy } else { self.plain_energy + self.rows.strain() };
-        if strained.is_finite() { strained } else { f64::INFINITY }
+        self.record_constrained(point, value, energy, SURCHARGE * penalty)?;
+        if self.penalties.lagrangian.is_empty() {
+            return Ok(energy);
+        }
+        let barrier = self.penalties.barrier_penalty(&self.tolerance.scales);
+        let smooth = self.plain_energy + self.penalties.lagrangian_penalty() + barrier;
+        Ok(if smooth.is_finite() { smooth } else { f64::INFINITY })
+    }
+
+    /// A feasible point beats any other, and of two that are not, the nearer to feasible is better.
+    fn record_constrained(&mut self, point: &[f64], value: f64, energy: f64, surcharge: f64) -> Step<()> {
+        let is_lower = self.is_lower(point, energy + (surcharge - self.best_surcharge));
+        if self.best.feasible && (!is_lower || self.tolerance.is_plainly_broken(&self.penalties.values)) {
+            return Ok(());
+        }
+        let feasible = self.judge(point)?;
+        let best = (!self.best.feasible, self.at_best.violation, true);
+        if self.best_energy == f64::INFINITY || (!feasible, self.judged.violation, !is_lower) < best {
+            self.at_best.clone_from(&self.judged);
+            self.best_surcharge = surcharge;
+            self.adopt(point, value, energy, feasible);
+        }
+        Ok(())
+    }
+
+    /// Whether `point`, the last that was evaluated, is feasible.
+    fn judge(&mut self, point: &[f64]) -> Step<bool> {
+        let (penalties, Feasibility { values, holds, violation }) = (&self.penalties, &mut self.judged);
+        values.clone_from(&penalties.values);
+        let judged = self.tolerance.judge(self.objective, (point, values), holds);
+        judged.inspect_err(|&stop| self.allowance.ended = Some(stop))?;
+        *violation = 0.0;
+        for (row, miss) in penalties.misses(values).enumerate() {
+            holds[row] &= !penalties.blocks(row);
+            *violation += if holds[row] { 0.0 } else { miss / self.tolerance.scales[row] };
+        }
+        Ok(!holds.contains(&false))
+    }
+
+    /// Tells the objective of each iteration that has just ended, until it has asked to stop.
+    fn end_iteration(&mut self) {
+        while self.allowance.used >= self.iteration.1 {
+            self.iteration.1 = self.iteration.1.saturating_add(self.iteration.0.max(1));
+            if self.allowance.ended.or(self.allowance.closing).is_some() {
+                return;
+            }
+            match self.objective.iterated(&self.best, self.evaluations()) {
+                Ok(ControlFlow::Continue(())) => {}
+                Ok(ControlFlow::Break(Stop::Stalled)) if self.is_enumerating => {}
+                Ok(ControlFlow::Break(stop)) => self.allowance.closing = Some(stop),
+                Err(stop) => self.allowance.ended = Some(stop),
+            }
+        }
     }
 
     fn adopt(&mut self, point: &[f64], value: f64, energy: f64, feasible: bool) {

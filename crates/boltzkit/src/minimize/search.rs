@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use super::MinimizeOptions;
 use super::cloud::{self, Cloud};
+use super::options::default_evaluations;
 use super::polish::{finish, polish};
 use super::refine::{adapt, weigh};
 use super::scan::scan;
@@ -44,10 +45,12 @@ impl<'a> Search<'a> {
             // Running out here changes nothing: the best point is kept as it goes.
             let _ = finish(&mut self.scorer);
         }
-        self.scorer.allowance.ended.unwrap_or(stop)
+        let closing = self.scorer.allowance.closing.filter(|_| stop != Stop::Proved);
+        self.scorer.allowance.ended.or(closing).unwrap_or(stop)
     }
 
     fn explore(&mut self) -> Step<Stop> {
+        self.scorer.sample_constraints()?;
         let start = match self.options.start.clone() {
             Some(values) => Place { energy: self.scorer.energy(&values)?, values },
             None => self.scorer.random_place(&mut self.random)?,
@@ -56,16 +59,20 @@ impl<'a> Search<'a> {
             return Ok(Stop::Proved);
         }
         let mut start = self.defined(start)?;
-        let is_enumerated = self.is_small() && !self.options.is_plain();
-        if !self.scorer.rows.is_empty() && !is_enumerated {
-            start = weigh(&mut self.scorer, start)?;
-        }
-        if self.options.is_plain() {
-            return self.anneal_plainly(start);
-        }
-        if is_enumerated {
+        if self.is_small() && !self.options.is_plain() {
             return self.enumerate();
         }
+        if self.scorer.is_outside && self.options.budget.sweeps != Some(0) {
+            start = self.enter(start)?;
+        }
+        if !self.scorer.penalties.is_empty() {
+            start = weigh(&mut self.scorer, start)?;
+        }
+        if self.options.is_plain() { self.anneal_plainly(start) } else { self.cycle(start) }
+    }
+
+    /// Takes turns among the ways of searching, until it may evaluate no more.
+    fn cycle(&mut self, start: Place) -> Step<Stop> {
         self.polish(start)?;
         self.scan()?;
         let mut round = 0;
@@ -75,10 +82,26 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Searches the constraints alone, for a point at which the function may be evaluated.
+    fn enter(&mut self, start: Place) -> Step<Place> {
+        // With only sweeps or a ladder for a budget, nothing else would end this.
+        let has_end = self.scorer.allowance.is_limited() || self.options.budget.time.is_some();
+        let most = default_evaluations(self.scorer.free.len() as u64, None);
+        self.scorer.entry_limit = Some(if has_end { u64::MAX } else { most });
+        let is_traced = std::mem::replace(&mut self.scorer.is_traced, false);
+        let ended = weigh(&mut self.scorer, start).and_then(|start| self.cycle(start));
+        (self.scorer.entry_limit, self.scorer.is_traced) = (None, is_traced);
+        if self.scorer.is_outside {
+            Err(ended.unwrap_or_else(|stop| stop))
+        } else {
+            Ok(self.scorer.best_place())
+        }
+    }
+
     /// `place`, or else the first random place at which the function has a value.
     fn defined(&mut self, mut place: Place) -> Step<Place> {
         // With only sweeps or a ladder for a budget, nothing else would end this.
-        let most = super::options::default_evaluations(self.scorer.free.len() as u64, None);
+        let most = default_evaluations(self.scorer.free.len() as u64, None);
         while !place.energy.is_finite() && self.scorer.allowance.used < most {
             place = self.scorer.random_place(&mut self.random)?;
         }
@@ -128,7 +151,7 @@ impl<'a> Search<'a> {
     }
 
     fn polish(&mut self, place: Place) -> Step<()> {
-        if !self.scorer.rows.is_empty() {
+        if !self.scorer.penalties.is_empty() {
             adapt(&mut self.scorer, &place)?;
         }
         if self.options.no_polish { Ok(()) } else { polish(&mut self.scorer, place).map(drop) }
@@ -226,6 +249,7 @@ impl<'a> Search<'a> {
     }
 
     fn enumerate(&mut self) -> Step<Stop> {
+        self.scorer.is_enumerating = true;
         let Scorer { free, variables, .. } = self.scorer;
         let mut point: Vec<f64> = variables.iter().map(|variable| variable.low).collect();
         let (mut points, mut energies, mut is_done) = (Vec::new(), [0.0; 64], false);

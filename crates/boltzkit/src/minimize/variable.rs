@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use super::tolerance::TWELVE_DIGITS;
 use crate::{Error, Result, Stream, limits};
 
 /// Past this, a double cannot hold every whole number.
@@ -39,10 +40,15 @@ impl Variable {
         if low > high {
             return Err(format!("the lower bound {low} is above the upper bound {high}; swap them"));
         }
-        if is_integer && low.ceil() > high {
+        // A bound such as 0.3/0.1 is whole, though rounding leaves it a little off.
+        let is_nearly_whole =
+            |bound: f64| (bound - bound.round()).abs() <= (TWELVE_DIGITS * bound.abs()).min(1e-6);
+        let [least, most] =
+            [low, high].map(|bound| if is_nearly_whole(bound) { bound.round() } else { bound });
+        if is_integer && least.ceil() > most {
             return Err(format!("no whole number lies from {low} to {high}; widen the bounds"));
         }
-        Ok(if is_integer { Self::integer(low.ceil() + 0.0, high.floor() + 0.0) } else { self })
+        Ok(if is_integer { Self::integer(least.ceil() + 0.0, most.floor() + 0.0) } else { self })
     }
 
     pub(super) fn width(self) -> f64 {

@@ -8,6 +8,7 @@ mod constrained_precision;
 mod control;
 mod formulas;
 mod function_control;
+mod function_feasibility;
 mod functions;
 mod learning;
 mod machines;

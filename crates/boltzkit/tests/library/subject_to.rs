@@ -39,6 +39,14 @@ fn solves_problem_71_of_hock_and_schittkowski() {
     assert_reaches(found, 17.014_017_3, 1e-7);
 }
 
+/// The feasible region is a thin crescent, so a miss within the tolerance would gain a lot.
+#[test]
+fn gains_nothing_from_the_tolerance_in_problem_19_of_hock_and_schittkowski() {
+    let rows = ["(x - 5)^2 + (y - 5)^2 >= 100", "(x - 6)^2 + (y - 5)^2 <= 82.81"];
+    let found = search("(x - 10)^3 + (y - 20)^3", &rows, &reals(&["x=13..100", "y=0..100"]), false);
+    assert_reaches(found, -6_961.813_875_58, 1e-8);
+}
+
 #[test]
 fn designs_the_pressure_vessel_with_plates_in_sixteenths() {
     let variables = reals(&["r=10..200", "l=10..200"]).integer("a=1..99").integer("b=1..99");

@@ -16,6 +16,28 @@ pub(super) struct Comparison {
     pub subtracted: Option<Tape>,
 }
 
+impl Comparison {
+    pub fn tapes(&self) -> impl Iterator<Item = &Tape> {
+        self.subtracted.iter().chain([&self.side])
+    }
+
+    /// The value with compensated sums. One that is past a limit by less than its last digit is
+    /// rounded away from the limit, so that it shows as broken.
+    pub fn compensated_value(&self, point: &[f64]) -> f64 {
+        let (value, rest) = self.side.evaluate_compensated(point);
+        if let Some((other, other_rest)) =
+            self.subtracted.as_ref().map(|tape| tape.evaluate_compensated(point))
+        {
+            return (value - other) + (rest - other_rest);
+        }
+        match value {
+            _ if value == self.constraint.high && rest > 0.0 => value.next_up(),
+            _ if value == self.constraint.low && rest < 0.0 => value.next_down(),
+            _ => value,
+        }
+    }
+}
+
 /// The first side, and each further one after its relation.
 fn sides(text: &str) -> Parsed<(Expression, Vec<(Operation, Expression)>)> {
     let mut parser = Parser::new(text)?;

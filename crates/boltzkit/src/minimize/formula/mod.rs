@@ -12,6 +12,7 @@ mod tape;
 
 pub use declare::Declarations;
 
+use super::tolerance::Tolerance;
 use super::{Constraint, Objective, Variable};
 use crate::constrained::Slack;
 use crate::{Error, Names, Result, limits};
@@ -40,6 +41,9 @@ pub struct Formula {
     variables: Vec<Variable>,
     tape: Tape,
     comparisons: Vec<Comparison>,
+    /// Whether it has integers and large numbers, as in a big-M term or a penalty of 1e20. Its sums
+    /// are then compensated, so that the small terms still count.
+    is_compensated: bool,
 }
 
 impl Formula {
@@ -83,7 +87,11 @@ impl Formula {
             );
             super::constraint::check_count(comparisons.len())?;
         }
-        Ok(Self { names, variables, tape, comparisons })
+        let mut tapes = comparisons.iter().flat_map(Comparison::tapes).chain([&tape]);
+        let is_compensated =
+            variables.iter().any(|each| each.is_integer) && tapes.any(Tape::has_large_constant);
+        drop(tapes);
+        Ok(Self { names, variables, tape, comparisons, is_compensated })
     }
 
     /// The names of the variables: the real ones as they were declared, and then the integers.
@@ -103,9 +111,14 @@ impl Formula {
 
     /// How a point stands with each constraint.
     pub fn slacks(&self, point: &[f64]) -> Result<Vec<Slack>> {
-        let mut values = vec![0.0; self.comparisons.len()];
-        self.objective().constrained_values(point, &mut values)?;
-        Ok(self.comparisons.iter().zip(values).map(|(each, value)| each.constraint.slack(value)).collect())
+        let (mut objective, count) = (self.objective(), self.comparisons.len());
+        let (constraints, mut values, mut holds) =
+            (objective.constraints(), vec![0.0; count], vec![true; count]);
+        objective.constrained_values(point, &mut values)?;
+        let mut tolerance = Tolerance::new(&self.variables, constraints.clone());
+        tolerance.sample(&mut objective)?;
+        tolerance.judge(&mut objective, (point, &values), &mut holds)?;
+        Ok(super::constraint::slacks(&constraints, &values, &holds))
     }
 
     /// The formula as a function to call many times. It redoes only what the last move changed.
@@ -138,7 +151,15 @@ impl Objective for Evaluator<'_> {
 
     fn value(&mut self, point: &[f64]) -> Result<f64> {
         super::variable::check_length(point, &self.formula.variables)?;
-        Ok(self.formula.tape.evaluate(point, &mut self.slots))
+        Ok(match self.formula.is_compensated {
+            true => self.formula.tape.evaluate_compensated(point).0,
+            false => self.formula.tape.evaluate(point, &mut self.slots),
+        })
+    }
+
+    fn remainder(&mut self, point: &[f64]) -> f64 {
+        let is_known = self.formula.is_compensated && point.len() == self.formula.variables.len();
+        if is_known { self.formula.tape.evaluate_compensated(point).1 } else { 0.0 }
     }
 
     fn constraints(&self) -> Vec<Constraint> {
@@ -150,15 +171,27 @@ impl Objective for Evaluator<'_> {
         for ((each, [left, right]), value) in
             self.formula.comparisons.iter().zip(&mut self.side_slots).zip(values)
         {
+            if self.formula.is_compensated {
+                *value = each.compensated_value(point);
+                continue;
+            }
             let subtracted = each.subtracted.as_ref().map_or(0.0, |tape| tape.evaluate(point, right));
             *value = each.side.evaluate(point, left) - subtracted;
         }
         Ok(())
     }
 
+    fn term_sizes(&mut self, point: &[f64]) -> Option<Vec<f64>> {
+        super::variable::check_length(point, &self.formula.variables).ok()?;
+        let size = |(each, [left, right]): (&Comparison, &mut [Vec<f64>; 2])| {
+            each.side.term_size(point, left)
+                + each.subtracted.as_ref().map_or(0.0, |tape| tape.term_size(point, right))
+        };
+        Some(self.formula.comparisons.iter().zip(&mut self.side_slots).map(size).collect())
+    }
+
     fn cycles(&self) -> Option<u64> {
-        let sides =
-            self.formula.comparisons.iter().flat_map(|each| each.subtracted.iter().chain([&each.side]));
+        let sides = self.formula.comparisons.iter().flat_map(Comparison::tapes);
         Some(self.formula.tape.cycles() + sides.map(|tape| tape.cycles() + CYCLES_PER_SIDE).sum::<u64>())
     }
 }

@@ -9,6 +9,7 @@ use super::operation::Operation;
 const MOST_DEPENDANTS: usize = 4_000_000;
 /// Points are compared this many values at a time, without a branch.
 const BLOCK: usize = 16;
+const LARGE_CONSTANT: f64 = 1e9;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Instruction {
@@ -33,6 +34,13 @@ fn execute(instructions: &[Instruction], slots: &mut [f64]) {
     for &Instruction { operation, first, second, result } in instructions {
         slots[result as usize] = operation.apply(slots[first as usize], slots[second as usize]);
     }
+}
+
+/// A sum and its rounding error.
+fn two_sum(mut sum: f64, term: f64) -> (f64, f64) {
+    let mut error = 0.0;
+    crate::sum::two_sum(&mut sum, &mut error, term);
+    (sum, error)
 }
 
 impl Tape {
@@ -93,6 +101,59 @@ impl Tape {
             }
         }
         slots[self.result]
+    }
+
+    /// Whether it has a number beside which the others could vanish from a sum.
+    pub fn has_large_constant(&self) -> bool {
+        self.slots.iter().any(|value| value.abs() >= LARGE_CONSTANT && value.is_finite())
+    }
+
+    /// The value at `point` with compensated sums, and the remainder that it cannot hold.
+    pub fn evaluate_compensated(&self, point: &[f64]) -> (f64, f64) {
+        let mut slots: Vec<_> = point.iter().chain(&self.slots[point.len()..]).map(|&x| (x, 0.0)).collect();
+        for &Instruction { operation, first, second, result } in &self.instructions {
+            let ((a, a_rest), (b, b_rest)) = (slots[first as usize], slots[second as usize]);
+            let value = operation.apply(a, b);
+            let rest = match operation {
+                Operation::Add => two_sum(a, b).1 + a_rest + b_rest,
+                Operation::Subtract => two_sum(a, -b).1 + a_rest - b_rest,
+                Operation::Multiply => a * b_rest + b * a_rest,
+                Operation::Divide => (a_rest - value * b_rest) / b,
+                Operation::Negate => -a_rest,
+                Operation::Abs => a.signum() * a_rest,
+                Operation::When if a != 0.0 => b_rest,
+                Operation::Unless if a == 0.0 => b_rest,
+                _ => 0.0,
+            };
+            slots[result as usize] =
+                if (value + rest).is_finite() { two_sum(value, rest) } else { (value, 0.0) };
+        }
+        slots[self.result]
+    }
+
+    /// A bound on the rounding error at `point`, in units of the machine epsilon, by running error
+    /// analysis (Wilkinson, 1963). Whole numbers are exact, as is a whole result of them.
+    pub fn term_size(&self, point: &[f64], slots: &mut [f64]) -> f64 {
+        /// Stands in for the machine epsilon, which is too small to measure a slope with.
+        const PROBE: f64 = 1e-9;
+        self.evaluate(point, slots);
+        let mut sizes: Vec<f64> =
+            slots.iter().map(|value| if value.fract() == 0.0 { 0.0 } else { value.abs() }).collect();
+        for &Instruction { operation, first, second, result } in &self.instructions {
+            let [a, b, value] = [first, second, result].map(|slot| slots[slot as usize]);
+            let [size_a, size_b] = [first, second].map(|slot| sizes[slot as usize]);
+            // The lesser of the two sides, so that a jump is not taken for a slope.
+            let inherited = |da: f64, db: f64| {
+                let change = |probe: f64| (operation.apply(a + probe * da, b + probe * db) - value).abs();
+                Some(change(PROBE).min(change(-PROBE)) / PROBE).filter(|size| size.is_finite()).unwrap_or(0.0)
+            };
+            if size_a + size_b > 0.0 {
+                let own = &mut sizes[result as usize];
+                let carried = inherited(size_a, 0.0) + inherited(0.0, size_b);
+                *own = carried + if carried > 0.0 { value.abs() } else { *own };
+            }
+        }
+        Some(sizes[self.result]).filter(|size| size.is_finite()).unwrap_or(0.0)
     }
 
     /// The variables that moved, if redoing their dependants is less work than a full evaluation.
