@@ -6,7 +6,8 @@ from typing import Any, NoReturn, Self, TypeAlias, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
-from boltzkit._limits import Limits
+from boltzkit._scipy_constraints import Limits
+from boltzkit._scipy_progress import Listeners
 from boltzkit._types import (
     Bits,
     Drawn,
@@ -23,7 +24,6 @@ from boltzkit._types import (
 _T = TypeVar("_T")
 _Ending: TypeAlias = tuple[_T | None, BaseException | None]
 _Keywords: TypeAlias = Mapping[str, object]
-_Listener: TypeAlias = Callable[[Reals, float], object]
 _Variables: TypeAlias = list[tuple[str, float, float]]
 _Polynomial: TypeAlias = tuple[
     float, list[tuple[int, float]], list[tuple[int, int, float]]
@@ -159,7 +159,7 @@ class Formula:
     def places(self) -> list[int]: ...
     def minimize(
         self,
-        improved: _Listener | None,
+        listeners: Listeners,
         start: list[float] | None,
         keywords: _Keywords,
         poll: Poll | None,
@@ -243,7 +243,7 @@ def solve_constrained(
 ) -> _Ending[Outcome]: ...
 def minimize_function(
     function: tuple[Callable[[Reals], Any], bool, Limits | None],
-    improved: _Listener | None,
+    listeners: Listeners,
     variables: list[tuple[float, float, bool]],
     start: list[float] | None,
     keywords: _Keywords,

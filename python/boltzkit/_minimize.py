@@ -2,50 +2,35 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping
-from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, TypeAlias, Unpack
+from functools import cached_property
+from typing import Any, Unpack
 
 import numpy as np
 
-from boltzkit import _inputs, _lib
+from boltzkit import _inputs, _lib, _scipy
 from boltzkit._constrained import Slack, feasibility
 from boltzkit._help import with_options
-from boltzkit._limits import limits_of, listed
 from boltzkit._result import Result, by_label, listing, result
+from boltzkit._scipy_constraints import limits_of, listed
+from boltzkit._scipy_progress import Listeners
 from boltzkit._types import Drawn, Progress, Reals, Record, Schedule, TracePoint
 from boltzkit._watch import watched
 
-if TYPE_CHECKING:
-    from boltzkit._options import MinimizeOptions
+Variables = list[tuple[float, float, bool]]
 
-Listener: TypeAlias = Callable[[Reals, float], object]
-
+# fmt: off
 _SCIPY_FIELDS = (
-    "x",
-    "fun",
-    "success",
-    "status",
-    "message",
-    "nfev",
-    "nit",
-    "njev",
-    "nhev",
+    "x", "fun", "success", "status", "message", "nfev", "nit", "njev", "nhev",
+    "population", "population_energies",
 )
-# SciPy's ways to tune its own methods, whose likeness in spelling to ours would mislead.
-_NEAREST = {
-    "maxiter": "maxfun",
-    "initial_temp": "hot",
-    "no_local_search": "no_polish",
-    "polish": "no_polish",
-    "workers": "vectorized",
-}
+# fmt: on
+_CONSTRAINT_FIELDS = ("constr", "constr_violation", "maxcv")
 
 
 @result
-class Minimum(Result):
-    """What `minimize` found. SciPy's fields can be read as keys too: `minimum["x"]`."""
+class Minimum(Result, dict[str, Any]):
+    """What `minimize` found. Like SciPy's result, it is also a dict of SciPy's fields."""
 
     x: Reals
     """The best point."""
@@ -70,42 +55,71 @@ class Minimum(Result):
     nhev: int = 0
     """Nor any second derivative."""
     _outcome: _lib.Outcome
-    _variables: list[tuple[float, float, bool]]
+    _variables: Variables
     _formula: tuple[str, list[tuple[str, bool]]] | None
 
-    @property
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
+
+    def __init__(self, **fields: object) -> None:
+        self.__setstate__(fields)
+
+    def __setstate__(self, fields: Record) -> None:
+        vars(self).update(fields)
+        names = _SCIPY_FIELDS + (_CONSTRAINT_FIELDS if self.slacks else ())
+        self.update({name: getattr(self, name) for name in names})
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        super().__setitem__(key, value)
+        vars(self)[key] = value
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self or name not in vars(self):
+            self[name] = value
+        vars(self)[name] = value
+
+    @cached_property
     def success(self) -> bool:
-        """Whether the search came to its own end or its budget's, at a feasible point."""
+        """Whether the point is feasible, and neither a callback nor `maxfun` cut the search short."""
         return self.feasible and self.stop != "interrupted"
 
-    @property
-    def maxcv(self) -> float:
-        """The most by which a constraint is broken."""
-        return max(
-            (-row["slack"] for row in self.slacks if not row["holds"]), default=0.0
-        )
-
-    @property
+    @cached_property
     def status(self) -> int:
         """0 on success, and else 1."""
         return int(not self.success)
 
-    @property
+    @cached_property
     def nit(self) -> int:
-        """Sweeps, each of which is one evaluation for each variable."""
-        return self.nfev // max(len(self.x), 1)
+        """Iterations, each of which is `popsize` evaluations for each variable."""
+        return -(-self.nfev // (_scipy.POPSIZE * max(len(self.x), 1)))
 
-    def keys(self) -> tuple[str, ...]:
-        """SciPy's fields."""
-        return _SCIPY_FIELDS
+    @cached_property
+    def population(self) -> Reals:
+        """The best point, as the one row of a matrix."""
+        return np.array([self.x])
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(_SCIPY_FIELDS)
+    @cached_property
+    def population_energies(self) -> Reals:
+        """Its value, as an array."""
+        return np.array([self.fun])
 
-    def __getitem__(self, key: str) -> Any:
-        if key not in _SCIPY_FIELDS:
-            raise KeyError(key)
-        return getattr(self, key)
+    @cached_property
+    def constr(self) -> list[Reals]:
+        """For each constraint that was given, by how much each of its values is broken."""
+        misses: dict[object, list[float]] = {}
+        for at, row in enumerate(self.slacks):
+            given = at if self._formula else row["name"].partition("]")[0]
+            misses.setdefault(given, []).append(max(0.0, -row["slack"]))
+        return [np.array(each) for each in misses.values()]
+
+    @cached_property
+    def maxcv(self) -> float:
+        """The most by which a constraint is broken."""
+        return max((float(each.max()) for each in self.constr), default=0.0)
+
+    @cached_property
+    def constr_violation(self) -> float:
+        """The same as `maxcv`."""
+        return self.maxcv
 
     def _draw(self) -> Drawn:
         if self._formula is None:
@@ -131,8 +145,8 @@ def minimize(
     func: Callable[..., Any] | str,
     bounds: Any,
     args: Any = (),
-    *,
-    constraints: Any = (),
+    *positional: Any,
+    constraints: Any = None,
     x0: Any = None,
     maxfun: float | None = None,
     callback: Callable[..., object] | None = None,
@@ -140,9 +154,13 @@ def minimize(
     vectorized: bool = False,
     rng: Any = None,
     progress: Progress = None,
-    **options: Unpack[MinimizeOptions],
+    **options: Unpack[_scipy.Keywords],
 ) -> Minimum:
     """Searches for the least value of a function within bounds. It needs no derivative.
+
+    It takes every argument of SciPy's `dual_annealing` and `differential_evolution`, by name or in
+    their order. `maxiter`, `popsize`, `tol`, `atol`, `polish`, `no_local_search` and `disp` act.
+    Those that tune SciPy's own methods get a warning.
 
     Args:
         func: `func(x, *args)`, which is never called outside the bounds, and whose NaNs are
@@ -151,76 +169,83 @@ def minimize(
             names the variables: `{"x": (-5, 5), "y[1..3]": (0, 1)}`.
         args: Further arguments of `func`.
         constraints: For a formula, texts such as `"x^2 + y <= 3"`. For a function, SciPy's
-            `NonlinearConstraint`, `LinearConstraint` or dicts. They hold to within 1e-6.
+            `NonlinearConstraint`, `LinearConstraint`, `Bounds` or dicts. Each holds to 1e-6 of its
+            own scale. With `keep_feasible=True`, `func` is never called where it is broken.
         x0: A point or a result to begin from. The answer is never worse than it.
-        maxfun: SciPy's name for `evaluations`.
-        callback: Hears of each new best point, as `callback(x, f, context)`, `callback(x, f)`,
-            `callback(x)` or `callback(intermediate_result)`. True or StopIteration ends the run.
+        maxfun: A limit on the evaluations. If it ends the search, `success` is false.
+        callback: Hears of each new best point, as `callback(x, f, context)`, `callback(x, f)` or
+            `callback(x)`; or of each iteration, as `callback(x, convergence)` or
+            `callback(intermediate_result)`. True or StopIteration ends the run.
         integrality: Whether each entry of `bounds` takes only whole numbers.
         vectorized: Whether `func` takes points as the columns of a matrix, and returns a value
             for each.
-        rng: SciPy's name for `seed`. Either may be a NumPy generator.
+        rng: SciPy's name for `seed`. Either may be a NumPy generator or a `SeedSequence`.
         progress: As for `solve`.
     """
-    keywords = _keywords(options, evaluations=("maxfun", maxfun), seed=("rng", rng))
-    if hasattr(keywords.get("seed"), "bytes"):
-        keywords["seed"] = int.from_bytes(keywords["seed"].bytes(4))
+    named = {"constraints": constraints, "x0": x0, "maxfun": maxfun, "rng": rng}
+    call = _scipy.Call(positional, {**named, "callback": callback, **options})
     variables = _variables(bounds, integrality)
-    # A pandas series would give its cell `x` for the attribute.
-    x0 = x0.to_numpy() if hasattr(x0, "to_numpy") else x0
-    if isinstance(x0, Mapping) and not hasattr(x0, "x"):
-        raise TypeError("`x0` must be a list, in the order of `bounds`")
-    start = (
-        None
-        if x0 is None
-        else _inputs.reals(getattr(x0, "x", x0), "`x0`").ravel().tolist()
-    )
-    listener = None if callback is None else _listener(callback)
-    args = args if isinstance(args, tuple) else (args,)
-    constraints = listed(constraints)
+    start = _start(call.given.get("x0"), None if isinstance(func, str) else variables)
+    constraints = listed(call.given.get("constraints"))
     if isinstance(func, str):
         if not all(isinstance(each, str) for each in constraints):
             raise TypeError('a formula\'s constraints are texts, such as "x + y <= 1"')
-        if args or vectorized:
+        if _scipy.unpacked(args, print) or vectorized or call.polish:
             raise ValueError(
-                "`args` and `vectorized` are for a function, not for a formula"
+                "`args`, `vectorized` and a `polish` of your own are for a function, not for a formula"
             )
         names = list(bounds) if isinstance(bounds, Mapping) else None
         declarations = [
             (f"{names[at] if names else f'x[{at}]'}={low!r}..{high!r}", is_whole)
             for at, (low, high, is_whole) in enumerate(variables)
         ]
-        return _minimize_formula(
-            func, declarations, constraints, start, listener, keywords, progress
+        minimum = _minimize_formula(
+            func, declarations, constraints, start, call, progress
         )
+        call.conclude(minimum)
+        return minimum
     if not callable(func):
         raise TypeError(f"`func` must be a function or a formula's text, not {func!r}")
 
-    call = (lambda x: func(x, *args)) if args else func
-    call = _over_rows(call) if vectorized else call
+    args = _scipy.unpacked(args, func)
+    bound = (lambda x: func(x, *args)) if args else func
     middle = [
         np.ceil(low) if is_whole else (low + high) / 2
         for low, high, is_whole in variables
     ]
     limits = limits_of(constraints, np.array(middle)) if constraints else None
-    return watched(
-        lambda poll: _lib.minimize_function(
-            (call, vectorized, limits), listener, variables, start, keywords, poll
-        ),
-        lambda outcome: Minimum(
-            names=None,
-            _outcome=outcome,
-            _variables=variables,
-            _formula=None,
-            **_fields(outcome),
-        ),
-        progress,
-    )
+    function = (_over_rows(bound) if vectorized else bound, vectorized, limits)
+
+    def search(
+        listeners: Listeners, start: list[float] | None, keywords: Record
+    ) -> Minimum:
+        return watched(
+            lambda poll: _lib.minimize_function(
+                function, listeners, variables, start, keywords, poll
+            ),
+            lambda outcome: Minimum(
+                names=None,
+                _outcome=outcome,
+                _variables=variables,
+                _formula=None,
+                **_fields(outcome),
+            ),
+            progress,
+        )
+
+    listeners = call.begin(sum(low < high for low, high, _ in variables))
+    minimum = search(listeners, start, call.options)
+    call.conclude(minimum)
+    once = {"evaluations": 1, "seed": minimum.seed}
+    call.run_polish(minimum, bound, lambda x: search((None, None), x, once))
+    return minimum
 
 
 def _fields(outcome: _lib.Outcome) -> Record:
     fields = outcome.fields(0)
     if not fields["feasible"]:
+        if fields["stop"] == "proved":
+            fields["message"] = "no point is feasible"
         fields["message"] += f"; feasible: {feasibility(fields['slacks'])}"
     return fields
 
@@ -230,15 +255,22 @@ def _minimize_formula(
     declarations: list[tuple[str, bool]],
     constraints: list[str],
     start: list[float] | None,
-    listener: Listener | None,
-    keywords: Record,
+    call: _scipy.Call,
     progress: Progress,
 ) -> Minimum:
     formula = _lib.Formula(text, declarations, constraints)
     places = formula.places
     if start is not None and len(start) == len(places):
         start = [value for _, value in sorted(zip(places, start, strict=True))]
-    reordered = listener and (lambda x, value: listener(x[places], value))
+
+    def reordered(listener: Callable[..., Any]) -> Callable[..., Any]:
+        return lambda x, *news: listener(x[places], *news)
+
+    on_best, on_iteration = call.begin(len(places))
+    listeners = (
+        on_best and reordered(on_best),
+        on_iteration and (on_iteration[0], reordered(on_iteration[1])),
+    )
 
     def make(outcome: _lib.Outcome) -> Minimum:
         fields = _fields(outcome)
@@ -254,27 +286,27 @@ def _minimize_formula(
         )
 
     return watched(
-        lambda poll: formula.minimize(reordered, start, keywords, poll), make, progress
+        lambda poll: formula.minimize(listeners, start, call.options, poll),
+        make,
+        progress,
     )
 
 
-def _keywords(options: Mapping[str, object], **aliases: tuple[str, object]) -> Record:
-    keywords = dict(options)
-    for name in keywords.keys() & _NEAREST:
-        raise TypeError(
-            f"there is no option `{name}`; the nearest here is `{_NEAREST[name]}`"
-        )
-    for name, (alias, value) in aliases.items():
-        if value is not None:
-            if keywords.get(name) is not None:
-                raise TypeError(
-                    f"`{alias}` is another name for `{name}`; give one of them"
-                )
-            keywords[name] = value
-    return keywords
+def _start(x0: Any, variables: Variables | None) -> list[float] | None:
+    """`x0` as a list. As in SciPy, it is rounded where `variables` are integers."""
+    if x0 is None:
+        return None
+    # A pandas series would give its cell `x` for the attribute.
+    x0 = x0.to_numpy() if hasattr(x0, "to_numpy") else x0
+    if isinstance(x0, Mapping) and not hasattr(x0, "x"):
+        raise TypeError("`x0` must be a list, in the order of `bounds`")
+    start = _inputs.reals(getattr(x0, "x", x0), "`x0`").ravel()
+    if variables and len(start) == len(variables):
+        start = np.where([is_whole for *_, is_whole in variables], start.round(), start)
+    return list(map(float, start))
 
 
-def _variables(bounds: Any, integrality: Any) -> list[tuple[float, float, bool]]:
+def _variables(bounds: Any, integrality: Any) -> Variables:
     if hasattr(bounds, "lb"):
         bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
     elif isinstance(bounds, Mapping | Iterator):
@@ -308,33 +340,3 @@ def _over_rows(call: Callable[[Reals], Any]) -> Callable[[Reals], Reals]:
         return values
 
     return evaluate
-
-
-def _listener(callback: Callable[..., object]) -> Listener:
-    """SciPy's optimisers pass their callbacks different things, so the signature decides."""
-    if not callable(callback):
-        raise TypeError(f"`callback` must be a function, not {callback!r}")
-    try:
-        signature = inspect.signature(callback)
-    except ValueError:
-        signature = inspect.signature(lambda x: None)
-    wants_result = list(signature.parameters) == ["intermediate_result"]
-    count = next((count for count in (3, 2) if _takes(signature, count)), 1)
-
-    def listen(x: Reals, value: float) -> object:
-        try:
-            if wants_result:
-                return callback(intermediate_result=SimpleNamespace(x=x, fun=value))
-            return callback(*(x, value, 0)[:count])
-        except StopIteration:
-            return True
-
-    return listen
-
-
-def _takes(signature: inspect.Signature, count: int) -> bool:
-    try:
-        signature.bind(*range(count))
-    except TypeError:
-        return False
-    return True

@@ -19,7 +19,9 @@ def test_the_result_has_scipys_fields():
         seen.append(x)
         return ((x - centre) ** 2).sum() + height
 
-    found = minimize(shifted, Bounds([-1, -1], [1, 0.25]), (0.5, 2), maxfun=3e3, seed=1)
+    found = minimize(
+        shifted, Bounds([-1, -1], [1, 0.25]), (0.5, 2), evaluations=3e3, seed=1
+    )
     assert np.allclose(found.x, [0.5, 0.25]) and found["fun"] == pytest.approx(2.0625)
     assert found.success and found.status == 0 and found.nfev == len(seen) <= 3000
     assert set(dict(found)) >= {
@@ -191,7 +193,7 @@ def test_an_exception_comes_out_as_itself(run, call):
         (lambda: minimize(sum, [(0, None)]), "finite"),
         (lambda: minimize(sum, [(1, 0)]), "swap"),
         (lambda: minimize(sum, [(0, 1)], x0=[2]), "start"),
-        (lambda: minimize(sum, [(0, 1)], maxiter=9), "`maxfun`"),
+        (lambda: minimize(sum, [(0, 1)], maxitre=9), "`maxiter`"),
         (lambda: minimize(sum, [(0, 1)], maxfun=0), "1 or more"),
         (lambda: minimize(sum, [(0, 1)], integrality=[1, 1]), "integrality"),
         (lambda: minimize("x +* 1", {"x": (0, 1)}), "formula"),

@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use boltzkit::Stop;
 use boltzkit::minimize::{Constraint, minimize_formula};
 use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, Objective, Point, Variable, minimize_with};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
@@ -25,8 +26,14 @@ pub fn number(value: &Bound<'_, PyAny>, function: &str) -> PyResult<f64> {
     })
 }
 
-/// Each constraint's name and limits, and the function that gives all their values at a point.
-type Limits<'py> = (Vec<(String, f64, f64)>, Bound<'py, PyAny>);
+/// Each constraint's name, its limits and whether it is kept feasible, and the function that gives
+/// all their values at a point.
+type Limits<'py> = (Vec<(String, f64, f64, bool)>, Bound<'py, PyAny>);
+
+/// The first takes each new best point and its value, and returns true to stop. The second comes
+/// with the length of an iteration. It takes the best point, its value, whether it is feasible and
+/// the evaluations, and returns nothing or a reason to stop.
+type Listeners = (Option<Py<PyAny>>, Option<(u64, Py<PyAny>)>);
 
 struct Function<'a, 'py> {
     /// Takes a point, or a matrix with a point in each row.
@@ -56,7 +63,11 @@ impl Objective for Function<'_, '_> {
 
     fn constraints(&self) -> Vec<Constraint> {
         let all = self.limits.iter().flat_map(|limits| limits.0.clone());
-        all.map(|(name, low, high)| Constraint { name, low, high }).collect()
+        all.map(|(name, low, high, _)| Constraint { name, low, high }).collect()
+    }
+
+    fn keeps_feasible(&self, constraint: usize) -> bool {
+        self.limits.is_some_and(|limits| limits.0[constraint].3)
     }
 
     fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
@@ -92,19 +103,22 @@ impl<'py> Function<'_, 'py> {
     }
 }
 
-/// An objective whose progress a Python callback hears.
-struct Heard<'a, O> {
+/// An objective whose progress Python callbacks hear.
+struct Observed<'a, O> {
     objective: O,
-    /// Takes each new best point and its value, and returns true to stop.
-    improved: Option<&'a Py<PyAny>>,
+    listeners: &'a Listeners,
     watch: &'a Watch,
 }
 
-impl<O: Objective<Error = boltzkit::Error>> Objective for Heard<'_, O> {
+impl<O: Objective<Error = boltzkit::Error>> Objective for Observed<'_, O> {
     type Error = boltzkit::Error;
 
     fn value(&mut self, point: &[f64]) -> boltzkit::Result<f64> {
         self.objective.value(point)
+    }
+
+    fn remainder(&mut self, point: &[f64]) -> f64 {
+        self.objective.remainder(point)
     }
 
     fn takes_batches(&self) -> bool {
@@ -130,11 +144,34 @@ impl<O: Objective<Error = boltzkit::Error>> Objective for Heard<'_, O> {
                 self.watch.guard(py, || improved.bind(py).call1(news)?.is_truthy())
             })
         };
-        Ok(if self.improved.and_then(tell) == Some(true) {
+        Ok(if self.listeners.0.as_ref().and_then(tell) == Some(true) {
             ControlFlow::Break(())
         } else {
             ControlFlow::Continue(())
         })
+    }
+
+    fn keeps_feasible(&self, constraint: usize) -> bool {
+        self.objective.keeps_feasible(constraint)
+    }
+
+    fn term_sizes(&mut self, point: &[f64]) -> Option<Vec<f64>> {
+        self.objective.term_sizes(point)
+    }
+
+    fn iteration_length(&self) -> Option<u64> {
+        self.listeners.1.as_ref().map(|(length, _)| *length)
+    }
+
+    fn iterated(&mut self, best: &Point, evaluations: u64) -> boltzkit::Result<ControlFlow<Stop>> {
+        let tell = |(_, iterated): &(u64, Py<PyAny>)| {
+            Python::attach(|py| {
+                let news =
+                    (PyArray1::from_slice(py, &best.values), best.objective, best.feasible, evaluations);
+                self.watch.guard(py, || Ok(pythonize::depythonize(&iterated.bind(py).call1(news)?)?))?
+            })
+        };
+        Ok(self.listeners.1.as_ref().and_then(tell).map_or(ControlFlow::Continue(()), ControlFlow::Break))
     }
 
     fn cycles(&self) -> Option<u64> {
@@ -147,7 +184,7 @@ impl<O: Objective<Error = boltzkit::Error>> Objective for Heard<'_, O> {
 #[pyfunction]
 pub fn minimize_function<'py>(
     function: (Bound<'py, PyAny>, bool, Option<Limits<'py>>),
-    improved: Option<Py<PyAny>>,
+    listeners: Listeners,
     variables: Vec<(f64, f64, bool)>,
     start: Option<Vec<f64>>,
     keywords: &Bound<'_, PyDict>,
@@ -159,12 +196,7 @@ pub fn minimize_function<'py>(
     let ending = Watch::new(poll).attached(|watch, hooks| {
         let objective =
             Function { call: &function.0, takes_batches: function.1, limits: function.2.as_ref(), watch };
-        minimize_with(
-            &mut Heard { objective, improved: improved.as_ref(), watch },
-            &variables,
-            &options,
-            hooks,
-        )
+        minimize_with(&mut Observed { objective, listeners: &listeners, watch }, &variables, &options, hooks)
     });
     kept(ending, Kind::Minimum)
 }
@@ -212,22 +244,24 @@ impl Compiled {
         Ok(Self { formula, names, places })
     }
 
-    /// `start` is in the library's order. With `improved`, one search runs on this thread.
+    /// `start` is in the library's order. With a listener, one search runs on this thread.
     fn minimize(
         &self,
-        improved: Option<Py<PyAny>>,
+        listeners: Listeners,
         start: Option<Vec<f64>>,
         keywords: &Bound<'_, PyDict>,
         poll: Option<Py<PyAny>>,
     ) -> Result<Ending<Outcome>> {
         let (py, options) =
             (keywords.py(), MinimizeOptions { start, ..MinimizeOptions::from_keywords(keywords)? });
-        let ending = match improved {
-            None => Watch::new(poll).detached(py, |hooks| minimize_formula(&self.formula, &options, hooks)),
-            Some(improved) => Watch::new(poll).attached(|watch, hooks| {
+        let ending = match listeners {
+            (None, None) => {
+                Watch::new(poll).detached(py, |hooks| minimize_formula(&self.formula, &options, hooks))
+            }
+            _ => Watch::new(poll).attached(|watch, hooks| {
                 py.detach(|| {
                     let mut objective =
-                        Heard { objective: self.formula.objective(), improved: Some(&improved), watch };
+                        Observed { objective: self.formula.objective(), listeners: &listeners, watch };
                     minimize_with(&mut objective, self.formula.variables(), &options, hooks)
                 })
             }),

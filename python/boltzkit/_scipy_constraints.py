@@ -10,7 +10,10 @@ import numpy as np
 from boltzkit import _inputs
 from boltzkit._types import Reals
 
-Limits: TypeAlias = tuple[list[tuple[str, float, float]], Callable[[Reals], Reals]]
+# Each value's name, its limits and `keep_feasible`, and the function that gives all the values.
+Limits: TypeAlias = tuple[
+    list[tuple[str, float, float, bool]], Callable[[Reals], Reals]
+]
 
 
 def listed(constraints: Any) -> list[Any]:
@@ -19,21 +22,24 @@ def listed(constraints: Any) -> list[Any]:
     return [] if constraints is None else [constraints] if is_one else list(constraints)
 
 
-def _sides(constraint: Any) -> tuple[Callable[[Reals], Any], Any, Any]:
+def _sides(constraint: Any) -> tuple[Callable[[Reals], Any], Any, Any, Any]:
+    """A constraint's function, its two limits, and `keep_feasible`."""
     if isinstance(constraint, Mapping):
         kind, args = str(constraint.get("type")).lower(), constraint.get("args", ())
         if kind not in ("eq", "ineq") or "fun" not in constraint:
             raise ValueError(
                 'a constraint\'s dict needs "fun", and a "type" of "eq" or "ineq"'
             )
-        return lambda x: constraint["fun"](x, *args), 0, 0 if kind == "eq" else np.inf
-    if hasattr(constraint, "fun"):
-        return constraint.fun, constraint.lb, constraint.ub
-    if hasattr(constraint, "A"):
-        return lambda x: constraint.A @ x, constraint.lb, constraint.ub
+        high = 0 if kind == "eq" else np.inf
+        return lambda x: constraint["fun"](x, *args), 0, high, False
+    if hasattr(constraint, "lb"):
+        ends = constraint.lb, constraint.ub, getattr(constraint, "keep_feasible", False)
+        if hasattr(constraint, "A"):
+            return lambda x: constraint.A @ x, *ends
+        return getattr(constraint, "fun", lambda x: x), *ends
     raise TypeError(
-        "a function's constraint is a `NonlinearConstraint`, a `LinearConstraint` or a dict "
-        f"as in SciPy, not {constraint!r}; text is for a formula"
+        "a function's constraint is a `NonlinearConstraint`, a `LinearConstraint`, `Bounds` or "
+        f"a dict as in SciPy, not {constraint!r}; text is for a formula"
     )
 
 
@@ -44,15 +50,15 @@ def limits_of(constraints: list[Any], point: Reals) -> Limits:
     def each(x: Reals) -> list[Reals]:
         return [
             _inputs.reals(call(x.copy()), "a constraint's values").ravel()
-            for call, _, _ in sides
+            for call, *_ in sides
         ]
 
     limits = []
     for number, ((_, *ends), values) in enumerate(zip(sides, each(point), strict=True)):
-        lows, highs = (np.broadcast_to(end, len(values)).tolist() for end in ends)
-        for at, (low, high) in enumerate(zip(lows, highs, strict=True)):
+        lows, highs, kept = (np.broadcast_to(end, len(values)).tolist() for end in ends)
+        for at, (low, high, keep) in enumerate(zip(lows, highs, kept, strict=True)):
             name = f"constraints[{number}]" + (f"[{at}]" if len(values) > 1 else "")
-            limits.append((name, low, high))
+            limits.append((name, low, high, bool(keep)))
 
     def measure(x: Reals) -> Reals:
         values = np.concatenate(each(x))
