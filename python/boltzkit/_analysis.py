@@ -12,7 +12,7 @@ from boltzkit._network import Network
 from boltzkit._report import Reported
 from boltzkit._result import Summarized, listing, number, result
 from boltzkit._types import Clamps, Drawn, Labels, Progress, Reals, Record
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, watched
 
 if TYPE_CHECKING:
     from boltzkit._options import AnalyzeOptions
@@ -150,6 +150,7 @@ class Analysis(Summarized, Reported):
 
 
 @with_options("AnalyzeOptions")
+@interruptible
 def analyze(
     model: Any,
     *,

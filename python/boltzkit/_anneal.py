@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import operator
 import reprlib
-import warnings
 from collections.abc import Callable
 from copy import deepcopy
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, Unpack
@@ -15,7 +14,7 @@ from boltzkit import _lib
 from boltzkit._help import with_options
 from boltzkit._result import Result, result
 from boltzkit._types import Drawn, Progress, Schedule, TracePoint
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, warn, watched
 
 if TYPE_CHECKING:
     from random import Random
@@ -75,6 +74,7 @@ def _copy(state: Any) -> Any:
 
 
 @with_options("SearchOptions")
+@interruptible
 def anneal(
     state: State,
     move: Callable[[State, Random], Any],
@@ -137,5 +137,5 @@ def anneal(
         lambda poll: _lib.anneal(functions, options, poll), make, progress
     )
     if annealed.mismatch:
-        warnings.warn(annealed.mismatch, RuntimeWarning, stacklevel=2)
+        warn(annealed.mismatch, RuntimeWarning)
     return annealed

@@ -12,7 +12,7 @@ from boltzkit._help import with_options
 from boltzkit._lib import Constraint, Expression
 from boltzkit._result import Result, by_label, counted, listing, result
 from boltzkit._types import Drawn, Indices, Path, Progress, Schedule, TracePoint
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, watched
 
 if TYPE_CHECKING:
     from boltzkit._options import SearchOptions
@@ -229,6 +229,7 @@ class Model:
 
     __iter__ = None
 
+    @interruptible
     def minimize(self, objective: Expression | float) -> Self:
         """Sets the objective, which is to be small."""
         if isinstance(objective, Expression):
@@ -258,6 +259,7 @@ class Model:
         return self
 
     @with_options("SearchOptions")
+    @interruptible
     def solve(
         self,
         *,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ import numpy as np
 from boltzkit import _frames, _inputs, _lib
 from boltzkit._network import Network
 from boltzkit._types import Bits, Labels
+from boltzkit._watch import warn
 
 UNKNOWN = 2
 # The types of the library's own states. A matrix of these holds bits, whatever the model's thresholds.
@@ -115,7 +115,7 @@ def _read(
             error.add_note(hint)
         raise
     for note in notes:
-        warnings.warn(note, stacklevel=4)
+        warn(note)
     return native
 
 

@@ -11,7 +11,7 @@ from boltzkit._network import Network
 from boltzkit._report import Sketched
 from boltzkit._result import Result, result
 from boltzkit._types import Progress, Reals, Record
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, watched
 
 if TYPE_CHECKING:
     from boltzkit._options import DataOptions, ScoreOptions, TrainOptions
@@ -80,6 +80,7 @@ class Score(Sketched, Result):
 
 
 @with_options("TrainOptions")
+@interruptible
 def train(
     data: Any,
     *,
@@ -125,6 +126,7 @@ def train(
 
 
 @with_options("ScoreOptions")
+@interruptible
 def score(
     model: Any,
     data: Any,

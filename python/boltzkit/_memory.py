@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import TYPE_CHECKING, Any, Unpack
 
 from boltzkit import _data, _frames, _inputs, _lib
@@ -11,7 +10,7 @@ from boltzkit._network import Network
 from boltzkit._report import Sketched
 from boltzkit._result import Result, listing, result
 from boltzkit._types import Bits, Labels, Progress, Reals, Record
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, warn, watched
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -70,6 +69,7 @@ class Recalled(Sketched, Result):
 
 
 @with_options("MemorizeOptions")
+@interruptible
 def memorize(
     patterns: Any,
     *,
@@ -92,13 +92,12 @@ def memorize(
     )
     if memory.unstable:
         unstable = listing(memory.unstable, len(memory.unstable))
-        warnings.warn(
-            f"these patterns are not held: {unstable}", RuntimeWarning, stacklevel=2
-        )
+        warn(f"these patterns are not held: {unstable}", RuntimeWarning)
     return memory
 
 
 @with_options("RecallOptions")
+@interruptible
 def recall(
     model: Any,
     cues: Any,

@@ -15,7 +15,7 @@ from boltzkit._result import Result, by_label, listing, result
 from boltzkit._scipy_constraints import limits_of, listed
 from boltzkit._scipy_progress import Listeners
 from boltzkit._types import Drawn, Progress, Reals, Record, Schedule, TracePoint
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, watched
 
 Variables = list[tuple[float, float, bool]]
 
@@ -141,6 +141,7 @@ class Minimum(Result, dict[str, Any]):
 
 
 @with_options("MinimizeOptions")
+@interruptible
 def minimize(
     func: Callable[..., Any] | str,
     bounds: Any,

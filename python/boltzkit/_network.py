@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Hashable, Iterable, Mapping, Sized
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -16,6 +15,7 @@ from boltzkit._report import Reported
 from boltzkit._result import counted
 from boltzkit._terms import Gathered
 from boltzkit._types import Bits, Clamps, Drawn, Labels, Path, Reals, Request
+from boltzkit._watch import warn
 
 _KINDS = {
     "maxcut": "Max-Cut",
@@ -206,7 +206,7 @@ class Network(Reported):
         if not isinstance(self.labels, range):
             _check_savable(self.labels)
         for note in self._native.write(path, format):
-            warnings.warn(note, stacklevel=2)
+            warn(note)
 
     def to_dimod(self) -> Any:
         """A `BinaryQuadraticModel` of the energy, which is minus an objective that is maximised."""

@@ -12,7 +12,7 @@ from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
 from boltzkit._result import Result, listing, result
 from boltzkit._types import Drawn, Indices, Labels, Progress, Schedule, TracePoint
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, watched
 
 if TYPE_CHECKING:
     from boltzkit._options import SearchOptions
@@ -132,6 +132,7 @@ def _cities(
 
 
 @with_options("SearchOptions")
+@interruptible
 def tour(
     cities: Any = None,
     *,
@@ -193,6 +194,7 @@ def tour(
 
 
 @with_options("SearchOptions")
+@interruptible
 def assign(
     flows: Any,
     distances: Any = None,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import TYPE_CHECKING, Any, Unpack
 
 from boltzkit import _lib
@@ -11,7 +10,7 @@ from boltzkit._network import Network
 from boltzkit._result import Result, by_label, result
 from boltzkit._spread import runner
 from boltzkit._types import Bits, Clamps, Drawn, Progress, Reals
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, warn, watched
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -74,6 +73,7 @@ class Samples(Result):
 
 
 @with_options("SampleOptions")
+@interruptible
 def sample(
     model: Any,
     *,
@@ -98,5 +98,5 @@ def sample(
     request = network._request(options, None, clamp)
     samples = watched(runner(network, True, request, executor, tasks), make, progress)
     if samples.doubt:
-        warnings.warn(samples.doubt, RuntimeWarning, stacklevel=2)
+        warn(samples.doubt, RuntimeWarning)
     return samples

@@ -21,7 +21,7 @@ from boltzkit._types import (
     Schedule,
     TracePoint,
 )
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, watched
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -100,6 +100,7 @@ def _span(objectives: Reals) -> str | None:
 
 
 @with_options("SolveOptions")
+@interruptible
 def solve(
     model: Any,
     *,

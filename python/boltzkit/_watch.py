@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import functools
+import os
 import sys
 import time
+import warnings
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from boltzkit._types import Poll, Progress
 
 Raw = TypeVar("Raw")
 Made = TypeVar("Made")
+Arguments = ParamSpec("Arguments")
 
 QUIET_SECONDS = 0.5
 SECONDS_BETWEEN_DRAWINGS = 0.1
 BAR_WIDTH = 30
 
-_best_so_far: Any = None
+# In a tuple, which is new for each run even where the result is the same object.
+_best_so_far: tuple[Any] = (None,)
 
 
 def best_so_far() -> Any:
@@ -24,7 +29,32 @@ def best_so_far() -> Any:
 
     It is of the type that the call would have returned, or None if the run had no answer yet.
     """
-    return _best_so_far
+    return _best_so_far[0]
+
+
+def interruptible(call: Callable[Arguments, Made]) -> Callable[Arguments, Made]:
+    """Keeps `best_so_far` from giving an earlier result when Ctrl-C comes before `call` has its own."""
+
+    @functools.wraps(call)
+    def guarded(*args: Arguments.args, **keywords: Arguments.kwargs) -> Made:
+        global _best_so_far
+        earlier = _best_so_far
+        try:
+            return call(*args, **keywords)
+        except KeyboardInterrupt:
+            if _best_so_far is earlier:
+                _best_so_far = (None,)
+            raise
+
+    return guarded
+
+
+def warn(message: str | Warning, category: type[Warning] = UserWarning) -> None:
+    """Gives a warning that points at the user's line, however deep in the package it arose."""
+    package, frame, level = os.path.dirname(__file__), sys._getframe(), 1
+    while frame.f_back and os.path.dirname(frame.f_code.co_filename) == package:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
 
 
 class _Bar:
@@ -93,7 +123,7 @@ def watched(
     if error is None:
         assert raw is not None
         return make(raw)
-    _best_so_far = None if raw is None else make(raw)
+    _best_so_far = (None if raw is None else make(raw),)
     if raw is not None and isinstance(error, KeyboardInterrupt):
         error.add_note("boltzkit.best_so_far() gives the result up to here.")
     raise error

@@ -16,7 +16,7 @@ from boltzkit._help import OPTIONS
 from boltzkit._network import Network
 from boltzkit._solve import Solution, solve
 from boltzkit._types import Bits, Poll, Progress, Reals, Record
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, watched
 
 __all__ = ["Neal", "Sampler", "SimulatedAnnealingSampler", "default_beta_range"]
 
@@ -54,6 +54,7 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
         self.parameters["beta_schedule_type"] = ["beta_schedule_options"]
         self.properties = {"beta_schedule_options": ("linear", "geometric", "custom")}
 
+    @interruptible
     def sample(
         self,
         bqm: dimod.BinaryQuadraticModel,
@@ -168,6 +169,7 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
             )
         prepared = perf_counter_ns()
 
+        @interruptible
         def anneal(
             first: int, count: int, poll: Poll | None
         ) -> tuple[Record | None, BaseException | None]:
@@ -271,6 +273,7 @@ class Sampler(dimod.Sampler):
         )
         self.properties = {}
 
+    @interruptible
     def sample(
         self,
         bqm: dimod.BinaryQuadraticModel,

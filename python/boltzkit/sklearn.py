@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
@@ -19,7 +18,7 @@ from boltzkit._learn import Score, score, train
 from boltzkit._memory import recall
 from boltzkit._sample import sample
 from boltzkit._types import Bits, Indices, Poll, Reals
-from boltzkit._watch import watched
+from boltzkit._watch import interruptible, warn, watched
 
 __all__ = ["BernoulliRBM", "BoltzmannMachine"]
 
@@ -89,6 +88,7 @@ class BernoulliRBM(neural_network.BernoulliRBM):
     single precision, and clips values outside 0 to 1 with a warning.
     """
 
+    @interruptible
     def fit(self, X: Any, y: None = None) -> Self:
         """Makes `n_iter` passes of persistent contrastive divergence over the rows of `X`."""
         self._validate_params()
@@ -99,7 +99,7 @@ class BernoulliRBM(neural_network.BernoulliRBM):
         is_clipped = values.min(initial=0) < 0 or values.max(initial=0) > 1
         if is_clipped:
             problem = "values outside 0 to 1 are clipped; scale them first, as MinMaxScaler does"
-            warnings.warn(problem, DataConversionWarning, stacklevel=2)
+            warn(problem, DataConversionWarning)
         self._seed = _seed(self.random_state)
         machine = _lib.Rbm(X.shape[1], self.n_components, self.batch_size, self._seed)
 
@@ -152,6 +152,7 @@ class BernoulliRBM(neural_network.BernoulliRBM):
         watched(run, keep, False if self.verbose else None)
         return self
 
+    @interruptible
     def partial_fit(self, X: Any, y: None = None) -> Self:
         """Makes scikit-learn's one step on these rows, going on with the chains of `fit`."""
         super().partial_fit(X)
@@ -255,6 +256,7 @@ class BoltzmannMachine(
     def _threads(self) -> int | None:
         return self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
 
+    @interruptible
     def fit(self, X: Any, y: None = None) -> Self:
         """Learns the distribution of the rows of `X`."""
         cells = self._cells(X, reset=True)
@@ -280,6 +282,7 @@ class BoltzmannMachine(
         self._n_features_out = len(self.components_)
         return self
 
+    @interruptible
     def transform(self, X: Any) -> Reals:
         """Each hidden unit's probability of being on, or with none, each visible one's given the rest.
 
@@ -295,6 +298,7 @@ class BoltzmannMachine(
         firing: Reals = np.exp(-_softplus(-(rows @ self.components_.T + biases)))
         return firing
 
+    @interruptible
     def complete(self, X: Any) -> Bits:
         """The rows as 0 and 1, with each NaN replaced by its more likely value."""
         return self._completed(self._cells(X))
@@ -308,6 +312,7 @@ class BoltzmannMachine(
             threads=self._threads,
         ).rows
 
+    @interruptible
     def _score(self, X: Any) -> Score:
         cells = self._cells(X)
         return score(self.network_, cells, seed=self._seed, threads=self._threads)
@@ -320,6 +325,7 @@ class BoltzmannMachine(
         """The mean log-likelihood of a row."""
         return self._score(X).log_likelihood
 
+    @interruptible
     def sample(self, n_samples: int = 1) -> Bits:
         """Draws rows from the machine."""
         check_is_fitted(self)

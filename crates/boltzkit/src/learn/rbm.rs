@@ -8,7 +8,7 @@ use rand::RngExt;
 
 use super::bits;
 use super::engine::vector::{Entry, LANES, Lanes, add_rows_to_each, at, sigmoid};
-use super::engine::{Chain, Machine, Pace, Sampler, Update};
+use super::engine::{Chain, Machine, RestrictedGradient, Sampler};
 use super::graph::{HIDDEN, VISIBLE};
 use crate::error::require;
 use crate::{Cancel, Error, Names, Network, Result, Role, Seed, Values};
@@ -36,7 +36,7 @@ pub struct Rbm {
     machine: Machine,
     /// The places in a chain's state that hold a unit.
     units: Vec<u64>,
-    update: Update,
+    gradient: RestrictedGradient,
     sampler: Sampler,
     chains: Vec<Chain>,
     batch: Batch,
@@ -64,7 +64,7 @@ impl Rbm {
         let machine = Machine::restricted([visible, hidden], || stream.random_range(-0.0173f32..0.0173));
         let units = machine.sizes.map(|size| bits::pack(std::iter::repeat_n(true, size))).concat();
         Ok(Self {
-            update: Update::restricted(&machine, &units),
+            gradient: RestrictedGradient::new(&machine, 2 * batch),
             sampler: Sampler::new(seed.child(1)),
             chains: vec![Chain::new(&machine); batch],
             batch: Batch::default(),
@@ -164,17 +164,20 @@ impl Rbm {
         cancel: &Cancel,
     ) -> Result<()> {
         require(rate >= 0.0 && rate.is_finite(), "learning-rate", "must be a finite number, 0 or more")?;
-        let Self { machine, units, update, sampler, chains, batch } = self;
+        let Self { machine, units, gradient, sampler, chains, batch } = self;
         let ranges = std::iter::repeat_n(batches(count, chains.len()), epochs).flatten();
         for range in ranges.take_while(|_| !cancel.is_requested()) {
-            let [positive, negative] = [range.len(), chains.len()].map(|samples| 1.0 / samples as f32);
-            update.begin(machine, range.len() + chains.len());
+            let (row_share, chain_share) = (1.0 / range.len() as f32, -1.0 / chains.len() as f32);
+            let mut loaded = Vec::with_capacity(range.len());
             for (entries, fields) in batch.load(machine, range, rows) {
-                update.add_graded(entries, fields, positive);
+                gradient.add_hidden(machine, fields, row_share);
+                loaded.push(entries);
             }
             sampler.sweep_all(machine, chains, units);
-            chains.iter_mut().for_each(|chain| update.add(sampler, machine, chain, -negative));
-            update.apply(machine, Pace { rate, l1: 0.0, l2: 0.0 });
+            for chain in chains.iter_mut() {
+                gradient.add_hidden(machine, sampler.fields(machine, chain, HIDDEN), chain_share);
+            }
+            gradient.apply(machine, &mut loaded, chains, rate);
         }
         Ok(())
     }

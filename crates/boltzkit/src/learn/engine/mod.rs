@@ -3,12 +3,14 @@
 mod chain;
 mod exact;
 mod machine;
+mod restricted;
 mod update;
 pub(super) mod vector;
 
 pub(super) use chain::{Chain, Sampler};
 pub(super) use exact::Summer;
 pub(super) use machine::Machine;
+pub(super) use restricted::RestrictedGradient;
 pub(super) use update::{Pace, Update};
 
 /// Says whether long work must be given up.

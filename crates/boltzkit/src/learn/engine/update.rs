@@ -38,7 +38,7 @@ pub(in crate::learn) struct Update {
     /// The gradients' mean squares, by which steps are divided (RMSProp), for each block and then
     /// for the biases of each layer. Without them a step is the rate times the gradient.
     squares: Option<([Matrix; 3], [Vec<Lanes>; 2])>,
-    /// For each unit, the slots that it may be linked to. One list may stand for a whole layer.
+    /// For each unit, the slots that it may be linked to.
     allowed: [Vec<Vec<u64>>; 2],
     /// For each sample, its centred values times its signed weight.
     values: [Matrix; 2],
@@ -55,25 +55,16 @@ pub(in crate::learn) struct Update {
 
 impl Update {
     pub fn new(graph: &Graph, machine: &Machine, is_adaptive: bool) -> Self {
-        let allowed = |layer| graph.layer(layer).map(|slot| graph.adjacent(slot).to_vec()).collect();
-        Self::with_links([VISIBLE, HIDDEN].map(allowed), machine, is_adaptive)
-    }
-
-    /// Plain steps for [`Machine::restricted`]. `units` are the slots that hold a unit.
-    pub fn restricted(machine: &Machine, units: &[u64]) -> Self {
-        Self::with_links([vec![units.to_vec()], Vec::new()], machine, false)
-    }
-
-    fn with_links(allowed: [Vec<Vec<u64>>; 2], machine: &Machine, is_adaptive: bool) -> Self {
-        let (sizes, zeros) = (machine.sizes, || machine.sizes.map(Lanes::zeros));
+        let (sizes, zeros) = (graph.sizes, || graph.sizes.map(Lanes::zeros));
         let squares =
             |(from, to): (usize, usize)| machine.blocks[from][to].clone().unwrap_or(Matrix::zeros(0, 0));
+        let allowed = |layer| graph.layer(layer).map(|slot| graph.adjacent(slot).to_vec()).collect();
         Self {
             centres: zeros(),
             prior: Lanes::zeros(sizes[VISIBLE]),
             learns_biases: true,
             squares: is_adaptive.then(|| (BLOCKS.map(squares), zeros())),
-            allowed,
+            allowed: [VISIBLE, HIDDEN].map(allowed),
             values: sizes.map(|size| Matrix::zeros(0, size)),
             totals: zeros(),
             lit: sizes.map(|size| vec![Vec::new(); size]),
@@ -86,10 +77,8 @@ impl Update {
 
     /// Makes room for a batch of this many samples, of both phases together.
     pub fn begin(&mut self, machine: &Machine, samples: usize) {
-        if self.values[HIDDEN].rows() < samples {
-            // Only links among the visible units read their values back. With none, a few rows are reused.
-            let rows = [if machine.blocks[VISIBLE][VISIBLE].is_some() { samples } else { 1 }, samples];
-            self.values = [VISIBLE, HIDDEN].map(|layer| Matrix::zeros(rows[layer], machine.sizes[layer]));
+        if self.values[VISIBLE].rows() < samples {
+            self.values = machine.sizes.map(|size| Matrix::zeros(samples, size));
         }
         self.totals.iter_mut().for_each(|totals| totals.fill(Lanes::default()));
         self.lit.iter_mut().flatten().for_each(Vec::clear);
@@ -111,14 +100,6 @@ impl Update {
         self.samples += 1;
     }
 
-    /// Adds visible values from 0 to 1, and the fields that they put on unlinked hidden units.
-    pub fn add_graded(&mut self, visible: &[Entry], fields: &[Lanes], weight: f32) {
-        for (layer, source) in [(VISIBLE, Source::Graded(visible)), (HIDDEN, Source::Fields(fields))] {
-            dispatch!(Level::new(), simd => record(simd, self, layer, source, weight));
-        }
-        self.samples += 1;
-    }
-
     /// After a step, moves the hidden centres towards the mean of its first `positives` samples.
     pub fn follow_hidden_means(&mut self, positives: usize) {
         let entries: Vec<Entry> = (0..positives as u32).map(|sample| (sample, DRIFT)).collect();
@@ -135,30 +116,19 @@ impl Update {
 #[derive(Clone, Copy)]
 enum Source<'a> {
     Bits(&'a [u64]),
-    Graded(&'a [Entry]),
     Fields(&'a [Lanes]),
 }
 
 #[simd]
 fn record<S: Simd>(simd: S, update: &mut Update, layer: usize, source: Source<'_>, weight: f32) {
     let (sample, lit) = (update.samples as u32, &mut update.lit[layer]);
-    let row = update.samples % update.values[layer].rows();
-    let values = update.values[layer].row_mut(row);
-    match source {
-        Source::Bits(words) => bits::ones(words).for_each(|unit| lit[unit].push((sample, 1.0))),
-        Source::Graded(entries) => {
-            values.fill(Lanes::default());
-            for &(unit, value) in entries {
-                lit[unit as usize].push((sample, value));
-                *at_mut(values, unit as usize) = value;
-            }
-        }
-        Source::Fields(_) => {}
+    let values = update.values[layer].row_mut(update.samples);
+    if let Source::Bits(words) = source {
+        bits::ones(words).for_each(|unit| lit[unit].push((sample, 1.0)));
     }
     for (vector, (stored, total)) in values.iter_mut().zip(&mut update.totals[layer]).enumerate() {
         let value = match source {
             Source::Bits(words) => choose(bits::sixteen(words, vector), f32x16::splat(simd, 1.0), 0.0),
-            Source::Graded(_) => stored.load(simd),
             Source::Fields(fields) => sigmoid(fields[vector].load(simd)),
         };
         let centred = (value - update.centres[layer][vector].load(simd)) * weight;
@@ -205,7 +175,7 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
                 gradient.store(total.load(simd) * -centre);
             }
             add_rows(simd, &mut gradient, &update.values[to], lit);
-            let allowed = &update.allowed[from].get(unit).unwrap_or(&update.allowed[from][0])[words.clone()];
+            let allowed = &update.allowed[from][unit][words.clone()];
             let mut squares = squares.as_mut().map(|squares| squares.0[block].row_mut(unit));
             let mut own_shift = f32x16::splat(simd, 0.0);
             let cells = weights.row_mut(unit).iter_mut().zip(&gradient).zip(&centres[to]).zip(&mut shifts);
