@@ -125,6 +125,7 @@ impl Data {
     }
 
     /// The number of rows.
+    #[inline]
     pub fn len(&self) -> usize {
         self.rows.len()
     }
@@ -140,6 +141,7 @@ impl Data {
     }
 
     /// Whether `unit` is on in `row`, or `None` if that is unknown. Both must be in range.
+    #[inline]
     pub fn get(&self, row: usize, unit: usize) -> Option<bool> {
         self.rows.get(row, unit)
     }

@@ -16,6 +16,8 @@ use crate::{Seed, Stream};
 const OLDEST_FIELDS: u32 = 200;
 /// A sweep tries one hop for this many units that are on.
 const UNITS_PER_HOP: usize = 8;
+/// More chains than this share the weights no better, and their lists of units leave the cache.
+const SWEPT_TOGETHER: usize = 128;
 
 #[derive(Debug, Clone)]
 pub(in crate::learn) struct Chain {
@@ -84,8 +86,10 @@ impl Sampler {
     /// A sweep of every chain at temperature 1, after the weights have changed.
     pub fn sweep_all(&mut self, machine: &Machine, chains: &mut [Chain], free: &[u64]) {
         for layer in [VISIBLE, HIDDEN].into_iter().filter(|&layer| machine.sizes[layer] > 0) {
-            self.prepare(machine, chains, layer);
-            chains.iter_mut().for_each(|chain| self.redraw(machine, chain, layer, free, 1.0));
+            for chains in chains.chunks_mut(SWEPT_TOGETHER) {
+                self.prepare(machine, chains, layer);
+                chains.iter_mut().for_each(|chain| self.redraw(machine, chain, layer, free, 1.0));
+            }
         }
     }
 
