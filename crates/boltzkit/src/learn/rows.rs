@@ -56,6 +56,7 @@ impl Rows {
         self.unknown.get(row * self.words()..(row + 1) * self.words()).unwrap_or_default()
     }
 
+    #[inline]
     pub fn get(&self, row: usize, unit: usize) -> Option<bool> {
         let known = !self.has_unknown() || !bits::get(self.unknown(row), unit);
         known.then(|| bits::get(self.on(row), unit))
