@@ -81,8 +81,10 @@ fn recall_gives_back_the_users_table_which_reads_again() {
 fn a_guessed_encoding_is_named_and_can_be_corrected() {
     let folder = Folder::new();
     std::fs::write(folder.path("names.csv"), b"name,a\n\xcd\xf5,1\n\xc0\xee,0\n\xc1\xf5,1\n").unwrap();
-    let guessed = folder.command("train names.csv -o names.toml").unwrap();
-    assert_has(&String::from_utf8_lossy(&guessed.stderr), "the encoding was guessed to be");
+    assert_has(&folder.text("train names.csv -o names.toml"), "the encoding was guessed to be");
+    let printed = folder.command("recall names.toml names.csv").unwrap();
+    assert_has(&String::from_utf8_lossy(&printed.stderr), "the encoding was guessed to be");
+    assert_eq!(String::from_utf8_lossy(&printed.stdout).lines().count(), 4);
     let named = folder.json("train names.csv --encoding gbk -o names.toml");
     assert_eq!(named["variables"], json!(["name=刘", "name=李", "name=王", "a"]));
 }

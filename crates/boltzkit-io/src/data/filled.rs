@@ -1,7 +1,5 @@
 //! A table of cues, given back with the results of recall in its cells.
 
-use std::borrow::Cow;
-
 use boltzkit::learn::Data;
 
 use super::encode::Source;
@@ -10,13 +8,83 @@ use crate::Table;
 use crate::table::csv::{encode, guard};
 use crate::table::numbers::is_numeral;
 
-/// The table that cues were read from.
+/// What it takes, beside their units, to write cues again as the user had them.
 #[derive(Debug, Clone)]
 pub(super) struct CueTable {
-    pub table: Table,
-    pub has_header: bool,
-    /// What each of its columns sets.
-    pub sources: Vec<Source>,
+    /// The user's columns, and then those of the model that they lack.
+    columns: Vec<CueColumn>,
+    shows_header: bool,
+    separator: char,
+    /// The rows that have blank lines above them, and how many.
+    blank_lines: Vec<(usize, usize)>,
+}
+
+#[derive(Debug, Clone)]
+struct CueColumn {
+    heading: String,
+    source: Source,
+    /// The text of each level, and last that of an unknown cell.
+    spellings: Vec<String>,
+    /// The cells' texts end to end, and their bounds. They are kept only if the spellings do not give them all.
+    cells: Option<(String, Vec<u32>)>,
+}
+
+impl CueTable {
+    /// `sources` says what each column of `table` set in `cues`.
+    pub fn new(table: &Table, has_header: bool, sources: &[Source], cues: &Data) -> Self {
+        let (rows, top) = (|| table.rows().skip(has_header.into()), usize::from(has_header));
+        let all = [sources, &missing_columns(sources, cues)].concat();
+        let usual = Vec::from_iter(all.iter().map(|source| source.level_texts(cues)));
+        let mut first_seen = Vec::from_iter(usual.iter().map(|levels| vec![None; levels.len() + 1]));
+        let mut varies = Vec::from_iter(sources.iter().map(|&source| threshold(source, cues).is_some()));
+        for (at, row) in rows().enumerate() {
+            for (column, (source, seen)) in sources.iter().zip(&mut first_seen).enumerate() {
+                let (text, level) = (row.text(column), source.level(cues, at).unwrap_or(seen.len() - 1));
+                match &seen[level] {
+                    Some(first) => varies[column] |= *first != text,
+                    None => seen[level] = Some(text),
+                }
+            }
+        }
+        let cells = |column: usize| {
+            let (mut text, mut bounds) = (String::new(), vec![0]);
+            for row in rows() {
+                text.push_str(&row.text(column));
+                bounds.push(text.len() as u32);
+            }
+            (text, bounds)
+        };
+        let mut columns = Vec::new();
+        for (column, ((source, usual), seen)) in all.into_iter().zip(usual).zip(first_seen).enumerate() {
+            let heading = match source {
+                _ if has_header && column < sources.len() => table.row(0).text(column).into(),
+                Source::Skipped => (column + 1).to_string(),
+                _ => source.name(cues),
+            };
+            // A level is spelt as the column first spells it, or else as the model does.
+            let pairs = seen.into_iter().zip(usual.into_iter().chain(["?".into()]));
+            let mut spellings = Vec::from_iter(pairs.map(|(seen, usual)| seen.map_or(usual, String::from)));
+            if let Some(limit) = threshold(source, cues) {
+                spellings.splice(..2, [false, true].map(|is_above| Bound { is_above, limit }.to_string()));
+            }
+            let cells = (varies.get(column) == Some(&true)).then(|| cells(column));
+            columns.push(CueColumn { heading, source, spellings, cells });
+        }
+        let gaps = (0..cues.len()).map(|row| (row, table.blank_lines_above(top + row)));
+        Self {
+            // Added columns may be out of their usual order, so they need their names.
+            shows_header: has_header || columns.len() > sources.len(),
+            // Semicolons go with decimal commas, which would be ambiguous without them.
+            separator: if table.is_semicolon_separated() { ';' } else { ',' },
+            blank_lines: gaps.filter(|&(_, count)| count > 0).collect(),
+            columns,
+        }
+    }
+}
+
+fn threshold(source: Source, data: &Data) -> Option<f64> {
+    let Source::Unit(unit) = source else { return None };
+    data.legend().reading.thresholds.get(&unit).copied()
 }
 
 /// The user's own table, in which only the cells that recall filled in or changed are new.
@@ -24,100 +92,64 @@ pub(super) struct CueTable {
 /// It has every row and column of the cues, and then any columns of the model that they lack.
 #[derive(Debug)]
 pub struct FilledTable<'a> {
-    original: &'a CueTable,
-    cues: &'a Data,
-    recalled: &'a Data,
-    /// What each column sets, and the text to write for each of its levels.
-    columns: Vec<(Source, Vec<String>)>,
+    pub(super) table: &'a CueTable,
+    pub(super) cues: &'a Data,
+    pub(super) recalled: &'a Data,
 }
 
 impl<'a> FilledTable<'a> {
-    pub(super) fn new(original: &'a CueTable, cues: &'a Data, recalled: &'a Data) -> Self {
-        let mut filled = Self { original, cues, recalled, columns: Vec::new() };
-        let sources = original.sources.iter().copied().chain(missing_columns(&original.sources, cues));
-        filled.columns =
-            sources.enumerate().map(|(at, source)| (source, filled.level_texts(at, source))).collect();
-        filled
-    }
-
-    /// A level is spelt as the column first spells it, or else as the model does.
-    fn level_texts(&self, column: usize, source: Source) -> Vec<String> {
-        if let Some(limit) = self.threshold(source) {
-            return [false, true].map(|is_above| Bound { is_above, limit }.to_string()).into();
-        }
-        let usual = source.level_texts(self.cues);
-        let (mut own, mut unseen) = (vec![None; usual.len()], usual.len());
-        for row in 0..if column < self.original.table.width() { self.cues.len() } else { 0 } {
-            if let Some(level) = source.level(self.cues, row).filter(|&level| own[level].is_none()) {
-                (own[level], unseen) = (Some(self.original_text(row, column)), unseen - 1);
-            }
-            if unseen == 0 {
-                break;
-            }
-        }
-        own.into_iter().zip(usual).map(|(own, usual)| own.map_or(usual, String::from)).collect()
-    }
-
-    fn threshold(&self, source: Source) -> Option<f64> {
-        let Source::Unit(unit) = source else { return None };
-        self.cues.legend().reading.thresholds.get(&unit).copied()
-    }
-
     /// The numbers of rows and columns, without the header.
     pub fn shape(&self) -> (usize, usize) {
-        (self.cues.len(), self.columns.len())
+        (self.cues.len(), self.table.columns.len())
     }
 
     /// Whether each column is one unit, written as a bit. The recalled rows then say all that the table does.
     pub fn has_only_bits(&self) -> bool {
-        let is_bit = |source| matches!(source, Source::Unit(_)) && self.threshold(source).is_none();
-        self.columns.iter().all(|&(source, _)| is_bit(source))
+        let is_bit = |source| matches!(source, Source::Unit(_)) && threshold(source, self.cues).is_none();
+        self.table.columns.iter().all(|column| is_bit(column.source))
     }
 
     /// The column's heading in the cues. Where they have none, it is the model's name, or else its number.
-    pub fn heading(&self, column: usize) -> Cow<'a, str> {
-        match self.columns[column].0 {
-            _ if self.original.has_header && column < self.original.table.width() => {
-                self.original.table.row(0).text(column)
-            }
-            Source::Skipped => (column + 1).to_string().into(),
-            source => source.name(self.cues).into(),
-        }
+    pub fn heading(&self, column: usize) -> &'a str {
+        &self.table.columns[column].heading
     }
 
-    /// The cell's new text, if recall filled it in or changed it. A run that was cut short leaves rows as they were.
-    #[inline]
-    pub fn change(&self, row: usize, column: usize) -> Option<&str> {
-        let (source, texts) = &self.columns[column];
-        let level = (row < self.recalled.len()).then(|| source.level(self.recalled, row))??;
-        (source.level(self.cues, row) != Some(level)).then(|| texts[level].as_str())
+    /// The cell's new text, if recall filled it in or changed it.
+    pub fn change(&self, row: usize, column: usize) -> Option<&'a str> {
+        let CueColumn { source, spellings, .. } = &self.table.columns[column];
+        let level = self.recalled_level(row, *source)?;
+        (source.level(self.cues, row) != Some(level)).then(|| spellings[level].as_str())
     }
 
     /// The cell's text, whether new or not.
     #[inline]
-    pub fn text(&self, row: usize, column: usize) -> Cow<'_, str> {
-        self.change(row, column).map_or_else(|| self.original_text(row, column), Cow::from)
+    pub fn text(&self, row: usize, column: usize) -> &'a str {
+        let CueColumn { source, spellings, cells, .. } = &self.table.columns[column];
+        if let Some((text, bounds)) = cells {
+            return self.change(row, column).unwrap_or(&text[bounds[row] as usize..bounds[row + 1] as usize]);
+        }
+        let level = self.recalled_level(row, *source).or_else(|| source.level(self.cues, row));
+        &spellings[level.unwrap_or(spellings.len() - 1)]
     }
 
+    /// A run that was cut short has no result for the last rows.
     #[inline]
-    fn original_text(&self, row: usize, column: usize) -> Cow<'a, str> {
-        self.original.table.row(row + usize::from(self.original.has_header)).text(column)
+    fn recalled_level(&self, row: usize, source: Source) -> Option<usize> {
+        if row < self.recalled.len() { source.level(self.recalled, row) } else { None }
     }
 
     /// The table as CSV. It has a header if the cues had one, or if columns were added.
     pub fn csv(&self) -> Vec<u8> {
-        let (CueTable { table, has_header, .. }, (rows, width)) = (self.original, self.shape());
-        // Semicolons go with decimal commas, which would be ambiguous without them.
-        let separator = if table.is_semicolon_separated() { ';' } else { ',' };
+        let (&CueTable { shows_header, separator, .. }, (rows, width)) = (self.table, self.shape());
         let end = |column: usize| if column + 1 < width { separator } else { '\n' };
-        let mut text = String::new();
-        for column in (0..width).filter(|_| *has_header || width > table.width()) {
-            push_cell(&mut text, &self.heading(column), separator, end(column));
+        let (mut text, mut gaps) = (String::new(), self.table.blank_lines.iter().peekable());
+        for column in (0..width).filter(|_| shows_header) {
+            push_cell(&mut text, self.heading(column), separator, end(column));
         }
         for row in 0..rows {
-            text.extend(std::iter::repeat_n('\n', table.blank_lines_above(row + usize::from(*has_header))));
+            text.extend(std::iter::repeat_n('\n', gaps.next_if(|gap| gap.0 == row).map_or(0, |gap| gap.1)));
             (0..width)
-                .for_each(|column| push_cell(&mut text, &self.text(row, column), separator, end(column)));
+                .for_each(|column| push_cell(&mut text, self.text(row, column), separator, end(column)));
         }
         encode(text)
     }

@@ -51,7 +51,7 @@ impl Expected<'_> {
         }
     }
 
-    pub fn sources(self, sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
+    pub fn sources(self, sheet: &Sheet, notes: &mut Vec<String>) -> Parsed<(Data, Vec<Source>)> {
         let data = &self.data;
         let all = (0..data.width()).map(Source::Unit).chain(Source::columns_of(data));
         let exact: HashMap<String, Source> = all.map(|source| (source.name(data), source)).collect();
@@ -77,20 +77,23 @@ impl Expected<'_> {
                 .ok_or_else(|| Fault::new(problem))?;
             return Ok((self.data, layout));
         }
-        let (mut sources, mut taken) = (Vec::new(), vec![false; data.width()]);
+        let (mut sources, mut taken, mut extra) = (Vec::new(), vec![false; data.width()], Vec::new());
         for name in sheet.columns.iter().map(|column| &column.name) {
-            let unknown = || {
-                Fault::new(format!(
-                    "column {} is not expected; rename it, or say --ignore {name}",
-                    quoted(name)
-                ))
-            };
-            let source =
-                find(name).or(self.is_hidden(name).then_some(Source::Skipped)).ok_or_else(unknown)?;
+            extra.extend((!is_known(name)).then_some(name));
+            let source = find(name).unwrap_or(Source::Skipped);
             if source.units(data).into_iter().any(|unit| std::mem::replace(&mut taken[unit], true)) {
                 return Err(Fault::new(format!("column {} repeats another; leave one out", quoted(name))));
             }
             sources.push(source);
+        }
+        if let Some(name) = extra.first() {
+            // Beside all the model's columns, another cannot be a misspelling of one.
+            if !self.are_cues || taken.contains(&false) {
+                let problem = format!("is not expected; rename it, or say --ignore {name}");
+                return Err(Fault::new(format!("column {} {problem}", quoted(name))));
+            }
+            let names = Vec::from_iter(extra.iter().map(|name| quoted(name))).join(", ");
+            notes.push(format!("these columns are not the model's, and stay as they are: {names}"));
         }
         let is_lacking = |source: &Source| source.units(data).iter().any(|&unit| !taken[unit]);
         if let Some(lacking) =

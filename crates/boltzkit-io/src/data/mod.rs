@@ -172,7 +172,7 @@ impl Dataset {
                 drop(input.bytes);
                 let read =
                     read_table(table, options, expected, false).map_err(|fault| fault.in_file(&name))?;
-                return Ok(Self { notes, ..read });
+                return Ok(Self { notes: [notes, read.notes].concat(), ..read });
             } else {
                 return Err(in_file(Fault::new(
                     "only PNG pictures may be given several at a time; join the tables",
@@ -192,7 +192,7 @@ impl Dataset {
     /// The table that these cues came from, with the cells of the `recalled` rows. Pictures have none.
     pub fn filled<'a>(&'a self, recalled: &'a Data) -> Option<FilledTable<'a>> {
         let table = self.cue_table.as_ref().filter(|_| recalled.width() == self.data.width())?;
-        Some(FilledTable::new(table, &self.data, recalled))
+        Some(FilledTable { table, cues: &self.data, recalled })
     }
 }
 
@@ -232,6 +232,10 @@ fn read_table(
         table.restore_empty_rows(has_header);
         table.check_size()?;
     }
+    let mut notes = Vec::new();
+    if !are_cues && let Some(line) = table.drop_last_row_if(sheet::holds_totals) {
+        notes.push(format!("line {line} holds the totals of the rows, and was left out"));
+    }
     let mut sheet = sheet::Sheet::new(&table, has_header, options)?;
     known.inspect(|known| habits::drop_columns(&mut sheet, known));
     // Every cue is answered, whatever its count.
@@ -240,7 +244,7 @@ fn read_table(
         sheet.take_na_as_words();
     }
     let (mut data, sources) = match expected {
-        Some(expected) => expected.sources(&sheet)?,
+        Some(expected) => expected.sources(&sheet, &mut notes)?,
         None => survey::survey(&sheet)?,
     };
     sheet.set_saved_thresholds(&sources, &data)?;
@@ -254,8 +258,6 @@ fn read_table(
     encode::fill(&mut data, &sheet, &sources)?;
     let mut by_place = vec![Source::Skipped; table.width()];
     sheet.columns.iter().zip(sources).for_each(|(column, source)| by_place[column.place] = source);
-    Ok(Dataset {
-        cue_table: are_cues.then_some(CueTable { table, has_header, sources: by_place }),
-        ..data.into()
-    })
+    let cue_table = are_cues.then(|| CueTable::new(&table, has_header, &by_place, &data));
+    Ok(Dataset { data, notes, cue_table })
 }

@@ -1,4 +1,4 @@
-//! Empty rows, for a reader that has to give the table back.
+//! What only the reader of data asks of a table: its empty rows, and an end without totals.
 
 use super::{Row, Span, Table};
 
@@ -23,6 +23,13 @@ impl Table {
             self.rows.extend(empty);
             self.rows.sort_by_key(|span| span.line);
         }
+    }
+
+    /// Takes off the last of three or more rows if `is_unwanted`, and gives its line.
+    pub(crate) fn drop_last_row_if(&mut self, is_unwanted: impl FnOnce(&Self) -> bool) -> Option<u32> {
+        let line = (self.len() > 2 && is_unwanted(self)).then(|| self.rows.pop())??.line;
+        self.find_columns();
+        Some(line)
     }
 
     /// How many lines of text there are between the row at `index` and the one above it.

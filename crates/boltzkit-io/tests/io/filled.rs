@@ -64,6 +64,7 @@ fn only_the_unknown_cells_change() {
         (",age,kind,ok\n0,<=40,cat,no\n1,>60,NA,?\n", ",age,kind,ok\n0,<=40,cat,no\n1,>60,dog,no\n"),
         ("age;kind;ok;id\n1,250;?;1;a,b\n", "age;kind;ok;id\n1,250;dog;1;\"a,b\"\n"),
         ("age\tkind\tok\tid\n41,5\t?\t1\t=1+1\n", "age,kind,ok,id\n\"41,5\",dog,1,'=1+1\n"),
+        ("age,Remarks,kind,ok\n33,?,?,1\n", "age,Remarks,kind,ok\n33,?,dog,1\n"),
         ("33,?,1\n?,cat,1\n", "33,dog,1\n>40,cat,1\n"),
         ("?,?,1\n33,cat,1\n", ">40,dog,1\n33,cat,1\n"),
     ] {
@@ -107,6 +108,14 @@ fn a_filled_table_is_data_too() {
         trained("age,ok\n33,1\n>30,0\n", &["age=40"])
             .contains("line 3: `>30` in column `age` could be above 40")
     );
+}
+
+#[test]
+fn a_row_of_totals_is_left_out() {
+    let rows = read(&format!("{PEOPLE}Total,115,,2,4\n"), &people_options(), DataColumns::Own).unwrap();
+    assert_eq!(rows.data, read(PEOPLE, &people_options(), DataColumns::Own).unwrap().data);
+    assert_eq!(rows.notes, ["line 5 holds the totals of the rows, and was left out"]);
+    assert_eq!(trained("loss,a\nnone,1\npartial,0\ntotal,1\n", &[]), "loss,a none,1 partial,0 total,1");
 }
 
 #[test]

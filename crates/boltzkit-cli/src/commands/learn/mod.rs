@@ -30,10 +30,10 @@ fn read_model_before(path: &Path, data: &[PathBuf]) -> Result<Network> {
     }
 }
 
-/// Reads rows, and tells the user at once of anything that was guessed.
+/// Reads rows, and keeps for the summary what was guessed or left out.
 fn read_rows(call: &Call, paths: &[PathBuf], options: &DataOptions, columns: DataColumns) -> Result<Dataset> {
-    let rows = Dataset::read(paths, options, columns)?;
-    rows.notes.iter().for_each(|note| call.note("note", note));
+    let mut rows = Dataset::read(paths, options, columns)?;
+    call.keep_input_notes(std::mem::take(&mut rows.notes));
     Ok(rows)
 }
 

@@ -98,11 +98,13 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     plan.result.take_if(|_| recalled.rows.is_empty());
     let mut delivery = Delivery::begin(plan);
     delivery.result(
-        |file| file.save(|out| out.write_all(&bytes(file.kind))),
+        |file| Ok(boltzkit_io::write_atomic(&file.path, &bytes(file.kind))?),
         |out| output::json(out, &record(&recalled)),
         |out, kept| {
             let has_no_file = matches!(kept, Kept::Nowhere);
             if has_no_file && !(has_pictures && cues.len() <= MOST_PICTURES) {
+                // Notes must not join the table's rows.
+                call.take_input_notes().iter().for_each(|note| call.note("note", note));
                 return out.write_all(&bytes(FileKind::Csv));
             }
             row(out, "model", describe_machine(&network))?;
