@@ -14,8 +14,6 @@ from boltzkit._types import Bits, Labels
 from boltzkit._watch import warn
 
 UNKNOWN = 2
-# The types of the library's own states. A matrix of these holds bits, whatever the model's thresholds.
-BIT_TYPES = np.bool_, np.int8
 
 
 class Rows(NamedTuple):
@@ -87,8 +85,17 @@ def _needs_reading(
     if labels is None or model is None:
         return False
     if _lib.Data.has_thresholds(model):
-        return columns is not None or table.dtype not in BIT_TYPES
+        return columns is not None or not _holds_states(table, len(labels))
     return any(isinstance(column, str) for column in set(columns or ()) - set(labels))
+
+
+def _holds_states(matrix: Any, units: int) -> bool:
+    """Whether a matrix has a bit for each unit, as the library's own results do."""
+    values = (
+        matrix if matrix.dtype.kind in "biuf" else _inputs.reals(matrix, "the cells")
+    )
+    are_bits = (values == 0) | (values == 1) | (values == -1) | np.isnan(values)
+    return matrix.shape[1] == units and bool(are_bits.all())
 
 
 def _headings(

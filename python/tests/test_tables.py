@@ -79,9 +79,9 @@ def test_matrices_and_frames_honour_saved_thresholds():
     assert np.array_equal(recall(trained, [[33, NAN], [55, NAN]]).rows, bits)
     with pytest.raises(ValueError, match="could be a bit, or a number"):
         recall(trained, pd.DataFrame({"age": [1], "a": [NAN]}))
-    assert recall(trained, [[1, NAN]], reading={"threshold": 0.5}).rows.tolist() == [
-        [1, 0]
-    ]
+    assert recall(trained, [[1, NAN]]).rows.tolist() == [[1, 0]]
+    infant = recall(trained, [[1, NAN]], reading={"threshold": 40})
+    assert infant.rows.tolist() == [[0, 1]]
 
 
 def test_a_matrix_takes_a_threshold_in_its_own_precision():
