@@ -49,7 +49,7 @@ class Minimum(Result, dict[str, Any]):
     trace: list[TracePoint]
     """The course of the run."""
     path: list[Record]
-    """Up to 1,024 points that the search stood at: `evaluations`, `phase`, `objective`, `values`."""
+    """Up to 1,024 points that the search visited: `evaluations`, `phase`, `objective`, `values`."""
     njev: int = 0
     """No derivative is evaluated."""
     nhev: int = 0

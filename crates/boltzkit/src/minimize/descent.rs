@@ -4,9 +4,9 @@
 
 use std::collections::VecDeque;
 
-use super::cloud::add_scaled;
+use super::cma_es::add_scaled;
 use super::path::Phase;
-use super::scorer::{Place, Scorer, Step};
+use super::scorer::{Budgeted, Candidate, Scorer};
 
 const MEMORY: usize = 40;
 /// The length of a step that no curvature informs.
@@ -28,7 +28,7 @@ pub(super) enum Differences {
 
 struct Descent<'a, 'b> {
     scorer: &'a mut Scorer<'b>,
-    place: Place,
+    place: Candidate,
     reals: Vec<usize>,
     differences: Differences,
     /// The latest steps, newest first, each with the change in slope that it made.
@@ -42,7 +42,11 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
 }
 
-pub(super) fn descend(scorer: &mut Scorer, place: Place, differences: Differences) -> Step<Place> {
+pub(super) fn descend(
+    scorer: &mut Scorer,
+    place: Candidate,
+    differences: Differences,
+) -> Budgeted<Candidate> {
     let reals = scorer.free.iter().copied().filter(|&index| !scorer.variables[index].is_integer).collect();
     let mut descent = Descent { scorer, place, reals, differences, memory: VecDeque::new() };
     if descent.place.energy.is_finite() && !descent.reals.is_empty() {
@@ -52,15 +56,15 @@ pub(super) fn descend(scorer: &mut Scorer, place: Place, differences: Difference
 }
 
 impl Descent<'_, '_> {
-    fn run(&mut self) -> Step<()> {
+    fn run(&mut self) -> Budgeted<()> {
         let mut slope = self.slope()?;
         let mut slow_steps = 0;
         for _ in 0..100 + 20 * self.reals.len() {
             let direction = self.direction(&slope);
             let Some(next) = self.search_line(&direction, dot(&direction, &slope))? else { break };
             let last = std::mem::replace(&mut self.place, next);
-            let Place { ref values, energy } = self.place;
-            self.scorer.note(Phase::Polish, values, energy, 0.0, f64::NAN);
+            let Candidate { ref values, energy } = self.place;
+            self.scorer.trace_point(Phase::Polish, values, energy, 0.0, f64::NAN);
             let little = HOPELESS_GAIN * (energy - self.scorer.best_energy) + ROUNDING * energy.abs();
             let is_short = |&index: &usize| {
                 (values[index] - last.values[index]).abs() <= self.nudge(index, FORWARD_NUDGE)
@@ -88,7 +92,7 @@ impl Descent<'_, '_> {
     }
 
     /// A slope that cannot be measured, as beside a region where the function is undefined, is 0.
-    fn slope(&mut self) -> Step<Vec<f64>> {
+    fn slope(&mut self) -> Budgeted<Vec<f64>> {
         let is_central = self.differences == Differences::Central;
         let (mut changes, mut energies) = (Vec::with_capacity(2 * self.reals.len()), Vec::new());
         for &index in &self.reals {
@@ -142,11 +146,11 @@ impl Descent<'_, '_> {
 
     /// A lower place along `direction`, in which the energy changes at `rate`. A slope costs a whole
     /// sweep, so a few more trials for a better length pay.
-    fn search_line(&mut self, direction: &[f64], rate: f64) -> Step<Option<Place>> {
+    fn search_line(&mut self, direction: &[f64], rate: f64) -> Budgeted<Option<Candidate>> {
         if !(rate < 0.0 && rate.is_finite()) {
             return Ok(None);
         }
-        let (mut length, mut found) = (1.0, None::<Place>);
+        let (mut length, mut found) = (1.0, None::<Candidate>);
         for _ in 0..LINE_TRIALS {
             let mut values = self.place.values.clone();
             for (&index, part) in self.reals.iter().zip(direction) {
@@ -162,7 +166,7 @@ impl Descent<'_, '_> {
             let bend = energy - self.place.energy - rate * length;
             let ratio = if bend > 0.0 { -0.5 * rate * length / bend } else { f64::INFINITY };
             if energy < lowest.energy {
-                found = Some(Place { values, energy });
+                found = Some(Candidate { values, energy });
                 if (0.7..1.4).contains(&ratio) {
                     break;
                 }

@@ -12,17 +12,17 @@
 //! # Ok::<(), boltzkit::Error>(())
 //! ```
 
-mod allowance;
-mod cloud;
+mod budget;
+mod cma_es;
 mod constraint;
 mod descent;
 mod formula;
+mod multipliers;
 mod objective;
 mod options;
 mod path;
 mod penalty;
 mod polish;
-mod refine;
 mod scan;
 mod scorer;
 mod search;
@@ -40,9 +40,9 @@ pub use variable::Variable;
 use crate::constrained::Slack;
 use crate::run::{Halted, Run, Watch};
 use crate::{Cancel, Error, Hooks, Names, Result, RunOptions, Schedule, Sense, Stop, TracePoint};
-use objective::Guarded;
+use objective::ErrorKeeper;
 use scorer::Scorer;
-use search::Search;
+use search::FunctionSearch;
 
 /// A point and the function's value there.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -107,7 +107,7 @@ pub fn minimize_with<O: Objective<Error: From<Error>>>(
     )?;
     let task = Task::new(variables, &Names::numbered(0, variables.len()), options, &run, hooks)?;
     constraint::check(&objective.constraints())?;
-    let mut guarded = Guarded { objective, error: None };
+    let mut guarded = ErrorKeeper { objective, error: None };
     let end = task.search(&mut guarded, 0, &|| run.is_cancelled().then_some(Stop::Interrupted));
     guarded.error.map_or_else(|| Ok(task.conclude(vec![end])?), Err)
 }
@@ -139,8 +139,11 @@ pub fn minimize_formula(
     let is_settled = Cancel::default();
     let ends = task.watch.race(if is_timed { run.threads } else { 1 }, |index, halted| {
         let halted = || halted().or(is_settled.is_requested().then_some(Stop::Target));
-        let end =
-            task.search(&mut Guarded { objective: &mut formula.objective(), error: None }, index, &halted);
+        let end = task.search(
+            &mut ErrorKeeper { objective: &mut formula.objective(), error: None },
+            index,
+            &halted,
+        );
         // A timed run cannot be repeated anyway, so whichever search is first ends all the others.
         if end.minimum.stop == Stop::Target {
             is_settled.request();
@@ -191,9 +194,9 @@ impl<'a> Task<'a> {
         let Self { variables, free, options, watch } = self;
         let scorer = Scorer::new(objective, (variables, free), options, watch, halted, index == 0);
         let random = watch.run.seed.child(index as u64).stream();
-        let mut search = Search { scorer, options, random, schedule: None };
+        let mut search = FunctionSearch { scorer, options, random, schedule: None };
         let stop = search.run();
-        let Search { scorer, schedule, .. } = search;
+        let FunctionSearch { scorer, schedule, .. } = search;
         let (slacks, evaluations, violation) = (scorer.slacks(), scorer.evaluations(), scorer.violation());
         let Scorer { allowance, best, path, .. } = scorer;
         allowance.report(&best);

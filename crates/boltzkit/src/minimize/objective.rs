@@ -118,12 +118,12 @@ impl<F: FnMut(&[f64]) -> f64> Objective for F {
 }
 
 /// Keeps an objective's error aside, so that the search is compiled once for all of them.
-pub(super) struct Guarded<'a, O: Objective> {
+pub(super) struct ErrorKeeper<'a, O: Objective> {
     pub objective: &'a mut O,
     pub error: Option<O::Error>,
 }
 
-impl<O: Objective> Guarded<'_, O> {
+impl<O: Objective> ErrorKeeper<'_, O> {
     fn guard<T>(&mut self, call: impl FnOnce(&mut O) -> Result<T, O::Error>) -> Result<T, Stop> {
         call(self.objective).map_err(|error| {
             self.error = Some(error);
@@ -132,7 +132,7 @@ impl<O: Objective> Guarded<'_, O> {
     }
 }
 
-impl<O: Objective> Objective for Guarded<'_, O> {
+impl<O: Objective> Objective for ErrorKeeper<'_, O> {
     type Error = Stop;
 
     fn value(&mut self, point: &[f64]) -> Result<f64, Stop> {

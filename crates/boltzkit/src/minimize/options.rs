@@ -1,4 +1,4 @@
-//! The user's say over the search of a function.
+//! The options of a function's search, and its default budget.
 
 use super::Variable;
 use crate::error::require;

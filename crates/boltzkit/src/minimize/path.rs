@@ -11,10 +11,11 @@ const MOST_VALUES: usize = 1 << 18;
 pub enum Phase {
     /// Annealing, one variable at a time.
     Walk,
-    /// A look along each variable for a deeper dip.
+    /// A line search along each variable for a deeper local minimum.
     Scan,
-    /// A cloud of points that shrinks and learns the shape of a valley.
-    Cloud,
+    /// The covariance matrix adaptation evolution strategy.
+    #[serde(rename = "cma-es", alias = "cloud")]
+    CmaEs,
     /// Local descent.
     Polish,
 }
@@ -34,13 +35,13 @@ pub struct PathPoint {
 }
 
 #[derive(Default)]
-pub(super) struct Path {
+pub(super) struct SearchPath {
     pub points: Vec<PathPoint>,
     seen: u64,
     thinnings: u32,
 }
 
-impl Path {
+impl SearchPath {
     pub fn offer(&mut self, evaluations: u64, phase: Phase, objective: f64, values: &[f64]) {
         if self.seen.trailing_zeros() >= self.thinnings {
             self.points.push(PathPoint { evaluations, phase, objective, values: values.to_vec() });

@@ -1,66 +1,72 @@
-//! Looks along each variable in turn for a deeper dip than the one that the point is in.
+//! A coordinate scan: a global line search along each variable in turn.
 //!
-//! A random jump must land near the very bottom of another dip to be seen as a gain. Evenly spaced
-//! samples show where the dips are, and a few parabolas find how deep they go.
+//! A random jump must land near the very bottom of another basin to be seen as a gain. Evenly spaced
+//! samples bracket the local minima, and successive parabolic interpolation finds how deep they are.
 
 use rand::RngExt;
 
 use super::path::Phase;
-use super::scorer::{Place, Scorer, Step};
+use super::scorer::{Budgeted, Candidate, Scorer};
 use crate::Stream;
 
 const SAMPLES: usize = 14;
-/// The lowest dips among the samples are followed down, each with up to this many parabolas.
-const DIPS: usize = 2;
+/// The lowest brackets among the samples are narrowed, each with up to this many parabolas.
+const BRACKETS: usize = 2;
 const PARABOLAS: usize = 4;
 
 /// A variable's value, and the energy there.
 type Sample = (f64, f64);
 
 /// Scans each variable over a `window`, a share of its range, about its value.
-pub(super) fn scan(scorer: &mut Scorer, random: &mut Stream, mut place: Place, window: f64) -> Step<Place> {
-    let (mut changes, mut energies, mut samples, mut dips) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+pub(super) fn scan(
+    scorer: &mut Scorer,
+    random: &mut Stream,
+    mut candidate: Candidate,
+    window: f64,
+) -> Budgeted<Candidate> {
+    let (mut changes, mut energies, mut samples, mut brackets) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for &index in scorer.free {
-        let (variable, here) = (scorer.variables[index], (place.values[index], place.energy));
+        let (variable, here) = (scorer.variables[index], (candidate.values[index], candidate.energy));
         let first = (variable.share(here.0) - window / 2.0).clamp(0.0, 1.0 - window);
         let offset: f64 = random.random();
         let values = (0..SAMPLES).map(|k| variable.at(first + window * (k as f64 + offset) / SAMPLES as f64));
         changes.clear();
         changes.extend(values.filter(|&value| value != here.0).map(|value| (index, value)));
         changes.dedup();
-        scorer.energies_near(&mut place.values, &changes, &mut energies)?;
+        scorer.energies_near(&mut candidate.values, &changes, &mut energies)?;
         samples.clear();
         samples.extend(changes.iter().map(|change| change.1).zip(energies.iter().copied()));
         samples.insert(samples.partition_point(|sample| sample.0 < here.0), here);
 
         let mut lowest = samples.iter().fold(here, |lowest, &sample| lower(lowest, sample));
-        dips.clear();
-        dips.extend(samples.array_windows().filter(|&&[a, b, c]| b != here && b.1 < a.1.min(c.1)));
-        dips.sort_by(|a: &[Sample; 3], b| a[1].1.total_cmp(&b[1].1));
-        for &dip in dips.iter().take(DIPS) {
-            lowest = lower(lowest, follow(scorer, &mut place.values, index, dip, lowest.1)?);
+        brackets.clear();
+        brackets.extend(samples.array_windows().filter(|&&[a, b, c]| b != here && b.1 < a.1.min(c.1)));
+        brackets.sort_by(|a: &[Sample; 3], b| a[1].1.total_cmp(&b[1].1));
+        for &bracket in brackets.iter().take(BRACKETS) {
+            lowest = lower(lowest, narrow(scorer, &mut candidate.values, index, bracket, lowest.1)?);
         }
-        (place.values[index], place.energy) = lowest;
+        (candidate.values[index], candidate.energy) = lowest;
         if lowest != here {
-            scorer.note(Phase::Scan, &place.values, place.energy, 0.0, f64::NAN);
+            scorer.trace_point(Phase::Scan, &candidate.values, candidate.energy, 0.0, f64::NAN);
         }
     }
-    Ok(place)
+    Ok(candidate)
 }
 
 fn lower(a: Sample, b: Sample) -> Sample {
     if b.1 < a.1 { b } else { a }
 }
 
-/// The bottom of the dip whose middle sample is the lowest of three, as far as it might beat `rival`.
-fn follow(
+/// The minimum in a bracket of three samples, as far as it might beat `rival`.
+fn narrow(
     scorer: &mut Scorer,
     point: &mut [f64],
     index: usize,
-    dip: [Sample; 3],
+    bracket: [Sample; 3],
     rival: f64,
-) -> Step<Sample> {
-    let [mut left, mut middle, mut right] = dip;
+) -> Budgeted<Sample> {
+    let [mut left, mut middle, mut right] = bracket;
     for _ in 0..PARABOLAS {
         let (fall, rise) =
             ((middle.1 - left.1) / (middle.0 - left.0), (right.1 - middle.1) / (right.0 - middle.0));

@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use super::allowance::Allowance;
-use super::path::{Path, Phase};
+use super::budget::EvaluationBudget;
+use super::path::{Phase, SearchPath};
 use super::penalty::Penalties;
 use super::tolerance::Tolerance;
 use super::{MinimizeOptions, Objective, Point, Variable};
@@ -13,19 +13,19 @@ use crate::{Sense, Stop, Stream};
 
 /// A batch holds at most this many values.
 const BATCH_VALUES: usize = 1 << 20;
-/// A note costs more than a cheap evaluation, so notes are this fraction of the run so far apart.
-const NOTE_RESOLUTION: u64 = 2048;
+/// Tracing costs more than a cheap evaluation, so traced points are this fraction of the run so far apart.
+const TRACE_RESOLUTION: u64 = 2048;
 /// In choosing the best point, misses within the tolerance cost this many times their penalty more.
 /// The weights may still be too low, and the answer must not gain by the tolerance.
-const SURCHARGE: f64 = 1e4;
+const SURCHARGE: f64 = 30.0;
 
 /// A part of the search gives up at once, with the reason, when it may evaluate no more.
-pub(super) type Step<T> = Result<T, Stop>;
+pub(super) type Budgeted<T> = Result<T, Stop>;
 
-/// A point with its energy: the objective with the sign that is minimised, plus the charges for
+/// A point with its energy: the objective with the sign that is minimised, plus the penalties for
 /// any constraints that it breaks, or +∞ if it has no value.
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct Candidate {
     pub values: Vec<f64>,
     pub energy: f64,
 }
@@ -45,11 +45,11 @@ pub(super) struct Scorer<'a> {
     /// The variables that are not fixed.
     pub free: &'a [usize],
     pub takes_batches: bool,
-    pub allowance: Allowance<'a>,
+    pub allowance: EvaluationBudget<'a>,
     pub best: Point,
     pub best_energy: f64,
     pub best_surcharge: f64,
-    /// The last point's energy without the charges.
+    /// The last point's energy without the penalties.
     pub plain_energy: f64,
     pub penalties: Penalties,
     pub tolerance: Tolerance<'a>,
@@ -66,12 +66,12 @@ pub(super) struct Scorer<'a> {
     pub is_enumerating: bool,
     /// The points in an iteration, and the count at which the next one ends.
     iteration: (u64, u64),
-    pub path: Path,
+    pub path: SearchPath,
     watch: &'a Watch<'a, Point>,
     sense: Sense,
     pub is_traced: bool,
-    /// The evaluations and the best energy at the last note.
-    noted: (u64, f64),
+    /// The evaluations and the best energy at the last traced point.
+    traced: (u64, f64),
     batch: Vec<f64>,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Scorer<'a> {
         let iteration_length = objective.iteration_length().unwrap_or(u64::MAX);
         Self {
             takes_batches: objective.takes_batches() && penalties.is_empty(),
-            allowance: Allowance::new(watch, halted, options, free.len() as u64, objective.cycles()),
+            allowance: EvaluationBudget::new(watch, halted, options, free.len() as u64, objective.cycles()),
             objective,
             variables,
             free,
@@ -109,16 +109,16 @@ impl<'a> Scorer<'a> {
             skipped: 0,
             is_enumerating: false,
             iteration: (iteration_length, iteration_length),
-            path: Path::default(),
+            path: SearchPath::default(),
             watch,
             sense: options.sense(),
             is_traced,
-            noted: (0, f64::INFINITY),
+            traced: (0, f64::INFINITY),
             batch: Vec::new(),
         }
     }
 
-    pub fn sample_constraints(&mut self) -> Step<()> {
+    pub fn sample_constraints(&mut self) -> Budgeted<()> {
         self.tolerance.sample(self.objective).inspect_err(|&stop| self.allowance.ended = Some(stop))
     }
 
@@ -136,16 +136,16 @@ impl<'a> Scorer<'a> {
         super::constraint::slacks(&self.penalties.constraints, &self.at_best.values, &self.at_best.holds)
     }
 
-    pub fn best_place(&self) -> Place {
-        Place { values: self.best.values.clone(), energy: self.best_energy }
+    pub fn best_candidate(&self) -> Candidate {
+        Candidate { values: self.best.values.clone(), energy: self.best_energy }
     }
 
-    pub fn random_place(&mut self, random: &mut Stream) -> Step<Place> {
+    pub fn random_candidate(&mut self, random: &mut Stream) -> Budgeted<Candidate> {
         let values: Vec<f64> = self.variables.iter().map(|variable| variable.draw(random)).collect();
-        Ok(Place { energy: self.energy(&values)?, values })
+        Ok(Candidate { energy: self.energy(&values)?, values })
     }
 
-    pub fn energy(&mut self, point: &[f64]) -> Step<f64> {
+    pub fn energy(&mut self, point: &[f64]) -> Budgeted<f64> {
         self.allowance.admit(1, &self.best)?;
         self.allowance.used += 1;
         let energy = match self.penalties.is_empty() {
@@ -161,7 +161,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// Makes `point` the best if it is feasible and exactly as good.
-    pub fn prefer(&mut self, point: &[f64]) -> Step<()> {
+    pub fn prefer(&mut self, point: &[f64]) -> Budgeted<()> {
         if self.energy(point)? == self.best_energy && self.best.feasible && self.judge(point)? {
             self.best.values.copy_from_slice(point);
             self.at_best.clone_from(&self.judged);
@@ -180,7 +180,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// The energies of `points`, which are laid one after another.
-    pub fn energies(&mut self, mut points: &[f64], mut energies: &mut [f64]) -> Step<()> {
+    pub fn energies(&mut self, mut points: &[f64], mut energies: &mut [f64]) -> Budgeted<()> {
         let size = self.variables.len();
         if !self.takes_batches {
             let mut pairs = points.chunks(size).zip(energies);
@@ -205,7 +205,7 @@ impl<'a> Scorer<'a> {
         point: &mut [f64],
         changes: &[(usize, f64)],
         energies: &mut Vec<f64>,
-    ) -> Step<()> {
+    ) -> Budgeted<()> {
         energies.clear();
         if !self.takes_batches {
             for &(index, value) in changes {
@@ -247,7 +247,7 @@ impl<'a> Scorer<'a> {
         energy < self.best_energy
     }
 
-    fn constrained_energy(&mut self, point: &[f64]) -> Step<f64> {
+    fn constrained_energy(&mut self, point: &[f64]) -> Budgeted<f64> {
         self.objective.constrained_values(point, &mut self.penalties.values)?;
         let is_blocked = (0..self.penalties.values.len()).any(|row| self.penalties.blocks(row));
         self.skipped += u64::from(is_blocked);
@@ -271,7 +271,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// A feasible point beats any other, and of two that are not, the nearer to feasible is better.
-    fn record_constrained(&mut self, point: &[f64], value: f64, energy: f64, surcharge: f64) -> Step<()> {
+    fn record_constrained(&mut self, point: &[f64], value: f64, energy: f64, surcharge: f64) -> Budgeted<()> {
         let is_lower = self.is_lower(point, energy + (surcharge - self.best_surcharge));
         if self.best.feasible && (!is_lower || self.tolerance.is_plainly_broken(&self.penalties.values)) {
             return Ok(());
@@ -287,7 +287,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// Whether `point`, the last that was evaluated, is feasible.
-    fn judge(&mut self, point: &[f64]) -> Step<bool> {
+    fn judge(&mut self, point: &[f64]) -> Budgeted<bool> {
         let (penalties, Feasibility { values, holds, violation }) = (&self.penalties, &mut self.judged);
         values.clone_from(&penalties.values);
         let judged = self.tolerance.judge(self.objective, (point, values), holds);
@@ -328,11 +328,19 @@ impl<'a> Scorer<'a> {
     }
 
     /// Adds a moment of the search to its trace and its path.
-    pub fn note(&mut self, phase: Phase, point: &[f64], energy: f64, temperature: f64, acceptance: f64) {
-        let (evaluations, (noted_at, noted_best)) = (self.allowance.used, self.noted);
-        let is_due = evaluations >= noted_at + noted_at / NOTE_RESOLUTION || self.best_energy < noted_best;
+    pub fn trace_point(
+        &mut self,
+        phase: Phase,
+        point: &[f64],
+        energy: f64,
+        temperature: f64,
+        acceptance: f64,
+    ) {
+        let (evaluations, (traced_at, traced_best)) = (self.allowance.used, self.traced);
+        let is_due =
+            evaluations >= traced_at + traced_at / TRACE_RESOLUTION || self.best_energy < traced_best;
         if self.is_traced && is_due && energy.is_finite() {
-            self.noted = (evaluations, self.best_energy);
+            self.traced = (evaluations, self.best_energy);
             self.watch
                 .monitor
                 .advance(0.0, self.best.feasible.then(|| self.sense.apply(self.best.objective)));

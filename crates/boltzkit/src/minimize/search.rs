@@ -1,24 +1,25 @@
-//! The plan of one search: which of walks, clouds and polish to run, and for how long.
+//! One search: it takes turns among CMA-ES, basin hopping, simulated annealing and coordinate scans,
+//! and polishes what each finds.
 
 use rand::RngExt;
 
 use super::MinimizeOptions;
-use super::cloud::{self, Cloud};
+use super::cma_es::{self, CmaEs};
+use super::multipliers::{adapt_weights, set_first_weights};
 use super::options::default_evaluations;
 use super::polish::{finish, polish};
-use super::refine::{adapt, weigh};
 use super::scan::scan;
-use super::scorer::{Place, Scorer, Step};
-use super::walk::Walk;
+use super::scorer::{Budgeted, Candidate, Scorer};
+use super::walk::RandomWalk;
 use crate::driver::Span;
 use crate::problem::temperatures;
 use crate::{Schedule, Stop, Stream};
 
-/// A cloud's own work for each point grows as the square of the dimensions.
-const MOST_CLOUD_DIMENSIONS: usize = 100;
-const LARGEST_CLOUD: usize = 2048;
-/// The radius of a cloud that starts anywhere, as a share of each range.
-const WIDE_RADIUS: f64 = 0.25;
+/// CMA-ES's own work for each point grows as the square of the dimensions.
+const MOST_CMA_DIMENSIONS: usize = 100;
+const LARGEST_POPULATION: usize = 2048;
+/// The step size of a CMA-ES run that starts anywhere, as a share of each range.
+const WIDE_STEP_SIZE: f64 = 0.25;
 /// The square root of a hop's length, as a share of each range, so that short hops are commoner.
 const HOP_REACH: std::ops::Range<f64> = 0.07..0.55;
 const FIRST_ANNEAL_SWEEPS: u64 = 50;
@@ -29,7 +30,7 @@ const MOST_SCANS: usize = 20;
 /// A box of integers is enumerated if it has no more points than this, and the budget covers them.
 const MOST_ENUMERATED: f64 = 1e7;
 
-pub(super) struct Search<'a> {
+pub(super) struct FunctionSearch<'a> {
     pub scorer: Scorer<'a>,
     pub options: &'a MinimizeOptions,
     pub random: Stream,
@@ -37,7 +38,7 @@ pub(super) struct Search<'a> {
     pub schedule: Option<Schedule>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> FunctionSearch<'a> {
     pub fn run(&mut self) -> Stop {
         let stop = self.explore().unwrap_or_else(|stop| stop);
         let is_final = stop == Stop::Proved || self.options.budget.sweeps == Some(0);
@@ -49,11 +50,11 @@ impl<'a> Search<'a> {
         self.scorer.allowance.ended.or(closing).unwrap_or(stop)
     }
 
-    fn explore(&mut self) -> Step<Stop> {
+    fn explore(&mut self) -> Budgeted<Stop> {
         self.scorer.sample_constraints()?;
         let start = match self.options.start.clone() {
-            Some(values) => Place { energy: self.scorer.energy(&values)?, values },
-            None => self.scorer.random_place(&mut self.random)?,
+            Some(values) => Candidate { energy: self.scorer.energy(&values)?, values },
+            None => self.scorer.random_candidate(&mut self.random)?,
         };
         if self.scorer.free.is_empty() {
             return Ok(Stop::Proved);
@@ -63,16 +64,16 @@ impl<'a> Search<'a> {
             return self.enumerate();
         }
         if self.scorer.is_outside && self.options.budget.sweeps != Some(0) {
-            start = self.enter(start)?;
+            start = self.find_feasible(start)?;
         }
         if !self.scorer.penalties.is_empty() {
-            start = weigh(&mut self.scorer, start)?;
+            start = set_first_weights(&mut self.scorer, start)?;
         }
         if self.options.is_plain() { self.anneal_plainly(start) } else { self.cycle(start) }
     }
 
     /// Takes turns among the ways of searching, until it may evaluate no more.
-    fn cycle(&mut self, start: Place) -> Step<Stop> {
+    fn cycle(&mut self, start: Candidate) -> Budgeted<Stop> {
         self.polish(start)?;
         self.scan()?;
         let mut round = 0;
@@ -83,45 +84,46 @@ impl<'a> Search<'a> {
     }
 
     /// Searches the constraints alone, for a point at which the function may be evaluated.
-    fn enter(&mut self, start: Place) -> Step<Place> {
+    fn find_feasible(&mut self, start: Candidate) -> Budgeted<Candidate> {
         // With only sweeps or a ladder for a budget, nothing else would end this.
         let has_end = self.scorer.allowance.is_limited() || self.options.budget.time.is_some();
         let most = default_evaluations(self.scorer.free.len() as u64, None);
         self.scorer.entry_limit = Some(if has_end { u64::MAX } else { most });
         let is_traced = std::mem::replace(&mut self.scorer.is_traced, false);
-        let ended = weigh(&mut self.scorer, start).and_then(|start| self.cycle(start));
+        let ended = set_first_weights(&mut self.scorer, start).and_then(|start| self.cycle(start));
         (self.scorer.entry_limit, self.scorer.is_traced) = (None, is_traced);
         if self.scorer.is_outside {
             Err(ended.unwrap_or_else(|stop| stop))
         } else {
-            Ok(self.scorer.best_place())
+            Ok(self.scorer.best_candidate())
         }
     }
 
-    /// `place`, or else the first random place at which the function has a value.
-    fn defined(&mut self, mut place: Place) -> Step<Place> {
+    /// `candidate`, or else the first random one at which the function has a value.
+    fn defined(&mut self, mut candidate: Candidate) -> Budgeted<Candidate> {
         // With only sweeps or a ladder for a budget, nothing else would end this.
         let most = default_evaluations(self.scorer.free.len() as u64, None);
-        while !place.energy.is_finite() && self.scorer.allowance.used < most {
-            place = self.scorer.random_place(&mut self.random)?;
+        while !candidate.energy.is_finite() && self.scorer.allowance.used < most {
+            candidate = self.scorer.random_candidate(&mut self.random)?;
         }
-        Ok(place)
+        Ok(candidate)
     }
 
     /// Each way of searching suits other functions, so each gets a like share, which grows.
-    fn round(&mut self, round: u32) -> Step<()> {
+    /// CMA-ES restarts with large and small populations in turn, as in BIPOP (Hansen, 2009).
+    fn round(&mut self, round: u32) -> Budgeted<()> {
         let (dimensions, began) = (self.scorer.free.len(), self.scorer.allowance.used);
         let mut sweeps = FIRST_ANNEAL_SWEEPS << round.min(30);
-        if dimensions <= MOST_CLOUD_DIMENSIONS {
-            let smallest = cloud::smallest_size(dimensions);
-            let centre = (0..dimensions).map(|_| self.random.random_range(0.1..0.9)).collect();
-            let size = LARGEST_CLOUD.min(smallest << (round + 1).min(16));
-            self.settle(Cloud::new(centre, WIDE_RADIUS, size))?;
+        if dimensions <= MOST_CMA_DIMENSIONS {
+            let smallest = cma_es::default_population(dimensions);
+            let mean = (0..dimensions).map(|_| self.random.random_range(0.1..0.9)).collect();
+            let population = LARGEST_POPULATION.min(smallest << (round + 1).min(16));
+            self.evolve(CmaEs::new(mean, WIDE_STEP_SIZE, population))?;
             let share = (self.scorer.allowance.used - began) / 2;
             sweeps = (share / dimensions as u64).clamp(FIRST_ANNEAL_SWEEPS, sweeps);
             self.repeat(share / 2, |search| {
                 let doublings = search.random.random_range(0..=round.min(4));
-                search.settle_near_best(smallest << doublings)
+                search.evolve_near_best(smallest << doublings)
             })?;
         }
         self.repeat(sweeps * dimensions as u64, Self::hop)?;
@@ -130,7 +132,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs `part`, which makes at least one evaluation, until it has made this many.
-    fn repeat(&mut self, evaluations: u64, part: impl Fn(&mut Self) -> Step<()>) -> Step<()> {
+    fn repeat(&mut self, evaluations: u64, part: impl Fn(&mut Self) -> Budgeted<()>) -> Budgeted<()> {
         let until = self.scorer.allowance.used + evaluations;
         while self.scorer.allowance.used < until {
             part(self)?;
@@ -138,8 +140,8 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Shakes the best point and descends, which judges a whole basin where a walk judges a point.
-    fn hop(&mut self) -> Step<()> {
+    /// Basin hopping (Wales and Doye, 1997): perturbs the best point, and then minimises locally.
+    fn hop(&mut self) -> Budgeted<()> {
         let mut values = self.scorer.best.values.clone();
         let reach = self.random.random_range(HOP_REACH);
         for &index in self.scorer.free {
@@ -147,37 +149,37 @@ impl<'a> Search<'a> {
             values[index] = variable.at(variable.share(values[index]) + reach * reach * swing);
         }
         let energy = self.scorer.energy(&values)?;
-        self.polish(Place { values, energy })
+        self.polish(Candidate { values, energy })
     }
 
-    fn polish(&mut self, place: Place) -> Step<()> {
+    fn polish(&mut self, candidate: Candidate) -> Budgeted<()> {
         if !self.scorer.penalties.is_empty() {
-            adapt(&mut self.scorer, &place)?;
+            adapt_weights(&mut self.scorer, &candidate)?;
         }
-        if self.options.no_polish { Ok(()) } else { polish(&mut self.scorer, place).map(drop) }
+        if self.options.no_polish { Ok(()) } else { polish(&mut self.scorer, candidate).map(drop) }
     }
 
-    fn settle(&mut self, cloud: Cloud) -> Step<()> {
-        let lowest = cloud.settle(&mut self.scorer, &mut self.random)?;
+    fn evolve(&mut self, strategy: CmaEs) -> Budgeted<()> {
+        let lowest = strategy.converge(&mut self.scorer, &mut self.random)?;
         self.polish(lowest)
     }
 
-    fn settle_near_best(&mut self, size: usize) -> Step<()> {
+    fn evolve_near_best(&mut self, population: usize) -> Budgeted<()> {
         let Scorer { free, variables, ref best, .. } = self.scorer;
-        let centre = free.iter().map(|&index| variables[index].share(best.values[index])).collect();
-        let radius = WIDE_RADIUS * libm::exp10(-self.random.random_range(0.5..2.5));
-        self.settle(Cloud::new(centre, radius, size))
+        let mean = free.iter().map(|&index| variables[index].share(best.values[index])).collect();
+        let step_size = WIDE_STEP_SIZE * libm::exp10(-self.random.random_range(0.5..2.5));
+        self.evolve(CmaEs::new(mean, step_size, population))
     }
 
-    fn walk(&mut self, place: Place) -> Walk<'_, 'a> {
-        Walk::new(&mut self.scorer, &mut self.random, place, self.options.step)
+    fn walk(&mut self, candidate: Candidate) -> RandomWalk<'_, 'a> {
+        RandomWalk::new(&mut self.scorer, &mut self.random, candidate, self.options.step)
     }
 
     /// Scans from the best point, in ever narrower windows once a window has nothing more to give.
-    fn scan(&mut self) -> Step<()> {
+    fn scan(&mut self) -> Budgeted<()> {
         let mut windows = &WINDOWS[..];
         for _ in 0..MOST_SCANS {
-            let (Some(&window), best) = (windows.first(), self.scorer.best_place()) else { break };
+            let (Some(&window), best) = (windows.first(), self.scorer.best_candidate()) else { break };
             let before = best.energy;
             let lowest = scan(&mut self.scorer, &mut self.random, best, window)?;
             if lowest.energy < before {
@@ -189,32 +191,32 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn probe(&mut self) -> Step<(f64, f64)> {
-        self.walk(self.scorer.best_place()).barriers().map(temperatures)
+    fn probe(&mut self) -> Budgeted<(f64, f64)> {
+        self.walk(self.scorer.best_candidate()).barriers().map(temperatures)
     }
 
-    fn anneal(&mut self, sweeps: u64, is_restart: bool) -> Step<()> {
+    fn anneal(&mut self, sweeps: u64, is_restart: bool) -> Budgeted<()> {
         let (hot, cold) = self.probe()?;
-        let (place, hot) = match is_restart {
-            true => (self.scorer.random_place(&mut self.random)?, hot),
-            false => (self.scorer.best_place(), cold.max(hot / 4.0)),
+        let (candidate, hot) = match is_restart {
+            true => (self.scorer.random_candidate(&mut self.random)?, hot),
+            false => (self.scorer.best_candidate(), cold.max(hot / 4.0)),
         };
         let sweeps_left = self.scorer.allowance.left() / self.scorer.free.len() as u64;
         let (sweeps, deadline) = (Some(sweeps.min(sweeps_left)), self.scorer.allowance.deadline());
         let span = Span { sweeps, deadline, ..Span::default() };
-        let (lowest, _) = self.walk(place).anneal(&Schedule::between(hot, cold), span)?;
+        let (lowest, _) = self.walk(candidate).anneal(&Schedule::between(hot, cold), span)?;
         self.polish(lowest)
     }
 
     /// One anneal, as the options spell it out.
-    fn anneal_plainly(&mut self, start: Place) -> Step<Stop> {
+    fn anneal_plainly(&mut self, start: Candidate) -> Budgeted<Stop> {
         let MinimizeOptions { budget, schedule: ref choices, .. } = *self.options;
         if budget.sweeps == Some(0) {
             return Ok(Stop::Sweeps);
         }
         let (hot, cold) = if choices.needs_probe() { self.probe_from(start.clone())? } else { (1.0, 1.0) };
         let random_energy =
-            || self.scorer.random_place(&mut self.random).map_or(f64::NAN, |place| place.energy);
+            || self.scorer.random_candidate(&mut self.random).map_or(f64::NAN, |candidate| candidate.energy);
         let schedule = choices.resolve(hot, cold, random_energy);
         self.schedule = Some(schedule.clone());
         let allowance = &self.scorer.allowance;
@@ -231,7 +233,7 @@ impl<'a> Search<'a> {
     }
 
     /// Barriers are measured after a short descent, since a random point is mostly slope.
-    fn probe_from(&mut self, start: Place) -> Step<(f64, f64)> {
+    fn probe_from(&mut self, start: Candidate) -> Budgeted<(f64, f64)> {
         let sweeps = self.scorer.allowance.affordable() / self.scorer.free.len() as u64 / 20;
         let span = Span { sweeps: Some(sweeps.min(PROBE_SWEEPS)), ..Span::default() };
         let is_traced = std::mem::replace(&mut self.scorer.is_traced, false);
@@ -248,7 +250,7 @@ impl<'a> Search<'a> {
         free.iter().all(|&index| variables[index].is_integer) && points <= most.min(allowance.left() as f64)
     }
 
-    fn enumerate(&mut self) -> Step<Stop> {
+    fn enumerate(&mut self) -> Budgeted<Stop> {
         self.scorer.is_enumerating = true;
         let Scorer { free, variables, .. } = self.scorer;
         let mut point: Vec<f64> = variables.iter().map(|variable| variable.low).collect();

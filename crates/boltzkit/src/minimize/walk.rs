@@ -1,9 +1,10 @@
-//! A Metropolis chain on a function, which moves one variable at a time.
+//! Simulated annealing on a function: a Metropolis random walk that moves one variable at a time,
+//! with a step for each that adapts to its acceptance (Corana and others, 1987).
 
 use rand::RngExt;
 
 use super::path::Phase;
-use super::scorer::{Place, Scorer, Step};
+use super::scorer::{Budgeted, Candidate, Scorer};
 use crate::driver::{self, Observation, Span, System, accepts};
 use crate::run::Outcome;
 use crate::{Schedule, Stage, Stop, Stream};
@@ -25,12 +26,12 @@ const PAIR_SHARE: f64 = 0.3;
 const GROUP: usize = 32;
 const PROBED_MOVES: u64 = 100;
 
-pub(super) struct Walk<'a, 'b> {
+pub(super) struct RandomWalk<'a, 'b> {
     scorer: &'a mut Scorer<'b>,
     random: &'a mut Stream,
-    place: Place,
-    /// The lowest place of this walk, as it was last observed.
-    lowest: Place,
+    candidate: Candidate,
+    /// The lowest point of this walk, as it was last observed.
+    lowest: Candidate,
     fixed_step: Option<f64>,
     steps: Vec<f64>,
     integers: Vec<usize>,
@@ -42,15 +43,15 @@ pub(super) struct Walk<'a, 'b> {
     owed: usize,
 }
 
-impl<'a, 'b> Walk<'a, 'b> {
+impl<'a, 'b> RandomWalk<'a, 'b> {
     pub fn new(
         scorer: &'a mut Scorer<'b>,
         random: &'a mut Stream,
-        place: Place,
+        candidate: Candidate,
         fixed_step: Option<f64>,
     ) -> Self {
         Self {
-            steps: vec![FIRST_STEP; place.values.len()],
+            steps: vec![FIRST_STEP; candidate.values.len()],
             integers: scorer
                 .free
                 .iter()
@@ -59,8 +60,8 @@ impl<'a, 'b> Walk<'a, 'b> {
                 .collect(),
             scorer,
             random,
-            lowest: place.clone(),
-            place,
+            lowest: candidate.clone(),
+            candidate,
             fixed_step,
             stop: None,
             accepted: 0,
@@ -70,29 +71,29 @@ impl<'a, 'b> Walk<'a, 'b> {
         }
     }
 
-    /// Anneals, and returns the lowest place that was seen.
-    pub fn anneal(mut self, schedule: &Schedule, span: Span) -> Step<(Place, Outcome)> {
+    /// Anneals, and returns the lowest point that was seen.
+    pub fn anneal(mut self, schedule: &Schedule, span: Span) -> Budgeted<(Candidate, Outcome)> {
         let observe_every = Some(GROUP.div_ceil(self.scorer.free.len()) as u64);
         let outcome = driver::anneal(&mut self, schedule, Span { observe_every, ..span });
         self.stop.map_or(Ok((self.lowest, outcome)), Err)
     }
 
     /// The costs of some uphill jumps from here, which are the barriers that heat must overcome.
-    pub fn barriers(mut self) -> Step<Vec<f64>> {
+    pub fn barriers(mut self) -> Budgeted<Vec<f64>> {
         let count = PROBED_MOVES.min(self.scorer.allowance.affordable() / 20);
         for _ in 0..count {
             let index = self.scorer.free[self.random.random_range(0..self.scorer.free.len())];
             let value = self.jump(index);
             self.changes.push((index, value));
         }
-        self.scorer.energies_near(&mut self.place.values, &self.changes, &mut self.energies)?;
-        let costs = self.energies.iter().map(|energy| energy - self.place.energy);
+        self.scorer.energies_near(&mut self.candidate.values, &self.changes, &mut self.energies)?;
+        let costs = self.energies.iter().map(|energy| energy - self.candidate.energy);
         Ok(costs.filter(|&cost| cost > 0.0 && cost.is_finite()).collect())
     }
 
     /// The value of a variable after a move by `share` of its range. An integer moves by at least 1.
     fn moved(&self, index: usize, share: f64) -> f64 {
-        let (variable, value) = (self.scorer.variables[index], self.place.values[index]);
+        let (variable, value) = (self.scorer.variables[index], self.candidate.values[index]);
         let moved = variable.at(variable.share(value) + share);
         if moved != value || !variable.is_integer {
             return moved;
@@ -105,7 +106,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     fn jump(&mut self, index: usize) -> f64 {
         let swing = self.random.random::<f64>() * 2.0 - 1.0;
         if let Some(step) = self.fixed_step {
-            let (variable, value) = (self.scorer.variables[index], self.place.values[index]);
+            let (variable, value) = (self.scorer.variables[index], self.candidate.values[index]);
             let step = if variable.is_integer { step.round().max(1.0) } else { step };
             let moved = value + step.copysign(swing);
             return if variable.nearest(moved) == moved { moved } else { value };
@@ -118,13 +119,13 @@ impl<'a, 'b> Walk<'a, 'b> {
         self.moved(index, (swing + swing.signum()) / f64::from(1u32 << octave))
     }
 
-    fn try_move(&mut self, index: usize, temperature: f64) -> Step<()> {
+    fn try_move(&mut self, index: usize, temperature: f64) -> Budgeted<()> {
         let is_integer = self.scorer.variables[index].is_integer;
         let kind: f64 = if self.fixed_step.is_some() { 1.0 } else { self.random.random() };
         let is_step = !is_integer && kind < STEP_SHARE;
         let swing = self.random.random::<f64>() * 2.0 - 1.0;
         let value = if is_step { self.moved(index, swing * self.steps[index]) } else { self.jump(index) };
-        if self.fixed_step.is_some() && value == self.place.values[index] {
+        if self.fixed_step.is_some() && value == self.candidate.values[index] {
             return Ok(());
         }
         let (partner, partner_value) = if is_integer && kind < PAIR_SHARE {
@@ -133,16 +134,16 @@ impl<'a, 'b> Walk<'a, 'b> {
         } else {
             (index, value)
         };
-        let values = &mut self.place.values;
+        let values = &mut self.candidate.values;
         let kept = (values[index], values[partner]);
         (values[partner], values[index]) = (partner_value, value);
         let energy = self.scorer.energy(values)?;
         let is_accepted = self.accepts(energy, temperature);
         if is_accepted {
-            self.place.energy = energy;
+            self.candidate.energy = energy;
             self.accepted += 1;
         } else {
-            (self.place.values[index], self.place.values[partner]) = kept;
+            (self.candidate.values[index], self.candidate.values[partner]) = kept;
         }
         if is_step {
             let factor = if is_accepted { GROWTH } else { SHRINKAGE };
@@ -153,31 +154,31 @@ impl<'a, 'b> Walk<'a, 'b> {
 
     /// Where the function is undefined, the walk wanders until it finds a value.
     fn accepts(&mut self, energy: f64, temperature: f64) -> bool {
-        energy == self.place.energy || accepts(energy - self.place.energy, temperature, self.random)
+        energy == self.candidate.energy || accepts(energy - self.candidate.energy, temperature, self.random)
     }
 
-    /// For a function that takes batches: judges a group of jumps from one place, then tries those
+    /// For a function that takes batches: judges a group of jumps from one point, then tries those
     /// that passed together, and else takes the best of them.
-    fn try_batch(&mut self, temperature: f64) -> Step<()> {
+    fn try_batch(&mut self, temperature: f64) -> Budgeted<()> {
         self.changes.clear();
         for &index in std::iter::repeat_n(self.scorer.free, std::mem::take(&mut self.owed)).flatten() {
             let value = self.jump(index);
             self.changes.push((index, value));
         }
-        self.scorer.energies_near(&mut self.place.values, &self.changes, &mut self.energies)?;
+        self.scorer.energies_near(&mut self.candidate.values, &self.changes, &mut self.energies)?;
         let mut passed: Vec<usize> = (0..self.changes.len()).collect();
         passed.retain(|&change| self.accepts(self.energies[change], temperature));
         // The lowest comes last, and so replaces the others of its variable.
         passed.sort_by(|&a, &b| self.energies[b].total_cmp(&self.energies[a]));
         let Some(&lowest) = passed.last() else { return Ok(()) };
-        let mut together = self.place.values.clone();
+        let mut together = self.candidate.values.clone();
         passed.iter().map(|&change| self.changes[change]).for_each(|(index, value)| together[index] = value);
-        self.place.values[self.changes[lowest].0] = self.changes[lowest].1;
-        self.place.energy = self.energies[lowest];
-        if together != self.place.values {
+        self.candidate.values[self.changes[lowest].0] = self.changes[lowest].1;
+        self.candidate.energy = self.energies[lowest];
+        if together != self.candidate.values {
             let energy = self.scorer.energy(&together)?;
             if self.accepts(energy, temperature) {
-                self.place = Place { values: together, energy };
+                self.candidate = Candidate { values: together, energy };
             }
         }
         self.accepted += (passed.len() * self.scorer.free.len()).div_ceil(self.changes.len()) as u64;
@@ -199,7 +200,7 @@ impl<'a, 'b> Walk<'a, 'b> {
     }
 }
 
-impl System for Walk<'_, '_> {
+impl System for RandomWalk<'_, '_> {
     fn sweep_cost(&self) -> u64 {
         // The function may be slow, so sweeps are grouped only as far as the observations allow.
         5000 * self.scorer.free.len() as u64
@@ -211,10 +212,10 @@ impl System for Walk<'_, '_> {
 
     fn advance_and_observe(&mut self, stage: Stage, _: u64) -> Observation {
         self.sweep(stage.temperature, true);
-        let Place { ref values, energy } = self.place;
+        let Candidate { ref values, energy } = self.candidate;
         if self.stop.is_none() {
             let acceptance = self.accepted as f64 / self.scorer.free.len() as f64;
-            self.scorer.note(Phase::Walk, values, energy, stage.temperature, acceptance);
+            self.scorer.trace_point(Phase::Walk, values, energy, stage.temperature, acceptance);
             if energy < self.lowest.energy {
                 self.lowest.values.copy_from_slice(values);
                 self.lowest.energy = energy;
@@ -225,8 +226,8 @@ impl System for Walk<'_, '_> {
     }
 
     fn restart(&mut self) {
-        match self.scorer.random_place(self.random) {
-            Ok(place) => self.place = place,
+        match self.scorer.random_candidate(self.random) {
+            Ok(candidate) => self.candidate = candidate,
             Err(stop) => self.stop = Some(stop),
         }
     }

@@ -1,9 +1,9 @@
 //! A constraint as text: one comparison, or a chain such as `1 <= x + y <= 2`.
 
+use super::error::{FormulaError, Parsed};
 use super::expand::Expander;
-use super::fault::{Fault, Parsed};
 use super::operation::Operation;
-use super::parser::{Definition, Expression, Kind, Level, Parser};
+use super::parser::{Definition, Expression, ExpressionKind, Parser, Precedence};
 use super::tape::Tape;
 use crate::minimize::Constraint;
 use crate::{Names, limits};
@@ -43,7 +43,7 @@ fn sides(text: &str) -> Parsed<(Expression, Vec<(Operation, Expression)>)> {
     let mut parser = Parser::new(text)?;
     let whole = parser.expression()?;
     let (first, mut rest) = match whole.kind {
-        Kind::Chain(Level::Comparison, first, rest) => (*first, rest),
+        ExpressionKind::Chain(Precedence::Comparison, first, rest) => (*first, rest),
         _ => (whole, Vec::new()),
     };
     if rest.is_empty() && parser.takes("=") {
@@ -51,13 +51,13 @@ fn sides(text: &str) -> Parsed<(Expression, Vec<(Operation, Expression)>)> {
     }
     parser.end()?;
     if rest.is_empty() {
-        return Err(Fault::new(
+        return Err(FormulaError::new(
             parser.at(),
             "a constraint compares two sides; add `<=`, `>=` or `==` and a limit",
         ));
     }
     if rest.len() > limits::FUNCTION_CONSTRAINTS {
-        return Err(Fault::new(
+        return Err(FormulaError::new(
             0,
             format_args!("this has over {} comparisons", limits::FUNCTION_CONSTRAINTS),
         ));
@@ -76,13 +76,13 @@ pub(super) fn compile(
         let mut expander = Expander::new(names);
         definitions.iter().try_for_each(|definition| expander.define(definition))?;
         // A fault inside one of the formula's functions has its place in the formula's text, not here.
-        let placed = |fault: Fault| fault.within(text, expression.at);
+        let placed = |mistake: FormulaError| mistake.within(text, expression.at);
         // Each side has its own copy of the operations in the definitions.
         let defined = expander.graph.len();
         expander.terms = *terms;
         let value = expander.value(expression).map_err(placed)?;
         *terms = expander.terms + defined;
-        let number = if let super::graph::Value::Known(number) = value { Some(number) } else { None };
+        let number = if let super::graph::Operand::Known(number) = value { Some(number) } else { None };
         Ok((expander.graph.finish(value), number.filter(|number| number.is_finite())))
     };
     let (first, rest) = sides(text)?;
@@ -94,7 +94,7 @@ pub(super) fn compile(
             Operation::Equal => (0.0, 0.0),
             _ => {
                 let problem = "`<`, `>` and `!=` leave out their edge, where the best point would be; use `<=`, `>=` or `==`";
-                return Err(Fault::new(expression.at, problem));
+                return Err(FormulaError::new(expression.at, problem));
             }
         };
         let right = side(expression)?;

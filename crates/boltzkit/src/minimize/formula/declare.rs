@@ -1,8 +1,8 @@
 //! Declarations of a formula's variables, such as `x=-5..5` and `y[1..30]=0..2*pi`.
 
+use super::error::{FormulaError, Parsed};
 use super::expand::{Expander, indexed_name};
-use super::fault::{Fault, Parsed};
-use super::parser::{Kind, Level, Parser, Range};
+use super::parser::{ExpressionKind, Parser, Precedence, RangeExpression};
 use crate::minimize::Variable;
 use crate::{Error, Names, Result, limits};
 
@@ -35,7 +35,7 @@ impl Declarations {
         let mut declared = Vec::new();
         for (name, texts, is_integer) in [("var", &self.reals, false), ("int", &self.integers, true)] {
             for text in texts {
-                let refusal = |fault: Fault| Error::Option { name, problem: fault.show(text) };
+                let refusal = |mistake: FormulaError| Error::Option { name, problem: mistake.show(text) };
                 declare(text, is_integer, &mut declared).map_err(refusal)?;
             }
         }
@@ -45,7 +45,7 @@ impl Declarations {
 }
 
 /// A name and the ranges of its indices.
-fn family(parser: &mut Parser) -> Parsed<(String, Vec<Range>)> {
+fn family(parser: &mut Parser) -> Parsed<(String, Vec<RangeExpression>)> {
     let (name, mut ranges) = (parser.name()?, Vec::new());
     while parser.takes("[") {
         ranges.extend(parser.list("]", Parser::range)?);
@@ -54,7 +54,7 @@ fn family(parser: &mut Parser) -> Parsed<(String, Vec<Range>)> {
 }
 
 fn declare(text: &str, is_integer: bool, declared: &mut Vec<(String, Variable)>) -> Parsed<()> {
-    let misshapen = |at| Fault::new(at, "write a name and its bounds, as in x=-5..5 or x[1..10]=0..1");
+    let misshapen = |at| FormulaError::new(at, "write a name and its bounds, as in x=-5..5 or x[1..10]=0..1");
     let mut parser = Parser::new(text)?;
     let families = parser.list("=", family).map_err(|_| misshapen(parser.at()))?;
     let bounds = parser.range()?;
@@ -63,40 +63,45 @@ fn declare(text: &str, is_integer: bool, declared: &mut Vec<(String, Variable)>)
     let nothing = Names::numbered(0, 0);
     let mut expander = Expander::new(&nothing);
     let at = bounds.first.at;
-    let mut bound =
-        |bound| expander.constant(bound).map_err(|_| Fault::new(at, "give two finite numbers as bounds"));
+    let mut bound = |bound| {
+        expander.constant(bound).map_err(|_| FormulaError::new(at, "give two finite numbers as bounds"))
+    };
     let (low, high) = (bound(&bounds.first)?, bound(bounds.last.as_ref().unwrap_or(&bounds.first))?);
     if is_dashed(&bounds) {
         return Err(misshapen(at));
     }
-    let variable = Variable { low, high, is_integer }.checked().map_err(|problem| Fault::new(at, problem))?;
+    let variable =
+        Variable { low, high, is_integer }.checked().map_err(|problem| FormulaError::new(at, problem))?;
     for (name, ranges) in &families {
         let mut members = vec![Vec::new()];
         for range in ranges {
             let (at, indices) = (range.first.at, expander.indices(range)?);
             if indices.is_empty() {
-                return Err(Fault::new(at, "this range is empty; put the lower index first"));
+                return Err(FormulaError::new(at, "this range is empty; put the lower index first"));
             }
-            afford(declared.len().saturating_add(members.len().saturating_mul(indices.clone().count())), at)?;
+            check_size(
+                declared.len().saturating_add(members.len().saturating_mul(indices.clone().count())),
+                at,
+            )?;
             let longer = |member: &Vec<i64>| -> Vec<_> {
                 indices.clone().map(|index| [&member[..], &[index]].concat()).collect()
             };
             members = members.iter().flat_map(longer).collect();
         }
-        afford(declared.len() + members.len(), 0)?;
+        check_size(declared.len() + members.len(), 0)?;
         declared.extend(members.iter().map(|indices| (indexed_name(name, indices), variable)));
     }
     Ok(())
 }
 
 /// Whether the bounds are `0-5`, which is far more likely a mistyped range than the value −5.
-fn is_dashed(bounds: &Range) -> bool {
-    bounds.last.is_none() && matches!(bounds.first.kind, Kind::Chain(Level::Sum, ..))
+fn is_dashed(bounds: &RangeExpression) -> bool {
+    bounds.last.is_none() && matches!(bounds.first.kind, ExpressionKind::Chain(Precedence::Sum, ..))
 }
 
-fn afford(count: usize, at: usize) -> Parsed<()> {
+fn check_size(count: usize, at: usize) -> Parsed<()> {
     if count <= limits::DIMENSIONS {
         return Ok(());
     }
-    Err(Fault::new(at, format_args!("a formula has at most {} variables", limits::DIMENSIONS)))
+    Err(FormulaError::new(at, format_args!("a formula has at most {} variables", limits::DIMENSIONS)))
 }

@@ -5,10 +5,10 @@ use std::f64::consts::{E, PI};
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::fault::{Fault, Parsed, too_deep};
-use super::graph::{Graph, LONGEST_RUN, Value};
+use super::error::{FormulaError, Parsed, too_deep};
+use super::graph::{LONGEST_RUN, Operand, OperationGraph};
 use super::operation::Operation;
-use super::parser::{Definition, Expression, Kind, Level, Range};
+use super::parser::{Definition, Expression, ExpressionKind, Precedence, RangeExpression};
 use crate::{Names, limits};
 
 const CONSTANTS: [(&str, f64); 3] = [("pi", PI), ("π", PI), ("e", E)];
@@ -23,9 +23,9 @@ const FOLDS: [(&str, Operation); 4] = [
 const NODES_PER_LEVEL: usize = 4;
 
 #[derive(Clone)]
-enum Meaning<'a> {
-    Value(Value),
-    List(Rc<[Meaning<'a>]>),
+enum Binding<'a> {
+    Operand(Operand),
+    List(Rc<[Binding<'a>]>),
     Function(&'a Definition),
 }
 
@@ -40,11 +40,11 @@ pub(super) fn indexed_name(name: &str, indices: &[i64]) -> String {
 }
 
 pub(super) struct Expander<'a> {
-    pub graph: Graph,
+    pub graph: OperationGraph,
     variables: &'a Names,
-    defined: HashMap<&'a str, Meaning<'a>>,
+    defined: HashMap<&'a str, Binding<'a>>,
     /// The indices and parameters that are in scope, innermost last.
-    locals: Vec<(&'a str, Value)>,
+    locals: Vec<(&'a str, Operand)>,
     /// Where the function that is being written out was defined. It may call only earlier ones.
     caller: usize,
     depth: usize,
@@ -54,74 +54,82 @@ pub(super) struct Expander<'a> {
 
 impl<'a> Expander<'a> {
     pub fn new(variables: &'a Names) -> Self {
-        let (graph, defined) = (Graph::new(variables.len()), HashMap::new());
+        let (graph, defined) = (OperationGraph::new(variables.len()), HashMap::new());
         Self { graph, variables, defined, locals: Vec::new(), caller: usize::MAX, depth: 0, terms: 0 }
     }
 
     pub fn define(&mut self, definition: &'a Definition) -> Parsed<()> {
         let Definition { at, name, parameters, body } = definition;
-        let meaning = if parameters.is_empty() { self.meaning(body)? } else { Meaning::Function(definition) };
-        if self.variables.find(name).is_some() || self.defined.insert(name, meaning).is_some() {
-            return Err(Fault::new(*at, format_args!("`{name}` already has a meaning; choose another name")));
+        let binding = if parameters.is_empty() { self.binding(body)? } else { Binding::Function(definition) };
+        if self.variables.find(name).is_some() || self.defined.insert(name, binding).is_some() {
+            return Err(FormulaError::new(
+                *at,
+                format_args!("`{name}` already has a meaning; choose another name"),
+            ));
         }
         Ok(())
     }
 
-    fn meaning(&mut self, expression: &'a Expression) -> Parsed<Meaning<'a>> {
+    fn binding(&mut self, expression: &'a Expression) -> Parsed<Binding<'a>> {
         match &expression.kind {
-            Kind::List(items) => {
-                items.iter().map(|item| self.meaning(item)).collect::<Parsed<_>>().map(Meaning::List)
+            ExpressionKind::List(items) => {
+                items.iter().map(|item| self.binding(item)).collect::<Parsed<_>>().map(Binding::List)
             }
-            _ => self.value(expression).map(Meaning::Value),
+            _ => self.value(expression).map(Binding::Operand),
         }
     }
 
-    pub fn value(&mut self, expression: &'a Expression) -> Parsed<Value> {
+    pub fn value(&mut self, expression: &'a Expression) -> Parsed<Operand> {
         let at = expression.at;
-        self.afford(1, at)?;
+        self.check_size(1, at)?;
         if self.depth > NODES_PER_LEVEL * limits::FORMULA_DEPTH {
             return Err(too_deep(at));
         }
         (self.depth, self.terms) = (self.depth + 1, self.terms + 1);
         let value = match &expression.kind {
-            Kind::Number(number) => Value::Known(*number),
-            Kind::Name(name, indices) => self.look_up(at, name, indices)?,
-            Kind::List(_) => {
+            ExpressionKind::Number(number) => Operand::Known(*number),
+            ExpressionKind::Name(name, indices) => self.look_up(at, name, indices)?,
+            ExpressionKind::List(_) => {
                 let remedy =
                     "group with round brackets, or name a list and index it, as in `a = [3, 4]; a[1]`";
-                return Err(Fault::new(at, format_args!("a list is not a number; {remedy}")));
+                return Err(FormulaError::new(at, format_args!("a list is not a number; {remedy}")));
             }
-            Kind::Call(name, arguments) => self.call(at, name, arguments)?,
-            Kind::Over { function, index, range, body } => self.over(at, function, index, range, body)?,
-            Kind::Negative(operand) => {
+            ExpressionKind::Call(name, arguments) => self.call(at, name, arguments)?,
+            ExpressionKind::Over { function, index, range, body } => {
+                self.over(at, function, index, range, body)?
+            }
+            ExpressionKind::Negative(operand) => {
                 let operand = self.value(operand)?;
                 self.graph.unary(Operation::Negate, operand)
             }
-            Kind::Power(operands) => {
+            ExpressionKind::Power(operands) => {
                 let (base, exponent) = (self.value(&operands[0])?, self.value(&operands[1])?);
                 self.graph.binary(Operation::Power, base, exponent)
             }
-            Kind::Chain(level, first, rest) => self.chain(*level, first, rest)?,
+            ExpressionKind::Chain(level, first, rest) => self.chain(*level, first, rest)?,
         };
         self.depth -= 1;
         Ok(value)
     }
 
-    fn afford(&self, terms: u64, at: usize) -> Parsed<()> {
+    fn check_size(&self, terms: u64, at: usize) -> Parsed<()> {
         let most = limits::FORMULA_TERMS;
         // A whole power is multiplied out, so one part can make several operations.
         if terms <= most.saturating_sub(self.terms.max(self.graph.len())) as u64 {
             return Ok(());
         }
-        Err(Fault::new(at, format_args!("written out, the formula has over {most} parts; shorten its sums")))
+        Err(FormulaError::new(
+            at,
+            format_args!("written out, the formula has over {most} parts; shorten its sums"),
+        ))
     }
 
     /// The value of an expression that may not depend on a variable.
     pub fn constant(&mut self, expression: &'a Expression) -> Parsed<f64> {
         match self.value(expression)? {
-            Value::Known(number) => Ok(number),
-            Value::Slot(_) => {
-                Err(Fault::new(expression.at, "an index cannot depend on a variable; use `if`"))
+            Operand::Known(number) => Ok(number),
+            Operand::Slot(_) => {
+                Err(FormulaError::new(expression.at, "an index cannot depend on a variable; use `if`"))
             }
         }
     }
@@ -129,31 +137,34 @@ impl<'a> Expander<'a> {
     fn whole(&mut self, expression: &'a Expression) -> Parsed<i64> {
         let number = self.constant(expression)?;
         if number.fract() != 0.0 {
-            return Err(Fault::new(expression.at, format_args!("an index is a whole number, not {number}")));
+            return Err(FormulaError::new(
+                expression.at,
+                format_args!("an index is a whole number, not {number}"),
+            ));
         }
         Ok(number as i64)
     }
 
-    pub fn indices(&mut self, range: &'a Range) -> Parsed<std::ops::RangeInclusive<i64>> {
+    pub fn indices(&mut self, range: &'a RangeExpression) -> Parsed<std::ops::RangeInclusive<i64>> {
         let (first, last) =
             (self.whole(&range.first)?, self.whole(range.last.as_ref().unwrap_or(&range.first))?);
-        self.afford(last.saturating_sub(first).max(0) as u64, range.first.at)?;
+        self.check_size(last.saturating_sub(first).max(0) as u64, range.first.at)?;
         Ok(first..=last)
     }
 
     fn chain(
         &mut self,
-        level: Level,
+        level: Precedence,
         first: &'a Expression,
         rest: &'a [(Operation, Expression)],
-    ) -> Parsed<Value> {
+    ) -> Parsed<Operand> {
         let (mut last, mut parts) = (self.value(first)?, Vec::new());
-        let is_long_sum = matches!(level, Level::Sum) && rest.len() >= LONGEST_RUN;
+        let is_long_sum = matches!(level, Precedence::Sum) && rest.len() >= LONGEST_RUN;
         parts.extend(is_long_sum.then_some(last));
         for &(operation, ref operand) in rest {
             let operand = self.value(operand)?;
             match (level, operation) {
-                (Level::Comparison, _) => {
+                (Precedence::Comparison, _) => {
                     parts.push(self.graph.binary(operation, std::mem::replace(&mut last, operand), operand));
                 }
                 (_, Operation::Add) if is_long_sum => parts.push(operand),
@@ -165,18 +176,18 @@ impl<'a> Expander<'a> {
         Ok(self.graph.combine(joint, &parts).unwrap_or(last))
     }
 
-    fn look_up(&mut self, at: usize, name: &str, indices: &'a [Expression]) -> Parsed<Value> {
+    fn look_up(&mut self, at: usize, name: &str, indices: &'a [Expression]) -> Parsed<Operand> {
         if let (Some(local), []) = (self.locals.iter().rfind(|local| local.0 == name), indices) {
             return Ok(local.1);
         }
         let indices = indices.iter().map(|index| self.whole(index)).collect::<Parsed<Vec<_>>>()?;
-        if let Some(meaning) = self.defined.get(name) {
-            return element(meaning, name, &indices).map_err(|problem| Fault::new(at, problem));
+        if let Some(binding) = self.defined.get(name) {
+            return element(binding, name, &indices).map_err(|problem| FormulaError::new(at, problem));
         }
         let full = indexed_name(name, &indices);
-        let variable = self.variables.find(&full).map(|index| Value::Slot(index as u32));
-        let constant = || CONSTANTS.iter().find(|known| known.0 == full).map(|known| Value::Known(known.1));
-        variable.or_else(constant).ok_or_else(|| Fault::new(at, self.unknown_name(name, &full)))
+        let variable = self.variables.find(&full).map(|index| Operand::Slot(index as u32));
+        let constant = || CONSTANTS.iter().find(|known| known.0 == full).map(|known| Operand::Known(known.1));
+        variable.or_else(constant).ok_or_else(|| FormulaError::new(at, self.unknown_name(name, &full)))
     }
 
     fn unknown_name(&self, name: &str, full: &str) -> String {
@@ -196,32 +207,32 @@ impl<'a> Expander<'a> {
         at: usize,
         function: &str,
         index: &'a str,
-        range: &'a Range,
+        range: &'a RangeExpression,
         body: &'a Expression,
-    ) -> Parsed<Value> {
+    ) -> Parsed<Operand> {
         let Some(&(_, operation)) = FOLDS.iter().find(|fold| fold.0.eq_ignore_ascii_case(function)) else {
-            return Err(Fault::new(
+            return Err(FormulaError::new(
                 at,
                 "only sum, prod, min and max run over a range; to compare, write `==`",
             ));
         };
         if range.last.is_none() {
-            return Err(Fault::new(
+            return Err(FormulaError::new(
                 range.first.at,
                 "give the first and last index, as in sum(i=1..10, x[i])",
             ));
         }
         let mut terms = Vec::new();
         for number in self.indices(range)? {
-            self.locals.push((index, Value::Known(number as f64)));
+            self.locals.push((index, Operand::Known(number as f64)));
             terms.push(self.value(body)?);
             self.locals.pop();
         }
         Ok(self.fold(operation, &terms))
     }
 
-    fn fold(&mut self, operation: Operation, terms: &[Value]) -> Value {
-        self.graph.combine(operation, terms).unwrap_or(Value::Known(match operation {
+    fn fold(&mut self, operation: Operation, terms: &[Operand]) -> Operand {
+        self.graph.combine(operation, terms).unwrap_or(Operand::Known(match operation {
             Operation::Multiply => 1.0,
             Operation::Min => f64::INFINITY,
             Operation::Max => f64::NEG_INFINITY,
@@ -229,10 +240,12 @@ impl<'a> Expander<'a> {
         }))
     }
 
-    fn call(&mut self, at: usize, name: &str, arguments: &'a [Expression]) -> Parsed<Value> {
+    fn call(&mut self, at: usize, name: &str, arguments: &'a [Expression]) -> Parsed<Operand> {
         let takes = |count: usize| match arguments.len() {
             given if given == count => Ok(()),
-            given => Err(Fault::new(at, format_args!("`{name}` takes {count} argument(s), not {given}"))),
+            given => {
+                Err(FormulaError::new(at, format_args!("`{name}` takes {count} argument(s), not {given}")))
+            }
         };
         if name.eq_ignore_ascii_case("if") {
             return takes(3).and_then(|()| self.choose(&arguments[0], &arguments[1], &arguments[2]));
@@ -242,10 +255,10 @@ impl<'a> Expander<'a> {
             table.iter().find(|known| known.0.eq_ignore_ascii_case(name)).map(|known| known.1)
         };
         match (self.defined.get(name), find(&FOLDS), find(Operation::NAMED)) {
-            (Some(Meaning::Function(definition)), ..) if definition.at >= self.caller => {
-                Err(Fault::new(at, "a function can call only those that are defined before it"))
+            (Some(Binding::Function(definition)), ..) if definition.at >= self.caller => {
+                Err(FormulaError::new(at, "a function can call only those that are defined before it"))
             }
-            (Some(&Meaning::Function(definition)), ..) => {
+            (Some(&Binding::Function(definition)), ..) => {
                 takes(definition.parameters.len())?;
                 let parameters = definition.parameters.iter().map(String::as_str).zip(values).collect();
                 let locals = std::mem::replace(&mut self.locals, parameters);
@@ -259,7 +272,7 @@ impl<'a> Expander<'a> {
                 takes(operation.arity())?;
                 Ok(self.graph.binary(operation, values[0], values[values.len() - 1]))
             }
-            _ => Err(Fault::new(at, self.unknown_function(name))),
+            _ => Err(FormulaError::new(at, self.unknown_function(name))),
         }
     }
 
@@ -275,9 +288,9 @@ impl<'a> Expander<'a> {
     }
 
     /// A test that is known expands only its own branch, so `if(i > 1, x[i-1], 0)` is in range.
-    fn choose(&mut self, test: &'a Expression, yes: &'a Expression, no: &'a Expression) -> Parsed<Value> {
+    fn choose(&mut self, test: &'a Expression, yes: &'a Expression, no: &'a Expression) -> Parsed<Operand> {
         match self.value(test)? {
-            Value::Known(test) if !test.is_nan() => self.value(if test == 0.0 { no } else { yes }),
+            Operand::Known(test) if !test.is_nan() => self.value(if test == 0.0 { no } else { yes }),
             test => {
                 let (yes, no) = (self.value(yes)?, self.value(no)?);
                 let yes = self.graph.binary(Operation::When, test, yes);
@@ -288,13 +301,13 @@ impl<'a> Expander<'a> {
     }
 }
 
-fn element(meaning: &Meaning, name: &str, indices: &[i64]) -> Result<Value, String> {
-    match (meaning, indices) {
-        (Meaning::Value(value), []) => Ok(*value),
-        (Meaning::Value(_), _) => Err(format!("`{name}` has too many indices here")),
-        (Meaning::Function(_), _) => Err(format!("`{name}` is a function; write {name}(..)")),
-        (Meaning::List(_), []) => Err(format!("`{name}` is a list, and needs one more index here")),
-        (Meaning::List(items), [index, rest @ ..]) => {
+fn element(binding: &Binding, name: &str, indices: &[i64]) -> Result<Operand, String> {
+    match (binding, indices) {
+        (Binding::Operand(value), []) => Ok(*value),
+        (Binding::Operand(_), _) => Err(format!("`{name}` has too many indices here")),
+        (Binding::Function(_), _) => Err(format!("`{name}` is a function; write {name}(..)")),
+        (Binding::List(_), []) => Err(format!("`{name}` is a list, and needs one more index here")),
+        (Binding::List(items), [index, rest @ ..]) => {
             let item = usize::try_from(index.saturating_sub(1)).ok().and_then(|index| items.get(index));
             let outside = || format!("`{name}` has no item {index}; they run from 1 to {}", items.len());
             element(item.ok_or_else(outside)?, name, rest)

@@ -11,12 +11,12 @@ const LARGEST_UNROLLED_POWER: f64 = 32.0;
 pub(super) const LONGEST_RUN: usize = 4;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Value {
+pub(super) enum Operand {
     Known(f64),
     Slot(u32),
 }
 
-pub(super) struct Graph {
+pub(super) struct OperationGraph {
     variables: usize,
     /// The variables come first.
     slots: Vec<f64>,
@@ -25,7 +25,7 @@ pub(super) struct Graph {
     results: HashMap<(Operation, u32, u32), u32>,
 }
 
-impl Graph {
+impl OperationGraph {
     pub fn new(variables: usize) -> Self {
         let (instructions, constants, results) = Default::default();
         Self { variables, slots: vec![0.0; variables], instructions, constants, results }
@@ -36,25 +36,25 @@ impl Graph {
         self.instructions.len()
     }
 
-    fn slot(&mut self, value: Value) -> u32 {
+    fn slot(&mut self, value: Operand) -> u32 {
         match value {
-            Value::Slot(slot) => slot,
-            Value::Known(number) => *self.constants.entry(number.to_bits()).or_insert_with(|| {
+            Operand::Slot(slot) => slot,
+            Operand::Known(number) => *self.constants.entry(number.to_bits()).or_insert_with(|| {
                 self.slots.push(number);
                 self.slots.len() as u32 - 1
             }),
         }
     }
 
-    pub fn unary(&mut self, operation: Operation, operand: Value) -> Value {
+    pub fn unary(&mut self, operation: Operation, operand: Operand) -> Operand {
         self.binary(operation, operand, operand)
     }
 
-    pub fn binary(&mut self, operation: Operation, first: Value, second: Value) -> Value {
+    pub fn binary(&mut self, operation: Operation, first: Operand, second: Operand) -> Operand {
         match (operation, first, second) {
-            (_, Value::Known(a), Value::Known(b)) => return Value::Known(operation.apply(a, b)),
-            (Operation::Power, _, Value::Known(0.5)) => return self.unary(Operation::Sqrt, first),
-            (Operation::Power, _, Value::Known(exponent))
+            (_, Operand::Known(a), Operand::Known(b)) => return Operand::Known(operation.apply(a, b)),
+            (Operation::Power, _, Operand::Known(0.5)) => return self.unary(Operation::Sqrt, first),
+            (Operation::Power, _, Operand::Known(exponent))
                 if exponent.fract() == 0.0 && (1.0..=LARGEST_UNROLLED_POWER).contains(&exponent) =>
             {
                 return self.whole_power(first, exponent as u32);
@@ -62,7 +62,7 @@ impl Graph {
             _ => {}
         }
         let (first, second) = (self.slot(first), self.slot(second));
-        Value::Slot(*self.results.entry((operation, first, second)).or_insert_with(|| {
+        Operand::Slot(*self.results.entry((operation, first, second)).or_insert_with(|| {
             let result = self.slots.len() as u32;
             self.slots.push(0.0);
             self.instructions.push(Instruction { operation, first, second, result });
@@ -70,7 +70,7 @@ impl Graph {
         }))
     }
 
-    fn whole_power(&mut self, base: Value, exponent: u32) -> Value {
+    fn whole_power(&mut self, base: Operand, exponent: u32) -> Operand {
         if exponent == 1 {
             return base;
         }
@@ -80,7 +80,7 @@ impl Graph {
     }
 
     /// Combines terms in a balanced tree, so that one term's change reaches the root in few steps.
-    pub fn combine(&mut self, operation: Operation, terms: &[Value]) -> Option<Value> {
+    pub fn combine(&mut self, operation: Operation, terms: &[Operand]) -> Option<Operand> {
         if terms.len() <= LONGEST_RUN {
             return terms.iter().copied().reduce(|a, b| self.binary(operation, a, b));
         }
@@ -90,7 +90,7 @@ impl Graph {
     }
 
     /// The tape that computes `result`, without what that does not need.
-    pub fn finish(mut self, result: Value) -> Tape {
+    pub fn finish(mut self, result: Operand) -> Tape {
         let result = self.slot(result) as usize;
         let mut is_needed = vec![false; self.slots.len()];
         is_needed[result] = true;

@@ -1,6 +1,6 @@
 //! Cuts a formula into numbers, names and signs, however they were typed.
 
-use super::fault::{Fault, Parsed, too_deep};
+use super::error::{FormulaError, Parsed, too_deep};
 use crate::limits;
 
 #[derive(Debug, Clone, PartialEq)]
@@ -65,17 +65,22 @@ pub(super) fn tokens(text: &str) -> Parsed<Vec<(usize, Token)>> {
         next += match rest {
             _ if first.is_whitespace() => 1,
             ['#', ..] => run_length(rest, |c| c != '\n' && c != '\r'),
-            ['.', '.', '.', ..] => return Err(Fault::new(at, "a range has two dots, as in 1..5 or 0..0.5")),
+            ['.', '.', '.', ..] => {
+                return Err(FormulaError::new(at, "a range has two dots, as in 1..5 or 0..0.5"));
+            }
             ['%', after @ ..]
                 if characters[..next].last().is_some_and(char::is_ascii_digit)
                     && matches!(after.iter().find(|c| !c.is_whitespace()), Some('+' | '-')) =>
             {
-                return Err(Fault::new(at, "`%` is a remainder; write 20% as 0.2, or put brackets after it"));
+                return Err(FormulaError::new(
+                    at,
+                    "`%` is a remainder; write 20% as 0.2, or put brackets after it",
+                ));
             }
             ['0'..='9', ..] | ['.', '0'..='9', ..] => {
                 let length = number_length(rest);
                 let number = String::from_iter(&rest[..length]).parse().ok().filter(|x: &f64| x.is_finite());
-                let number = number.ok_or_else(|| Fault::new(at, "this number is above 1.8e308"))?;
+                let number = number.ok_or_else(|| FormulaError::new(at, "this number is above 1.8e308"))?;
                 tokens.push((at, Token::Number(number)));
                 length
             }
@@ -95,7 +100,7 @@ pub(super) fn tokens(text: &str) -> Parsed<Vec<(usize, Token)>> {
                 let begins =
                     |spelling: &str| spelling.chars().enumerate().all(|(i, c)| rest.get(i) == Some(&c));
                 let Some((spelling, sign)) = SIGNS.into_iter().find(|sign| begins(sign.0)) else {
-                    return Err(Fault::new(at, unknown(first)));
+                    return Err(FormulaError::new(at, unknown(first)));
                 };
                 // The parser checks this too, but only after a token has been made of each bracket.
                 depth = (depth + usize::from(matches!(sign, "(" | "[")))

@@ -2,8 +2,8 @@
 
 mod comparison;
 mod declare;
+mod error;
 mod expand;
-mod fault;
 mod graph;
 mod lexer;
 mod operation;
@@ -17,8 +17,8 @@ use super::{Constraint, Objective, Variable};
 use crate::constrained::Slack;
 use crate::{Error, Names, Result, limits};
 use comparison::Comparison;
+use error::Parsed;
 use expand::Expander;
-use fault::Parsed;
 use tape::Tape;
 
 /// What calling a constraint's side costs, beside its instructions.
@@ -75,13 +75,15 @@ impl Formula {
             return Err(Error::TooLarge(format!("a formula has at most {} bytes", limits::FORMULA_BYTES)));
         }
         let (names, variables) = declarations.resolve()?;
-        let refusal = |fault: fault::Fault| Error::Model(format!("in the formula, {}", fault.show(text)));
+        let refusal =
+            |mistake: error::FormulaError| Error::Model(format!("in the formula, {}", mistake.show(text)));
         let program = parser::program(text).map_err(refusal)?;
         let (tape, mut comparisons) = (compile(&program, &names).map_err(refusal)?, Vec::new());
         let mut terms = 0;
         for (text, number) in constraints.iter().map(AsRef::as_ref).zip(1..) {
-            let refusal =
-                |fault: fault::Fault| Error::Model(format!("in constraint {number}, {}", fault.show(text)));
+            let refusal = |mistake: error::FormulaError| {
+                Error::Model(format!("in constraint {number}, {}", mistake.show(text)))
+            };
             comparisons.extend(
                 comparison::compile(text, &names, &program.definitions, &mut terms).map_err(refusal)?,
             );

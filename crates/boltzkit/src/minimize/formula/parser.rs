@@ -1,16 +1,16 @@
 //! The grammar of formulas. A run of terms is one list, so only nesting makes the tree deep.
 
-use super::fault::{Fault, Parsed, too_deep};
+use super::error::{FormulaError, Parsed, too_deep};
 use super::lexer::{Token, tokens};
 use super::operation::Operation;
 use crate::limits;
 
 pub(super) struct Expression {
     pub at: usize,
-    pub kind: Kind,
+    pub kind: ExpressionKind,
 }
 
-pub(super) enum Kind {
+pub(super) enum ExpressionKind {
     Number(f64),
     /// A name and its indices, if it has any.
     Name(String, Vec<Expression>),
@@ -20,24 +20,24 @@ pub(super) enum Kind {
     Over {
         function: String,
         index: String,
-        range: Box<Range>,
+        range: Box<RangeExpression>,
         body: Box<Expression>,
     },
     Negative(Box<Expression>),
     Power(Box<[Expression; 2]>),
     /// Operands of one precedence, each but the first after its operation.
-    Chain(Level, Box<Expression>, Vec<(Operation, Expression)>),
+    Chain(Precedence, Box<Expression>, Vec<(Operation, Expression)>),
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Level {
+pub(super) enum Precedence {
     /// `a <= b <= c`. A constraint is an expression with this at its root.
     Comparison,
     Sum,
     Product,
 }
 
-impl Level {
+impl Precedence {
     fn operation(self, token: &Token) -> Option<Operation> {
         let Token::Sign(sign) = *token else { return None };
         Some(match (self, sign) {
@@ -58,7 +58,7 @@ impl Level {
 }
 
 /// `first..last`, or one value.
-pub(super) struct Range {
+pub(super) struct RangeExpression {
     pub first: Expression,
     pub last: Option<Expression>,
 }
@@ -120,23 +120,23 @@ impl Parser {
         match self.peek() {
             Token::End => Ok(()),
             Token::Sign(sign @ (")" | "]")) => {
-                Err(Fault::new(self.at(), format_args!("this `{sign}` closes nothing; remove it")))
+                Err(FormulaError::new(self.at(), format_args!("this `{sign}` closes nothing; remove it")))
             }
             _ => Err(self.after_value("an operator or the end")),
         }
     }
 
-    fn unexpected(&self, wanted: &str, remedy: &str) -> Fault {
+    fn unexpected(&self, wanted: &str, remedy: &str) -> FormulaError {
         let found = match self.peek() {
             Token::Number(number) => format!("`{number}`"),
             Token::Name(name) => format!("`{name}`"),
             Token::Sign(sign) => format!("`{sign}`"),
             Token::End => "the end".into(),
         };
-        Fault::new(self.at(), format_args!("expected {wanted}, but found {found}{remedy}"))
+        FormulaError::new(self.at(), format_args!("expected {wanted}, but found {found}{remedy}"))
     }
 
-    fn after_value(&self, wanted: &str) -> Fault {
+    fn after_value(&self, wanted: &str) -> FormulaError {
         let remedy = match self.peek() {
             Token::Name(name) if name == "for" => "; write a sum as sum(i=1..10, x[i])",
             Token::Number(_) | Token::Name(_) | Token::Sign("(") => {
@@ -173,25 +173,25 @@ impl Parser {
             self.expect("=").map(|()| (name, parameters))
         };
         let problem = "what comes before a `;` is a definition; write it as `n = 10;` or `f(t) = t^2;`";
-        let (name, parameters) = head().map_err(|_| Fault::new(at, problem))?;
+        let (name, parameters) = head().map_err(|_| FormulaError::new(at, problem))?;
         let body = self.expression()?;
         self.expect(";").map(|()| Definition { at, name, parameters, body })
     }
 
-    pub fn range(&mut self) -> Parsed<Range> {
+    pub fn range(&mut self) -> Parsed<RangeExpression> {
         let first = self.expression()?;
-        Ok(Range { first, last: if self.takes("..") { Some(self.expression()?) } else { None } })
+        Ok(RangeExpression { first, last: if self.takes("..") { Some(self.expression()?) } else { None } })
     }
 
     pub fn expression(&mut self) -> Parsed<Expression> {
-        self.chain(Level::Comparison)
+        self.chain(Precedence::Comparison)
     }
 
-    fn chain(&mut self, level: Level) -> Parsed<Expression> {
+    fn chain(&mut self, level: Precedence) -> Parsed<Expression> {
         let operand = |parser: &mut Self| match level {
-            Level::Comparison => parser.chain(Level::Sum),
-            Level::Sum => parser.chain(Level::Product),
-            Level::Product => parser.factor(),
+            Precedence::Comparison => parser.chain(Precedence::Sum),
+            Precedence::Sum => parser.chain(Precedence::Product),
+            Precedence::Product => parser.factor(),
         };
         let (first, mut rest) = (operand(self)?, Vec::new());
         while let Some(operation) = level.operation(self.peek()) {
@@ -201,7 +201,7 @@ impl Parser {
         if rest.is_empty() {
             return Ok(first);
         }
-        Ok(Expression { at: first.at, kind: Kind::Chain(level, Box::new(first), rest) })
+        Ok(Expression { at: first.at, kind: ExpressionKind::Chain(level, Box::new(first), rest) })
     }
 
     /// A sign binds more loosely than the power after it, and powers group from the right.
@@ -212,13 +212,13 @@ impl Parser {
         }
         self.depth += 1;
         let factor = if self.takes("-") {
-            Expression { at, kind: Kind::Negative(Box::new(self.factor()?)) }
+            Expression { at, kind: ExpressionKind::Negative(Box::new(self.factor()?)) }
         } else if self.takes("+") {
             self.factor()?
         } else {
             let base = self.atom()?;
             match self.takes("^") {
-                true => Expression { at, kind: Kind::Power(Box::new([base, self.factor()?])) },
+                true => Expression { at, kind: ExpressionKind::Power(Box::new([base, self.factor()?])) },
                 false => base,
             }
         };
@@ -231,18 +231,18 @@ impl Parser {
         if self.takes("(") {
             let inner = self.expression()?;
             if *self.peek() == Token::End {
-                return Err(Fault::new(at, "this `(` is never closed; add a `)`"));
+                return Err(FormulaError::new(at, "this `(` is never closed; add a `)`"));
             }
             return self.expect(")").map(|()| inner);
         }
         let kind = match *self.peek() {
             Token::Number(number) => {
                 self.next += 1;
-                Kind::Number(number)
+                ExpressionKind::Number(number)
             }
             Token::Sign("[") => {
                 self.next += 1;
-                Kind::List(self.list("]", Self::expression)?)
+                ExpressionKind::List(self.list("]", Self::expression)?)
             }
             Token::Name(_) => self.named()?,
             _ => return Err(self.unexpected("a number, a name or `(`", "")),
@@ -250,23 +250,23 @@ impl Parser {
         Ok(Expression { at, kind })
     }
 
-    fn named(&mut self) -> Parsed<Kind> {
+    fn named(&mut self) -> Parsed<ExpressionKind> {
         let name = self.name()?;
         if !self.takes("(") {
             let mut indices = Vec::new();
             while self.takes("[") {
                 indices.extend(self.list("]", Self::expression)?);
             }
-            return Ok(Kind::Name(name, indices));
+            return Ok(ExpressionKind::Name(name, indices));
         }
         if !matches!(self.tokens[self.next..], [(_, Token::Name(_)), (_, Token::Sign("=")), ..]) {
-            return Ok(Kind::Call(name, self.list(")", Self::expression)?));
+            return Ok(ExpressionKind::Call(name, self.list(")", Self::expression)?));
         }
         let index = self.name()?;
         self.expect("=")?;
         let range = Box::new(self.range()?);
         self.expect(",")?;
         let body = Box::new(self.expression()?);
-        self.expect(")").map(|()| Kind::Over { function: name, index, range, body })
+        self.expect(")").map(|()| ExpressionKind::Over { function: name, index, range, body })
     }
 }

@@ -7,19 +7,19 @@ use crate::limits;
 /// The characters that are shown on each side of a mistake.
 const CONTEXT: usize = 40;
 
-pub(super) struct Fault {
+pub(super) struct FormulaError {
     /// The byte of the text at which it is.
     at: usize,
     problem: String,
 }
 
-pub(super) type Parsed<T> = Result<T, Fault>;
+pub(super) type Parsed<T> = Result<T, FormulaError>;
 
-pub(super) fn too_deep(at: usize) -> Fault {
-    Fault::new(at, format_args!("this is nested more than {} deep; flatten it", limits::FORMULA_DEPTH))
+pub(super) fn too_deep(at: usize) -> FormulaError {
+    FormulaError::new(at, format_args!("this is nested more than {} deep; flatten it", limits::FORMULA_DEPTH))
 }
 
-impl Fault {
+impl FormulaError {
     pub fn new(at: usize, problem: impl ToString) -> Self {
         Self { at, problem: problem.to_string() }
     }

@@ -4,7 +4,7 @@
 
 use super::descent::{Differences, descend};
 use super::penalty::LagrangianTerm;
-use super::scorer::{Place, Scorer, Step};
+use super::scorer::{Budgeted, Candidate, Scorer};
 
 /// A first weight is this many times what balances the objective's slope.
 const FIRST_WEIGHT: f64 = 3.0;
@@ -18,7 +18,7 @@ const BARRIER_ROUNDS: usize = 5;
 /// The barrier's minima tend to a limit 1/9 of their last step ahead. This is safely past it.
 const OVERSHOOT: f64 = 0.2;
 const MOST_ROUNDS: usize = 16;
-const NUDGE: f64 = 1e-7;
+const DIFFERENCE_STEP: f64 = 1e-7;
 const NEWTON_STEPS: usize = 4;
 /// A Newton step aims this share of the box inside an inequality, to be clear of rounding.
 const CLEARANCE: f64 = 1e-14;
@@ -28,79 +28,84 @@ const PROJECTION_WORK: usize = 200_000;
 const PROJECTED: f64 = 1e-7;
 const MOST_PASSES: usize = 2000;
 
-/// Values and slopes at a point. Slopes are for each share of a variable's range.
-struct Slopes {
+/// Values and gradients at a point. Slopes are for each share of a variable's range.
+struct Gradients {
     objective: Vec<f64>,
     values: Vec<f64>,
     rows: Vec<Vec<f64>>,
 }
 
-/// A slope's length, or `scale` if it is flat.
-fn steepness(slope: &[f64], scale: f64) -> f64 {
+/// A gradient's norm, or `scale` if it is flat.
+fn norm_or(slope: &[f64], scale: f64) -> f64 {
     Some(slope.iter().map(|part| part * part).sum::<f64>().sqrt())
         .filter(|length| length.is_normal())
         .unwrap_or(scale)
 }
 
-impl Slopes {
-    /// The steepness of the objective, and of each constraint.
-    fn lengths(&self, scales: &[f64]) -> (f64, Vec<f64>) {
-        let rows = self.rows.iter().zip(scales).map(|(row, &scale)| steepness(row, scale));
-        (steepness(&self.objective, 1.0), rows.collect())
+impl Gradients {
+    /// The norm of the objective's gradient, and of each constraint's.
+    fn norms(&self, scales: &[f64]) -> (f64, Vec<f64>) {
+        let rows = self.rows.iter().zip(scales).map(|(row, &scale)| norm_or(row, scale));
+        (norm_or(&self.objective, 1.0), rows.collect())
     }
 }
 
-fn slopes(scorer: &mut Scorer, point: &[f64], indices: &[usize]) -> Step<Slopes> {
+fn gradients(scorer: &mut Scorer, point: &[f64], indices: &[usize]) -> Budgeted<Gradients> {
     scorer.energy(point)?;
     let (plain, values, mut point) = (scorer.plain_energy, scorer.penalties.values.clone(), point.to_vec());
-    let mut slopes = Slopes { objective: Vec::new(), rows: vec![Vec::new(); values.len()], values };
+    let mut found = Gradients { objective: Vec::new(), rows: vec![Vec::new(); values.len()], values };
     for &index in indices {
         let (variable, value) = (scorer.variables[index], point[index]);
-        let nudge = if variable.is_integer { 1.0 } else { NUDGE * variable.width() };
+        let step = if variable.is_integer { 1.0 } else { DIFFERENCE_STEP * variable.width() };
         point[index] =
-            variable.nearest(if value + nudge > variable.high { value - nudge } else { value + nudge });
+            variable.nearest(if value + step > variable.high { value - step } else { value + step });
         scorer.energy(&point)?;
         let share = (point[index] - value) / variable.width();
         let slope = |rise: f64| Some(rise / share).filter(|slope| slope.is_finite()).unwrap_or(0.0);
-        slopes.objective.push(slope(scorer.plain_energy - plain));
-        for ((row, new), old) in slopes.rows.iter_mut().zip(&scorer.penalties.values).zip(&slopes.values) {
+        found.objective.push(slope(scorer.plain_energy - plain));
+        for ((row, new), old) in found.rows.iter_mut().zip(&scorer.penalties.values).zip(&found.values) {
             row.push(slope(new - old));
         }
         point[index] = value;
     }
-    Ok(slopes)
+    Ok(found)
 }
 
-/// Sets the first weights from the slopes at `place`, and prices it by them.
-pub(super) fn weigh(scorer: &mut Scorer, place: Place) -> Step<Place> {
-    let (objective, rows) = slopes(scorer, &place.values, scorer.free)?.lengths(&scorer.tolerance.scales);
+/// Sets the first weights from the slopes at `candidate`, and prices it by them.
+pub(super) fn set_first_weights(scorer: &mut Scorer, candidate: Candidate) -> Budgeted<Candidate> {
+    let (objective, rows) =
+        gradients(scorer, &candidate.values, scorer.free)?.norms(&scorer.tolerance.scales);
     scorer.penalties.weights = rows.iter().map(|row| FIRST_WEIGHT * objective / row).collect();
     scorer.reprice_best();
-    Ok(Place { energy: scorer.energy(&place.values)?, ..place })
+    Ok(Candidate { energy: scorer.energy(&candidate.values)?, ..candidate })
 }
 
-/// Makes the constraints that `place` breaks dearer, if breaking them has paid.
-pub(super) fn adapt(scorer: &mut Scorer, place: &Place) -> Step<()> {
-    if scorer.energy(&place.values)? < scorer.best_energy || !scorer.best.feasible {
+/// Raises the weights of the constraints that `candidate` breaks, if breaking them has paid.
+pub(super) fn adapt_weights(scorer: &mut Scorer, candidate: &Candidate) -> Budgeted<()> {
+    if scorer.energy(&candidate.values)? < scorer.best_energy || !scorer.best.feasible {
         scorer.penalties.raise_broken();
         scorer.reprice_best();
     }
     Ok(())
 }
 
-pub(super) fn refine(scorer: &mut Scorer, place: Place, differences: Differences) -> Step<Place> {
+pub(super) fn descend_constrained(
+    scorer: &mut Scorer,
+    candidate: Candidate,
+    differences: Differences,
+) -> Budgeted<Candidate> {
     let reals: Vec<usize> =
         scorer.free.iter().copied().filter(|&index| !scorer.variables[index].is_integer).collect();
-    if reals.is_empty() || !place.energy.is_finite() {
-        return Ok(place);
+    if reals.is_empty() || !candidate.energy.is_finite() {
+        return Ok(candidate);
     }
-    let converged = converge(scorer, place.values, &reals, differences);
+    let converged = converge(scorer, candidate.values, &reals, differences);
     (scorer.penalties.lagrangian, scorer.penalties.barrier) = (Vec::new(), 0.0);
     let (mut values, is_promising) = converged?;
     if is_promising {
         project(scorer, &mut values, &reals)?;
     }
-    Ok(Place { energy: scorer.energy(&values)?, values })
+    Ok(Candidate { energy: scorer.energy(&values)?, values })
 }
 
 /// Descends until the multipliers converge, and says whether the point may be as good as the best.
@@ -109,8 +114,8 @@ fn converge(
     mut values: Vec<f64>,
     reals: &[usize],
     differences: Differences,
-) -> Step<(Vec<f64>, bool)> {
-    let (objective, scales) = slopes(scorer, &values, reals)?.lengths(&scorer.tolerance.scales);
+) -> Budgeted<(Vec<f64>, bool)> {
+    let (objective, scales) = gradients(scorer, &values, reals)?.norms(&scorer.tolerance.scales);
     let term = |scale: &f64| LagrangianTerm {
         multiplier: 0.0,
         penalty_parameter: objective / (FIRST_MISS * scale * scale),
@@ -121,7 +126,7 @@ fn converge(
     let (mut moves, mut last_step) = (vec![f64::INFINITY; scales.len()], Vec::new());
     for round in 1..=MOST_ROUNDS {
         let energy = scorer.energy(&values)?;
-        let next = descend(scorer, Place { values: values.clone(), energy }, differences)?.values;
+        let next = descend(scorer, Candidate { values: values.clone(), energy }, differences)?.values;
         if has_barrier && round == BARRIER_ROUNDS {
             last_step = next.iter().zip(&values).map(|(new, old)| new - old).collect();
         }
@@ -165,9 +170,9 @@ fn converge(
 }
 
 /// Each step projects onto the constraints' tangent planes in turn (Kaczmarz), within the bounds.
-fn project(scorer: &mut Scorer, point: &mut [f64], reals: &[usize]) -> Step<()> {
+fn project(scorer: &mut Scorer, point: &mut [f64], reals: &[usize]) -> Budgeted<()> {
     for _ in 0..NEWTON_STEPS {
-        let Slopes { values, rows, .. } = slopes(scorer, point, reals)?;
+        let Gradients { values, rows, .. } = gradients(scorer, point, reals)?;
         if scorer.penalties.misses(&values).all(|miss| miss == 0.0) {
             break;
         }
@@ -178,7 +183,7 @@ fn project(scorer: &mut Scorer, point: &mut [f64], reals: &[usize]) -> Step<()> 
                 let parts = || reals.iter().copied().zip(slope);
                 let rise: f64 =
                     parts().map(|(k, part)| part * (point[k] - origin[k]) / variables[k].width()).sum();
-                let (miss, length) = (constraint.miss(value + rise), steepness(slope, 1.0));
+                let (miss, length) = (constraint.miss(value + rise), norm_or(slope, 1.0));
                 if miss.is_normal() {
                     distance += miss.abs() / length;
                     let clearance = (CLEARANCE * length).min(constraint.high - constraint.low);

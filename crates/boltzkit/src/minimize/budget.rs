@@ -12,10 +12,10 @@ const RESERVED_SHARE: f64 = 0.1;
 /// The share of the time by which a cooling aims to be early.
 const MARGIN: f64 = 0.02;
 /// The clock is read about once in this many cycles.
-const CYCLES_BETWEEN_LOOKS: u64 = 50_000;
+const CYCLES_BETWEEN_CHECKS: u64 = 50_000;
 const SECONDS_BETWEEN_REPORTS: f64 = 0.02;
 
-pub(super) struct Allowance<'a> {
+pub(super) struct EvaluationBudget<'a> {
     watch: &'a Watch<'a, Point>,
     halted: &'a Halted<'a>,
     sense: Sense,
@@ -33,13 +33,13 @@ pub(super) struct Allowance<'a> {
     pub closing: Option<Stop>,
     /// Why nothing more may be evaluated, not even to polish.
     pub ended: Option<Stop>,
-    next_look: u64,
-    look_every: u64,
+    next_check: u64,
+    check_every: u64,
     /// The seconds and the evaluations at the last report.
     reported: (f64, u64),
 }
 
-impl<'a> Allowance<'a> {
+impl<'a> EvaluationBudget<'a> {
     pub fn new(
         watch: &'a Watch<'a, Point>,
         halted: &'a Halted<'a>,
@@ -47,7 +47,7 @@ impl<'a> Allowance<'a> {
         free: u64,
         cycles: Option<u64>,
     ) -> Self {
-        let look_every = cycles.map_or(1, |cycles| CYCLES_BETWEEN_LOOKS / cycles.saturating_add(100));
+        let check_every = cycles.map_or(1, |cycles| CYCLES_BETWEEN_CHECKS / cycles.saturating_add(100));
         Self {
             watch,
             halted,
@@ -63,8 +63,8 @@ impl<'a> Allowance<'a> {
             closing: None,
             ended: None,
             // The first evaluation is always made, so that there is an answer.
-            next_look: 1,
-            look_every: look_every.max(1),
+            next_check: 1,
+            check_every: check_every.max(1),
             reported: (0.0, 0),
         }
     }
@@ -93,7 +93,7 @@ impl<'a> Allowance<'a> {
     pub fn deadline(&self) -> Option<Instant> {
         let run = self.watch.run;
         let total = (run.deadline? - run.began).as_secs_f64();
-        // The pace may change, so a cooling aims to end well before `look` would cut it off.
+        // The pace may change, so a cooling aims to end well before `check_clock` would cut it off.
         let kept = (2.0 * self.reserved_seconds(run.seconds(), total)).min(total * self.reserved_share);
         Some(run.began + Duration::from_secs_f64(total * (1.0 - MARGIN) - kept))
     }
@@ -113,15 +113,15 @@ impl<'a> Allowance<'a> {
         if !self.is_polishing && self.used - self.improved_at >= self.stall {
             return Err(Stop::Stalled);
         }
-        if self.used >= self.next_look {
-            allowed = allowed.min(self.look(best)?);
-            self.next_look = self.used + self.look_every;
+        if self.used >= self.next_check {
+            allowed = allowed.min(self.check_clock(best)?);
+            self.next_check = self.used + self.check_every;
         }
         Ok(allowed)
     }
 
     /// Reports progress, and returns the evaluations that there is still time for.
-    fn look(&mut self, best: &Point) -> Result<u64, Stop> {
+    fn check_clock(&mut self, best: &Point) -> Result<u64, Stop> {
         self.ended = (self.halted)();
         self.ended.map_or(Ok(()), Err)?;
         let run = self.watch.run;
