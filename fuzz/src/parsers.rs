@@ -13,7 +13,7 @@ use boltzkit_io::{self as io, DataOptions, ModelFormat};
 use tempfile::TempDir;
 
 /// A file's name and its `--format`.
-const MODELS: [(&str, &str); 16] = [
+const MODELS: [(&str, &str); 18] = [
     ("any", ""),
     ("any", "gset"),
     ("a.sparse", ""),
@@ -26,6 +26,8 @@ const MODELS: [(&str, &str); 16] = [
     ("a.csv", "edges"),
     ("a.csv", "distances"),
     ("a.csv", "places"),
+    ("a.csv", "lonlat"),
+    ("a.csv", "roads"),
     ("a.tsp", ""),
     ("a.dat", "qaplib"),
     ("a.lp", ""),

@@ -69,6 +69,10 @@ pub(crate) fn mentions(heading: &str, list: &str) -> bool {
     words_of(heading).iter().any(|word| is_among(word, list))
 }
 
+pub(crate) fn says_total(label: &str) -> bool {
+    mentions(label, "total totals totale sum summe somme suma gesamt 合计 总计")
+}
+
 /// The unit of length that a heading states.
 pub(crate) fn unit_of(heading: &str) -> Option<&'static str> {
     UNITS.iter().find(|spellings| mentions(heading, spellings))?.split(' ').next()

@@ -8,9 +8,24 @@ use std::path::Path;
 
 use boltzkit::limits::FILE_BYTES;
 
+use crate::compression;
 use crate::encoding::Encoding;
 use crate::error::{Error, Fault, Parsed, Result};
-use crate::packed;
+
+/// A file to read, with the encoding that the user gave for it. A reference to a path converts into one.
+#[derive(Debug, Clone, Copy)]
+pub struct Source<'a> {
+    /// `-` is standard input.
+    pub path: &'a Path,
+    /// With none, the encoding is found from the text.
+    pub encoding: Option<Encoding>,
+}
+
+impl<'a, P: AsRef<Path> + ?Sized> From<&'a P> for Source<'a> {
+    fn from(path: &'a P) -> Self {
+        Self { path: path.as_ref(), encoding: None }
+    }
+}
 
 /// A file's content, unpacked.
 pub(crate) struct Input {
@@ -51,9 +66,15 @@ impl Input {
         }
     }
 
+    /// Loads a solution. One in JSON is always UTF-8, whatever the encoding of its model.
+    pub fn load_solution(Source { path, encoding }: Source) -> Result<Self> {
+        let input = Self::load(path)?;
+        Ok(Self { encoding: encoding.filter(|_| !input.bytes.starts_with(b"{")), ..input })
+    }
+
     pub fn new(name: &str, bytes: Vec<u8>) -> Result<Self> {
         let stored = bytes.len();
-        let bytes = packed::gunzip(bytes).map_err(|fault| fault.in_file(name))?;
+        let bytes = compression::gunzip(bytes).map_err(|fault| fault.in_file(name))?;
         Ok(Self { name: name.to_string(), bytes, stored, encoding: None, guessed: Cell::new(None) })
     }
 
@@ -84,8 +105,8 @@ impl Input {
 
     /// Refuses so many `bytes` of text for a costly parser, if they came from a much smaller file.
     pub fn afford(&self, bytes: usize) -> Parsed<()> {
-        let limit = packed::text_allowance(self.stored);
-        if bytes <= limit { Ok(()) } else { Err(packed::too_large(limit, "bytes")) }
+        let limit = compression::text_allowance(self.stored);
+        if bytes <= limit { Ok(()) } else { Err(compression::too_large(limit, "bytes")) }
     }
 }
 

@@ -18,9 +18,11 @@
 //! ```
 
 mod answers;
+mod compression;
 mod constrained;
 mod data;
 mod detect;
+mod directives;
 mod encoding;
 mod error;
 mod foreign;
@@ -32,12 +34,12 @@ mod lines;
 mod model;
 mod names;
 mod notes;
+mod numbers;
 mod output;
-mod packed;
 mod paths;
 mod permutation;
 mod read;
-mod remarks;
+mod signature;
 mod table;
 mod write;
 
@@ -56,7 +58,7 @@ pub use encoding::Encoding;
 pub use error::{Error, Result};
 pub use format::Format;
 pub use formats::entries::matrix_terms;
-pub use input::read_text;
+pub use input::{Source, read_text};
 pub use model::{Model, ModelFormat};
 pub use output::{check_output, write_atomic};
 pub use paths::{is_same_file, is_standard_output, is_stream};

@@ -2,10 +2,12 @@
 
 use boltzkit::{Names, Network, NetworkBuilder};
 
+use crate::directives::Directives;
 use crate::error::{AtLine, Fault, Parsed, quoted};
-use crate::remarks::Remarks;
-use crate::table::numbers::{is_numeral, lone_number};
-use crate::table::tidy::MOST_TITLES;
+use crate::numbers::{is_numeral, lone_number};
+
+/// The most rows or lines that a title may have.
+pub(crate) const MOST_TITLES: usize = 20;
 
 /// One `i j value` line, with the indices as the file gives them.
 #[derive(Debug, Clone, Copy)]
@@ -23,12 +25,12 @@ pub(crate) struct Lines<'a> {
     comment_marks: &'static [char],
     /// The number of the line last returned, from 1.
     pub number: usize,
-    pub remarks: Remarks,
+    pub directives: Directives,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, position: 0, comment_marks: &['#', '%'], number: 0, remarks: Remarks::default() }
+        Self { text, position: 0, comment_marks: &['#', '%'], number: 0, directives: Directives::default() }
     }
 
     /// Also takes DIMACS comments. Only a format that counts its entries can afford to skip these.
@@ -50,7 +52,7 @@ impl<'a> Lines<'a> {
             // Old DOS tools end a file with Ctrl-Z.
             let line = rest[..end].trim_matches(|c: char| c.is_whitespace() || c == '\x1a');
             if let Some(comment) = line.strip_prefix(self.comment_marks) {
-                self.remarks.read(comment).map_err(|problem| self.fault(problem))?;
+                self.directives.read(comment).map_err(|problem| self.fault(problem))?;
             } else if !line.chars().all(|c| is_gap(c, true)) {
                 return Ok(Some(line));
             }
@@ -153,8 +155,8 @@ impl<'a> Lines<'a> {
 
     /// Makes the network, with the sense and offset of the comments and variables numbered from `first`.
     pub fn finish(&self, mut builder: NetworkBuilder, first: usize) -> Parsed<Network> {
-        builder.add_constant(self.remarks.offset).at_line(self.number)?;
-        if let Some(sense) = self.remarks.sense {
+        builder.add_constant(self.directives.offset).at_line(self.number)?;
+        if let Some(sense) = self.directives.sense {
             builder.sense(sense);
         }
         let network = builder.build();

@@ -8,7 +8,7 @@ use boltzkit::Names;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{Fault, Parsed, quoted};
-use crate::table::numbers::lone_number;
+use crate::numbers::lone_number;
 
 /// Labels that count up from a number are kept as a numbering, which every format can hold.
 pub(crate) fn names_from(labels: Vec<String>) -> boltzkit::Result<Names> {
@@ -25,14 +25,18 @@ pub(crate) fn folded(name: &str) -> String {
     if name.is_ascii() { name.to_ascii_lowercase() } else { name.nfkc().collect::<String>().to_lowercase() }
 }
 
-/// The positions of pairs of names that are the same once [`folded`].
+/// The positions of pairs of names that are the same once [`folded`], or but for a full stop at the end.
 pub(crate) fn lookalikes(names: &[impl AsRef<str>]) -> Vec<(usize, usize)> {
-    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    let is_plain = |name: &str| {
+        !name.ends_with('.') && name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase())
+    };
     if names.iter().all(|name| is_plain(name.as_ref())) {
         return Vec::new();
     }
     let mut seen = HashMap::with_capacity(names.len());
-    let pair = |(at, name): (usize, &str)| seen.insert(folded(name), at).map(|earlier| (earlier, at));
+    let pair = |(at, name): (usize, &str)| {
+        seen.insert(folded(name.trim_end_matches(['.', '。'])), at).map(|earlier| (earlier, at))
+    };
     names.iter().map(AsRef::as_ref).enumerate().filter_map(pair).collect()
 }
 

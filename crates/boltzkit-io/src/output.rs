@@ -5,9 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
+use same_file::Handle;
 
 use crate::error::{Error, Fault, Result};
-use crate::paths::{followed, is_standard_output, is_stream, reads};
+use crate::paths::{followed, is_same_file, is_standard_output, is_stream};
 
 /// Refuses an output path that cannot be written, is a folder, or is one of `inputs`.
 ///
@@ -19,7 +20,7 @@ pub fn check_output(path: &Path, inputs: &[&Path]) -> Result<()> {
     if inputs.iter().any(|input| reads(input, path)) {
         return Err(refusal(path, "it is also an input; choose another name"));
     }
-    draft(path).map(drop)
+    temporary_file(path).map(drop)
 }
 
 /// Replaces the file at `path` with `bytes` in one step, keeping its permissions.
@@ -32,14 +33,27 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
     } else if is_stream(path) {
         fs::File::options().append(true).open(path).and_then(|mut stream| stream.write_all(bytes))
     } else {
-        let mut file = draft(path)?;
+        let mut file = temporary_file(path)?;
         file.write_all(bytes).and_then(|()| file.commit())
     };
     written.map_err(|cause| failure(path, cause))
 }
 
+/// Whether reading `input`, which may be `-` or a folder of pictures, reads the file at `path`.
+fn reads(input: &Path, path: &Path) -> bool {
+    if !path.is_file() {
+        false
+    } else if input == Path::new("-") {
+        matches!((Handle::stdin(), Handle::from_path(path)), (Ok(piped), Ok(file)) if piped == file)
+    } else if input.is_dir() {
+        crate::data::pictures_in(input).is_ok_and(|all| all.iter().any(|one| is_same_file(one, path)))
+    } else {
+        is_same_file(input, path)
+    }
+}
+
 /// An empty file that can take the place of `path`. On Linux it has no name, so a kill leaves no trace.
-fn draft(path: &Path) -> Result<AtomicWriteFile> {
+fn temporary_file(path: &Path) -> Result<AtomicWriteFile> {
     let target = followed(path);
     let existing = match fs::metadata(&target) {
         Ok(found) => Some(found),

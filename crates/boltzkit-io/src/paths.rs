@@ -3,8 +3,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use same_file::Handle;
-
 /// As many symbolic links in a row as Linux follows.
 const MOST_LINKS: usize = 40;
 
@@ -35,19 +33,6 @@ pub fn is_same_file(a: &Path, b: &Path) -> bool {
         Some((path.parent()?.canonicalize().ok()?, name))
     };
     !is_stream(a) && !is_stream(b) && place(a).is_some_and(|a| Some(a) == place(b))
-}
-
-/// Whether reading `input`, which may be `-` or a folder of pictures, reads the file at `path`.
-pub(crate) fn reads(input: &Path, path: &Path) -> bool {
-    if !path.is_file() {
-        false
-    } else if input == Path::new("-") {
-        matches!((Handle::stdin(), Handle::from_path(path)), (Ok(piped), Ok(file)) if piped == file)
-    } else if input.is_dir() {
-        crate::data::pictures_in(input).is_ok_and(|all| all.iter().any(|one| is_same_file(one, path)))
-    } else {
-        is_same_file(input, path)
-    }
 }
 
 /// Where the symbolic links at `path` lead. Unlike `canonicalize`, it needs no file to be there.

@@ -13,7 +13,7 @@ use crate::model::{Model, ModelFormat, ModelKind};
 use crate::notes::Notes;
 use crate::permutation::{qaplib, tsplib};
 use crate::table::{Table, delimited};
-use crate::{detect, foreign};
+use crate::{detect, foreign, signature};
 
 const SAYS_ITS_MEANING: &str = "a network file says what its numbers mean; leave --format out";
 
@@ -83,7 +83,7 @@ fn model_in(input: &Input, format: &ModelFormat, notes: &mut Notes) -> Parsed<Mo
     let (Format { meaning, layout, .. }, name) = (format.network.clone(), &input.name);
     let container = format.network.container_for(name);
     if format.kind.is_none()
-        && (tensors::has_header(&input.bytes) || container == Some(Container::Safetensors))
+        && (signature::is_safetensors(&input.bytes) || container == Some(Container::Safetensors))
     {
         let network = meaning.map_or_else(|| tensors::read(input), |_| Err(Fault::new(SAYS_ITS_MEANING)));
         return network.map(Model::Network);

@@ -8,9 +8,9 @@ use boltzkit::{Legend, Network, Role, Sense, Values, View};
 
 use crate::error::{Fault, Parsed, Result};
 use crate::format::{Container, Format, Layout, agreed, ending, meaning_name};
-use crate::formats::{coo, edges, gset, matrix, matrix_market, network_text, qbsolv, square, tensors};
+use crate::formats::{coo, edges, gset, matrix, matrix_market, network_text, qbsolv, square_matrix, tensors};
+use crate::output::write_atomic;
 use crate::table::{csv, npy};
-use crate::write_atomic;
 
 /// Writes `network` atomically, and returns notes on what the format could not hold.
 ///
@@ -73,7 +73,7 @@ fn render(name: &str, network: &Network, format: &Format) -> Parsed<(Vec<u8>, Ve
         Container::Csv if as_matrix => csv::encode(matrix::write(&model)?),
         Container::Csv => csv::encode(edges::write(&model)),
         Container::Npy if format.layout != Some(Layout::Edges) => {
-            npy::write(model.len(), &square::dense(&model)?)
+            npy::write(model.len(), &square_matrix::dense(&model)?)
         }
         Container::Npy => {
             return Err(Fault::new("an edge list is written only as CSV; end the name with .csv"));

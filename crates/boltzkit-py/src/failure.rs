@@ -15,10 +15,12 @@ pub fn refusal(problem: impl ToString) -> Failure {
 
 /// Rewrites the command's `--format qubo` as `format="qubo"`.
 pub fn keywords(message: &str) -> String {
+    let message = message.replace("--encoding gbk", "encoding=\"gbk\"");
     let mut parts = message.split("--format ");
     let mut text = parts.next().unwrap_or_default().to_string();
     for part in parts {
-        let (word, rest) = part.split_at(part.find(|c: char| !c.is_ascii_lowercase()).unwrap_or(part.len()));
+        let words = part.split(|c: char| !c.is_ascii_lowercase() && c != ',').next().unwrap_or_default();
+        let (word, rest) = part.split_at(words.trim_end_matches(',').len());
         text += &if word == "out" { format!("format out{rest}") } else { format!("format=\"{word}\"{rest}") };
     }
     text

@@ -10,6 +10,7 @@ mod learning;
 mod limits;
 mod minimize;
 mod permutations;
+mod reading;
 mod refusals;
 mod released;
 mod report;

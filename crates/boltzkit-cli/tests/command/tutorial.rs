@@ -57,6 +57,12 @@ fn the_page_on_reports_prints_what_it_says() {
 }
 
 #[test]
+fn the_pages_on_files_print_what_they_say() {
+    follow("docs/formats.md");
+    follow("docs/tours.md");
+}
+
+#[test]
 fn the_chinese_readme_prints_what_it_says() {
     follow("README.zh-CN.md");
 }

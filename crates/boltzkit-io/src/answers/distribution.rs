@@ -4,9 +4,9 @@ use std::path::Path;
 
 use boltzkit::limits::CHAIN_UNITS;
 
-use super::given::{self, Given};
 use super::point::number;
-use super::sheet::Wanted;
+use super::table::ExpectedValues;
+use super::values::{self, GivenValue};
 use crate::error::{Parsed, Result, quoted};
 use crate::input::Input;
 
@@ -16,9 +16,9 @@ use crate::input::Input;
 /// beside or above them. A state that is not named gets 0. The analysis checks their count and sum.
 pub fn read_distribution(path: &Path, units: usize) -> Result<Vec<f64>> {
     // Past its limit the analysis refuses any start.
-    let wanted = Wanted { size: 1 << units.min(CHAIN_UNITS), find: &state_named };
+    let wanted = ExpectedValues { size: 1 << units.min(CHAIN_UNITS), find: &state_named };
     Input::load(path)?.parse(|input| {
-        let given = given::read(input, |_| Ok(None), |table| wanted.in_table(table))?;
+        let given = values::read(input, |_| Ok(None), |table| wanted.in_table(table))?;
         match given.first().is_some_and(|first| first.name.is_some()) {
             true => by_name(&given, wanted.size),
             false => given.iter().map(number).collect(),
@@ -30,7 +30,7 @@ fn state_named(text: &str) -> Option<usize> {
     text.strip_prefix(['S', 's'])?.parse().ok()
 }
 
-fn by_name(given: &[Given], states: usize) -> Parsed<Vec<f64>> {
+fn by_name(given: &[GivenValue], states: usize) -> Parsed<Vec<f64>> {
     let mut shares = vec![None; states];
     for item in given {
         let name = item.name.as_deref().unwrap_or_default();

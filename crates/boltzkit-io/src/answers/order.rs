@@ -1,21 +1,20 @@
 //! Reads a tour or an assignment: JSON, a TSPLIB tour, a QAPLIB solution, a table or a plain list.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use boltzkit::Names;
 use boltzkit::assignment::Layout;
 use boltzkit::tour::Cities;
 
-use super::given::{self, Given, filled_lines};
+use super::values::{self, GivenValue, filled_lines};
 use crate::error::{Parsed, Result, quoted};
-use crate::input::Input;
+use crate::input::{Input, Source};
+use crate::lines::MOST_TITLES;
 use crate::lines::numbered_lines;
 use crate::names::Lookup;
+use crate::numbers::is_numeral;
 use crate::permutation::tsplib::keyword;
 use crate::permutation::words::Words;
-use crate::table::numbers::is_numeral;
-use crate::table::tidy::MOST_TITLES;
 use crate::table::{Row, Table};
 
 const COUNTER_HEADINGS: [&str; 4] = ["stop", "facility", "position", "order"];
@@ -24,12 +23,12 @@ const COUNTER_HEADINGS: [&str; 4] = ["stop", "facility", "position", "order"];
 ///
 /// The file is a JSON object with `solution`, a TSPLIB tour, or a table or a list of names. A round
 /// trip may name its first city again at the end.
-pub fn read_tour(path: &Path, cities: &Cities) -> Result<Vec<usize>> {
-    Input::load(path)?.parse(|input| {
-        let (items, are_positions) = Roster::new(cities.names(), "city").parse(input)?;
+pub fn read_tour<'a>(file: impl Into<Source<'a>>, cities: &Cities) -> Result<Vec<usize>> {
+    Input::load_solution(file.into())?.parse(|input| {
+        let (items, are_positions) = OrderReader::new(cities.names(), "city").parse(input)?;
         let positions = Names::numbered(1, cities.len());
-        let mut order =
-            Roster::new(if are_positions { &positions } else { cities.names() }, "city").resolve(&items)?;
+        let mut order = OrderReader::new(if are_positions { &positions } else { cities.names() }, "city")
+            .resolve(&items)?;
         if !cities.route().open && order.len() == cities.len() + 1 && order.first() == order.last() {
             order.pop();
         }
@@ -42,13 +41,13 @@ pub fn read_tour(path: &Path, cities: &Cities) -> Result<Vec<usize>> {
 ///
 /// The file is a JSON object with `solution`, a QAPLIB solution, or a table or a list of locations.
 /// A QAPLIB solution is inverted if only then does it have the cost that it states.
-pub fn read_assignment(path: &Path, layout: &Layout) -> Result<Vec<usize>> {
-    Input::load(path)?.parse(|input| {
+pub fn read_assignment<'a>(file: impl Into<Source<'a>>, layout: &Layout) -> Result<Vec<usize>> {
+    Input::load_solution(file.into())?.parse(|input| {
         let (names, size) = (layout.names(), layout.len());
-        let roster = Roster::new(&names, "location");
-        let (items, _) = roster.parse(input)?;
+        let reader = OrderReader::new(&names, "location");
+        let (items, _) = reader.parse(input)?;
         let has_head = items.len() > size && items[0].value.parse() == Ok(items.len() - 2);
-        let order = roster.resolve(&items[if has_head { 2 } else { 0 }..])?;
+        let order = reader.resolve(&items[if has_head { 2 } else { 0 }..])?;
         let cost = layout.cost(&order)?;
         let stated = items.get(1).filter(|_| has_head).and_then(|item| item.value.parse().ok());
         let mut inverse = vec![0; size];
@@ -57,23 +56,23 @@ pub fn read_assignment(path: &Path, layout: &Layout) -> Result<Vec<usize>> {
     })
 }
 
-struct Roster<'a> {
+struct OrderReader<'a> {
     lookup: Lookup<'a>,
     noun: &'static str,
 }
 
-impl<'a> Roster<'a> {
+impl<'a> OrderReader<'a> {
     fn new(names: &'a Names, noun: &'static str) -> Self {
         Self { lookup: Lookup::new(names), noun }
     }
 
-    fn resolve(&self, items: &[Given]) -> Parsed<Vec<usize>> {
+    fn resolve(&self, items: &[GivenValue]) -> Parsed<Vec<usize>> {
         let names = self.lookup.names;
         let has = |text: &str| items.iter().any(|item| item.value == text);
         if names.first_number() == Some(1) && has("0") && !has(&names.len().to_string()) {
-            return Roster::new(&Names::numbered(0, names.len()), self.noun).resolve(items);
+            return OrderReader::new(&Names::numbered(0, names.len()), self.noun).resolve(items);
         }
-        let unknown = |item: &Given| {
+        let unknown = |item: &GivenValue| {
             item.fault(format!(
                 "there is no {} {}; {}",
                 self.noun,
@@ -85,7 +84,7 @@ impl<'a> Roster<'a> {
     }
 
     /// The items, and whether they are numbers from 1, whatever the names are.
-    fn parse(&self, input: &Input) -> Parsed<(Vec<Given>, bool)> {
+    fn parse(&self, input: &Input) -> Parsed<(Vec<GivenValue>, bool)> {
         let mut is_tsplib = false;
         let from_text = |text: &str| {
             is_tsplib = numbered_lines(text).any(|line| opens_tour(line.1.trim()));
@@ -94,36 +93,38 @@ impl<'a> Roster<'a> {
                 false => Ok(self.one_on_each_line(text).or_else(|| self.numbers(text))),
             }
         };
-        given::read(input, from_text, |table| self.column(table)).map(|items| (items, is_tsplib))
+        values::read(input, from_text, |table| self.column(table)).map(|items| (items, is_tsplib))
     }
 
     /// Such names may hold spaces and commas, at which a table would split them.
-    fn one_on_each_line(&self, text: &str) -> Option<Vec<Given>> {
+    fn one_on_each_line(&self, text: &str) -> Option<Vec<GivenValue>> {
         let lines = numbered_lines(text).filter(|line| !line.1.trim().is_empty());
-        let mut items: Vec<Given> = lines.map(|(number, line)| Given::on_line(number, line.trim())).collect();
-        let (names, is_known) = (self.lookup.names, |item: &&Given| self.lookup.find(&item.value).is_some());
+        let mut items: Vec<GivenValue> =
+            lines.map(|(number, line)| GivenValue::on_line(number, line.trim())).collect();
+        let (names, is_known) =
+            (self.lookup.names, |item: &&GivenValue| self.lookup.find(&item.value).is_some());
         let known = items.iter().filter(is_known).count();
-        let is_title = |item: &&Given| !is_known(item) && !is_numeral(&item.value);
+        let is_title = |item: &&GivenValue| !is_known(item) && !is_numeral(&item.value);
         items
             .drain(..items.iter().take(items.len().saturating_sub(names.len())).take_while(is_title).count());
         let is_single =
-            |item: &Given| names.first_number().is_none() || !item.value.contains([' ', ',', ';', '\t']);
+            |item: &GivenValue| names.first_number().is_none() || !item.value.contains([' ', ',', ';', '\t']);
         (2 * known > items.len() && items.iter().all(is_single)).then_some(items)
     }
 
     /// The numbers of a text that has nothing else, in any arrangement but that of a table.
-    fn numbers(&self, text: &str) -> Option<Vec<Given>> {
+    fn numbers(&self, text: &str) -> Option<Vec<GivenValue>> {
         let count = self.lookup.names.len();
-        given::from_list(text, is_numeral)
+        values::from_list(text, is_numeral)
             .filter(|items| items.len() <= count + 2 || filled_lines(text) != count)
     }
 
     /// A table's only row, or else the column that has the names.
-    fn column(&self, table: &Table) -> Parsed<Vec<Given>> {
+    fn column(&self, table: &Table) -> Parsed<Vec<GivenValue>> {
         table.check_size()?;
         let cell = |row: Row, column| match row.is_blank(column) {
             true => Err(row.empty_cell(column, &format!("name the {}, or remove the row", self.noun))),
-            false => Ok(Given::on_line(row.line(), &row.text(column))),
+            false => Ok(GivenValue::on_line(row.line(), &row.text(column))),
         };
         let (mut rows, count) = (Vec::from_iter(table.rows()), self.lookup.names.len());
         let last = rows[rows.len() - 1];
@@ -157,12 +158,12 @@ fn opens_tour(line: &str) -> bool {
 }
 
 /// The first tour of a TSPLIB file.
-fn from_tour_section(text: &str) -> Parsed<Vec<Given>> {
+fn from_tour_section(text: &str) -> Parsed<Vec<GivenValue>> {
     let (mut words, mut items) = (Words::new(text), Vec::new());
     while words.line()?.is_some_and(|line| !opens_tour(line)) {}
     while words.has_data()? {
         let Some(word) = words.word()?.filter(|&word| word != "-1") else { break };
-        items.push(Given::on_line(words.lines.number, word));
+        items.push(GivenValue::on_line(words.lines.number, word));
     }
     Ok(items)
 }

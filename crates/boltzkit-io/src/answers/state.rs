@@ -1,25 +1,23 @@
 //! Reads a state of a network.
 
-use std::path::Path;
-
 use boltzkit::Network;
 
-use super::given::{self, Given, filled_lines};
-use super::sheet::{Wanted, truth};
+use super::table::{ExpectedValues, truth};
+use super::values::{self, GivenValue, filled_lines};
 use crate::error::{Result, quoted};
-use crate::input::Input;
+use crate::input::{Input, Source};
 use crate::names::Lookup;
-use crate::table::numbers::lone_number;
+use crate::numbers::lone_number;
 
 /// Reads a solution of `network`, in the network's own order and values.
 ///
 /// The file is a JSON object with `variables` and `solution`, a table of names and values (of
 /// which the first answer is read), or a plain list of values. 0 and −1 stand for each other.
-pub fn read_solution(path: &Path, network: &Network) -> Result<Vec<i8>> {
+pub fn read_solution<'a>(file: impl Into<Source<'a>>, network: &Network) -> Result<Vec<i8>> {
     let lookup = Lookup::new(network.names());
-    let wanted = Wanted { size: network.len(), find: &|name| lookup.find(name) };
+    let wanted = ExpectedValues { size: network.len(), find: &|name| lookup.find(name) };
     let mut off = None;
-    let value_of = |item: &Given| {
+    let value_of = |item: &GivenValue| {
         let value = level(&item.value).ok_or_else(|| {
             item.fault(format!("{} is not a variable's value; write 0 or 1, or -1 or 1", quoted(&item.value)))
         })?;
@@ -28,16 +26,17 @@ pub fn read_solution(path: &Path, network: &Network) -> Result<Vec<i8>> {
         }
         Ok(network.values().value(value == 1))
     };
-    Input::load(path)?.parse(|input| {
-        let given = given::read(input, |text| Ok(list(text, network.len())), |table| wanted.in_table(table))?;
-        given::assign(&given, &lookup, value_of)
+    Input::load_solution(file.into())?.parse(|input| {
+        let given =
+            values::read(input, |text| Ok(list(text, network.len())), |table| wanted.in_table(table))?;
+        values::assign(&given, &lookup, value_of)
     })
 }
 
-fn list(text: &str, size: usize) -> Option<Vec<Given>> {
+fn list(text: &str, size: usize) -> Option<Vec<GivenValue>> {
     // Variables called 0 and 1 beside their values make a table that looks like a list.
-    let is_table = |list: &Vec<Given>| size <= 2 && list.len() == 2 * size && filled_lines(text) == size;
-    given::from_list(text, |word| level(word).is_some()).filter(|list| !is_table(list))
+    let is_table = |list: &Vec<GivenValue>| size <= 2 && list.len() == 2 * size && filled_lines(text) == size;
+    values::from_list(text, |word| level(word).is_some()).filter(|list| !is_table(list))
 }
 
 /// The value 1, 0 or −1 that a word stands for.

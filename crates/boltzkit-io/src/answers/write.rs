@@ -79,6 +79,7 @@ pub fn points_csv(names: &Names, points: &[&[i64]]) -> Vec<u8> {
 }
 
 /// A CSV table of the cities' names in the order of the visits, with a column for each answer.
+/// One tour along roads also has the column `via`: the towns that are passed on the way to the next stop.
 ///
 /// ```
 /// let cities = boltzkit::tour::Cities::from_matrix(2, vec![0.0, 1.0, 2.0, 0.0])?;
@@ -86,7 +87,18 @@ pub fn points_csv(names: &Names, points: &[&[i64]]) -> Vec<u8> {
 /// # Ok::<(), boltzkit::Error>(())
 /// ```
 pub fn tours_csv(cities: &Cities, answers: &[(f64, &[usize])]) -> Vec<u8> {
-    orders(["stop", "city"], cities.names(), answers)
+    let (names, &[(_, order)]) = (cities.names(), answers) else {
+        return orders(["stop", "city"], cities.names(), answers);
+    };
+    let Some(ways) = cities.towns_passed(order) else { return orders(["stop", "city"], names, answers) };
+    let cell = |row: usize, column: usize| match column {
+        0 => guard(&names.get(order[row])).into_owned(),
+        _ => guard(
+            &Vec::from_iter(ways.get(row).into_iter().flatten().map(|&town| names.get(town))).join(", "),
+        )
+        .into_owned(),
+    };
+    columns(["stop", "city", "via"].map(String::from).into(), &Names::numbered(1, names.len()), cell)
 }
 
 /// A CSV table of each facility's location, with a column for each answer.

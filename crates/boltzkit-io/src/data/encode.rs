@@ -11,7 +11,7 @@ use super::thresholds::Bound;
 use crate::Row;
 use crate::error::{Fault, Parsed, quoted};
 use crate::names::folded;
-use crate::table::numbers::is_numeral;
+use crate::numbers::is_numeral;
 
 /// What a column of a table sets.
 #[derive(Debug, Clone, Copy, PartialEq)]

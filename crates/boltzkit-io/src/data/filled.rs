@@ -5,8 +5,8 @@ use boltzkit::learn::Data;
 use super::encode::Source;
 use super::thresholds::Bound;
 use crate::Table;
+use crate::numbers::is_numeral;
 use crate::table::csv::{encode, guard};
-use crate::table::numbers::is_numeral;
 
 /// What it takes, beside their units, to write cues again as the user had them.
 #[derive(Debug, Clone)]

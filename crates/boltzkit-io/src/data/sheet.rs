@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::DataOptions;
 use super::cells::Cell;
 use crate::error::{Fault, Parsed, quoted};
-use crate::formats::frame::says_total;
+use crate::headings::says_total;
 use crate::names::folded;
 use crate::{Row, Table};
 

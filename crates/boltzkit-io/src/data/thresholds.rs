@@ -8,7 +8,7 @@ use super::cells::Cell;
 use super::encode::Source;
 use super::sheet::Sheet;
 use crate::error::{Fault, Parsed, quoted};
-use crate::table::numbers::lone_number;
+use crate::numbers::lone_number;
 
 /// A cell such as `>40` or `<=40`, which says only on which side of a limit its number lies.
 #[derive(Debug, Clone, Copy)]

@@ -10,7 +10,7 @@ use boltzkit::View;
 use crate::error::{Fault, Parsed, quoted};
 use crate::format::{Layout, meaning_name};
 use crate::formats::edge_table::{ASK_HEADER, EdgeTable};
-use crate::formats::{edges, frame, matrix};
+use crate::formats::{edges, matrix, matrix_labels};
 use crate::headings::{self, Quantity};
 use crate::model::{Model, ModelFormat, ModelKind};
 use crate::notes::Notes;
@@ -28,6 +28,7 @@ pub(crate) fn read(table: &Table, format: &ModelFormat, notes: &mut Notes) -> Pa
     let has_only_ends =
         || headings::ends(table.row(0)).is_some() && headings::coordinates(table.row(0)).is_none();
     let layout = match (format.kind, format.network.layout) {
+        (Some(ModelKind::Distances), _) if is_plainly_a_list(table) => return as_roads(notes),
         (Some(ModelKind::Distances), _) => return distances::read(table, notes).map(Model::Tour),
         (Some(ModelKind::Roads), _) => return as_roads(notes),
         (Some(ModelKind::Places(Axes::Plane)), _) if has_only_ends() => return as_roads(notes),
@@ -79,7 +80,8 @@ fn lists_places(table: &Table) -> Parsed<bool> {
         _ if found.are_degrees => return Ok(true),
         _ => {}
     }
-    let is_matrix = table.len() > 1 && table.len() == table.width() && frame::header_names_each_row(table);
+    let is_matrix =
+        table.len() > 1 && table.len() == table.width() && matrix_labels::header_names_each_row(table);
     let has_named_ends = table.len() > 1 && table.rows().skip(1).all(|row| row.is_word(x) && row.is_word(y));
     let has_numbered_ends = [x, y] == [0, 1]
         && header.len() == 3
@@ -87,6 +89,14 @@ fn lists_places(table: &Table) -> Parsed<bool> {
         && table.rows().skip(1).all(|row| row.whole(x).is_some() && row.whole(y).is_some())
         && share_names(table, [x, y]);
     Ok(header.has_only_words() && !is_matrix && !has_named_ends && !has_numbered_ends)
+}
+
+/// Whether names or headings show the table to be a list of pairs, and not a matrix with a row too many.
+fn is_plainly_a_list(table: &Table) -> bool {
+    let (header, last) = (table.row(0), table.row(table.len() - 1));
+    let has_headings = headings::ends(header).is_some() || Quantity::Distance.column(header) == Some(2);
+    (has_headings || last.is_label(0) && last.is_label(1))
+        && layout(table, None).is_ok_and(|it| it == Layout::Edges)
 }
 
 /// Whether two columns below the header have a name in common, as the ends of a graph's edges do.
@@ -160,9 +170,9 @@ fn with_offers(doubt: Fault, table: &Table, meaning: Option<View>) -> Fault {
 fn layout(table: &Table, meaning: Option<View>) -> Parsed<Layout> {
     let (height, width, first) = (table.len(), table.width(), table.row(0));
     let last = table.row(height - 1);
-    let labelled = height == width && height > 1 && frame::has_both_labels(table);
+    let labelled = height == width && height > 1 && matrix_labels::has_both_labels(table);
     // A matrix has a label for each row in its header, which may be `u, v, w` or `i, j, k`.
-    if table.is_array() || (labelled && !last.is_label(1) && frame::header_names_each_row(table)) {
+    if table.is_array() || (labelled && !last.is_label(1) && matrix_labels::header_names_each_row(table)) {
         return Ok(Layout::Matrix);
     }
     let has_names = last.is_label(0) && last.is_label(1);
@@ -171,10 +181,11 @@ fn layout(table: &Table, meaning: Option<View>) -> Parsed<Layout> {
     // Single letters may also label the columns of a matrix.
     let fits_matrix =
         height == width + 1 && first.text(0).len() == 1 && (width > 3 || !body().all(|row| numbered(&row)));
-    if has_names || (headings::ends(first).is_some() && (!fits_matrix || last.is_word(0))) {
+    let has_lengths = width == 3 && first.has_only_words() && Quantity::Distance.column(first) == Some(2);
+    if has_names || has_lengths || (headings::ends(first).is_some() && (!fits_matrix || last.is_word(0))) {
         return Ok(Layout::Edges);
     }
-    let could_be_square = height <= width || (height == width + 1 && frame::is_header(first));
+    let could_be_square = height <= width || (height == width + 1 && matrix_labels::is_header(first));
     if (2..=3).contains(&table.row(height.min(3) / 2).len()) && !could_be_square && height > width {
         return Ok(Layout::Edges);
     }

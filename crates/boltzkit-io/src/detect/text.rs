@@ -56,7 +56,7 @@ pub(crate) fn container(text: &str) -> Parsed<Container> {
         }
         // A lone number is far more likely a header cut short than a matrix.
         ([only], _) if lines.whole(only).is_ok() => Container::Gset,
-        _ if lines.remarks.meaning.is_some() => Container::Coo,
+        _ if lines.directives.meaning.is_some() => Container::Coo,
         _ if has_header_in_c => Container::Csv,
         // Three lines or fewer could be a matrix, which the table reader asks about.
         ([first, _, _, _], _) if is_spaced(first, 3) => Container::Coo,

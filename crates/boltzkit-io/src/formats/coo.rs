@@ -4,19 +4,19 @@ use boltzkit::limits::SKIPPED_INDICES;
 use boltzkit::{Network, NetworkBuilder, View};
 
 use super::push_terms;
+use crate::directives::Directives;
 use crate::error::{AtLine, Fault, Parsed};
 use crate::format::{ASK_MEANING, agreed};
 use crate::lines::{Lines, starts_with_number, words};
 use crate::notes::{DirectionBalance, Notes};
-use crate::remarks::Remarks;
-use crate::table::numbers::is_numeral;
+use crate::numbers::is_numeral;
 
 pub(crate) fn read(text: &str, meaning: Option<View>, notes: &mut Notes) -> Parsed<Network> {
     let mut lines = Lines::new(text);
     // Nothing counts the entries, so a line like `a b 1` must not pass for a title.
     lines.skip_title(|line| starts_with_number(line) || words(line).nth(2).is_some_and(is_numeral))?;
     let mut next = lines.term()?;
-    let view = agreed(lines.remarks.meaning, meaning)?.ok_or_else(|| {
+    let view = agreed(lines.directives.meaning, meaning)?.ok_or_else(|| {
         Fault::new(format!(
             "no `# vartype=SPIN` or `# vartype=BINARY` line says what kind of model this is; {ASK_MEANING}, \
              or for a tour, --format places (each line is a number, x and y) or --format roads"
@@ -39,7 +39,7 @@ pub(crate) fn read(text: &str, meaning: Option<View>, notes: &mut Notes) -> Pars
         directions.add(term.i, term.j);
         next = lines.term()?;
     }
-    agreed(lines.remarks.meaning, Some(view))?;
+    agreed(lines.directives.meaning, Some(view))?;
     notes.extend(directions.note(view));
     lines.finish(builder, 0)
 }
@@ -50,7 +50,7 @@ pub(crate) fn write(network: &Network) -> String {
         View::Ising => "# vartype=SPIN\n",
         _ => "# vartype=BINARY\n",
     };
-    let mut text = format!("{vartype}# {}\n", Remarks::comment(network));
+    let mut text = format!("{vartype}# {}\n", Directives::comment(network));
     // There is no header, so a variable exists only if a line mentions it.
     let mut unused = vec![true; network.len()];
     network.terms().for_each(|(i, j, _)| (unused[i], unused[j]) = (false, false));

@@ -4,13 +4,17 @@ use boltzkit::{Names, View};
 
 use crate::error::{Parsed, quoted};
 use crate::format::meaning_named;
-use crate::headings::{self, IDS, Quantity, mentions};
-use crate::names::{NameIndex, lookalikes};
+use crate::headings::{self, IDS, Quantity, is_among, mentions};
+use crate::names::{NameIndex, folded, lookalikes};
 use crate::notes::{Notes, ignored_columns};
+use crate::numbers::is_numeral;
 use crate::table::{Row, Table};
 
 pub(crate) const ASK_HEADER: &str = "head the columns `from`, `to` and `weight` or `distance`, \
                                      or for places, `x` and `y` or `latitude` and `longitude`";
+
+/// What programs write for a number that they do not have.
+const MISSING: &str = "nan na n/a null none inf #n/a #div/0! #value! #ref! #name? #num!";
 
 /// The indices of an edge's two ends, and its number.
 pub(crate) type Edge = (usize, usize, f64);
@@ -79,6 +83,18 @@ impl<'a> EdgeTable<'a> {
             let value = self.values.map(|column| value(row, column)).transpose()?.flatten();
             let [from, to] = self.ends.map(|column| index.index(row.text(column)));
             edges.push((from, to, value.unwrap_or(1.0)));
+        }
+        let words = || index.names.iter().filter(|name| !is_numeral(name));
+        if let Some(name) = words()
+            .find(|name| is_among(&folded(name), MISSING))
+            .filter(|_| words().nth(1).is_none() && index.names.len() > 3)
+        {
+            let row =
+                self.rows().find(|row| self.ends.iter().any(|&end| row.text(end) == *name)).unwrap_or(first);
+            return Err(row.fault(format!(
+                "{} stands where a node's number should; complete the edge, or remove the row",
+                quoted(name)
+            )));
         }
         let mut has_loop = vec![false; index.names.len()];
         edges.iter().for_each(|edge| has_loop[edge.0] |= edge.0 == edge.1);

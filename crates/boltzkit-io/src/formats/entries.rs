@@ -2,7 +2,7 @@
 
 use boltzkit::{Error, Names, NetworkBuilder, Result, View};
 
-use super::square::Square;
+use super::square_matrix::SquareMatrix;
 
 /// The terms of a square matrix, from its `entries`: row, column and value. Repeats add.
 ///
@@ -22,7 +22,7 @@ pub fn matrix_terms(
     names: &Names,
     entries: impl IntoIterator<Item = (usize, usize, f64)>,
 ) -> Result<NetworkBuilder> {
-    let (size, mut square) = (names.len(), Square::new(view, names.len())?);
+    let (size, mut square) = (names.len(), SquareMatrix::new(view, names.len())?);
     for (i, j, value) in entries {
         if i.max(j) >= size {
             return Err(Error::Model(format!("entry ({i}, {j}) is outside a matrix of size {size}")));

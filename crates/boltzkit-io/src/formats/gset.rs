@@ -20,7 +20,7 @@ pub(crate) fn read(text: &str, meaning: Option<View>, notes: &mut Notes) -> Pars
     let header = lines.fields("the numbers of variables and of entries")?;
     let [size, promised] = header.ok_or_else(|| Fault::new("there is no header; start with a line `n m`"))?;
     let (size, promised) = (lines.whole(size)?, lines.whole(promised)?);
-    let meaning = agreed(lines.remarks.meaning, meaning)?;
+    let meaning = agreed(lines.directives.meaning, meaning)?;
     let view = meaning.unwrap_or(View::MaxCut);
     let mut builder = NetworkBuilder::new(view, size).at_line(lines.number)?;
     let (factor, mut found, mut upper) = (pair_factor(view), 0, None);

@@ -2,29 +2,29 @@
 
 use boltzkit::{Network, View};
 
-use super::frame::{CORNERS, Frame};
+use super::matrix_labels::{CORNERS, MatrixLabels};
 use super::push;
-use super::square::{Square, dense, require_meaning};
+use super::square_matrix::{SquareMatrix, dense, require_meaning};
 use crate::error::{AtLine, Parsed, quoted};
+use crate::numbers::is_numeral;
 use crate::table::csv::guard;
-use crate::table::numbers::is_numeral;
 use crate::table::{Row, Table};
 
 pub(crate) fn read(table: &Table, meaning: Option<View>) -> Parsed<Network> {
-    let frame = Frame::of(table)?;
-    let size = frame.names.len();
-    let mut square = Square::new(require_meaning(meaning)?, size)?;
+    let labels = MatrixLabels::of(table)?;
+    let size = labels.names.len();
+    let mut square = SquareMatrix::new(require_meaning(meaning)?, size)?;
     let mut blanks = Blanks::default();
-    for (row, i) in frame.rows(table) {
-        for j in frame.columns(row, i) {
-            let value = row.value(frame.left + j)?;
-            blanks.see(i, j, value.is_none().then_some((row, frame.left + j)));
+    for (row, i) in labels.rows(table) {
+        for j in labels.columns(row, i) {
+            let value = row.value(labels.left + j)?;
+            blanks.see(i, j, value.is_none().then_some((row, labels.left + j)));
             square.add(i, j, value.unwrap_or(0.0)).at_line(row.line())?;
         }
     }
-    blanks.check(frame.top > 0 && frame.left > 0)?;
-    let builder = square.finish(|index| quoted(&frame.names.get(index)))?;
-    Ok(builder.build().with_names(frame.names)?)
+    blanks.check(labels.top > 0 && labels.left > 0)?;
+    let builder = square.finish(|index| quoted(&labels.names.get(index)))?;
+    Ok(builder.build().with_names(labels.names)?)
 }
 
 /// The first empty cell, as row and column, and whether any is filled: below, on and above the diagonal.

@@ -3,12 +3,12 @@
 use boltzkit::{Network, View};
 
 use super::push_terms;
-use super::square::{Square, require_meaning};
+use super::square_matrix::{SquareMatrix, require_meaning};
+use crate::directives::Directives;
 use crate::error::{AtLine, Fault, Parsed, quoted};
 use crate::format::agreed;
+use crate::lines::MOST_TITLES;
 use crate::lines::{Lines, Term, numbered_lines, starts_with_number};
-use crate::remarks::Remarks;
-use crate::table::tidy::MOST_TITLES;
 
 struct Banner {
     array: bool,
@@ -66,8 +66,8 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
     let mut lines = Lines::new(text);
     lines.skip_title(starts_with_number)?;
     let (size, promised) = sizes(&mut lines, &banner)?;
-    let view = require_meaning(agreed(lines.remarks.meaning, meaning)?)?;
-    let mut square = Square::new(view, size).at_line(lines.number)?;
+    let view = require_meaning(agreed(lines.directives.meaning, meaning)?)?;
+    let mut square = SquareMatrix::new(view, size).at_line(lines.number)?;
     let first_row = |column: usize| if banner.symmetric { column + usize::from(banner.skew) } else { 0 };
     let mut places = (0..size).flat_map(|j| (first_row(j)..size).map(move |i| (i, j)));
     let (mut found, mut upper) = (0, None);
@@ -91,7 +91,8 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Network> {
         } else if banner.skew {
             square.add(j, i, -term.value).at_line(lines.number)?;
         }
-        let add = if banner.symmetric && !banner.skew { Square::add_mirrored } else { Square::add };
+        let add =
+            if banner.symmetric && !banner.skew { SquareMatrix::add_mirrored } else { SquareMatrix::add };
         add(&mut square, i, j, term.value).at_line(lines.number)?;
     }
     lines.check_count(found, promised, "entries")?;
@@ -136,7 +137,7 @@ fn entry(lines: &mut Lines, banner: &Banner) -> Parsed<Option<Term>> {
 /// A QUBO is written as an upper triangle, and the others as symmetric matrices.
 pub(crate) fn write(network: &Network) -> String {
     let symmetric = network.view() != View::Qubo;
-    let (size, entries, comment) = (network.len(), network.terms().count(), Remarks::comment(network));
+    let (size, entries, comment) = (network.len(), network.terms().count(), Directives::comment(network));
     let symmetry = if symmetric { "symmetric" } else { "general" };
     let mut text =
         format!("%%MatrixMarket matrix coordinate real {symmetry}\n% {comment}\n{size} {size} {entries}\n");

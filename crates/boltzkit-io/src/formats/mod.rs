@@ -4,15 +4,15 @@ pub(crate) mod coo;
 pub(crate) mod edge_table;
 pub(crate) mod edges;
 pub(crate) mod entries;
-pub(crate) mod frame;
 pub(crate) mod gset;
 mod legend;
 pub(crate) mod matrix;
+pub(crate) mod matrix_labels;
 pub(crate) mod matrix_market;
 pub(crate) mod network;
 pub(crate) mod network_text;
 pub(crate) mod qbsolv;
-pub(crate) mod square;
+pub(crate) mod square_matrix;
 pub(crate) mod tensors;
 
 use std::fmt::{Arguments, Write};

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::legend::{self, CategoryEntry, ReadingEntry};
-use super::square::mirrors;
+use super::square_matrix::mirrors;
 use crate::error::{Fault, Parsed, quoted};
 use crate::input::Input;
 use crate::names::names_from;

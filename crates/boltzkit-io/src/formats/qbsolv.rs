@@ -3,10 +3,10 @@
 use boltzkit::{Network, NetworkBuilder, View};
 
 use super::push_terms;
+use crate::directives::Directives;
 use crate::error::{AtLine, Fault, Parsed};
 use crate::format::agreed;
 use crate::lines::{Lines, words};
-use crate::remarks::Remarks;
 
 const HEADER: &str = "the line `p qubo 0 VARIABLES DIAGONAL PAIRS`";
 
@@ -34,13 +34,13 @@ pub(crate) fn read(text: &str) -> Parsed<Network> {
     }
     lines.check_count(found, diagonal.saturating_add(pairs), "entries")?;
     lines.check_count(found_diagonal, diagonal, "diagonal entries")?;
-    agreed(Some(View::Qubo), lines.remarks.meaning)?;
+    agreed(Some(View::Qubo), lines.directives.meaning)?;
     lines.finish(builder, 0)
 }
 
 pub(crate) fn write(network: &Network) -> String {
     let diagonal = network.terms().take_while(|(i, j, _)| i == j).count();
-    let (comment, size, pairs) = (Remarks::comment(network), network.len(), network.link_count());
+    let (comment, size, pairs) = (Directives::comment(network), network.len(), network.link_count());
     let mut text = format!("c {comment}\np qubo 0 {size} {diagonal} {pairs}\n");
     push_terms(&mut text, network.terms(), 0);
     text

@@ -6,17 +6,12 @@ use boltzkit::{Network, NetworkBuilder};
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
-use super::square::mirrors;
+use super::square_matrix::mirrors;
 use super::{network, network_text};
 use crate::error::{Fault, Parsed};
 use crate::input::Input;
 
 const METADATA_KEY: &str = "boltzkit";
-
-/// Whether the bytes begin with a header's length, which no text does, and then a JSON object.
-pub(crate) fn has_header(bytes: &[u8]) -> bool {
-    matches!(bytes, [_, _, _, _, 0, 0, 0, 0, b'{', ..])
-}
 
 fn damaged(cause: impl std::fmt::Display) -> Fault {
     Fault::new(format!("the safetensors file is damaged or cut short ({cause}); copy it again"))

@@ -3,15 +3,15 @@
 use boltzkit::tour::Cities;
 
 use crate::error::{AtLine, Parsed, quoted};
-use crate::formats::frame::{Frame, corner_is_like_the_diagonal};
+use crate::formats::matrix_labels::{MatrixLabels, corner_is_like_the_diagonal};
 use crate::notes::Notes;
 use crate::table::Table;
 
 pub(crate) fn read(table: &Table, notes: &mut Notes) -> Parsed<Cities> {
-    let frame = Frame::of(table)?;
-    let (count, first) = (frame.names.len(), table.row(0));
+    let labels = MatrixLabels::of(table)?;
+    let (count, first) = (labels.names.len(), table.row(0));
     Cities::check_count(count, true)?;
-    if frame.top + frame.left == 0
+    if labels.top + labels.left == 0
         && !first.is_number(0)
         && !first.is_infinite(0)
         && !corner_is_like_the_diagonal(table)
@@ -23,10 +23,10 @@ pub(crate) fn read(table: &Table, notes: &mut Notes) -> Parsed<Cities> {
     let mut values = vec![0.0; count * count];
     // Below and above the diagonal: the first empty cell, and whether any distance is not 0.
     let (mut blank, mut is_used) = ([None; 2], [false; 2]);
-    for (row, from) in frame.rows(table) {
+    for (row, from) in labels.rows(table) {
         // The diagonal may hold anything, such as a dash.
-        for to in frame.columns(row, from).filter(|&to| to != from) {
-            let (column, side) = (frame.left + to, usize::from(to > from));
+        for to in labels.columns(row, from).filter(|&to| to != from) {
+            let (column, side) = (labels.left + to, usize::from(to > from));
             let Some(value) = row.distance(column)? else {
                 blank[side].get_or_insert((row, column));
                 continue;
@@ -51,10 +51,10 @@ pub(crate) fn read(table: &Table, notes: &mut Notes) -> Parsed<Cities> {
         }
     }
     notes.extend(free_road(&values, count).map(|pair| {
-        let [from, to] = pair.map(|city| quoted(&frame.names.get(city)));
+        let [from, to] = pair.map(|city| quoted(&labels.names.get(city)));
         format!("the 0 from {from} to {to} is a road of no length, though they are not at one place; Inf means no road")
     }));
-    Ok(Cities::from_matrix(count, values)?.with_names(frame.names)?)
+    Ok(Cities::from_matrix(count, values)?.with_names(labels.names)?)
 }
 
 /// Two cities at distance 0 that differ in their distances to others, as two at one place would not.

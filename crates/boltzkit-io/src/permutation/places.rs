@@ -7,8 +7,7 @@ use boltzkit::tour::{Cities, Metric};
 
 use super::degrees;
 use crate::error::{AtLine, Fault, Parsed, quoted};
-use crate::formats::frame::says_total;
-use crate::headings::{self, IDS, NAMES, is_among, mentions, unit_of, words_of};
+use crate::headings::{self, IDS, NAMES, is_among, mentions, says_total, unit_of, words_of};
 use crate::names::{folded, names_from};
 use crate::notes::{Notes, ignored_columns};
 use crate::table::{Row, Table};
@@ -142,8 +141,9 @@ fn drop_statistics(rows: &mut Vec<Row>, columns: &[usize], notes: &mut Notes) ->
 /// Whether a cell is empty, or shows the sum, mean, median or an extreme of its column in `rows`.
 fn is_statistic_of(row: Row, rows: &[Row], column: usize) -> bool {
     let Ok(Some(shown)) = row.value(column) else { return row.is_blank(column) };
-    let mut values =
-        Vec::from_iter(rows.iter().map(|row| row.value(column).ok().flatten().unwrap_or(f64::NAN)));
+    let values = rows.iter().map(|row| row.value(column).ok().flatten());
+    // A bad cell above is refused later, with its own line.
+    let Some(mut values) = values.collect::<Option<Vec<f64>>>() else { return mentions(&row.text(0), MEANS) };
     values.sort_unstable_by(f64::total_cmp);
     let (count, sum) = (values.len(), values.iter().sum::<f64>());
     let median = values[(count - 1) / 2].midpoint(values[count / 2]);

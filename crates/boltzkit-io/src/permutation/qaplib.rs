@@ -6,7 +6,7 @@ use boltzkit::limits::FACILITIES;
 use super::words::Words;
 use crate::error::{AtLine, Parsed};
 use crate::lines::{Lines, starts_with_number, words};
-use crate::table::numbers::is_numeral;
+use crate::numbers::is_numeral;
 
 /// `is_dat` says that the file has QAPLIB's ending, which many other files have too.
 pub(crate) fn is_recognised(text: &str, is_dat: bool) -> bool {

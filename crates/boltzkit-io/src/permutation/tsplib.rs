@@ -58,7 +58,7 @@ pub(crate) fn is_recognised(text: &str) -> bool {
 }
 
 #[derive(Default)]
-struct Parts {
+struct TsplibFile {
     dimension: Option<usize>,
     is_explicit: bool,
     metric: Option<(Metric, usize)>,
@@ -69,7 +69,7 @@ struct Parts {
 }
 
 pub(crate) fn read(text: &str) -> Parsed<Cities> {
-    let (mut words, mut parts) = (Words::new(text), Parts::default());
+    let (mut words, mut parts) = (Words::new(text), TsplibFile::default());
     words
         .lines
         .skip_title(|line| FIRST_KEYWORDS.contains(&keyword(line).0.as_str()) || line.contains(':'))?;
@@ -98,7 +98,7 @@ pub(crate) fn read(text: &str) -> Parsed<Cities> {
     }?)
 }
 
-impl Parts {
+impl TsplibFile {
     fn take(&mut self, key: &str, value: &str, line: &str, words: &mut Words<'_>) -> Parsed<()> {
         let word = value.split_whitespace().next().unwrap_or_default().to_ascii_uppercase();
         let unsupported = |words: &Words<'_>, choices: &str| {

@@ -2,12 +2,12 @@
 
 use std::io::Read;
 
-use super::numbers::is_numeral;
-use super::separator::{Sample, WIDE_COMMA};
-use super::{Decimal, Table};
+use super::separator::{SampleRows, WIDE_COMMA};
+use super::{DecimalMark, Table};
 use crate::error::{Fault, Parsed};
 use crate::format::ending;
 use crate::lines::numbered_lines;
+use crate::numbers::is_numeral;
 
 /// A last record of our own. A quote that is never closed swallows it, which the parser allows.
 const SENTINEL: &str = "\n\0";
@@ -16,7 +16,7 @@ const COMMENT: &str = "# ";
 /// `name` supplies the ending.
 pub(crate) fn read(name: &str, text: &str) -> Parsed<Table> {
     let Preamble { declared, comment, body } = Preamble::of(text);
-    let sample = Sample::of(body);
+    let sample = SampleRows::of(body);
     if declared.is_none() && sample.has_wide_commas() {
         return read(name, &text.replace(WIDE_COMMA, ","));
     }
@@ -38,7 +38,7 @@ pub(crate) fn read(name: &str, text: &str) -> Parsed<Table> {
     }
     let cells = table.rows.iter().flat_map(|span| span.cells()).map(|index| table.cell(index));
     let has_marks = memchr::memchr2(b'.', b',', table.text.as_bytes()).is_some();
-    table.decimal = Decimal::of(cells.take_while(|_| has_marks), separator);
+    table.decimal = DecimalMark::of(cells.take_while(|_| has_marks), separator);
     Ok(table)
 }
 

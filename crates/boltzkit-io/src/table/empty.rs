@@ -1,6 +1,6 @@
 //! What only the reader of data asks of a table: its empty rows, and an end without totals.
 
-use super::{Row, Span, Table};
+use super::{Row, RowSpan, Table};
 
 impl Table {
     /// Puts back the rows in which every cell is empty, below any header and above any notes.
@@ -15,7 +15,7 @@ impl Table {
             empty.retain(|span| span.line < first.line || span.line > last.line);
             for (above, below) in self.rows().zip(&self.rows[1..]) {
                 let lines = above.last_line() as u32 + 1..below.line;
-                empty.extend(lines.map(|line| Span { line, start: 0, end: 0, written: u32::MAX }));
+                empty.extend(lines.map(|line| RowSpan { line, start: 0, end: 0, written: u32::MAX }));
             }
         }
         empty.retain(|span| (top..bottom).contains(&span.line) && !Row { table: self, span }.is_short());

@@ -1,7 +1,7 @@
 //! Finds the notes that people write below a table.
 
 use super::Table;
-use super::tidy::MOST_TITLES;
+use crate::lines::MOST_TITLES;
 use crate::names::folded;
 
 /// Words that open a note when a colon follows them.

@@ -1,6 +1,6 @@
 //! Tables that a program holds in memory, such as data frames.
 
-use super::{Span, Table, too_many_cells};
+use super::{RowSpan, Table, too_many_cells};
 use crate::error::Result;
 
 impl Table {
@@ -23,7 +23,7 @@ impl Table {
                 table.ends.push(u32::try_from(table.text.len()).map_err(|_| too_large())?);
             }
             let written = columns as u32;
-            table.rows.push(Span { line: row as u32 + 1, start, end: start + written, written });
+            table.rows.push(RowSpan { line: row as u32 + 1, start, end: start + written, written });
         }
         Ok(table)
     }

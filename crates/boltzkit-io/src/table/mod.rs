@@ -5,25 +5,25 @@ pub(crate) mod delimited;
 mod empty;
 mod footnotes;
 mod frame;
+mod margins;
 mod merged;
 pub(crate) mod npy;
-pub(crate) mod numbers;
 mod row;
 mod separator;
-pub(crate) mod tidy;
 mod xlsx;
 
 use std::ops::Range;
 use std::path::Path;
 
 use boltzkit::limits::CELLS;
-use numbers::Decimal;
 pub use row::Row;
 
 use crate::error::{Fault, Parsed, Result};
 use crate::foreign;
 use crate::format::{Container, Format};
 use crate::input::Input;
+use crate::numbers::DecimalMark;
+use crate::signature;
 
 /// The rows of a CSV, xlsx or npy file, without its title, notes, empty rows and empty columns.
 ///
@@ -46,23 +46,23 @@ pub struct Table {
     ends: Vec<u32>,
     /// An array's cells.
     numbers: npy::Numbers,
-    rows: Vec<Span>,
+    rows: Vec<RowSpan>,
     /// The rows above them that were taken for a title.
-    titles: Vec<Span>,
+    titles: Vec<RowSpan>,
     /// The rows below them that were taken for notes.
-    footnotes: Vec<Span>,
+    footnotes: Vec<RowSpan>,
     /// The lines of a text that have only empty cells.
-    empty: Vec<Span>,
+    empty: Vec<RowSpan>,
     /// The place in the file of each column that is not empty.
     columns: Vec<usize>,
     /// The byte between the cells of a text.
     separator: Option<u8>,
-    decimal: Decimal,
+    decimal: DecimalMark,
 }
 
 /// The limits on a file's bytes and a table's cells keep these numbers within 32 bits.
 #[derive(Debug, Clone, Copy)]
-struct Span {
+struct RowSpan {
     line: u32,
     start: u32,
     end: u32,
@@ -70,7 +70,7 @@ struct Span {
     written: u32,
 }
 
-impl Span {
+impl RowSpan {
     #[inline]
     fn cells(&self) -> Range<usize> {
         self.start as usize..self.end as usize
@@ -103,11 +103,11 @@ impl Table {
 
     /// The table in an xlsx or npy file, or `None` if the file is neither.
     pub(crate) fn from_binary(bytes: &[u8], container: Option<Container>) -> Parsed<Option<Self>> {
-        if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        if bytes.starts_with(signature::COMPOUND_FILE) {
             Err(Fault::new("this is an old or password-protected Excel file; save it as plain xlsx or CSV"))
-        } else if bytes.starts_with(npy::MAGIC) || container == Some(Container::Npy) {
+        } else if bytes.starts_with(signature::NPY) || container == Some(Container::Npy) {
             npy::read(bytes).map(Some)
-        } else if bytes.starts_with(b"PK\x03\x04") || container == Some(Container::Xlsx) {
+        } else if bytes.starts_with(signature::ZIP) || container == Some(Container::Xlsx) {
             xlsx::read(bytes).map(Some)
         } else {
             Ok(None)
@@ -179,7 +179,7 @@ impl Table {
         }
         let written = (self.ends.len() - start) as u32;
         self.ends.truncate(end);
-        let span = Span { line: line as u32, start: start as u32, end: end as u32, written };
+        let span = RowSpan { line: line as u32, start: start as u32, end: end as u32, written };
         if end > start {
             self.rows.push(span);
         } else if self.separator.is_some() {

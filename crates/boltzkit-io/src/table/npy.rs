@@ -5,10 +5,8 @@ use std::io;
 use boltzkit::limits;
 use npyz::{DType, NpyFile, Order, TypeChar, WriterBuilder};
 
-use super::{Span, Table, too_many_cells};
+use super::{RowSpan, Table, too_many_cells};
 use crate::error::{Fault, Parsed};
-
-pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// An array's cells. Those of one byte stay that small.
 #[derive(Debug, Clone)]
@@ -96,7 +94,7 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Table> {
         return Ok(Table::default());
     }
     let written = width as u32;
-    let span = |row: u32| Span { line: row + 1, start: row * written, end: (row + 1) * written, written };
+    let span = |row: u32| RowSpan { line: row + 1, start: row * written, end: (row + 1) * written, written };
     let rows = (0..height as u32).map(span).collect();
     Ok(Table { numbers, rows, columns: (0..width).collect(), ..Table::default() })
 }

@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
-use super::{Span, Table, csv, numbers};
+use super::{RowSpan, Table, csv};
 use crate::error::{Fault, Parsed, Result, quoted};
 use crate::names::folded;
+use crate::numbers;
 
 /// One row of a [`Table`]. Cells past its end are empty.
 #[derive(Debug, Clone, Copy)]
 pub struct Row<'a> {
     pub(super) table: &'a Table,
-    pub(super) span: &'a Span,
+    pub(super) span: &'a RowSpan,
 }
 
 impl<'a> Row<'a> {

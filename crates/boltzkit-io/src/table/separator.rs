@@ -1,6 +1,6 @@
 //! Guesses what separates the cells of a text.
 
-use super::numbers::is_numeral;
+use crate::numbers::is_numeral;
 
 /// In order of preference, since a comma may also be a decimal mark.
 const SEPARATORS: [u8; 4] = *b"\t;|,";
@@ -8,9 +8,9 @@ const SEPARATORS: [u8; 4] = *b"\t;|,";
 pub(super) const WIDE_COMMA: char = '，';
 
 /// The first rows that are not empty, with the text between quotes left out.
-pub(super) struct Sample(Vec<String>);
+pub(super) struct SampleRows(Vec<String>);
 
-impl Sample {
+impl SampleRows {
     pub fn of(text: &str) -> Self {
         const ROWS: usize = 50;
         let (mut rows, mut row, mut quoted) = (Vec::new(), String::new(), false);

@@ -5,9 +5,9 @@ use std::io::{self, Cursor, Read, Write};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use super::merged::MergedCells;
-use super::{Decimal, Table};
+use super::{DecimalMark, Table};
+use crate::compression::{allowance, text_allowance};
 use crate::error::{Fault, Parsed, quoted};
-use crate::packed::{allowance, text_allowance};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
@@ -42,7 +42,7 @@ pub(super) fn read(bytes: &[u8]) -> Parsed<Table> {
 
 /// What the workbook's XML mentions, found as it is written to this.
 #[derive(Default)]
-struct Features {
+struct WorkbookFeatures {
     /// Finding the merged cells takes another pass over a sheet, which most can do without.
     has_merged_cells: bool,
     /// Libraries that cannot calculate save 0 for each formula, and ask for a calculation on opening.
@@ -51,7 +51,7 @@ struct Features {
     tail: Vec<u8>,
 }
 
-impl Write for Features {
+impl Write for WorkbookFeatures {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.tail.extend_from_slice(bytes);
         let has = |word: &str| memchr::memmem::find(&self.tail, word.as_bytes()).is_some();
@@ -67,8 +67,8 @@ impl Write for Features {
 }
 
 /// Unpacks every part once without keeping it, since the sizes that a zip file states may be false.
-fn survey(bytes: &[u8]) -> Parsed<Features> {
-    let mut features = Features::default();
+fn survey(bytes: &[u8]) -> Parsed<WorkbookFeatures> {
+    let mut features = WorkbookFeatures::default();
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     // The sheets are read cell by cell. The other parts, such as the shared strings, are held whole.
     let (limits, mut totals) = ([text_allowance(bytes.len()), allowance(bytes.len())], [0; 2]);
@@ -98,7 +98,12 @@ fn too_large(limit: usize) -> Fault {
 }
 
 /// Goes cell by cell, so that one far-off cell does not make a vast empty grid.
-fn read_sheet(workbook: &mut Workbook, name: &str, features: &Features, limit: usize) -> Parsed<Table> {
+fn read_sheet(
+    workbook: &mut Workbook,
+    name: &str,
+    features: &WorkbookFeatures,
+    limit: usize,
+) -> Parsed<Table> {
     let ranges = features.has_merged_cells.then(|| workbook.merge_cells_by_sheet_name(name));
     let mut ranges = ranges.transpose().map_err(damaged)?.unwrap_or_default();
     ranges.retain(|range| range.start.1 <= range.end.1 && range.end.1 < COLUMNS);
@@ -144,7 +149,7 @@ fn read_sheet(workbook: &mut Workbook, name: &str, features: &Features, limit: u
     // A number typed as text, like `1,234`, has no locale to go by.
     let has_commas = (0..table.ends.len()).any(|index| table.cell(index).contains(','));
     if has_commas {
-        table.decimal = Decimal::of((0..table.ends.len()).map(|index| table.cell(index)), b'\t');
+        table.decimal = DecimalMark::of((0..table.ends.len()).map(|index| table.cell(index)), b'\t');
     }
     Ok(table.tidy())
 }

@@ -109,9 +109,10 @@ pub fn legs(cities: &Cities, order: &[usize]) -> Figure {
     let visits: Vec<usize> =
         order.iter().chain(order.first().filter(|_| !cities.route().open)).copied().collect();
     let mut covered = vec![0.0];
-    visits
-        .windows(2)
-        .for_each(|pair| covered.push(covered[covered.len() - 1] + cities.distance(pair[0], pair[1])));
+    // A leg with no road has no length to draw.
+    let lengths = visits.windows(2).map(|pair| cities.distance(pair[0], pair[1]));
+    lengths
+        .for_each(|leg| covered.push(covered[covered.len() - 1] + if leg.is_finite() { leg } else { 0.0 }));
     let shown = spaced(visits.len(), MOST_LEGS);
     let lines = Lines::new(
         shown.iter().map(|&stop| stop as f64),

@@ -263,9 +263,15 @@ impl Cities {
     /// Every town on the way, if the cities have roads: those of `order`, and those that are passed
     /// between them. That of a round trip ends where it began.
     pub fn itinerary(&self, order: &[usize]) -> Option<Vec<usize>> {
-        let roads = self.roads.as_ref()?;
-        let ways = self.legs(order).flat_map(|(from, to)| roads.between(from, to).into_iter().chain([to]));
+        let ways = self.legs(order).zip(self.towns_passed(order)?);
+        let ways = ways.flat_map(|((_, to), passed)| passed.into_iter().chain([to]));
         Some(order.first().copied().into_iter().chain(ways).collect())
+    }
+
+    /// The towns that each leg of this order passes through, if the cities have roads.
+    pub fn towns_passed(&self, order: &[usize]) -> Option<Vec<Vec<usize>>> {
+        let roads = self.roads.as_ref()?;
+        Some(self.legs(order).map(|(from, to)| roads.between(from, to)).collect())
     }
 
     /// The distance, or the penalty for a missing road.
@@ -278,6 +284,7 @@ impl Cities {
     }
 
     /// The length of the route through the cities in this order. A round trip may begin anywhere.
+    /// It is infinite if a leg has no road.
     pub fn length(&self, order: &[usize]) -> Result<f64> {
         check_order(order, &self.names, "city")?;
         let ends = [("begin", self.route.first, order[0]), ("end", self.route.last, order[self.len() - 1])];
@@ -287,9 +294,17 @@ impl Cities {
                 return Err(Error::State(format!("the route must {verb} at `{wanted}`, not at `{found}`")));
             }
         }
-        Ok(self.length_of(order))
+        Ok(self.true_length(order))
     }
 
+    /// The length, which is infinite if a road is missing.
+    pub(super) fn true_length(&self, order: &[usize]) -> f64 {
+        Some(self.length_of(order))
+            .filter(|&length| self.no_road.is_none_or(|it| length < it))
+            .unwrap_or(f64::INFINITY)
+    }
+
+    /// The length with a penalty for each missing road, which is what the search lowers.
     pub(super) fn length_of(&self, order: &[usize]) -> f64 {
         Sum::of(self.legs(order).map(|(from, to)| self.cost(from, to)))
     }

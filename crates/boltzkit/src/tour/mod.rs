@@ -179,7 +179,7 @@ fn plan(
 impl Cities {
     fn answer(&self, mut order: Vec<usize>) -> Answer {
         self.align(&mut order);
-        Answer { objective: self.length_of(&order), order }
+        Answer { objective: self.true_length(&order), order }
     }
 
     /// Two tours that both need a huge entry of a matrix may round to one length, and still differ.

@@ -18,6 +18,7 @@ mod optimality;
 mod permutation_guarantees;
 mod permutations;
 mod problems;
+mod roads;
 mod sampling;
 mod scales;
 mod subject_to;

@@ -1,9 +1,7 @@
 //! Takes off what people put around a table: titles, margins, rules, notes and repeated headers.
 
-use super::{Row, Span, Table};
-
-/// The most rows or lines that a title may have.
-pub(crate) const MOST_TITLES: usize = 20;
+use super::{Row, RowSpan, Table};
+use crate::lines::MOST_TITLES;
 
 impl Table {
     pub(super) fn tidy(mut self) -> Self {
@@ -92,7 +90,7 @@ impl Table {
     /// Joined files have their header several times. A column of numbers shows that it is one.
     fn drop_repeated_headers(&mut self) {
         let Some(first) = self.rows().next().filter(Row::has_only_words) else { return };
-        let cells = |span: &Span| span.cells().map(|index| self.cell(index));
+        let cells = |span: &RowSpan| span.cells().map(|index| self.cell(index));
         let repeats = |row: &Row| cells(row.span).eq(cells(first.span));
         let Some(other) = self.rows().find(|row| !repeats(row)) else { return };
         let is_numbers = |column| self.rows().all(|row| !row.is_word(column) || repeats(&row));

@@ -2,16 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::given::Given;
+use super::values::GivenValue;
 use crate::error::Parsed;
-use crate::table::tidy::MOST_TITLES;
+use crate::lines::MOST_TITLES;
 use crate::table::{Row, Table};
 
 const NAME_HEADINGS: [&str; 5] = ["variable", "name", "state", "node", "unit"];
 const VALUE_HEADINGS: [&str; 3] = ["value", "probability", "p"];
 
 /// What is looked for.
-pub(super) struct Wanted<'a> {
+pub(super) struct ExpectedValues<'a> {
     pub size: usize,
     /// The index of a name.
     pub find: &'a dyn Fn(&str) -> Option<usize>,
@@ -27,17 +27,17 @@ fn is_label(row: Row, column: usize) -> bool {
     row.is_word(column) && truth(&row.text(column)).is_none()
 }
 
-fn given(row: Row, column: usize, name: Option<String>) -> Parsed<Given> {
+fn given(row: Row, column: usize, name: Option<String>) -> Parsed<GivenValue> {
     if row.is_blank(column) {
         return Err(row.empty_cell(column, "give the value, or remove the row"));
     }
     let number = if row.is_word(column) { None } else { row.value(column)? };
     let value = number.map_or_else(|| row.text(column).into_owned(), |number| number.to_string());
-    Ok(Given { line: Some(row.line()), name, value })
+    Ok(GivenValue { line: Some(row.line()), name, value })
 }
 
-impl Wanted<'_> {
-    pub fn in_table(&self, table: &Table) -> Parsed<Vec<Given>> {
+impl ExpectedValues<'_> {
+    pub fn in_table(&self, table: &Table) -> Parsed<Vec<GivenValue>> {
         if table.is_empty() {
             return Ok(Vec::new());
         }
@@ -118,7 +118,7 @@ impl Wanted<'_> {
     }
 
     /// Values in the variables' order, in any arrangement, perhaps under a title and a header.
-    fn alone(&self, table: &Table, rows: &[Row]) -> Parsed<Vec<Given>> {
+    fn alone(&self, table: &Table, rows: &[Row]) -> Parsed<Vec<GivenValue>> {
         let is_heading = |row: &Row| (0..row.len()).any(|column| is_label(*row, column));
         let words = rows.iter().take(MOST_TITLES).rposition(is_heading).map_or(0, |last| last + 1);
         // Words above all the values are titles. Above too few, all but the first are bad cells.
@@ -141,13 +141,13 @@ impl Wanted<'_> {
             && !is_numbered
         {
             let joined = |row: &Row| Vec::from_iter((0..row.len()).map(|column| row.text(column))).join(".");
-            return Ok(body.iter().map(|row| Given::on_line(row.line(), &joined(row))).collect());
+            return Ok(body.iter().map(|row| GivenValue::on_line(row.line(), &joined(row))).collect());
         }
         body.iter().flat_map(|&row| (0..row.len()).map(move |column| given(row, column, None))).collect()
     }
 }
 
-fn across(rows: &[Row], columns: &[usize]) -> Parsed<Vec<Given>> {
+fn across(rows: &[Row], columns: &[usize]) -> Parsed<Vec<GivenValue>> {
     if let Some(further) = rows.get(2) {
         return Err(further.fault("there is more than one row under the names; keep the one to read"));
     }
@@ -155,7 +155,7 @@ fn across(rows: &[Row], columns: &[usize]) -> Parsed<Vec<Given>> {
 }
 
 /// Of several columns of values with no telling heading, the first is read.
-fn down(rows: &[Row], header: Option<Row>, names: usize) -> Parsed<Vec<Given>> {
+fn down(rows: &[Row], header: Option<Row>, names: usize) -> Parsed<Vec<GivenValue>> {
     let Some(&first) = rows.first() else { return Ok(Vec::new()) };
     let is_used =
         |&column: &usize| header.is_some_and(|header| !header.is_blank(column)) || !first.is_blank(column);

@@ -2,7 +2,7 @@
 
 /// The decimal mark of a whole table.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) enum Decimal {
+pub(crate) enum DecimalMark {
     #[default]
     Point,
     Comma,
@@ -13,7 +13,7 @@ pub(super) enum Decimal {
 const SPACES: [char; 4] = [' ', '\u{a0}', '\u{202f}', '\''];
 const CURRENCIES: [char; 12] = ['$', '€', '£', '¥', '￥', '₹', '₩', '₽', '₺', '₪', '₫', '฿'];
 
-impl Decimal {
+impl DecimalMark {
     /// Lets the cells that can be read in only one way decide.
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, separator: u8) -> Self {
         let (mut sure_point, mut sure_comma, mut points, mut commas) = (false, false, false, false);
@@ -57,7 +57,7 @@ impl Decimal {
 
 /// A number that no others help to read. A point is a decimal mark, and so is a comma that cannot be more.
 pub(crate) fn lone_number(text: &str) -> Result<f64, &'static str> {
-    if text.contains(',') { Decimal::Unclear } else { Decimal::Point }.parse(text)
+    if text.contains(',') { DecimalMark::Unclear } else { DecimalMark::Point }.parse(text)
 }
 
 pub(crate) fn is_numeral(cell: &str) -> bool {

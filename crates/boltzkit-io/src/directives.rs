@@ -7,13 +7,13 @@ use crate::format::{meaning_name, meaning_named};
 
 /// What a file's comments say about the model.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Remarks {
+pub(crate) struct Directives {
     pub meaning: Option<View>,
     pub sense: Option<Sense>,
     pub offset: f64,
 }
 
-impl Remarks {
+impl Directives {
     /// Takes in dimod's `vartype=…` and our own `boltzkit: key=value …`. Other comments say nothing.
     pub fn read(&mut self, comment: &str) -> Result<(), String> {
         let Some((label, rest)) = comment.split_once([':', '=']) else { return Ok(()) };

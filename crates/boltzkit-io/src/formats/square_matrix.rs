@@ -9,7 +9,7 @@ type Entry = (u32, u32, f64);
 
 /// Collects a matrix's entries. A QUBO is xᵀQx, whole. Other models take each pair once, from one
 /// triangle or from a symmetric matrix.
-pub(super) struct Square {
+pub(super) struct SquareMatrix {
     view: View,
     builder: NetworkBuilder,
     /// The entries above and below the diagonal, each with its smaller index first.
@@ -29,7 +29,7 @@ pub(super) fn mirrors(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-12 * a.abs().max(b.abs())
 }
 
-impl Square {
+impl SquareMatrix {
     pub fn new(view: View, size: usize) -> boltzkit::Result<Self> {
         Ok(Self { view, builder: NetworkBuilder::new(view, size)?, upper: Vec::new(), lower: Vec::new() })
     }

@@ -5,6 +5,7 @@ use std::io::Read;
 use boltzkit::limits::{FILE_BYTES, UNPACKED_BYTES, UNPACKED_LINES, UNPACKED_RATIO, UNPACKED_TEXT_BYTES};
 
 use crate::error::{Fault, Parsed};
+use crate::signature;
 
 /// The bytes that are unpacked between two looks at the limit.
 const STEP: u64 = 1 << 20;
@@ -27,7 +28,7 @@ pub(crate) fn too_large(limit: usize, things: &str) -> Fault {
 
 /// Gzip is known by its first bytes, whatever the file is called. Other bytes pass through.
 pub(crate) fn gunzip(bytes: Vec<u8>) -> Parsed<Vec<u8>> {
-    if !bytes.starts_with(&[0x1f, 0x8b]) {
+    if !bytes.starts_with(signature::GZIP) {
         return Ok(bytes);
     }
     let damaged =
@@ -47,7 +48,7 @@ pub(crate) fn gunzip(bytes: Vec<u8>) -> Parsed<Vec<u8>> {
 }
 
 fn is_binary(bytes: &[u8]) -> bool {
-    bytes.starts_with(crate::table::npy::MAGIC) || crate::formats::tensors::has_header(bytes)
+    bytes.starts_with(signature::NPY) || signature::is_safetensors(bytes)
 }
 
 /// A row or a column of a table takes many times the room of the two bytes that can state it.

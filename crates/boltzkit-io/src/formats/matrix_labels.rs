@@ -6,16 +6,15 @@ use boltzkit::Names;
 
 use super::edge_table::ASK_HEADER;
 use crate::error::{AtLine, Parsed, quoted};
-use crate::names::{Lookup, folded, names_from};
+use crate::headings::says_total;
+use crate::names::{Lookup, names_from};
 use crate::table::{Row, Table};
 
 /// Words in the corner that make labels of whatever stands beside and below them.
 pub(super) const CORNERS: [&str; 6] = ["variable", "name", "id", "node", "city", "from"];
-const TOTALS: [&str; 10] =
-    ["total", "totals", "totale", "sum", "summe", "somme", "suma", "gesamt", "合计", "总计"];
 
 /// Where the numbers lie in the table, and whose they are.
-pub(crate) struct Frame {
+pub(crate) struct MatrixLabels {
     /// The rows and columns that labels take.
     pub top: usize,
     pub left: usize,
@@ -24,15 +23,15 @@ pub(crate) struct Frame {
     order: Vec<usize>,
 }
 
-impl Frame {
+impl MatrixLabels {
     pub fn of(table: &Table) -> Parsed<Self> {
-        let frame = Self::found(table)?;
-        if frame.ends_in_totals(table) {
+        let labels = Self::found(table)?;
+        if labels.ends_in_totals(table) {
             return Err(table
                 .row(table.len() - 1)
                 .fault("this row and the last column hold totals; delete both"));
         }
-        Ok(frame)
+        Ok(labels)
     }
 
     /// Whether the last variable is called a total, and its column has the sums of the rows.
@@ -102,10 +101,6 @@ impl Frame {
         let diagonal = (own..own + 2).filter(move |&column| column > length);
         (0..=length).chain(diagonal).filter(move |&column| column < size)
     }
-}
-
-pub(crate) fn says_total(label: &str) -> bool {
-    label.split(|c: char| !c.is_alphabetic()).any(|word| TOTALS.contains(&folded(word).as_str()))
 }
 
 /// Whether the row is mostly words, or counts up from 0 or 1 as the header of a data frame does.

@@ -9,13 +9,13 @@ use crate::lines::numbered_lines;
 use crate::names::Lookup;
 use crate::table::{Table, delimited};
 
-pub(super) struct Given {
+pub(super) struct GivenValue {
     pub line: Option<usize>,
     pub name: Option<String>,
     pub value: String,
 }
 
-impl Given {
+impl GivenValue {
     pub fn on_line(line: usize, value: &str) -> Self {
         Self { line: Some(line), name: None, value: value.to_string() }
     }
@@ -31,9 +31,9 @@ impl Given {
 /// Reads JSON, or else a text that `from_text` takes, or else a table.
 pub(super) fn read(
     input: &Input,
-    from_text: impl FnOnce(&str) -> Parsed<Option<Vec<Given>>>,
-    from_table: impl FnOnce(&Table) -> Parsed<Vec<Given>>,
-) -> Parsed<Vec<Given>> {
+    from_text: impl FnOnce(&str) -> Parsed<Option<Vec<GivenValue>>>,
+    from_table: impl FnOnce(&Table) -> Parsed<Vec<GivenValue>>,
+) -> Parsed<Vec<GivenValue>> {
     input.afford(input.bytes.len())?;
     if let Some(table) = Table::from_binary(&input.bytes, None)? {
         return from_table(&table);
@@ -47,13 +47,13 @@ pub(super) fn read(
 
 /// The other fields, which may list millions of reads, are not kept.
 #[derive(Deserialize)]
-struct Object {
+struct JsonSolution {
     variables: Option<Vec<Value>>,
     solution: Option<Vec<Value>>,
 }
 
-fn from_json(text: &str) -> Parsed<Vec<Given>> {
-    let Object { variables, solution } = serde_json::from_str(text).map_err(|error| {
+fn from_json(text: &str) -> Parsed<Vec<GivenValue>> {
+    let JsonSolution { variables, solution } = serde_json::from_str(text).map_err(|error| {
         Fault::at(error.line(), format!("the JSON is not valid ({error}); correct it, or save it again"))
     })?;
     let values = solution.ok_or_else(|| Fault::new("the object needs `solution`; give it as a list"))?;
@@ -63,17 +63,17 @@ fn from_json(text: &str) -> Parsed<Vec<Given>> {
     Ok(values
         .iter()
         .enumerate()
-        .map(|(at, value)| Given { line: None, name: name(at), value: plain(value) })
+        .map(|(at, value)| GivenValue { line: None, name: name(at), value: plain(value) })
         .collect())
 }
 
 /// The words of a text in any arrangement, with or without brackets, if each one `is_value`.
-pub(super) fn from_list(text: &str, is_value: impl Fn(&str) -> bool) -> Option<Vec<Given>> {
+pub(super) fn from_list(text: &str, is_value: impl Fn(&str) -> bool) -> Option<Vec<GivenValue>> {
     let mut list = Vec::new();
     for (line, content) in numbered_lines(text).filter(|(_, content)| !content.starts_with('#')) {
         let words = content.split(|c: char| c.is_whitespace() || ",，;|[]()\"".contains(c));
         for word in words.filter(|word| !word.is_empty()) {
-            list.push(is_value(word).then(|| Given::on_line(line, word))?);
+            list.push(is_value(word).then(|| GivenValue::on_line(line, word))?);
         }
     }
     Some(list)
@@ -86,9 +86,9 @@ pub(super) fn filled_lines(text: &str) -> usize {
 
 /// One value for each variable, in their order.
 pub(super) fn assign<T: Copy>(
-    given: &[Given],
+    given: &[GivenValue],
     lookup: &Lookup,
-    mut value_of: impl FnMut(&Given) -> Parsed<T>,
+    mut value_of: impl FnMut(&GivenValue) -> Parsed<T>,
 ) -> Parsed<Vec<T>> {
     let (names, mut values) = (lookup.names, vec![None; lookup.names.len()]);
     for (position, item) in given.iter().enumerate() {
