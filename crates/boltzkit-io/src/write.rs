@@ -54,6 +54,15 @@ fn render(name: &str, network: &Network, format: &Format) -> Parsed<(Vec<u8>, Ve
             ));
         }
     }
+    if container != Container::Coo
+        && let Some((.., lost)) = model.remainders().max_by(|a, b| a.2.abs().total_cmp(&b.2.abs()))
+    {
+        notes.push(format!(
+            "entries of very different sizes were added up, which rounded a term by {:.1e}; \
+             a .coo file keeps them apart",
+            lost.abs()
+        ));
+    }
     let as_matrix = container == Container::Npy || format.layout == Some(Layout::Matrix);
     let biq_mac_by_name = Format::default().container_for(name) == Some(Container::BiqMac);
     let like_a_graph = matches!(container, Container::Gset | Container::BiqMac) && !biq_mac_by_name;

@@ -17,6 +17,7 @@ mod report;
 #[cfg(unix)]
 mod safety;
 mod sample;
+mod scales;
 mod solve;
 mod tutorial;
 

@@ -166,7 +166,11 @@ fn what_the_device_cannot_do_is_refused() {
             .contains("`device` is cpu")
     );
 
-    let lopsided = Network::ising(&[0.0; 40], network.links().chain([(0, 1, 1e13)])).unwrap();
+    let one_huge = Network::ising(&[0.0; 40], network.links().chain([(0, 1, 1e13)])).unwrap();
+    let state = solve(&one_huge, &usual).unwrap().best.state;
+    assert_eq!(state[0], -state[1]);
+    let graded = (1..14).map(|unit| (0, unit, 10f64.powi(unit as i32)));
+    let lopsided = Network::ising(&[0.0; 40], network.links().chain(graded)).unwrap();
     assert!(refusal(&lopsided, usual).contains("too wide a range"));
     let past_memory = Gpu::shared(Some(adapter())).unwrap().require_room(5_000_000_000);
     assert!(

@@ -55,6 +55,6 @@ pub(crate) fn write(network: &Network) -> String {
     let mut unused = vec![true; network.len()];
     network.terms().for_each(|(i, j, _)| (unused[i], unused[j]) = (false, false));
     let mentions = (0..network.len()).filter(|&i| unused[i]).map(|i| (i, i, 0.0));
-    push_terms(&mut text, mentions.chain(network.terms()), 0);
+    push_terms(&mut text, mentions.chain(network.terms()).chain(network.remainders()), 0);
     text
 }

@@ -95,8 +95,14 @@ impl<'a> Journal<'a> {
         let Some(unit) = free.nth(index).filter(|_| self.wants_steps()) else { return };
         let linear: f64 = model.thresholds().iter().zip(&values).map(|(threshold, v)| threshold * v).sum();
         let pairs: f64 = model.links().map(|(i, j, weight)| weight * values[i] * values[j]).sum();
-        let objective = model.sense().apply(model.offset() + linear - pairs);
-        let activation = gap / firing.map_or(1.0, |_| model.values().span());
+        let mut objective = model.sense().apply(model.offset() + linear - pairs);
+        let mut activation = gap / firing.map_or(1.0, |_| model.values().span());
+        if model.is_wide() && firing.is_some() {
+            // The machine saw huge terms compressed, and the plain sums above lose the small ones.
+            let state: Vec<i8> = values.iter().map(|&value| value as i8).collect();
+            objective = model.sense().apply(model.energy_of(&state));
+            activation = model.activations(&state).map_or(activation, |exact| exact[unit]);
+        }
         self.pages().steps.push(Step { sweep, unit, temperature, activation, firing, values, objective });
     }
 

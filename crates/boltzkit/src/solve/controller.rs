@@ -72,7 +72,10 @@ impl<'a> Controller<'a> {
         let mut tactics = Vec::new();
         // Temperatures that a user gives are those of single flips.
         let is_free = options.schedule == ScheduleOptions::default();
-        if is_free && let Some(exchange) = Exchange::find(network) {
+        if is_free
+            && watch.run.halted().is_none()
+            && let Some(exchange) = Exchange::find(network)
+        {
             let schedule = exchange.schedule(watch.run.seed.child(3));
             let schedule = if options.start.is_some() { schedule.reheated() } else { schedule };
             tactics.push(Tactic { exchange: Some((exchange, schedule)), ..Tactic::default() });

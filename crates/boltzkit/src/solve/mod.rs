@@ -123,11 +123,14 @@ fn solve_anywhere(
         .collect();
     let journal = Journal::new(network, &clamps, options.steps.unwrap_or(0));
 
-    let (findings, (schedule, gaussian, failure)) = match proved {
-        Some(states) => (Findings::proved(spins, states, options.top), (None, None, None)),
+    let proved = proved.map(|states| Findings::proved(spins, states, options.top));
+    let abandoned = || Findings::abandoned(spins, options, &run);
+    let (findings, (schedule, gaussian, failure)) = match proved.or_else(abandoned) {
+        Some(findings) => (findings, (None, None, None)),
         None => {
             let setup = Setup::new(spins, options, &watch, &starts, &journal, backend, threads)?;
-            let findings = if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
+            let search = || if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
+            let findings = abandoned().unwrap_or_else(search);
             (findings, (Some(setup.schedule), setup.gaussian, setup.kernel.failure()))
         }
     };

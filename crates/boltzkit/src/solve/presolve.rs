@@ -4,7 +4,7 @@ use super::reduce::{Reduction, reduce};
 use crate::exact::lowest_states;
 use crate::network::{Contraction, LayeredNetwork, Preserve};
 use crate::run::Run;
-use crate::{Network, SolveOptions};
+use crate::{Method, Network, SolveOptions};
 
 /// Networks that reduce to this many spins are enumerated.
 const LARGEST_ENUMERATED: usize = 28;
@@ -42,10 +42,10 @@ pub(super) fn presolve(
         (spins.is_exact && can_enumerate(spins)).then(|| lowest_states(spins.layers(), count, &halted))?
     };
 
-    // Listed steps show activations, which must be the model's own.
-    let preserve = if count > 1 { Preserve::Ranking } else { Preserve::Optimum };
-    let compress = || network.compressed(preserve, options.schedule.hottest_given(), clamps);
-    let compressed = options.steps.is_none().then(compress).flatten();
+    // A machine that is followed must take the very steps that it would take in the model.
+    let is_followed = options.steps.is_some() || options.method == Method::Hopfield;
+    let preserve = if count > 1 || is_followed { Preserve::Ranking } else { Preserve::Optimum };
+    let compressed = network.compressed(preserve, options.schedule.hottest_given(), clamps);
     let searched = compressed.as_ref().map_or(network, |compressed| &compressed.network);
     let (mut spins, reduction) = reduced(match searched.is_wide() {
         true => LayeredNetwork::exact(searched, clamping),

@@ -14,8 +14,11 @@ const MOST_PASSES: usize = 200;
 
 /// A state that is no worse than `spins`, in exact arithmetic.
 pub(super) fn refine(network: &LayeredNetwork, mut spins: Vec<i8>, seed: Seed, run: &Run<'_>) -> Vec<i8> {
+    if run.is_cancelled() {
+        return spins;
+    }
     let contraction = large_terms(&network.total).contract(spins.clone());
-    if contraction.len() < network.len() && !run.is_cancelled() {
+    if contraction.len() < network.len() {
         let mut smaller = network.map(|layer| contraction.apply(layer));
         smaller.total = smaller.total.without_offset();
         let halted = || run.halted().filter(|&stop| stop != Stop::Time || smaller.len() > QUICK_SPINS);

@@ -8,6 +8,7 @@ use super::top::Pool;
 use crate::driver::Span;
 use crate::kernel::{self, Backend, Demand, Gaussian, Kernel, Rounded, Rule};
 use crate::machine::{GaussianMachine, Journal, Stepper};
+use crate::run::Run;
 use crate::{GaussianParameters, Method, Network, Order, Result, Schedule, Seed, SolveOptions, Stop};
 
 /// The most nominal cycles that a run with no budget takes: about two seconds of one core.
@@ -16,6 +17,8 @@ pub(super) const DEFAULT_WORK: u64 = 5_000_000_000;
 const OVERHEAD_SWEEPS: u64 = 20;
 /// A warm start begins at this share of the usual temperature, so that it is not melted.
 const WARM_SHARE: f64 = 0.5;
+/// Up to this many variables and links are set up and swept once in about a tenth of a second.
+const QUICK_TERMS: usize = 500_000;
 
 pub(super) struct Setup<'a> {
     pub network: &'a Network,
@@ -48,8 +51,18 @@ impl Findings {
     pub fn proved(network: &Network, mut states: Vec<Vec<i8>>, top: Option<usize>) -> Self {
         let best = Candidate::new(network, states[0].clone());
         states.truncate(top.unwrap_or(0));
-        let pool = Pool::proved(states);
+        let pool = Pool::ordered(states);
         Self { best, reads: Vec::new(), pool, stop: Stop::Proved, updates: 0, kernel: None }
+    }
+
+    /// A random state, if the run is cancelled and the network is too large to set up at once.
+    pub fn abandoned(network: &Network, options: &SolveOptions, run: &Run<'_>) -> Option<Self> {
+        (run.is_cancelled() && network.len() + network.link_count() > QUICK_TERMS).then(|| {
+            let best = Candidate::new(network, random_spins(network.len(), run.seed.child(0)));
+            let reads = Vec::from_iter(options.reads.map(|_| best.spins.clone()));
+            let pool = Pool::ordered(Vec::from_iter(options.top.map(|_| best.spins.clone())));
+            Self { best, reads, pool, stop: Stop::Interrupted, updates: 0, kernel: None }
+        })
     }
 }
 

@@ -10,16 +10,16 @@ pub(super) struct Pool {
     capacity: usize,
     members: BTreeSet<Candidate>,
     /// The best states in their exact order, which rounded energies might not give.
-    proved: Option<Vec<Vec<i8>>>,
+    ordered: Option<Vec<Vec<i8>>>,
 }
 
 impl Pool {
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, members: BTreeSet::new(), proved: None }
+        Self { capacity, members: BTreeSet::new(), ordered: None }
     }
 
-    pub fn proved(states: Vec<Vec<i8>>) -> Self {
-        Self { proved: Some(states), ..Self::new(0) }
+    pub fn ordered(states: Vec<Vec<i8>>) -> Self {
+        Self { ordered: Some(states), ..Self::new(0) }
     }
 
     pub fn admits(&self, energy: f64) -> bool {
@@ -39,7 +39,7 @@ impl Pool {
     ///
     /// Anneals end in local minima, but the next best states are mostly their neighbours.
     pub fn with_neighbours(mut self, network: &Network, halted: &dyn Fn() -> bool) -> Vec<Vec<i8>> {
-        if let Some(states) = self.proved {
+        if let Some(states) = self.ordered {
             return states;
         }
         self.add_neighbours(network, halted);

@@ -1,8 +1,8 @@
 //! Models whose terms differ hugely in size, against exact arithmetic.
 
 use boltzkit::analysis::{AnalyzeOptions, analyze};
+use boltzkit::{Hooks, Sense, Stream, View, sample, solve_with};
 use boltzkit::{Method, Network, NetworkBuilder, SampleMethod, SampleOptions, Seed, SolveOptions, Stop};
-use boltzkit::{Sense, Stream, View, sample};
 use num_bigint::BigInt;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -188,7 +188,8 @@ fn an_assignment_is_solved_under_squared_penalties_that_cancel() {
     // Giving job i to worker j costs |a_i − b_j|², which is least when both are in order.
     const SIZE: usize = 12;
     let cost = |v: usize| ((v / SIZE * 7 % SIZE) as f64 - (v % SIZE * 5 % SIZE) as f64 - 0.5).powi(2);
-    for (rows, columns) in [(1e9, 1e9), (1e15, 1e15), (1e20, 1e20)] {
+    for (rows, columns) in [(1e9, 1e9), (1e15, 1e15), (1e20, 1e20), (1e30, 1e20), (3e20, 7e20), (1e99, 1e30)]
+    {
         let mut builder = NetworkBuilder::new(View::Qubo, SIZE * SIZE).unwrap();
         for v in 0..SIZE * SIZE {
             builder.add(v, v, -rows).unwrap().add(v, v, cost(v)).unwrap().add(v, v, -columns).unwrap();
@@ -277,6 +278,32 @@ fn draws_are_right_beside_any_penalty() {
             assert!((samples.marginals()[4] - truth).abs() < 5.0 * error, "{method:?} at {penalty:e}");
         }
     }
+}
+
+#[test]
+fn a_hopfield_network_takes_the_steps_of_the_model_beside_a_penalty() {
+    let terms = [(0, 0, -1.0), (1, 1, -2.0), (2, 2, -0.5), (0, 1, 1e20), (1, 2, 1e20)];
+    let options = SolveOptions { start: Some(vec![1, 0, 0]), steps: Some(3), ..counted(Method::Hopfield, 5) };
+    let steps = solved(&Network::qubo(3, terms).unwrap(), &options).steps;
+    let seen: Vec<_> = steps.iter().map(|step| (step.activation, step.objective)).collect();
+    assert_eq!(seen, [(1.0, -1.0), (-1e20, -1.0), (0.5, -1.5)]);
+}
+
+#[test]
+fn terms_too_small_for_exact_sums_are_solved_but_not_proved() {
+    let network = Network::qubo(3, [(0, 0, -1.0), (1, 1, -4e-320), (2, 2, 4e-320)]).unwrap();
+    let solution = solved(&network, &counted(Method::Auto, 10));
+    assert_eq!((solution.best.state, solution.stop), (vec![1, 1, 0], Stop::Sweeps));
+}
+
+#[test]
+fn a_large_network_is_not_set_up_once_the_run_is_cancelled() {
+    let star = Network::max_cut(320_001, (1..=320_000).map(|leaf| (0, leaf, 1.0))).unwrap();
+    let hooks = Hooks::default();
+    hooks.cancel.request();
+    let solution = solve_with(&star, &SolveOptions::default(), &hooks).unwrap();
+    assert_eq!((solution.stop, solution.updates, solution.kernel), (Stop::Interrupted, 0, None));
+    assert_eq!(star.objective(&solution.best.state), Ok(solution.best.objective));
 }
 
 #[test]

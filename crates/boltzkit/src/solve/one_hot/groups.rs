@@ -6,7 +6,10 @@
 use crate::Network;
 
 pub(super) const NONE: u32 = u32::MAX;
+/// A variable's own cost may hide this share of its reward.
+const REWARD_TOLERANCE: f64 = 0.25;
 
+#[derive(Clone)]
 pub(super) struct Groups {
     /// Each variable's groups.
     pub of: Vec<[u32; 2]>,
@@ -34,28 +37,52 @@ impl Groups {
         };
         let mut groups =
             Self { of: vec![[NONE; 2]; network.len()], gains: gains.clone(), crossings: Vec::new() };
-        for first in (0..network.len()).filter(|&unit| gains[unit] > 0.0) {
+        groups.add_cliques(network, conflict);
+        let grouped = groups.of.iter().filter(|of| of[0] != NONE).count();
+        (2 * grouped > network.len()).then(|| groups.with_weaker_penalty(network).unwrap_or(groups))
+    }
+
+    /// The groups with a second one for every variable, if each has one under a weaker penalty, as
+    /// where a permutation's columns have a lower penalty than its rows.
+    fn with_weaker_penalty(&self, network: &Network) -> Option<Self> {
+        if self.of.iter().any(|of| of[0] == NONE || of[1] != NONE) {
+            return None;
+        }
+        // A squared one-hot penalty rewards a variable with half of what it charges a pair.
+        let unexplained = |unit: usize| self.gains[unit] - 2.0 * network.row(unit).magnitudes().1;
+        let rewards: Vec<f64> = (0..network.len()).map(unexplained).collect();
+        let mut groups = self.clone();
+        groups.add_cliques(network, |i, j, weight| {
+            [i, j].iter().all(|&unit| (-2.0 * weight / rewards[unit] - 1.0).abs() < REWARD_TOLERANCE)
+        });
+        groups.of.iter().all(|of| of[1] != NONE).then_some(groups)
+    }
+
+    /// Puts each variable in cliques of `conflict`, until it is in two groups.
+    fn add_cliques(&mut self, network: &Network, conflict: impl Fn(usize, usize, f64) -> bool) {
+        for first in 0..network.len() {
+            if self.gains[first] == 0.0 {
+                continue;
+            }
             let rivals = network.row(first).iter().filter(|&(other, weight)| conflict(first, other, weight));
             let rivals: Vec<usize> = rivals.map(|link| link.0).collect();
-            while groups.of[first][1] == NONE {
+            while self.of[first][1] == NONE {
                 let mut clique = vec![first];
                 for &rival in &rivals {
                     let fits = |&member: &usize| {
-                        !groups.share(member, rival)
+                        !self.share(member, rival)
                             && conflict(member, rival, network.row(rival).weight(member))
                     };
-                    if groups.of[rival][1] == NONE && clique.iter().all(fits) {
+                    if self.of[rival][1] == NONE && clique.iter().all(fits) {
                         clique.push(rival);
                     }
                 }
                 if clique.len() == 1 {
                     break;
                 }
-                groups.add(&clique);
+                self.add(&clique);
             }
         }
-        let grouped = groups.of.iter().filter(|of| of[0] != NONE).count();
-        (2 * grouped > network.len()).then_some(groups)
     }
 
     pub fn count(&self) -> usize {
