@@ -8,22 +8,20 @@ use boltzkit::rand::Rng;
 use boltzkit::{Replicas, Stage, Stream};
 use wgpu::{CommandEncoder, ComputePass};
 
-use crate::call::Sweep;
-use crate::kernel::{COLUMN_LANES, DeviceKernel, Ports, Program};
+use crate::algorithm::{BatchDispatches, COLUMN_LANES, DeviceNetwork, HostBuffers, SUBMISSION_SWEEPS};
+use crate::dispatch::SweepConstants;
 use crate::noise;
 
-/// The most sweeps in a submission.
-pub(crate) const SLOTS: usize = 256;
 /// A submission grows while it takes less than this, and shrinks while it takes four times as long.
 const SHORTEST_SUBMISSION: Duration = Duration::from_millis(2);
 
-pub(crate) struct Batch<'a> {
-    kernel: &'a DeviceKernel,
-    ports: Ports,
-    program: Program,
+pub(crate) struct DeviceBatch<'a> {
+    network: &'a DeviceNetwork,
+    buffers: HostBuffers,
+    program: BatchDispatches,
     /// Gives each sweep its key, so the grouping of sweeps has no effect on them.
     stream: Stream,
-    pending: Vec<Sweep>,
+    pending: Vec<SweepConstants>,
     submission_sweeps: usize,
     /// When a full submission was made, if it is the last thing that the device was given.
     submitted: Option<Instant>,
@@ -34,42 +32,44 @@ pub(crate) fn next_key(stream: &mut Stream) -> [u32; 2] {
     [key as u32, (key >> 32) as u32]
 }
 
-impl<'a> Batch<'a> {
-    pub fn new(kernel: &'a DeviceKernel, start: &[u64], mut stream: Stream) -> Self {
-        let gpu = &kernel.gpu;
-        let planes = start.len().checked_div(kernel.units).unwrap_or(1);
+impl<'a> DeviceBatch<'a> {
+    pub fn new(network: &'a DeviceNetwork, start: &[u64], mut stream: Stream) -> Self {
+        let gpu = &network.gpu;
+        let planes = start.len().checked_div(network.units).unwrap_or(1);
         let lanes = (planes * PLANE_LANES).next_multiple_of(COLUMN_LANES);
-        let ports = Ports {
+        let buffers = HostBuffers {
             quantiles: gpu.upload(&noise::quantiles()),
-            packed: gpu.buffer(kernel.units * lanes / 8),
+            packed: gpu.buffer(network.units * lanes / 8),
             totals: gpu.buffer(lanes * size_of::<u64>()),
-            levels: gpu.buffer(SLOTS * size_of::<u32>()),
+            levels: gpu.buffer(SUBMISSION_SWEEPS * size_of::<u32>()),
         };
-        gpu.write(&ports.packed, start);
-        let program = kernel.design.program(gpu, lanes, &ports);
+        gpu.write(&buffers.packed, start);
+        let program = network.algorithm.program(gpu, lanes, &buffers);
         let (mut commands, key) = (gpu.encoder(), next_key(&mut stream));
         in_pass(&mut commands, |pass| {
-            program.start.iter().for_each(|call| call.record(pass, Sweep { key, ..Sweep::default() }));
+            program.start.iter().for_each(|dispatch| {
+                dispatch.record(pass, SweepConstants { key, ..SweepConstants::default() })
+            });
         });
         gpu.submit(commands.finish());
-        Self { kernel, ports, program, stream, pending: Vec::new(), submission_sweeps: 1, submitted: None }
+        Self { network, buffers, program, stream, pending: Vec::new(), submission_sweeps: 1, submitted: None }
     }
 
     /// Commands that make the pending sweeps. They must be the batch's next to be submitted.
     fn record_pending(&mut self) -> CommandEncoder {
-        let (gpu, program) = (&self.kernel.gpu, &self.program);
+        let (gpu, program) = (&self.network.gpu, &self.program);
         let mut commands = gpu.encoder();
         if !self.pending.is_empty() {
             in_pass(&mut commands, |pass| {
                 if let Some(prepare) = &program.prepare {
                     gpu.write(
-                        &self.ports.levels,
+                        &self.buffers.levels,
                         &self.pending.iter().map(|sweep| sweep.level).collect::<Vec<_>>(),
                     );
-                    prepare.over(0, self.pending.len()).record(pass, Sweep::default());
+                    prepare.over(0, self.pending.len()).record(pass, SweepConstants::default());
                 }
                 for sweep in self.pending.drain(..) {
-                    program.sweep.iter().for_each(|call| call.record(pass, sweep));
+                    program.sweep.iter().for_each(|dispatch| dispatch.record(pass, sweep));
                 }
             });
         }
@@ -79,10 +79,10 @@ impl<'a> Batch<'a> {
     /// Records while the device works on the submission before.
     fn submit_pending(&mut self) {
         let commands = self.record_pending().finish();
-        self.kernel.gpu.wait();
+        self.network.gpu.wait();
         match self.submitted.map(|then| then.elapsed()) {
             Some(taken) if taken < SHORTEST_SUBMISSION => {
-                self.submission_sweeps = SLOTS.min(self.submission_sweeps * 2)
+                self.submission_sweeps = SUBMISSION_SWEEPS.min(self.submission_sweeps * 2)
             }
             Some(taken) if taken > 4 * SHORTEST_SUBMISSION => {
                 self.submission_sweeps = self.submission_sweeps.div_ceil(2)
@@ -90,7 +90,7 @@ impl<'a> Batch<'a> {
             _ => {}
         }
         self.submitted = Some(Instant::now());
-        self.kernel.gpu.submit(commands);
+        self.network.gpu.submit(commands);
     }
 
     /// Commands for the pending sweeps, to which a reading is to be added.
@@ -104,11 +104,11 @@ fn in_pass(commands: &mut CommandEncoder, record: impl FnOnce(&mut ComputePass<'
     record(&mut commands.begin_compute_pass(&Default::default()));
 }
 
-impl Replicas for Batch<'_> {
+impl Replicas for DeviceBatch<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
-        let level = self.kernel.design.level(stage, self.kernel.step);
+        let level = self.network.algorithm.level(stage, self.network.step);
         for _ in 0..sweeps {
-            self.pending.push(Sweep {
+            self.pending.push(SweepConstants {
                 key: next_key(&mut self.stream),
                 level,
                 slot: self.pending.len() as u32,
@@ -120,13 +120,13 @@ impl Replicas for Batch<'_> {
     }
 
     fn measure(&mut self, energies: &mut [f64]) {
-        let DeviceKernel { ref gpu, units, floor, step, .. } = *self.kernel;
+        let DeviceNetwork { ref gpu, units, floor, step, .. } = *self.network;
         let mut totals = vec![0u64; energies.len()];
         if units > 0 {
             let mut commands = self.before_reading();
-            commands.clear_buffer(&self.ports.totals, 0, None);
-            in_pass(&mut commands, |pass| self.program.measure.record(pass, Sweep::default()));
-            gpu.read(commands, &self.ports.totals, &mut totals);
+            commands.clear_buffer(&self.buffers.totals, 0, None);
+            in_pass(&mut commands, |pass| self.program.measure.record(pass, SweepConstants::default()));
+            gpu.read(commands, &self.buffers.totals, &mut totals);
         }
         energies.iter_mut().zip(totals).for_each(|(energy, total)| *energy = floor + step * total as f64);
     }
@@ -136,9 +136,11 @@ impl Replicas for Batch<'_> {
     }
 
     fn export_from(&mut self, first: usize, packed: &mut [u64]) {
-        let Some(planes) = packed.len().checked_div(self.kernel.units) else { return };
+        let Some(planes) = packed.len().checked_div(self.network.units) else { return };
         let mut commands = self.before_reading();
-        in_pass(&mut commands, |pass| self.program.export.over(first, planes).record(pass, Sweep::default()));
-        self.kernel.gpu.read(commands, &self.ports.packed, packed);
+        in_pass(&mut commands, |pass| {
+            self.program.export.over(first, planes).record(pass, SweepConstants::default())
+        });
+        self.network.gpu.read(commands, &self.buffers.packed, packed);
     }
 }

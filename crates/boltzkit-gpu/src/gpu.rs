@@ -11,12 +11,12 @@ use wgpu::{Buffer, BufferUsages, CommandEncoder, ComputePipeline};
 use crate::adapter::{self, Adapter};
 
 /// Work is handed over in milliseconds, so a device that is silent for this long has hung.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// A binding must hold one element of its array, and none is larger than this.
 const SMALLEST_BUFFER: u64 = 128;
 
 /// Follows every reading. On Metal, wgpu reports commands that were aborted as done.
-const SEAL: &[u8] = b"boltzkit";
+const SENTINEL: &[u8] = b"boltzkit";
 
 /// Clones share one device.
 #[derive(Clone)]
@@ -151,7 +151,7 @@ impl Gpu {
         // `Device::poll` panics when the device is lost. The one beneath it returns the error.
         if let Some(core) = self.device.as_core().filter(|_| self.failure.get().is_none()) {
             self.note(
-                core.poll(wgpu::wgt::PollType::Wait { submission_index: None, timeout: Some(PATIENCE) }),
+                core.poll(wgpu::wgt::PollType::Wait { submission_index: None, timeout: Some(TIMEOUT) }),
             );
         }
     }
@@ -161,19 +161,19 @@ impl Gpu {
     pub fn read<T: Pod>(&self, mut commands: CommandEncoder, source: &Buffer, values: &mut [T]) {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(values);
         let (staging, end) =
-            (self.buffer_for(BufferUsages::MAP_READ, bytes.len() + SEAL.len()), bytes.len() as u64);
+            (self.buffer_for(BufferUsages::MAP_READ, bytes.len() + SENTINEL.len()), bytes.len() as u64);
         commands.copy_buffer_to_buffer(source, 0, &staging, 0, end);
-        commands.copy_buffer_to_buffer(&self.upload(SEAL), 0, &staging, end, SEAL.len() as u64);
+        commands.copy_buffer_to_buffer(&self.upload(SENTINEL), 0, &staging, end, SENTINEL.len() as u64);
         self.submit(commands.finish());
         // Another thread's wait may be the one that completes the mapping.
         let (sender, receiver) = mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |mapped| _ = sender.send(mapped));
         self.wait();
         if self.failure.get().is_none()
-            && let Some(()) = self.note(receiver.recv_timeout(PATIENCE)).and_then(|mapped| self.note(mapped))
+            && let Some(()) = self.note(receiver.recv_timeout(TIMEOUT)).and_then(|mapped| self.note(mapped))
             && let Some(view) = self.note(staging.get_mapped_range(..))
-            && let Some(()) =
-                self.note(view[bytes.len()..].starts_with(SEAL).then_some(()).ok_or("it dropped its work"))
+            && let Some(()) = self
+                .note(view[bytes.len()..].starts_with(SENTINEL).then_some(()).ok_or("it dropped its work"))
         {
             bytes.copy_from_slice(&view[..bytes.len()]);
         }

@@ -13,9 +13,10 @@
 //! ```
 
 mod adapter;
+mod algorithm;
 mod batch;
-mod call;
 mod dense;
+mod dispatch;
 mod gpu;
 mod kernel;
 mod noise;

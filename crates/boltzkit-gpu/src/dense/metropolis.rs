@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use super::{BLOCK_UNITS, Matrix, TILE};
+use super::matrix::{BLOCK_UNITS, BitMatrix, TILE};
+use crate::algorithm::{BatchDispatches, HostBuffers, SweepAlgorithm};
 use crate::gpu::Gpu;
-use crate::kernel::{Design, Ports, Program};
 
-pub(super) struct Metropolis(pub Arc<Matrix>);
+pub(super) struct DenseMetropolis(pub Arc<BitMatrix>);
 
-impl Design for Metropolis {
+impl SweepAlgorithm for DenseMetropolis {
     fn name(&self) -> String {
         format!("gpu dense {}", self.0.describe())
     }
 
-    fn effort(&self) -> (u64, u64) {
+    fn sweep_work(&self) -> (u64, u64) {
         (2 * self.0.units.div_ceil(BLOCK_UNITS) as u64, self.0.product_operations())
     }
 
@@ -21,24 +21,24 @@ impl Design for Metropolis {
         32 * self.0.words.max(BLOCK_UNITS)
     }
 
-    fn program(&self, gpu: &Gpu, lanes: usize, ports: &Ports) -> Program {
+    fn program(&self, gpu: &Gpu, lanes: usize, buffers: &HostBuffers) -> BatchDispatches {
         let matrix = &*self.0;
         let shader = matrix.shader(gpu, include_str!("metropolis.wgsl"), lanes);
         let outer_fields = &gpu.buffer(BLOCK_UNITS * lanes * size_of::<i32>());
-        matrix.program(gpu, lanes, ports, |spins| {
-            let gather = shader.call(
+        matrix.program(gpu, lanes, buffers, |spins| {
+            let gather = shader.dispatch(
                 "gather",
                 &[&matrix.factors(spins)[..], &[(7, outer_fields)]].concat(),
                 lanes / TILE,
             );
             let used = [
-                (0, &ports.quantiles),
+                (0, &buffers.quantiles),
                 (4, &matrix.weights),
                 (5, &matrix.tiles),
                 (6, spins),
                 (7, outer_fields),
             ];
-            let (walk, tiles) = (shader.call("walk", &used, lanes), BLOCK_UNITS / TILE);
+            let (walk, tiles) = (shader.dispatch("walk", &used, lanes), BLOCK_UNITS / TILE);
             let block =
                 |first| [gather.over(first, tiles.min(matrix.tile_count() - first)), walk.over(first, 1)];
             (0..matrix.tile_count()).step_by(tiles).flat_map(block).collect()

@@ -1,4 +1,5 @@
-//! Metropolis sweeps of a sparse network: one dispatch for each colour, and one bit for each spin.
+//! Metropolis sweeps of a sparse network: one dispatch for each colour, and one bit for each spin
+//! (multi-spin coding).
 
 pub(crate) mod colouring;
 
@@ -7,10 +8,10 @@ use boltzkit::{Kernel, Result};
 use wgpu::Buffer;
 
 use crate::adapter::AdapterKind;
-use crate::batch::SLOTS;
-use crate::call::{Shader, Shape};
+use crate::algorithm::{BatchDispatches, COLUMN_LANES, HostBuffers, SUBMISSION_SWEEPS, SweepAlgorithm};
+use crate::dispatch::{BatchConstants, Shader};
 use crate::gpu::Gpu;
-use crate::kernel::{COLUMN_LANES, Design, DeviceKernel, Ports, Program};
+use crate::kernel::DeviceKernel;
 
 /// Links are read and added in fours.
 const GROUP: usize = 4;
@@ -22,7 +23,7 @@ const MEASURED_BITS: u32 = 6;
 /// thread adds are kept to this.
 const MOST_TURNS: usize = 32_768;
 
-struct Sparse {
+struct SparseMetropolis {
     /// The unit at each site. Sites are in order of colour.
     units: Buffer,
     class_sizes: Vec<usize>,
@@ -67,7 +68,7 @@ pub(crate) fn kernel(gpu: &Gpu, network: &Rounded<'_>, replicas: Option<usize>) 
         return Err(gpu.too_large(&format!("has a unit with more than {} links", MOST_TURNS * GROUP)));
     }
     let reach = sites.iter().map(|site| site[2]).max().unwrap_or(0);
-    let design = Sparse {
+    let algorithm = SparseMetropolis {
         units: gpu.upload(&units),
         class_sizes: classes.iter().map(Vec::len).collect(),
         size: units.len(),
@@ -79,17 +80,17 @@ pub(crate) fn kernel(gpu: &Gpu, network: &Rounded<'_>, replicas: Option<usize>) 
         sites: gpu.upload(&sites),
         links: gpu.upload(&links),
     };
-    DeviceKernel::boxed(gpu, network, twice_magnitude / 2, design, replicas)
+    DeviceKernel::boxed(gpu, network, twice_magnitude / 2, algorithm, replicas)
 }
 
-impl Design for Sparse {
+impl SweepAlgorithm for SparseMetropolis {
     fn name(&self) -> String {
         let weights =
             if self.is_weighted { format!("{}-bit fields", self.field_bits) } else { "signs".into() };
         format!("gpu sparse {weights}")
     }
 
-    fn effort(&self) -> (u64, u64) {
+    fn sweep_work(&self) -> (u64, u64) {
         let bits = self.field_bits as usize;
         let link = if self.is_weighted { 6 + 3 * bits } else { 10 };
         (
@@ -102,41 +103,43 @@ impl Design for Sparse {
         self.size
     }
 
-    fn program(&self, gpu: &Gpu, lanes: usize, ports: &Ports) -> Program {
+    fn program(&self, gpu: &Gpu, lanes: usize, buffers: &HostBuffers) -> BatchDispatches {
         let Self { size, field_bits, is_weighted, is_biased, measured_sites, .. } = *self;
         let columns = lanes / COLUMN_LANES;
-        let shape = Shape { units: size, replicas: lanes, measured_sites, ..Shape::default() };
+        let constants =
+            BatchConstants { units: size, replicas: lanes, measured_sites, ..BatchConstants::default() };
         let shader = |top: u32| {
-            let constants = format!(
+            let declarations = format!(
                 "const FIELD_BITS = {field_bits}u; const TOP = {top}u; const ENTRIES = {TABLE_ENTRIES}u;
                 const IS_WEIGHTED = {is_weighted}; const IS_BIASED = {is_biased};"
             );
-            Shader { gpu, source: constants + include_str!("sweep.wgsl"), shape }
+            Shader { gpu, source: declarations + include_str!("sweep.wgsl"), constants }
         };
         // A bias counts twice in a measurement, which takes one more bit.
         let (sweeping, measuring) = (shader(field_bits - 1), shader(field_bits + 1 + MEASURED_BITS));
-        let moving = Shader { gpu, source: include_str!("transfer.wgsl").into(), shape };
+        let moving = Shader { gpu, source: include_str!("transfer.wgsl").into(), constants };
         let table = TABLE_ENTRIES * field_bits as usize;
-        let (spins, tables) = (&gpu.buffer(size * lanes / 8), &gpu.buffer(SLOTS * table * COLUMN_LANES / 8));
+        let (spins, tables) =
+            (&gpu.buffer(size * lanes / 8), &gpu.buffer(SUBMISSION_SWEEPS * table * COLUMN_LANES / 8));
         let (network, moved) = (
             [(3, spins), (4, &self.sites), (5, &self.links)],
-            [(1, &ports.packed), (3, spins), (4, &self.units)],
+            [(1, &buffers.packed), (3, spins), (4, &self.units)],
         );
 
-        let site = sweeping.call("flip", &[&network[..], &[(6, tables)]].concat(), columns);
+        let site = sweeping.dispatch("flip", &[&network[..], &[(6, tables)]].concat(), columns);
         let firsts =
             self.class_sizes.iter().scan(0, |next, size| Some(std::mem::replace(next, *next + size)));
-        let measured = [&network[..], &[(2, &ports.totals)]].concat();
-        Program {
-            start: vec![moving.call("receive", &moved, size * lanes / 32)],
-            prepare: Some(sweeping.call(
+        let measured = [&network[..], &[(2, &buffers.totals)]].concat();
+        BatchDispatches {
+            start: vec![moving.dispatch("receive", &moved, size * lanes / 32)],
+            prepare: Some(sweeping.dispatch(
                 "tabulate",
-                &[(0, &ports.quantiles), (6, tables), (7, &ports.levels)],
+                &[(0, &buffers.quantiles), (6, tables), (7, &buffers.levels)],
                 table,
             )),
             sweep: firsts.zip(&self.class_sizes).map(|(first, &size)| site.over(first, size)).collect(),
-            measure: measuring.call("measure", &measured, size.div_ceil(measured_sites) * columns),
-            export: moving.call("send", &moved, 2 * size),
+            measure: measuring.dispatch("measure", &measured, size.div_ceil(measured_sites) * columns),
+            export: moving.dispatch("send", &moved, 2 * size),
         }
     }
 }

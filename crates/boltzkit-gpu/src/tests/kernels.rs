@@ -7,7 +7,7 @@ use boltzkit::{Kernel, Network, Seed, Stage};
 use super::reference::{self, Particles, Place};
 use super::{adapter, huge, random_network, real, sign, whole};
 use crate::batch::next_key;
-use crate::dense::momentum;
+use crate::dense::bifurcation;
 use crate::gpu::Gpu;
 use crate::sparse::colouring::classes;
 use crate::{dense, noise};
@@ -133,11 +133,11 @@ fn momentum_matches_the_reference() {
     ] {
         let rounded = &Rounded::new(&network, 5.0).unwrap();
         let kernel = Gpu::shared(Some(adapter())).unwrap().kernels(rounded, None).unwrap().rival.unwrap();
-        let gain = momentum::gain(rounded);
+        let gain = bifurcation::gain(rounded);
         compare(&*kernel, rounded, 2, &stages, |replica, first_key, _, spins| {
             let mut particles = Particles::launch(first_key, replica, spins);
             for stage in stages.iter().flat_map(|&stage| [stage; 2]) {
-                particles.step(rounded, gain, momentum::level(stage), spins);
+                particles.step(rounded, gain, bifurcation::level(stage), spins);
             }
         });
     }

@@ -1,4 +1,5 @@
-//! The Markov chain at one temperature: its matrix, and the matrix's action without the matrix.
+//! Random-scan Gibbs sampling (Glauber, 1963) at one temperature: its transition matrix, and the
+//! product of that matrix with a vector, which needs no matrix.
 
 use std::sync::Mutex;
 
@@ -6,8 +7,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x8};
 use fearless_simd_macros::simd;
 
-use super::flips::Flips;
-use super::job::Job;
+use super::activations::ActivationTable;
+use super::progress::ProgressMeter;
 use crate::exact::{decay, least};
 use crate::run::map_in_order;
 use crate::sum::Sum;
@@ -19,8 +20,8 @@ const WIDEST_RANGE: f64 = 500.0;
 const COST_WITHOUT_WEIGHTS: usize = 4;
 const LANES: usize = 8;
 
-pub(super) struct Chain<'a> {
-    flips: &'a Flips,
+pub(super) struct MarkovChain<'a> {
+    flips: &'a ActivationTable,
     temperature: f64,
     /// 1/T, kept finite so that a cost of 0 stays 0.
     beta: f64,
@@ -30,9 +31,9 @@ pub(super) struct Chain<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Action {
+enum Operator {
     Step,
-    FrozenStep,
+    ZeroTemperatureStep,
     Laplacian,
 }
 
@@ -52,8 +53,8 @@ pub(super) fn boltzmann(energies: &[f64], temperature: f64) -> Vec<f64> {
     weights
 }
 
-impl<'a> Chain<'a> {
-    pub fn new(flips: &'a Flips, energies: &[f64], temperature: f64) -> Self {
+impl<'a> MarkovChain<'a> {
+    pub fn new(flips: &'a ActivationTable, energies: &[f64], temperature: f64) -> Self {
         let (beta, least) = (temperature.abs().recip().min(f64::MAX), least(energies));
         let gaps = energies.iter().map(|energy| (energy - least) * beta);
         let fits = temperature > 0.0 && energies.len() >= LANES && gaps.clone().all(|gap| gap < WIDEST_RANGE);
@@ -99,24 +100,29 @@ impl<'a> Chain<'a> {
     }
 
     /// Writes `from·M`.
-    pub fn step(&self, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
+    pub fn step(&self, from: &[f64], to: &mut [f64], meter: &ProgressMeter) -> Option<()> {
         if self.flips.units == 0 {
             to.copy_from_slice(from);
-            return job.proceed(0.0);
+            return meter.proceed(0.0);
         }
-        self.apply(if self.temperature == 0.0 { Action::FrozenStep } else { Action::Step }, from, to, job)
+        self.apply(
+            if self.temperature == 0.0 { Operator::ZeroTemperatureStep } else { Operator::Step },
+            from,
+            to,
+            meter,
+        )
     }
 
     /// Writes `(I − S)·from`, where S is the symmetric matrix that has the eigenvalues of M.
-    pub fn laplacian(&self, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
-        self.apply(Action::Laplacian, from, to, job)
+    pub fn laplacian(&self, from: &[f64], to: &mut [f64], meter: &ProgressMeter) -> Option<()> {
+        self.apply(Operator::Laplacian, from, to, meter)
     }
 
-    fn apply(&self, action: Action, from: &[f64], to: &mut [f64], job: &Job) -> Option<()> {
+    fn apply(&self, action: Operator, from: &[f64], to: &mut [f64], meter: &ProgressMeter) -> Option<()> {
         let parts: Vec<_> = to.chunks_mut(STATES_PER_TASK).map(Mutex::new).collect();
-        let done = map_in_order(job.run.threads, parts.len(), |task| {
+        let done = map_in_order(meter.run.threads, parts.len(), |task| {
             let mut part = parts[task].lock().ok()?;
-            job.proceed((part.len() * self.flips.units) as f64)?;
+            meter.proceed((part.len() * self.flips.units) as f64)?;
             let first = task * STATES_PER_TASK;
             dispatch!(Level::new(), simd => match &self.roots {
                 Some(roots) => gather_by_weights(simd, self.flips, roots, action, from, first, &mut part),
@@ -130,8 +136,15 @@ impl<'a> Chain<'a> {
 
 /// Each state gathers from its neighbours, so that threads write apart and sum in one order.
 #[simd]
-fn gather<S: Simd>(_: S, chain: &Chain, action: Action, from: &[f64], first: usize, part: &mut [f64]) {
-    let Chain { flips, beta, .. } = *chain;
+fn gather<S: Simd>(
+    _: S,
+    chain: &MarkovChain,
+    action: Operator,
+    from: &[f64],
+    first: usize,
+    part: &mut [f64],
+) {
+    let MarkovChain { flips, beta, .. } = *chain;
     let len = flips.chunk_len();
     let mut scratch = vec![0.0; 2 * len];
     let (costs, swapped) = scratch.split_at_mut(len);
@@ -150,18 +163,18 @@ fn gather<S: Simd>(_: S, chain: &Chain, action: Action, from: &[f64], first: usi
             let terms = sums.iter_mut().zip(&*costs).zip(own.iter().zip(others));
             match action {
                 // A redrawn unit forgets its value, so the pair's whole probability is dealt out anew.
-                Action::Step => {
+                Operator::Step => {
                     for ((sum, cost), (own, other)) in terms {
                         *sum += (own + other) * logistic_flip(-cost * beta);
                     }
                 }
-                Action::FrozenStep => {
+                Operator::ZeroTemperatureStep => {
                     for ((sum, &cost), (&own, &other)) in terms {
                         *sum += (if cost >= 0.0 { own } else { 0.0 }) + if cost > 0.0 { other } else { 0.0 };
                     }
                 }
                 // S holds the geometric mean of a flip's probability and its reverse's.
-                Action::Laplacian => {
+                Operator::Laplacian => {
                     for ((sum, &cost), (own, other)) in terms {
                         let root = decay(0.5 * cost.abs() * beta);
                         let odds = root * root;
@@ -191,9 +204,9 @@ fn flipped<S: Simd>(simd: S, values: &[f64], first: usize, mask: usize) -> f64x8
 #[simd]
 fn gather_by_weights<S: Simd>(
     simd: S,
-    flips: &Flips,
+    flips: &ActivationTable,
     roots: &[f64],
-    action: Action,
+    action: Operator,
     from: &[f64],
     first: usize,
     part: &mut [f64],
@@ -205,7 +218,7 @@ fn gather_by_weights<S: Simd>(
                 let (own, other) = (flipped(simd, from, at, 0), flipped(simd, from, at, mask));
                 let (root, other_root) = (flipped(simd, roots, at, 0), flipped(simd, roots, at, mask));
                 let term = match action {
-                    Action::Laplacian => other_root * (other_root * own - root * other),
+                    Operator::Laplacian => other_root * (other_root * own - root * other),
                     _ => root * root * (own + other),
                 };
                 (f64x8::from_slice(simd, sum) + term / (root * root + other_root * other_root))

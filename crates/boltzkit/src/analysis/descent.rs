@@ -3,14 +3,14 @@
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
-use super::flips::Flips;
-use super::job::Job;
+use super::activations::ActivationTable;
+use super::progress::ProgressMeter;
 use crate::sum::Sum;
 
 const STATES_BETWEEN_CHECKS: usize = 1 << 12;
 
 /// A state that no flip improves.
-pub(super) struct Sink {
+pub(super) struct LocalMinimum {
     pub state: usize,
     /// The states that steepest descent brings here.
     pub basin: u32,
@@ -18,15 +18,15 @@ pub(super) struct Sink {
     pub reached: f64,
 }
 
-pub(super) struct Descent {
-    pub sinks: Vec<Sink>,
+pub(super) struct ZeroTemperatureChain {
+    pub sinks: Vec<LocalMinimum>,
     /// The fewest downhill flips that a state has, among those that have any.
     fewest_exits: Option<u32>,
     units: usize,
 }
 
 /// What has come down to each state so far.
-struct Flow {
+struct DownhillFlow {
     mass: Vec<f64>,
     basins: Vec<u32>,
     /// The neighbours above that have not passed theirs on yet.
@@ -36,8 +36,8 @@ struct Flow {
     steepest: Vec<u8>,
 }
 
-impl Flow {
-    fn new(flips: &Flips, start: &[f64], job: &Job) -> Option<Self> {
+impl DownhillFlow {
+    fn new(flips: &ActivationTable, start: &[f64], meter: &ProgressMeter) -> Option<Self> {
         let (states, len) = (start.len(), flips.chunk_len());
         let (mass, basins) = (start.to_vec(), vec![1; states]);
         let mut flow = Self {
@@ -48,14 +48,14 @@ impl Flow {
             steepest: vec![0; states],
         };
         for first in (0..states).step_by(len) {
-            job.proceed((len * flips.units) as f64)?;
-            dispatch!(Level::new(), simd => survey(simd, flips, first, &mut flow));
+            meter.proceed((len * flips.units) as f64)?;
+            dispatch!(Level::new(), simd => find_flips(simd, flips, first, &mut flow));
         }
         Some(flow)
     }
 
     /// Passes a state's probability on in equal shares, and its basin down the steepest flip.
-    fn pass_on(&mut self, flips: &Flips, state: usize, ready: &mut Vec<u32>) {
+    fn pass_on(&mut self, flips: &ActivationTable, state: usize, ready: &mut Vec<u32>) {
         let mut left = self.exits[state];
         if left == 0 {
             return;
@@ -74,27 +74,27 @@ impl Flow {
     }
 }
 
-impl Descent {
-    pub fn new(flips: &Flips, start: &[f64], job: &Job) -> Option<Self> {
-        let mut flow = Flow::new(flips, start, job)?;
+impl ZeroTemperatureChain {
+    pub fn new(flips: &ActivationTable, start: &[f64], meter: &ProgressMeter) -> Option<Self> {
+        let mut flow = DownhillFlow::new(flips, start, meter)?;
         // Every flip that is followed lowers the energy, so each state becomes ready in its turn.
         let mut ready: Vec<u32> =
             (0..).zip(&flow.waiting).filter(|top| *top.1 == 0).map(|top| top.0).collect();
         while !ready.is_empty() {
             let mut next = Vec::new();
             for part in ready.chunks(STATES_BETWEEN_CHECKS) {
-                job.proceed((part.len() * flips.units) as f64)?;
+                meter.proceed((part.len() * flips.units) as f64)?;
                 part.iter().for_each(|&state| flow.pass_on(flips, state as usize, &mut next));
             }
             // In order, the visits to memory stay near each other.
             next.sort_unstable();
             ready = next;
         }
-        let Flow { mass, basins, exits, .. } = flow;
+        let DownhillFlow { mass, basins, exits, .. } = flow;
         let ends = (0..exits.len()).filter(|&state| exits[state] == 0);
         // Rescaling undoes the rounding of the shares, so that a lone minimum has exactly 1.
         let total = Sum::of(ends.clone().map(|state| mass[state]));
-        let sink = |state: usize| Sink { state, basin: basins[state], reached: mass[state] / total };
+        let sink = |state: usize| LocalMinimum { state, basin: basins[state], reached: mass[state] / total };
         let sinks = ends.map(sink).collect();
         let fewest_exits = exits.iter().map(|exits| exits.count_ones()).filter(|&count| count > 0).min();
         Some(Self { sinks, fewest_exits, units: flips.units })
@@ -116,7 +116,7 @@ impl Descent {
 
 /// Finds the flips up and down from each state of the chunk that begins at `first`.
 #[simd]
-fn survey<S: Simd>(_: S, flips: &Flips, first: usize, flow: &mut Flow) {
+fn find_flips<S: Simd>(_: S, flips: &ActivationTable, first: usize, flow: &mut DownhillFlow) {
     let len = flips.chunk_len();
     let (mut costs, mut best) = (vec![0.0; len], vec![0.0; len]);
     for unit in 0..flips.units {

@@ -1,4 +1,4 @@
-//! The spectral gap, by Lanczos's method.
+//! The spectral gap, by the Lanczos method (Lanczos, 1950).
 //!
 //! The chain is reversible, so M has the eigenvalues of a symmetric S, whose top eigenvector is the
 //! root of the stationary distribution. The gap is the least eigenvalue of I − S across that vector.
@@ -6,8 +6,8 @@
 
 use rand::RngExt;
 
-use super::chain::Chain;
-use super::job::Job;
+use super::chain::MarkovChain;
+use super::progress::ProgressMeter;
 use crate::Seed;
 use crate::sum::Sum;
 
@@ -36,7 +36,12 @@ fn normalise(vector: &mut [f64]) -> f64 {
 }
 
 /// The gap of a chain of one unit or more above T = 0, if it is found within `most_steps`.
-pub(super) fn spectral_gap(chain: &Chain, stationary: &[f64], most_steps: usize, job: &Job) -> Option<f64> {
+pub(super) fn spectral_gap(
+    chain: &MarkovChain,
+    stationary: &[f64],
+    most_steps: usize,
+    meter: &ProgressMeter,
+) -> Option<f64> {
     let top: Vec<f64> = stationary.iter().map(|share| share.sqrt()).collect();
     let deflate = |vector: &mut [f64]| subtract(vector, dot(vector, &top), &top);
     // A start with any symmetry could miss the slowest mode.
@@ -48,7 +53,7 @@ pub(super) fn spectral_gap(chain: &Chain, stationary: &[f64], most_steps: usize,
     let mut projection = Tridiagonal::default();
     let mut coupling = 0.0;
     for step in 1..=chain.affords(most_steps).min(MOST_STEPS) {
-        chain.laplacian(&current, &mut next, job)?;
+        chain.laplacian(&current, &mut next, meter)?;
         // Lifting the top vector's eigenvalue from 0 to 1 keeps rounding from bringing it back.
         subtract(&mut next, -dot(&current, &top), &top);
         subtract(&mut next, coupling, &previous);

@@ -19,19 +19,19 @@
 //! # Ok::<(), boltzkit::Error>(())
 //! ```
 
+mod activations;
 mod chain;
 mod cooling;
-mod course;
 mod descent;
-mod flips;
+mod evolution;
+mod free_network;
 mod gap;
-mod job;
 mod options;
+mod parts;
 mod plan;
+mod progress;
 mod results;
-mod space;
 mod start;
-mod study;
 
 pub use cooling::CoolingOptions;
 pub use options::{AnalyzeOptions, Part};
@@ -51,11 +51,11 @@ pub fn analyze(network: &Network, options: &AnalyzeOptions) -> Result<Analysis> 
 /// were finished, and lists the others in [`Analysis::left_out`].
 pub fn analyze_with(network: &Network, options: &AnalyzeOptions, hooks: &Hooks) -> Result<Analysis> {
     let run = Run::begin(RunOptions { seed: Some(0), threads: options.threads }, None, hooks)?;
-    let space = space::Space::new(network, &options.clamps)?;
-    let plan = plan::Plan::new(&space, options, network.temperature())?;
+    let space = free_network::FreeNetwork::new(network, &options.clamps)?;
+    let plan = plan::AnalysisPlan::new(&space, options, network.temperature())?;
     let temperatures = plan.temperatures.iter().chain(plan.cooling.iter().flatten());
     let space = space.compressed(temperatures.copied().fold(0.0, f64::max))?;
     plan.temperatures.iter().try_for_each(|&temperature| space.check_resolution(temperature))?;
-    let job = job::Job::new(&run, plan.cost());
-    Ok(study::Study::new(&space, &plan, &job).carry_out())
+    let meter = progress::ProgressMeter::new(&run, plan.cost());
+    Ok(parts::PartCache::new(&space, &plan, &meter).compute_all())
 }

@@ -1,6 +1,6 @@
 //! Checks a request against the limits, and chooses what is affordable where nothing was asked.
 
-use super::space::Space;
+use super::free_network::FreeNetwork;
 use super::{AnalyzeOptions, LeftOut, Part, Reason, Start};
 use crate::error::{require, require_non_negative};
 use crate::{Error, Result, limits};
@@ -13,7 +13,7 @@ const SEARCH_UPDATES: [usize; 2] = [800_000_000, 100_000_000_000];
 /// What a step costs on top of its updates.
 const STEP_OVERHEAD: usize = 2000;
 
-pub(super) struct Plan {
+pub(super) struct AnalysisPlan {
     units: usize,
     parts: Vec<Part>,
     /// Whether the user chose the parts.
@@ -39,8 +39,8 @@ fn require_size(what: impl std::fmt::Display, units: usize, limit: usize) -> Res
     )))
 }
 
-impl Plan {
-    pub fn new(space: &Space, options: &AnalyzeOptions, own_temperature: f64) -> Result<Self> {
+impl AnalysisPlan {
+    pub fn new(space: &FreeNetwork, options: &AnalyzeOptions, own_temperature: f64) -> Result<Self> {
         let units = space.units();
         options.temperatures.iter().try_for_each(|&each| require_non_negative("temperature", each))?;
         let given =

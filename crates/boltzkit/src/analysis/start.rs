@@ -1,6 +1,6 @@
 //! The distribution at step 0.
 
-use super::space::Space;
+use super::free_network::FreeNetwork;
 use crate::error::require;
 use crate::{Error, Result};
 
@@ -81,7 +81,7 @@ impl Start {
     }
 
     /// The same start, checked, with a state turned into its number and a distribution rescaled.
-    pub(super) fn checked(&self, space: &Space) -> Result<Self> {
+    pub(super) fn checked(&self, space: &FreeNetwork) -> Result<Self> {
         let states = 1u64 << space.units();
         match self {
             Self::Number(number) if *number >= states => {
@@ -106,7 +106,7 @@ impl Start {
     }
 }
 
-fn number_of(space: &Space, state: &[i8]) -> Result<u64> {
+fn number_of(space: &FreeNetwork, state: &[i8]) -> Result<u64> {
     let (given, free, units) = (state.len(), space.units(), space.original.len());
     let problem = "has a value that no unit takes; use 0 and 1, or -1 and 1";
     require(state.iter().all(|value| (-1..=1).contains(value)), "start", problem)?;

@@ -8,7 +8,7 @@ mod tests;
 use std::time::Instant;
 
 use crate::run::Outcome;
-use crate::schedule::{Bottom, Descent};
+use crate::schedule::{LadderEnd, LadderPosition};
 use crate::{Budget, Schedule, ScheduleOptions, Stop};
 pub(crate) use metropolis::accepts;
 use pace::Pace;
@@ -116,7 +116,7 @@ pub(crate) fn anneal(system: &mut impl System, schedule: &Schedule, span: Span) 
 
 /// One cooling, after `earlier` sweeps.
 fn cool(system: &mut impl System, schedule: &Schedule, span: Span, earlier: u64) -> Outcome {
-    let mut descent = schedule.ladder().map(Descent::new);
+    let mut descent = schedule.ladder().map(LadderPosition::new);
     let mut pace = Pace::new(span, system.sweep_cost(), matches!(schedule, Schedule::Curve { .. }));
     let period = descent.as_ref().map_or(span.period(), |_| 1);
     let period = period.min(span.stall.unwrap_or(u64::MAX));
@@ -146,7 +146,7 @@ fn cool(system: &mut impl System, schedule: &Schedule, span: Span, earlier: u64)
         let stalled = !is_last && span.stall.is_some_and(|stall| done - improved_at >= stall);
         let stop = halted
             .or(observation.reached_target.then_some(Stop::Target))
-            .or((stalled || bottom == Some(Bottom::Frozen)).then_some(Stop::Stalled))
+            .or((stalled || bottom == Some(LadderEnd::Frozen)).then_some(Stop::Stalled))
             .or(bottom.map(|_| Stop::Schedule));
         if let Some(stop) = stop.or(limit) {
             return Outcome { sweeps: earlier + done, stop };

@@ -21,12 +21,12 @@ const LEAST_SOUND_TOTAL: f64 = 1e-80;
 
 /// Energies above their least, in units of the temperature, and their weights.
 #[derive(Clone)]
-pub(super) struct Factor {
+pub(super) struct WeightTable {
     pub gaps: Vec<f64>,
     pub weights: Vec<f64>,
 }
 
-impl Factor {
+impl WeightTable {
     /// Rows are whole, so a network of under five units is padded with states of no weight.
     fn new(states: usize) -> Self {
         let len = states.next_multiple_of(COLUMNS);
@@ -97,29 +97,29 @@ pub(super) fn load_row<S: Simd>(simd: S, row: &[f64]) -> [f64x8<S>; COLUMNS / LA
 }
 
 /// A state's weight is `exp(−floor/T) · rows[row] · table[row, column] · columns[column]`.
-pub(super) struct Block<'a> {
+pub(super) struct BlockWeights<'a> {
     pub floor: f64,
-    pub rows: &'a Factor,
-    pub table: &'a Factor,
-    pub columns: &'a Factor,
+    pub rows: &'a WeightTable,
+    pub table: &'a WeightTable,
+    pub columns: &'a WeightTable,
     /// The sum of the products.
     pub total: f64,
 }
 
 /// One thread's tables.
-pub(super) struct Weigher<'a> {
+pub(super) struct BlockWeigher<'a> {
     enumeration: &'a Enumeration,
-    shared: &'a Factor,
+    shared: &'a WeightTable,
     temperature: f64,
-    rows: Factor,
-    columns: Factor,
-    own: Factor,
+    rows: WeightTable,
+    columns: WeightTable,
+    own: WeightTable,
 }
 
-impl<'a> Weigher<'a> {
-    pub fn new(enumeration: &'a Enumeration, shared: &'a Factor, temperature: f64) -> Self {
+impl<'a> BlockWeigher<'a> {
+    pub fn new(enumeration: &'a Enumeration, shared: &'a WeightTable, temperature: f64) -> Self {
         let states = enumeration.block_len();
-        let [rows, columns, own] = [states.div_ceil(COLUMNS), COLUMNS, states].map(Factor::new);
+        let [rows, columns, own] = [states.div_ceil(COLUMNS), COLUMNS, states].map(WeightTable::new);
         Self { enumeration, shared, temperature, rows, columns, own }
     }
 
@@ -135,7 +135,7 @@ impl<'a> Weigher<'a> {
         simd: S,
         block: u64,
         matters: impl Fn(f64, f64) -> bool,
-    ) -> Option<Block<'_>> {
+    ) -> Option<BlockWeights<'_>> {
         let (enumeration, temperature, states) =
             (self.enumeration, self.temperature, self.enumeration.block_len());
         let (first, slopes) = enumeration.fix_leading(block);
@@ -161,11 +161,11 @@ impl<'a> Weigher<'a> {
             table = &self.own;
             total = self.total(simd, table);
         }
-        Some(Block { floor, rows: &self.rows, table, columns: &self.columns, total })
+        Some(BlockWeights { floor, rows: &self.rows, table, columns: &self.columns, total })
     }
 
     #[inline(always)]
-    fn total<S: Simd>(&self, simd: S, table: &Factor) -> f64 {
+    fn total<S: Simd>(&self, simd: S, table: &WeightTable) -> f64 {
         let mut sums = [f64x8::splat(simd, 0.0); COLUMNS / LANES];
         for (row, &weight) in table.weights.chunks_exact(COLUMNS).zip(&self.rows.weights) {
             for (sum, part) in sums.iter_mut().zip(load_row(simd, row)) {

@@ -1,4 +1,4 @@
-//! The Gaussian machine's sweep: graded outputs in lanes.
+//! The sweep of the Gaussian machine (Akiyama and others, 1989): graded outputs in lanes.
 //!
 //! Outputs are held as spins, `x = 2o − 1 = tanh(a / a0)`. A unit's net input is the energy that
 //! it would save by turning on, which is twice its field.
@@ -9,8 +9,8 @@ use fearless_simd_macros::simd;
 
 use super::lane::RowF32;
 use super::layout::{Layout, Visitor};
-use super::panels::Panels;
-use super::precision::{Precision, Width};
+use super::panels::DensePanels;
+use super::precision::{NumberType, Precision};
 use super::sparse::Sparse;
 use super::{Replicas, Rule};
 use crate::vector::{Generator, WIDTH, tanh};
@@ -44,8 +44,8 @@ impl GaussianParameters {
 
 enum Weights {
     Sparse(Sparse<f32>),
-    Bytes(Panels<i8>),
-    Reals(Panels<f32>),
+    Bytes(DensePanels<i8>),
+    Reals(DensePanels<f32>),
 }
 
 macro_rules! with_layout {
@@ -90,11 +90,13 @@ impl Gaussian {
         let (size, links, step) = (network.len() as u64, network.link_count() as u64, precision.step);
         // A link is two entries, and one that is looked up costs three of those read in order.
         let layout = match size * size < 6 * links {
-            true if precision.weight_width() == Width::I8 => Weights::Bytes(Panels::new(network, step)),
-            true => Weights::Reals(Panels::new(network, step)),
+            true if precision.weight_width() == NumberType::I8 => {
+                Weights::Bytes(DensePanels::new(network, step))
+            }
+            true => Weights::Reals(DensePanels::new(network, step)),
             false => Weights::Sparse(Sparse::new(
                 network,
-                &Precision { width: Width::F32, ..precision },
+                &Precision { width: NumberType::F32, ..precision },
                 Rule::Gibbs,
             )),
         };

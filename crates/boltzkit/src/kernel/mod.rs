@@ -5,30 +5,30 @@
 //! at +1. The CPU's kernels have one plane.
 
 mod backend;
+mod dense_bits;
 mod gaussian;
 mod lane;
 mod layout;
-mod noise;
 mod panels;
 mod precision;
 mod rounded;
 #[cfg(test)]
 mod sampling_tests;
-mod signs;
 mod single;
 mod sparse;
 #[cfg(test)]
 mod tests;
+mod thresholds;
 
 pub use backend::{Backend, Kernels};
+use dense_bits::DenseBits;
 pub use gaussian::GaussianParameters;
 pub(crate) use gaussian::{Gaussian, GradedUnits};
-pub use noise::threshold_quantiles;
-use precision::{Precision, Width};
+use precision::{NumberType, Precision};
 pub use rounded::Rounded;
-use signs::Signs;
 use single::{Single, Storage};
 use sparse::Sparse;
+pub use thresholds::threshold_quantiles;
 
 use crate::{Network, Stage, Stream};
 
@@ -135,13 +135,13 @@ pub(crate) fn choose(network: &Network, demand: Demand) -> Box<dyn Kernel> {
     let sparse = each((sparse::sweep_cost(network, &precision), precision.width.lanes()));
     let fits = network.couplings().is_dense() || network.len() <= LARGEST_FILLED_IN;
     let matrix = if fits { single::matrix_cost(network.len(), &precision, acceptance) } else { u64::MAX };
-    let signs = signs::sweep_cost(network.len(), &precision).filter(|_| fits).map_or(u64::MAX, each);
+    let signs = dense_bits::sweep_cost(network.len(), &precision).filter(|_| fits).map_or(u64::MAX, each);
     // With lanes to fill, lists win only on paper: the estimate of the acceptance is too rough.
     let lists =
         if replicas < precision.width.lanes() { single::list_cost(network, acceptance) } else { u64::MAX };
     match sparse.min(signs).min(matrix).min(lists) {
         least if least == sparse => sparse_kernel(network, &precision, rule),
-        least if least == signs => Box::new(Signs::new(network, &precision, rule)),
+        least if least == signs => Box::new(DenseBits::new(network, &precision, rule)),
         least if least == matrix => single_kernel(network, &precision, rule, Storage::Matrix(matrix)),
         _ => single_kernel(network, &precision, rule, Storage::Lists(lists)),
     }
@@ -149,22 +149,28 @@ pub(crate) fn choose(network: &Network, demand: Demand) -> Box<dyn Kernel> {
 
 fn sparse_kernel(network: &Network, precision: &Precision, rule: Rule) -> Box<dyn Kernel> {
     match precision.width {
-        Width::I8 => Box::new(Sparse::<i8>::new(network, precision, rule)),
-        Width::I16 => Box::new(Sparse::<i16>::new(network, precision, rule)),
-        Width::F32 => Box::new(Sparse::<f32>::new(network, precision, rule)),
-        Width::F64 => Box::new(Sparse::<f64>::new(network, precision, rule)),
+        NumberType::I8 => Box::new(Sparse::<i8>::new(network, precision, rule)),
+        NumberType::I16 => Box::new(Sparse::<i16>::new(network, precision, rule)),
+        NumberType::F32 => Box::new(Sparse::<f32>::new(network, precision, rule)),
+        NumberType::F64 => Box::new(Sparse::<f64>::new(network, precision, rule)),
     }
 }
 
 fn single_kernel(network: &Network, precision: &Precision, rule: Rule, storage: Storage) -> Box<dyn Kernel> {
     match (precision.weight_width(), precision.width) {
-        (Width::I8, Width::I8 | Width::I16) => {
+        (NumberType::I8, NumberType::I8 | NumberType::I16) => {
             Box::new(Single::<i8, i16>::new(network, precision, rule, storage))
         }
-        (_, Width::I8 | Width::I16) => Box::new(Single::<i16, i16>::new(network, precision, rule, storage)),
-        (Width::I8, Width::F32) => Box::new(Single::<i8, f32>::new(network, precision, rule, storage)),
-        (Width::I16, Width::F32) => Box::new(Single::<i16, f32>::new(network, precision, rule, storage)),
-        (_, Width::F32) => Box::new(Single::<f32, f32>::new(network, precision, rule, storage)),
-        (_, Width::F64) => Box::new(Single::<f64, f64>::new(network, precision, rule, storage)),
+        (_, NumberType::I8 | NumberType::I16) => {
+            Box::new(Single::<i16, i16>::new(network, precision, rule, storage))
+        }
+        (NumberType::I8, NumberType::F32) => {
+            Box::new(Single::<i8, f32>::new(network, precision, rule, storage))
+        }
+        (NumberType::I16, NumberType::F32) => {
+            Box::new(Single::<i16, f32>::new(network, precision, rule, storage))
+        }
+        (_, NumberType::F32) => Box::new(Single::<f32, f32>::new(network, precision, rule, storage)),
+        (_, NumberType::F64) => Box::new(Single::<f64, f64>::new(network, precision, rule, storage)),
     }
 }

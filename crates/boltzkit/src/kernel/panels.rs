@@ -13,7 +13,7 @@ const PANEL: usize = 4;
 /// Reading the matrix is the slow part, so it is kept narrow, and widened this many columns at a time.
 const WIDENED: usize = 64;
 
-pub(super) struct Panels<W> {
+pub(super) struct DensePanels<W> {
     units: Vec<u32>,
     /// For each panel in turn, every unit's weights to the panel's units.
     weights: Vec<[W; PANEL]>,
@@ -22,7 +22,7 @@ pub(super) struct Panels<W> {
     offset: f64,
 }
 
-impl<W: Lane> Panels<W> {
+impl<W: Lane> DensePanels<W> {
     pub fn new(network: &Network, step: f64) -> Self {
         let size = network.len();
         let mut weights = vec![[W::from(0); PANEL]; size.div_ceil(PANEL) * size];
@@ -36,7 +36,7 @@ impl<W: Lane> Panels<W> {
     }
 }
 
-impl<W: Lane + Into<f32>> Layout<f32> for Panels<W> {
+impl<W: Lane + Into<f32>> Layout<f32> for DensePanels<W> {
     fn units(&self) -> &[u32] {
         &self.units
     }

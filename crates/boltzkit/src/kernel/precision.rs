@@ -5,14 +5,14 @@ use super::lane::MOST_LANES;
 use crate::Network;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Width {
+pub(super) enum NumberType {
     I8,
     I16,
     F32,
     F64,
 }
 
-impl Width {
+impl NumberType {
     pub fn lanes(self) -> usize {
         MOST_LANES / self.bytes()
     }
@@ -35,7 +35,7 @@ impl Width {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Precision {
     /// Holds any unit's field, in any state.
-    pub width: Width,
+    pub width: NumberType,
     /// The energy that 1 stands for.
     pub step: f64,
     /// The largest weight in steps, if the kernel's weights are whole numbers.
@@ -54,76 +54,86 @@ const SAMPLING_MARGIN: f64 = 1e-3;
 /// Whole numbers up to this are exact in an f32.
 const F32_WHOLE: f64 = 16e6;
 
-pub(super) struct Sizes {
+pub(super) struct FieldSizes {
     /// The largest field that a unit can have.
-    pub reach: f64,
-    pub heaviest: f64,
+    pub largest_field: f64,
+    pub largest_weight: f64,
     /// The most terms in a field.
     pub degree: f64,
     /// How many rounding errors' worth an energy gathers.
     pub spread: f64,
 }
 
-impl Sizes {
+impl FieldSizes {
     pub fn of(network: &Network) -> Self {
-        let (mut reach, mut heaviest, mut degree) = (0.0f64, 0.0f64, 0.0f64);
+        let (mut largest_field, mut largest_weight, mut degree) = (0.0f64, 0.0f64, 0.0f64);
         for (unit, threshold) in network.thresholds().iter().enumerate() {
             let row = network.row(unit);
             let (sum, peak) = row.magnitudes();
-            reach = reach.max(sum + threshold.abs());
-            heaviest = heaviest.max(peak);
+            largest_field = largest_field.max(sum + threshold.abs());
+            largest_weight = largest_weight.max(peak);
             degree = degree.max(row.weights.len() as f64 + 1.0);
         }
-        Self { reach, heaviest, degree, spread: ((network.link_count() + network.len()) as f64).sqrt() }
+        Self {
+            largest_field,
+            largest_weight,
+            degree,
+            spread: ((network.link_count() + network.len()) as f64).sqrt(),
+        }
     }
 }
 
 impl Precision {
     pub fn fit(network: &Network, coldest: f64, rule: Rule) -> Self {
         let coldest = if rule == Rule::Gibbs { coldest * SAMPLING_MARGIN } else { coldest };
-        let Sizes { reach, heaviest, degree, spread } = Sizes::of(network);
-        if reach == 0.0 {
+        let FieldSizes { largest_field, largest_weight, degree, spread } = FieldSizes::of(network);
+        if largest_field == 0.0 {
             return Self {
-                width: Width::I8,
+                width: NumberType::I8,
                 step: coldest.max(1e-300),
                 whole_weights: Some(0.0),
                 energy_error: 0.0,
             };
         }
-        let tolerance = coldest.min(reach) * NEGLIGIBLE;
-        let common = common_step(network, reach / F32_WHOLE, tolerance);
+        let tolerance = coldest.min(largest_field) * NEGLIGIBLE;
+        let common = common_step(network, largest_field / F32_WHOLE, tolerance);
         let whole = |width, step: f64, error: f64| {
-            let whole_weights = Some((heaviest / step).round());
+            let whole_weights = Some((largest_weight / step).round());
             Self { width, step, whole_weights, energy_error: error * spread }
         };
         if let Some(step) = common
-            && let Some(width) = Width::holding(reach.max(2.0 * heaviest) / step)
+            && let Some(width) = NumberType::holding(largest_field.max(2.0 * largest_weight) / step)
         {
             return whole(width, step, tolerance);
         }
         // Each coefficient may round up by half a step, and the field must still fit. So must twice
         // a weight, which a flip adds to it.
-        let step = reach.max(2.0 * heaviest) / (32_766.0 - degree / 2.0);
+        let step = largest_field.max(2.0 * largest_weight) / (32_766.0 - degree / 2.0);
         let may_round = rule == Rule::Metropolis && step > 0.0;
         let rounds_well = may_round && step * (degree / 12.0).sqrt() <= FIELD_TOLERANCE * coldest;
         match common {
             // A dense matrix of small whole numbers is less to read than a rounded one.
-            Some(step) if !rounds_well || (network.couplings().is_dense() && heaviest / step < 126.5) => {
-                whole(Width::F32, step, tolerance)
+            Some(step)
+                if !rounds_well || (network.couplings().is_dense() && largest_weight / step < 126.5) =>
+            {
+                whole(NumberType::F32, step, tolerance)
             }
-            _ if rounds_well => whole(Width::I16, step, step),
+            _ if rounds_well => whole(NumberType::I16, step, step),
             _ => {
-                let (width, epsilon) =
-                    if reach <= coldest * F32_RANGE { (Width::F32, 1e-6) } else { (Width::F64, 1e-14) };
-                let step = reach / 1024.0;
-                Self { width, step, whole_weights: None, energy_error: reach * epsilon * spread }
+                let (width, epsilon) = if largest_field <= coldest * F32_RANGE {
+                    (NumberType::F32, 1e-6)
+                } else {
+                    (NumberType::F64, 1e-14)
+                };
+                let step = largest_field / 1024.0;
+                Self { width, step, whole_weights: None, energy_error: largest_field * epsilon * spread }
             }
         }
     }
 
     /// The narrowest type that holds one weight.
-    pub fn weight_width(&self) -> Width {
-        self.whole_weights.and_then(Width::holding).unwrap_or(self.width)
+    pub fn weight_width(&self) -> NumberType {
+        self.whole_weights.and_then(NumberType::holding).unwrap_or(self.width)
     }
 }
 

@@ -1,6 +1,6 @@
 //! A network in whole numbers, for a device that has only integer arithmetic.
 
-use super::precision::{FIELD_TOLERANCE, NEGLIGIBLE, Sizes, common_step};
+use super::precision::{FIELD_TOLERANCE, FieldSizes, NEGLIGIBLE, common_step};
 use crate::{Error, Network, Result};
 
 /// A network of ±1 spins whose coefficients are whole multiples of one step. The step is as coarse
@@ -19,23 +19,23 @@ impl<'a> Rounded<'a> {
 
     /// Rounds a network of spins for temperatures down to `coldest`.
     pub fn new(network: &'a Network, coldest: f64) -> Result<Self> {
-        let Sizes { reach, degree, spread, .. } = Sizes::of(network);
-        if reach == 0.0 {
+        let FieldSizes { largest_field, degree, spread, .. } = FieldSizes::of(network);
+        if largest_field == 0.0 {
             return Ok(Self { network, step: coldest.max(1e-300), energy_error: 0.0 });
         }
         // Each coefficient may round up by half a step, and the field must still fit.
-        let finest = reach / (f64::from(1u32 << Self::FIELD_BITS) - degree - 2.0).max(1.0);
+        let finest = largest_field / (f64::from(1u32 << Self::FIELD_BITS) - degree - 2.0).max(1.0);
         let (coarsest, tolerance) =
-            (FIELD_TOLERANCE * coldest / (degree / 12.0).sqrt(), coldest.min(reach) * NEGLIGIBLE);
+            (FIELD_TOLERANCE * coldest / (degree / 12.0).sqrt(), coldest.min(largest_field) * NEGLIGIBLE);
         // Being exact is worth a few more bits.
         let (step, error) = match common_step(network, finest.max(coarsest / 16.0), tolerance) {
             Some(step) => (step, tolerance),
-            None if finest <= coarsest => (coarsest.min(reach / 1024.0).max(finest), coarsest),
+            None if finest <= coarsest => (coarsest.min(largest_field / 1024.0).max(finest), coarsest),
             None => {
                 return Err(Error::TooLarge(format!(
                     "this model's coefficients span too wide a range for a GPU: a field reaches {:.1e} times \
                      the last temperature, and has {} bits; use the CPU, or smaller penalties",
-                    reach / coldest,
+                    largest_field / coldest,
                     Self::FIELD_BITS
                 )));
             }

@@ -52,9 +52,9 @@ fn assert_samples(network: &Network, kernel: &dyn Kernel, temperature: f64) {
 fn every_kernel_fits_the_distribution_and_a_wrong_temperature_does_not() {
     let real = random_network(UNITS, 1.0, |stream| stream.random_range(-1.0..1.0));
     let cases = [
-        (random_network(UNITS, 1.0, whole(1)), 2.8, &[Width::I8, Width::I16][..]),
-        (random_network(UNITS, 1.0, whole(300)), 600.0, &[Width::I16, Width::F32]),
-        (real, 2.0, &[Width::F32, Width::F64]),
+        (random_network(UNITS, 1.0, whole(1)), 2.8, &[NumberType::I8, NumberType::I16][..]),
+        (random_network(UNITS, 1.0, whole(300)), 600.0, &[NumberType::I16, NumberType::F32]),
+        (real, 2.0, &[NumberType::F32, NumberType::F64]),
     ];
     for (network, temperature, widths) in cases {
         let fitted = Precision::fit(&network, temperature, Rule::Gibbs);
@@ -69,8 +69,8 @@ fn every_kernel_fits_the_distribution_and_a_wrong_temperature_does_not() {
                 );
             }
         }
-        if signs::sweep_cost(UNITS, &fitted).is_some() {
-            assert_samples(&network, &Signs::new(&network, &fitted, Rule::Gibbs), temperature);
+        if dense_bits::sweep_cost(UNITS, &fitted).is_some() {
+            assert_samples(&network, &DenseBits::new(&network, &fitted, Rule::Gibbs), temperature);
         }
         let journal = Journal::new(&network, &[], 0);
         for order in [Order::Sweep, Order::Random] {

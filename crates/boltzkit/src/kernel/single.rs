@@ -5,8 +5,8 @@ use fearless_simd::{Level, dispatch};
 use fearless_simd_macros::simd;
 
 use super::lane::{Lane, load, splat};
-use super::noise::{LONGEST_STRETCH, Noise};
 use super::precision::Precision;
+use super::thresholds::{LONGEST_STRETCH, ThresholdTable};
 use super::{Kernel, Replicas, Rule, unpack};
 use crate::{Network, Stage, Stream};
 
@@ -33,7 +33,7 @@ pub(super) struct Single<W, F> {
     stride: usize,
     /// Empty if the rows are lists.
     weights: Vec<W>,
-    lists: Option<Lists<W>>,
+    lists: Option<AdjacencyLists<W>>,
     biases: Vec<F>,
     /// Whether a group's weights can be summed before they are widened.
     sums_fit_weights: bool,
@@ -43,7 +43,7 @@ pub(super) struct Single<W, F> {
     cost: u64,
 }
 
-struct Lists<W> {
+struct AdjacencyLists<W> {
     starts: Vec<usize>,
     entries: Vec<(u32, W)>,
 }
@@ -71,7 +71,8 @@ impl<W: Lane, F: Lane + From<W>> Single<W, F> {
         let stride = size.next_multiple_of(F::LANES);
         let (Storage::Matrix(cost) | Storage::Lists(cost)) = storage;
         let lists = matches!(storage, Storage::Lists(_)).then(|| {
-            let mut lists = Lists { starts: vec![0], entries: Vec::with_capacity(2 * network.link_count()) };
+            let mut lists =
+                AdjacencyLists { starts: vec![0], entries: Vec::with_capacity(2 * network.link_count()) };
             for unit in 0..size {
                 let entry = |(other, weight): (usize, f64)| (other as u32, W::nearest(weight * per_step));
                 lists.entries.extend(network.row(unit).iter().map(entry));
@@ -122,7 +123,7 @@ impl<W: Lane, F: Lane + From<W>> Single<W, F> {
 
     #[inline(always)]
     fn add_row(&self, unit: usize, factor: F, fields: &mut [F]) {
-        if let Some(Lists { starts, entries }) = &self.lists {
+        if let Some(AdjacencyLists { starts, entries }) = &self.lists {
             for &(other, weight) in &entries[starts[unit]..starts[unit + 1]] {
                 fields[other as usize] = fields[other as usize].add_wrapping(factor * widen(weight));
             }
@@ -171,7 +172,7 @@ impl<W: Lane, F: Lane + From<W>> Kernel for Single<W, F> {
         spins.resize(self.stride, F::nearest(0.0));
         let fields = self.biases.clone();
         let mut replica =
-            Replica { kernel: self, spins, fields, flips: 0, noise: Noise::new(stream, self.rule) };
+            Replica { kernel: self, spins, fields, flips: 0, noise: ThresholdTable::new(stream, self.rule) };
         dispatch!(Level::new(), simd => refresh(simd, &mut replica));
         Box::new(replica)
     }
@@ -182,7 +183,7 @@ struct Replica<'a, W, F> {
     spins: Vec<F>,
     fields: Vec<F>,
     flips: usize,
-    noise: Noise<F>,
+    noise: ThresholdTable<F>,
 }
 
 impl<W: Lane, F: Lane + From<W>> Replicas for Replica<'_, W, F> {
@@ -226,7 +227,7 @@ fn advance<S: Simd, W: Lane, F: Lane + From<W>>(
 ) {
     let kernel = replica.kernel;
     replica.noise.set_temperature(temperature, kernel.precision.step);
-    let (mut fell, mut rose) = (Pending::default(), Pending::default());
+    let (mut fell, mut rose) = (PendingFlips::default(), PendingFlips::default());
     let two = F::nearest(2.0);
     for _ in 0..sweeps {
         let mut draws = replica.noise.draws();
@@ -281,12 +282,12 @@ fn advance<S: Simd, W: Lane, F: Lane + From<W>>(
 
 /// Units that flipped the same way, and whose rows are not yet in the stored fields.
 #[derive(Default)]
-struct Pending {
+struct PendingFlips {
     units: [usize; GROUP],
     count: usize,
 }
 
-impl Pending {
+impl PendingFlips {
     #[inline(always)]
     fn units(&self) -> &[usize] {
         &self.units[..self.count]

@@ -6,8 +6,8 @@ use fearless_simd_macros::simd;
 
 use super::lane::{Lane, load, splat};
 use super::layout::{Layout, Visitor};
-use super::noise::{Draws, LONGEST_STRETCH, Noise};
-use super::precision::{Precision, Width};
+use super::precision::{NumberType, Precision};
+use super::thresholds::{LONGEST_STRETCH, ThresholdReader, ThresholdTable};
 use super::{Kernel, Replicas, Rule};
 use crate::vector::prefetch;
 use crate::{Network, Stage, Stream, limits};
@@ -24,7 +24,7 @@ const _: () = assert!(limits::VARIABLES * 64 <= u32::MAX as usize, "the offset o
 
 /// How many of a site's neighbours are added, subtracted and multiplied by a weight.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Shape {
+struct NeighbourCounts {
     added: u32,
     subtracted: u32,
     weighted: u32,
@@ -33,7 +33,7 @@ struct Shape {
 pub(super) struct Sparse<L> {
     units: Vec<u32>,
     /// Consecutive sites of one shape, whose loops the processor therefore predicts.
-    runs: Vec<(Shape, usize)>,
+    runs: Vec<(NeighbourCounts, usize)>,
     /// Each neighbour as the offset in bytes of its row of spins.
     neighbours: Vec<u32>,
     /// Whether so many of them are far that fetching them early pays.
@@ -48,8 +48,8 @@ pub(super) struct Sparse<L> {
 
 pub(super) fn sweep_cost(network: &Network, precision: &Precision) -> u64 {
     let per_link = match (precision.width, precision.whole_weights) {
-        (Width::I8, Some(..=1.0)) => 3,
-        (Width::I8 | Width::I16, _) => 4,
+        (NumberType::I8, Some(..=1.0)) => 3,
+        (NumberType::I8 | NumberType::I16, _) => 4,
         _ => 6,
     };
     let cost = 12 * network.len() + per_link * network.link_count();
@@ -61,10 +61,10 @@ impl<L: Lane> Sparse<L> {
     pub fn new(network: &Network, precision: &Precision, rule: Rule) -> Self {
         let per_step = 1.0 / precision.step;
         // Bytes have no vector multiply, so a small whole weight repeats its neighbour instead.
-        let by_repeats = precision.width == Width::I8 || precision.whole_weights == Some(1.0);
+        let by_repeats = precision.width == NumberType::I8 || precision.whole_weights == Some(1.0);
         let repeats = |weight: f64| i32::from(i16::nearest(weight * per_step));
         let shape = |unit: usize| {
-            let mut shape = Shape::default();
+            let mut shape = NeighbourCounts::default();
             for (_, weight) in network.row(unit).iter() {
                 if by_repeats {
                     shape.added += repeats(weight).max(0) as u32;
@@ -75,7 +75,7 @@ impl<L: Lane> Sparse<L> {
             }
             shape
         };
-        let mut sites: Vec<(Shape, u32)> =
+        let mut sites: Vec<(NeighbourCounts, u32)> =
             (0..network.len()).map(|unit| (shape(unit), unit as u32)).collect();
         if sites.len() > LARGEST_UNSORTED {
             sites.chunks_mut(SORTED_BLOCK).for_each(<[_]>::sort_unstable);
@@ -108,7 +108,8 @@ impl<L: Lane> Sparse<L> {
             far += neighbours[first..].iter().filter(|offset| offset.abs_diff(own) > FAR_BYTES).count();
         }
         let runs = sites.chunk_by(|a, b| a.0 == b.0).flat_map(|run| run.chunks(LONGEST_STRETCH));
-        let bias = |site: &(Shape, u32)| L::nearest(-network.thresholds()[site.1 as usize] * per_step);
+        let bias =
+            |site: &(NeighbourCounts, u32)| L::nearest(-network.thresholds()[site.1 as usize] * per_step);
         Self {
             units: sites.iter().map(|site| site.1).collect(),
             runs: runs.map(|run| (run[0].0, run.len())).collect(),
@@ -149,7 +150,7 @@ impl<L: Lane> Layout<L> for Sparse<L> {
                 ahead.for_each(|&offset| prefetch(spins.as_ptr().wrapping_byte_add(offset as usize)));
             }
             let biases = &self.biases[first..first + count];
-            let run = Run { first, biases, neighbours: run_neighbours, weights: run_weights };
+            let run = SiteRun { first, biases, neighbours: run_neighbours, weights: run_weights };
             first += count;
             visitor.prepare(count);
             // With the counts known when compiling, the loops over few neighbours disappear.
@@ -177,14 +178,14 @@ impl<L: Lane> Layout<L> for Sparse<L> {
 }
 
 /// Consecutive sites of one shape.
-struct Run<'a, L> {
+struct SiteRun<'a, L> {
     first: usize,
     biases: &'a [L],
     neighbours: &'a [u32],
     weights: &'a [L],
 }
 
-impl<L: Lane> Run<'_, L> {
+impl<L: Lane> SiteRun<'_, L> {
     #[inline(always)]
     fn visit<S: Simd>(
         mut self,
@@ -247,12 +248,12 @@ fn row<L: Lane, S: Simd>(simd: S, spins: &[L::Row], offset: u32) -> L::Vector<S>
 }
 
 /// Flips the spins whose costs are below their thresholds.
-impl<L: Lane> Visitor<L> for Draws<'_, L> {
+impl<L: Lane> Visitor<L> for ThresholdReader<'_, L> {
     const IS_UNROLLED: bool = size_of::<L>() <= 2;
 
     #[inline(always)]
     fn prepare(&mut self, count: usize) {
-        Draws::prepare(self, count);
+        ThresholdReader::prepare(self, count);
     }
 
     #[inline(always)]
@@ -281,17 +282,21 @@ impl<L: Lane> Kernel for Sparse<L> {
     }
 
     fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
-        Box::new(Batch { kernel: self, spins: self.import(start), noise: Noise::new(stream, self.rule) })
+        Box::new(SparseReplicas {
+            kernel: self,
+            spins: self.import(start),
+            noise: ThresholdTable::new(stream, self.rule),
+        })
     }
 }
 
-struct Batch<'a, L: Lane> {
+struct SparseReplicas<'a, L: Lane> {
     kernel: &'a Sparse<L>,
     spins: Vec<L::Row>,
-    noise: Noise<L>,
+    noise: ThresholdTable<L>,
 }
 
-impl<L: Lane> Replicas for Batch<'_, L> {
+impl<L: Lane> Replicas for SparseReplicas<'_, L> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
         dispatch!(Level::new(), simd => advance(simd, self, stage.temperature, sweeps));
     }
@@ -310,7 +315,7 @@ impl<L: Lane> Replicas for Batch<'_, L> {
 }
 
 #[simd]
-fn advance<S: Simd, L: Lane>(simd: S, batch: &mut Batch<'_, L>, temperature: f64, sweeps: u64) {
+fn advance<S: Simd, L: Lane>(simd: S, batch: &mut SparseReplicas<'_, L>, temperature: f64, sweeps: u64) {
     batch.noise.set_temperature(temperature, batch.kernel.precision.step);
     for _ in 0..sweeps {
         batch.kernel.visit(simd, &mut batch.spins, &mut batch.noise.draws());

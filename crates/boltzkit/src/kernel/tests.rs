@@ -4,7 +4,7 @@ use rand::{Rng, RngExt};
 
 use super::lane::Lane;
 use super::layout::Layout;
-use super::noise::Noise;
+use super::thresholds::ThresholdTable;
 use super::*;
 use crate::Seed;
 
@@ -40,7 +40,7 @@ fn assert_follows_reference<L: Lane>(
     let mut packed: Vec<u64> = (0..network.len()).map(|_| stream.next_u64()).collect();
     let mut states: Vec<Vec<i8>> = (0..kernel.lanes()).map(|lane| unpack(&packed, lane)).collect();
     let mut replicas = kernel.replicas(&packed, stream.clone());
-    let mut noise = Noise::<L>::new(stream, RULE);
+    let mut noise = ThresholdTable::<L>::new(stream, RULE);
     for temperature in TEMPERATURES.map(|temperature| temperature * step * 4.0) {
         replicas.advance(Stage { temperature, progress: 0.0 }, 2);
         noise.set_temperature(temperature, step);
@@ -94,14 +94,14 @@ fn every_lane_type_follows_the_reference() {
             };
             let with = |width| Precision { width, ..fitted };
             if limit <= 2 {
-                check_both_kernels::<i8, i16>(&network, &with(Width::I8));
+                check_both_kernels::<i8, i16>(&network, &with(NumberType::I8));
             }
-            check_both_kernels::<i16, i16>(&network, &with(Width::I16));
-            check_both_kernels::<f32, f32>(&network, &with(Width::F32));
+            check_both_kernels::<i16, i16>(&network, &with(NumberType::I16));
+            check_both_kernels::<f32, f32>(&network, &with(NumberType::F32));
             // Eighths are exact in floating point, so the order of a sum cannot matter.
             let real = |width| Precision { step: 8.0, whole_weights: None, ..with(width) };
-            check_both_kernels::<f32, f32>(&network, &real(Width::F32));
-            check_both_kernels::<f64, f64>(&network, &real(Width::F64));
+            check_both_kernels::<f32, f32>(&network, &real(NumberType::F32));
+            check_both_kernels::<f64, f64>(&network, &real(NumberType::F64));
         }
     }
 }
@@ -113,13 +113,15 @@ fn the_kernel_of_bits_follows_the_reference() {
         let network = random_network(size, density, whole(1));
         let precision = Precision { step: 1.0, ..Precision::fit(&network, 1.0, RULE) };
         let visits: Vec<_> = (0..size).map(|unit| (0..32).map(|lane| (unit, lane)).collect()).collect();
-        assert_follows_reference::<i16>(&network, &Signs::new(&network, &precision, RULE), 1.0, &visits);
+        assert_follows_reference::<i16>(&network, &DenseBits::new(&network, &precision, RULE), 1.0, &visits);
     }
 }
 
 #[test]
 fn a_hub_that_outgrows_a_lane_gets_a_wider_one() {
-    for (leaves, width) in [(126, Width::I8), (128, Width::I16), (32_766, Width::I16), (40_000, Width::F32)] {
+    for (leaves, width) in
+        [(126, NumberType::I8), (128, NumberType::I16), (32_766, NumberType::I16), (40_000, NumberType::F32)]
+    {
         let star = Network::ising(&vec![0.0; leaves + 1], (1..=leaves).map(|leaf| (0, leaf, -1.0))).unwrap();
         let precision = Precision::fit(&star, 0.1, RULE);
         assert_eq!(precision.width, width);
@@ -133,7 +135,7 @@ fn a_hub_that_outgrows_a_lane_gets_a_wider_one() {
 #[test]
 fn real_weights_are_measured_within_the_stated_error() {
     let network = random_network(200, 0.05, |stream| stream.random_range(-1.0..1.0));
-    for (coldest, width) in [(0.1, Width::I16), (1e-3, Width::F32), (1e-7, Width::F64)] {
+    for (coldest, width) in [(0.1, NumberType::I16), (1e-3, NumberType::F32), (1e-7, NumberType::F64)] {
         let precision = Precision::fit(&network, coldest, RULE);
         assert_eq!(precision.width, width);
         for kernel in [
@@ -155,12 +157,12 @@ fn real_weights_are_measured_within_the_stated_error() {
 fn decimal_weights_are_whole_multiples_of_one_step() {
     let network = Network::ising(&[0.3, 0.0, -0.1], [(0, 1, 0.7), (1, 2, -0.2)]).unwrap();
     let precision = Precision::fit(&network, 0.05, RULE);
-    assert_eq!((precision.width, precision.whole_weights), (Width::I8, Some(7.0)));
+    assert_eq!((precision.width, precision.whole_weights), (NumberType::I8, Some(7.0)));
 }
 
 #[test]
 fn the_table_accepts_at_the_metropolis_rate() {
-    let mut noise = Noise::<i16>::new(Seed::new(3).stream(), RULE);
+    let mut noise = ThresholdTable::<i16>::new(Seed::new(3).stream(), RULE);
     noise.set_temperature(4.0, 1.0);
     let mut draws = noise.draws();
     let thresholds: Vec<i16> = (0..200_000).map(|_| draws.next()[0]).collect();

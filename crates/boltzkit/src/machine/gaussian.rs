@@ -31,17 +31,17 @@ impl Kernel for GaussianMachine<'_> {
     }
 
     fn traced_replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
-        Box::new(Recorded { machine: self, units: self.dynamics.units(start, stream), sweeps: 0 })
+        Box::new(RecordedReplicas { machine: self, units: self.dynamics.units(start, stream), sweeps: 0 })
     }
 }
 
-struct Recorded<'a> {
+struct RecordedReplicas<'a> {
     machine: &'a GaussianMachine<'a>,
     units: GradedUnits<'a>,
     sweeps: u64,
 }
 
-impl Recorded<'_> {
+impl RecordedReplicas<'_> {
     fn outputs(&self) -> Vec<f64> {
         self.units.first_replica(MOST_UNITS).into_iter().map(|(_, output)| output).collect()
     }
@@ -59,7 +59,7 @@ impl Recorded<'_> {
     }
 }
 
-impl Replicas for Recorded<'_> {
+impl Replicas for RecordedReplicas<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
         let (journal, end) = (self.machine.journal, self.sweeps + sweeps);
         while self.sweeps < end && journal.wants_steps() {

@@ -58,7 +58,7 @@ const CONTINUOUS_DT: f64 = 0.1;
 const MEAN_FIELD_DEGREE: usize = 100;
 
 /// Defaults, with `a0` and `hot` as multiples of the temperature at which annealing would begin.
-struct Regime {
+struct GaussianDefaults {
     a0: f64,
     sharpen_time: f64,
     hot: f64,
@@ -66,15 +66,15 @@ struct Regime {
 }
 
 /// Noise does most of the work.
-const NOISY: Regime = Regime { a0: 0.3, sharpen_time: 0.25, hot: 1.0, tau: 1.0 };
+const NOISY: GaussianDefaults = GaussianDefaults { a0: 0.3, sharpen_time: 0.25, hot: 1.0, tau: 1.0 };
 /// Wide outputs leave the middle of their range slowly, and noise only breaks the symmetry.
-const MEAN_FIELD: Regime = Regime { a0: 2.8, sharpen_time: 1.5, hot: 0.05, tau: 1.0 };
+const MEAN_FIELD: GaussianDefaults = GaussianDefaults { a0: 2.8, sharpen_time: 1.5, hot: 0.05, tau: 1.0 };
 /// With τ below Δt each activation overshoots a little, which carries it through shallow minima.
 /// More noise or a smaller a0 would make that an oscillation, so it is not mixed with a user's values.
-const OVER_RELAXED: Regime = Regime { a0: 1.3, sharpen_time: 1.2, hot: 0.28, tau: 0.6 };
+const OVER_RELAXED: GaussianDefaults = GaussianDefaults { a0: 1.3, sharpen_time: 1.2, hot: 0.28, tau: 0.6 };
 
 impl GaussianOptions {
-    fn regime(&self, network: &Network, schedule: &ScheduleOptions) -> Regime {
+    fn regime(&self, network: &Network, schedule: &ScheduleOptions) -> GaussianDefaults {
         let is_dense = 2 * network.link_count() >= MEAN_FIELD_DEGREE * network.len();
         match () {
             () if is_dense && self.first_given().is_none() && !schedule.sets_temperatures() => OVER_RELAXED,

@@ -1,4 +1,5 @@
-//! The Boltzmann machine one unit at a time, in double precision. At T = 0 it is the Hopfield network.
+//! The Boltzmann machine (Ackley, Hinton and Sejnowski, 1985), one unit at a time in double precision.
+//! At T = 0 it is the Hopfield network (Hopfield, 1982).
 
 use rand::RngExt;
 
@@ -34,7 +35,7 @@ impl<'a> Stepper<'a> {
     fn machine(&self, start: &[u64], stream: Stream, is_recorded: bool) -> Box<dyn Replicas + '_> {
         let spins = unpack(start, 0);
         let activations = self.network.activations_of(&spins);
-        Box::new(Machine { stepper: self, spins, activations, stream, sweeps: 0, is_recorded })
+        Box::new(StepperReplica { stepper: self, spins, activations, stream, sweeps: 0, is_recorded })
     }
 }
 
@@ -64,7 +65,7 @@ impl Kernel for Stepper<'_> {
     }
 }
 
-struct Machine<'a> {
+struct StepperReplica<'a> {
     stepper: &'a Stepper<'a>,
     spins: Vec<i8>,
     activations: Vec<f64>,
@@ -73,7 +74,7 @@ struct Machine<'a> {
     is_recorded: bool,
 }
 
-impl Machine<'_> {
+impl StepperReplica<'_> {
     /// The probability that `unit` is on after its update.
     fn firing(&self, unit: usize, temperature: f64) -> f64 {
         let activation = self.activations[unit];
@@ -124,7 +125,7 @@ impl Machine<'_> {
     }
 }
 
-impl Replicas for Machine<'_> {
+impl Replicas for StepperReplica<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
         (0..sweeps).for_each(|_| self.sweep(stage.temperature));
     }

@@ -6,7 +6,7 @@ use super::{Network, Values, View};
 use crate::Result;
 use crate::sum::Sum;
 
-/// Disjoint sets of spins, with one extra member that stands for the constant +1.
+/// A union-find structure over spins, with one extra member that stands for the constant +1.
 pub(crate) struct Clusters {
     parents: Vec<u32>,
 }

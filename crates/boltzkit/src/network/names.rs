@@ -7,10 +7,10 @@ use crate::{Error, Result};
 
 /// The names of a network's variables: consecutive numbers, or a list of distinct texts.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Names(Kind);
+pub struct Names(NameStorage);
 
 #[derive(Debug, Clone, PartialEq)]
-enum Kind {
+enum NameStorage {
     Numbered { first: usize, count: usize },
     Listed { names: Vec<String>, indices: HashMap<String, usize> },
 }
@@ -28,7 +28,7 @@ fn shown(name: &str) -> String {
 impl Names {
     /// `count` variables called `first`, `first + 1` and so on.
     pub fn numbered(first: usize, count: usize) -> Self {
-        Self(Kind::Numbered { first, count })
+        Self(NameStorage::Numbered { first, count })
     }
 
     /// Variables with these names. A repeated or blank name is refused.
@@ -46,14 +46,14 @@ impl Names {
                 )));
             }
         }
-        Ok(Self(Kind::Listed { names, indices }))
+        Ok(Self(NameStorage::Listed { names, indices }))
     }
 
     /// How many variables there are.
     pub fn len(&self) -> usize {
         match &self.0 {
-            Kind::Numbered { count, .. } => *count,
-            Kind::Listed { names, .. } => names.len(),
+            NameStorage::Numbered { count, .. } => *count,
+            NameStorage::Listed { names, .. } => names.len(),
         }
     }
 
@@ -65,16 +65,16 @@ impl Names {
     /// The first variable's number, if the variables are numbered and not named.
     pub fn first_number(&self) -> Option<usize> {
         match self.0 {
-            Kind::Numbered { first, .. } => Some(first),
-            Kind::Listed { .. } => None,
+            NameStorage::Numbered { first, .. } => Some(first),
+            NameStorage::Listed { .. } => None,
         }
     }
 
     /// The name of the variable at `index`, which must be below [`len`](Self::len).
     pub fn get(&self, index: usize) -> Cow<'_, str> {
         match &self.0 {
-            Kind::Numbered { first, .. } => (first + index).to_string().into(),
-            Kind::Listed { names, .. } => names[index].as_str().into(),
+            NameStorage::Numbered { first, .. } => (first + index).to_string().into(),
+            NameStorage::Listed { names, .. } => names[index].as_str().into(),
         }
     }
 
@@ -86,10 +86,10 @@ impl Names {
     /// The index of the variable called `name`, if there is one.
     pub fn find(&self, name: &str) -> Option<usize> {
         match &self.0 {
-            Kind::Numbered { first, count } => {
+            NameStorage::Numbered { first, count } => {
                 name.parse::<usize>().ok()?.checked_sub(*first).filter(|index| index < count)
             }
-            Kind::Listed { indices, .. } => indices.get(name).copied(),
+            NameStorage::Listed { indices, .. } => indices.get(name).copied(),
         }
     }
 
@@ -103,8 +103,10 @@ impl Names {
     pub fn hint(&self, name: &str) -> String {
         match &self.0 {
             _ if self.is_empty() => "the model has none".to_string(),
-            Kind::Numbered { first, count } => format!("they are numbered {first} to {}", first + count - 1),
-            Kind::Listed { names, .. } => {
+            NameStorage::Numbered { first, count } => {
+                format!("they are numbered {first} to {}", first + count - 1)
+            }
+            NameStorage::Listed { names, .. } => {
                 let typed = shown(name).to_lowercase();
                 let nearest = names
                     .iter()
@@ -118,8 +120,8 @@ impl Names {
     pub(super) fn with_extra(&self, stem: &str) -> Self {
         let mut extended = self.clone();
         match &mut extended.0 {
-            Kind::Numbered { count, .. } => *count += 1,
-            Kind::Listed { names, indices } => {
+            NameStorage::Numbered { count, .. } => *count += 1,
+            NameStorage::Listed { names, indices } => {
                 let mut name = stem.to_string();
                 while indices.contains_key(&name) {
                     name.push('_');

@@ -1,4 +1,5 @@
-//! Textbook annealing: stay at one temperature until equilibrium, then step down.
+//! Stepwise cooling (Kirkpatrick, Gelatt and Vecchi, 1983): stay at one temperature until
+//! equilibrium, then step down.
 
 use crate::Result;
 use crate::error::{require, require_non_negative};
@@ -136,17 +137,17 @@ impl Ladder {
 }
 
 /// A run's place on a ladder.
-pub(crate) struct Descent<'a> {
+pub(crate) struct LadderPosition<'a> {
     ladder: &'a Ladder,
     round: u64,
     frozen_rounds: u64,
     last_cost: Option<f64>,
-    tally: Tally,
+    tally: RoundStatistics,
 }
 
 /// What one round has seen.
 #[derive(Default)]
-struct Tally {
+struct RoundStatistics {
     sweeps: u64,
     steady_sweeps: u64,
     window_total: f64,
@@ -156,14 +157,14 @@ struct Tally {
 
 /// Why a ladder ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Bottom {
+pub(crate) enum LadderEnd {
     LastRound,
     Frozen,
 }
 
-impl<'a> Descent<'a> {
+impl<'a> LadderPosition<'a> {
     pub fn new(ladder: &'a Ladder) -> Self {
-        Self { ladder, round: 0, frozen_rounds: 0, last_cost: None, tally: Tally::default() }
+        Self { ladder, round: 0, frozen_rounds: 0, last_cost: None, tally: RoundStatistics::default() }
     }
 
     pub fn temperature(&self) -> f64 {
@@ -175,17 +176,17 @@ impl<'a> Descent<'a> {
     }
 
     /// Takes the cost after one more sweep.
-    pub fn record(&mut self, cost: f64) -> Option<Bottom> {
+    pub fn record(&mut self, cost: f64) -> Option<LadderEnd> {
         if !self.is_in_equilibrium(cost) {
             return None;
         }
         let tally = std::mem::take(&mut self.tally);
         self.frozen_rounds = if tally.changed { 0 } else { self.frozen_rounds + 1 };
         if self.ladder.frozen.is_some_and(|frozen| self.frozen_rounds >= frozen) {
-            return Some(Bottom::Frozen);
+            return Some(LadderEnd::Frozen);
         }
         self.round += 1;
-        (self.round > self.ladder.last_round()).then_some(Bottom::LastRound)
+        (self.round > self.ladder.last_round()).then_some(LadderEnd::LastRound)
     }
 
     fn is_in_equilibrium(&mut self, cost: f64) -> bool {

@@ -3,8 +3,8 @@
 mod ladder;
 mod options;
 
-pub(crate) use ladder::{Bottom, Descent};
 pub use ladder::{Equilibrium, Ladder, LadderOptions};
+pub(crate) use ladder::{LadderEnd, LadderPosition};
 pub use options::{HotRule, ScheduleOptions};
 
 /// The curve from the first temperature to the last.

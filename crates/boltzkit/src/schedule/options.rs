@@ -1,4 +1,4 @@
-//! The user's say over the temperatures.
+//! Options of the cooling schedule.
 
 use super::{Cooling, LadderOptions, Schedule};
 use crate::Result;

@@ -10,7 +10,7 @@ use crate::output;
 
 /// One temperature's object, which stands by itself.
 #[derive(Serialize)]
-struct One<'a> {
+struct TemperatureRecord<'a> {
     #[serde(flatten)]
     landscape: &'a Landscape,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -21,15 +21,15 @@ struct One<'a> {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Body<'a> {
-    One(One<'a>),
-    Several { variables: &'a [String], temperatures: Vec<One<'a>> },
+enum RecordBody<'a> {
+    TemperatureRecord(TemperatureRecord<'a>),
+    Several { variables: &'a [String], temperatures: Vec<TemperatureRecord<'a>> },
 }
 
 #[derive(Serialize)]
 struct Record<'a> {
     #[serde(flatten)]
-    body: Body<'a>,
+    body: RecordBody<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cooling: Option<&'a Course>,
     left_out: &'a [LeftOut],
@@ -42,12 +42,13 @@ pub fn write_json(out: &mut impl Write, analysis: &Analysis) -> io::Result<()> {
     let energies = landscape.energies.as_ref().filter(|_| landscape.sense == Sense::Maximize);
     let objectives: Option<Vec<f64>> =
         energies.map(|energies| energies.iter().map(|&energy| landscape.sense.apply(energy)).collect());
-    let one = |chain| One { landscape, objectives: objectives.as_deref(), chain };
+    let one = |chain| TemperatureRecord { landscape, objectives: objectives.as_deref(), chain };
     let body = match &analysis.temperatures[..] {
-        [chain] => Body::One(one(chain)),
-        chains => {
-            Body::Several { variables: &landscape.variables, temperatures: chains.iter().map(one).collect() }
-        }
+        [chain] => RecordBody::TemperatureRecord(one(chain)),
+        chains => RecordBody::Several {
+            variables: &landscape.variables,
+            temperatures: chains.iter().map(one).collect(),
+        },
     };
     let cooling = cooling.as_ref();
     output::json(out, &Record { body, cooling, left_out, interrupted: *interrupted, seconds: *seconds })

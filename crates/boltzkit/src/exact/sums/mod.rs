@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch, f64x8};
 use fearless_simd_macros::simd;
 
 use super::enumerate::{Enumeration, PerUnit};
-use super::weights::{Block, COLUMNS, Factor, LANES, Weigher, across, load_row};
+use super::weights::{BlockWeigher, BlockWeights, COLUMNS, LANES, WeightTable, across, load_row};
 use super::{Workers, decay};
 use crate::{Network, Values};
 
@@ -76,26 +76,26 @@ pub(crate) fn moments(network: &Network, temperature: f64, workers: Workers) -> 
     Some((totals.log_z(network), moments))
 }
 
-fn sum(network: &Network, temperature: f64, with_moments: bool, workers: Workers) -> Option<Totals> {
+fn sum(network: &Network, temperature: f64, with_moments: bool, workers: Workers) -> Option<BoltzmannSums> {
     debug_assert!(temperature > 0.0);
     let enumeration = Enumeration::new(network);
-    let shared = Factor::shared(&enumeration, temperature);
+    let shared = WeightTable::shared(&enumeration, temperature);
     let parts = workers.map_blocks(enumeration.blocks(), |blocks| {
-        let weigher = Weigher::new(&enumeration, &shared, temperature);
-        let totals = Totals::new(&enumeration, temperature, with_moments);
+        let weigher = BlockWeigher::new(&enumeration, &shared, temperature);
+        let totals = BoltzmannSums::new(&enumeration, temperature, with_moments);
         dispatch!(Level::new(), simd => sum_blocks(simd, &enumeration, weigher, totals, blocks))
     })?;
-    parts.into_iter().reduce(Totals::merged)
+    parts.into_iter().reduce(BoltzmannSums::merged)
 }
 
 #[simd]
 fn sum_blocks<S: Simd>(
     simd: S,
     enumeration: &Enumeration,
-    mut weigher: Weigher,
-    mut totals: Totals,
+    mut weigher: BlockWeigher,
+    mut totals: BoltzmannSums,
     blocks: Range<u64>,
-) -> Totals {
+) -> BoltzmannSums {
     let first_column_unit = weigher.first_column_unit();
     let mut row_sums = vec![0.0; enumeration.block_len().div_ceil(COLUMNS)];
     for number in blocks {
@@ -147,7 +147,7 @@ fn sum_supersets(weights: &mut [f64]) {
 }
 
 /// Sums of weights `exp(−gap)`, where a state's gap is `(E − floor) / T`.
-struct Totals {
+struct BoltzmannSums {
     temperature: f64,
     floor: f64,
     weight: f64,
@@ -159,7 +159,7 @@ struct Totals {
     inner: Vec<f64>,
 }
 
-impl Totals {
+impl BoltzmannSums {
     fn new(enumeration: &Enumeration, temperature: f64, with_moments: bool) -> Self {
         let (units, states) =
             if with_moments { (enumeration.units, enumeration.block_len().max(COLUMNS)) } else { (0, 0) };
@@ -200,7 +200,7 @@ impl Totals {
     fn add_states<S: Simd>(
         &mut self,
         simd: S,
-        block: &Block,
+        block: &BlockWeights,
         scale: f64,
         row_sums: &mut [f64],
         column_sums: &mut [f64; COLUMNS],

@@ -4,14 +4,14 @@ use crate::Sense;
 use crate::exact::Workers;
 use crate::run::{Monitor, Run};
 
-pub(super) struct Job<'a> {
+pub(super) struct ProgressMeter<'a> {
     pub run: &'a Run<'a>,
     monitor: Monitor<'a>,
     /// All the work, in updates of one unit in one state.
     cost: f64,
 }
 
-impl<'a> Job<'a> {
+impl<'a> ProgressMeter<'a> {
     pub fn new(run: &'a Run<'a>, cost: f64) -> Self {
         Self { run, monitor: Monitor::new(run, Sense::Minimize), cost: cost.max(1.0) }
     }

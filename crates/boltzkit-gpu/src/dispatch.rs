@@ -4,13 +4,13 @@ use wgpu::{BindGroup, Buffer, ComputePass, ComputePipeline};
 
 use crate::gpu::Gpu;
 
-/// These two and the order of the words in [`Call::record`] are those of `common.wgsl`.
+/// These two and the order of the words in [`Dispatch::record`] are those of `common.wgsl`.
 const GROUP_THREADS: u32 = 64;
 const ROW_GROUPS: u32 = 32_768;
 
 /// What differs from one sweep to the next.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Sweep {
+pub(crate) struct SweepConstants {
     /// The generator's key.
     pub key: [u32; 2],
     /// The temperature, or whatever else the dynamics lower, in their own fixed point.
@@ -21,7 +21,7 @@ pub(crate) struct Sweep {
 
 /// What stays the same for a batch. A shader's other fields are 0.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Shape {
+pub(crate) struct BatchConstants {
     pub units: usize,
     pub replicas: usize,
     /// Sparse: the sites that one thread measures.
@@ -29,21 +29,21 @@ pub(crate) struct Shape {
     /// Dense: the words in a state, and the bit planes of a weight.
     pub words: usize,
     pub planes: usize,
-    /// Momentum: the factor from a field to a change of velocity, and the shift that follows it.
+    /// Bifurcation: the factor from a field to a change of velocity, and the shift that follows it.
     pub gain: [u32; 2],
 }
 
 pub(crate) struct Shader<'a> {
     pub gpu: &'a Gpu,
     pub source: String,
-    pub shape: Shape,
+    pub constants: BatchConstants,
 }
 
 #[derive(Clone)]
-pub(crate) struct Call {
+pub(crate) struct Dispatch {
     pipeline: ComputePipeline,
     bindings: BindGroup,
-    shape: Shape,
+    constants: BatchConstants,
     /// The first site, tile or plane that it works on.
     first: u32,
     threads: u32,
@@ -51,7 +51,7 @@ pub(crate) struct Call {
 
 impl Shader<'_> {
     /// `buffers` has each binding that `entry` uses, by number.
-    pub fn call(&self, entry: &'static str, buffers: &[(u32, &Buffer)], threads: usize) -> Call {
+    pub fn dispatch(&self, entry: &'static str, buffers: &[(u32, &Buffer)], threads: usize) -> Dispatch {
         let pipeline = self.gpu.pipeline([include_str!("common.wgsl"), &self.source].concat(), entry);
         let entries: Vec<_> = buffers
             .iter()
@@ -60,23 +60,23 @@ impl Shader<'_> {
         let (layout, entries) = (&pipeline.get_bind_group_layout(0), &entries);
         let bindings =
             self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries });
-        Call { pipeline, bindings, shape: self.shape, first: 0, threads: threads as u32 }
+        Dispatch { pipeline, bindings, constants: self.constants, first: 0, threads: threads as u32 }
     }
 }
 
-impl Call {
-    /// The same call for `count` things from `first`, where this one has the threads for one thing.
+impl Dispatch {
+    /// The same dispatch for `count` things from `first`, where this one has the threads for one thing.
     pub fn over(&self, first: usize, count: usize) -> Self {
         Self { first: first as u32, threads: self.threads * count as u32, ..self.clone() }
     }
 
-    pub fn record(&self, pass: &mut ComputePass<'_>, sweep: Sweep) {
-        let Shape { units, replicas, measured_sites, words, planes, gain } = self.shape;
-        let call = [sweep.key[0], sweep.key[1], sweep.level, sweep.slot, self.first, self.threads];
+    pub fn record(&self, pass: &mut ComputePass<'_>, sweep: SweepConstants) {
+        let BatchConstants { units, replicas, measured_sites, words, planes, gain } = self.constants;
+        let dispatch = [sweep.key[0], sweep.key[1], sweep.level, sweep.slot, self.first, self.threads];
         let sizes = [units, replicas, measured_sites, words, planes].map(|size| size as u32);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.bindings, &[]);
-        pass.set_immediates(0, bytemuck::cast_slice(&[&call[..], &sizes, &gain].concat()));
+        pass.set_immediates(0, bytemuck::cast_slice(&[&dispatch[..], &sizes, &gain].concat()));
         let groups = self.threads.div_ceil(GROUP_THREADS);
         let rows = groups.div_ceil(ROW_GROUPS);
         pass.dispatch_workgroups(groups.min(ROW_GROUPS), rows, 1);

@@ -10,24 +10,24 @@ use std::sync::Arc;
 use boltzkit::Stage;
 use boltzkit::backend::Rounded;
 
-use super::{Matrix, TILE};
+use super::matrix::{BitMatrix, TILE};
+use crate::algorithm::{BatchDispatches, HostBuffers, SweepAlgorithm};
 use crate::gpu::Gpu;
-use crate::kernel::{Design, Ports, Program};
 
-/// The walls are at ± 2 to this power, as in `momentum.wgsl`. The spring has as many bits.
+/// The walls are at ± 2 to this power, as in `bifurcation.wgsl`. The spring has as many bits.
 const POINT: i32 = 13;
 /// The time step squared. It is the first stiffness too, since that is 1.
 const STEP_SQUARED: f64 = 1.25;
 /// The push of a typical field.
 const COUPLING: f64 = 0.45;
 
-pub(super) struct Momentum {
-    matrix: Arc<Matrix>,
+pub(super) struct Bifurcation {
+    matrix: Arc<BitMatrix>,
     gain: [u32; 2],
 }
 
-impl Momentum {
-    pub fn new(network: &Rounded<'_>, matrix: Arc<Matrix>) -> Self {
+impl Bifurcation {
+    pub fn new(network: &Rounded<'_>, matrix: Arc<BitMatrix>) -> Self {
         Self { matrix, gain: gain(network) }
     }
 }
@@ -52,12 +52,12 @@ pub(crate) fn level(stage: Stage) -> u32 {
     (STEP_SQUARED * (1.0 - stage.progress) * 2f64.powi(POINT)).round() as u32
 }
 
-impl Design for Momentum {
+impl SweepAlgorithm for Bifurcation {
     fn name(&self) -> String {
         format!("gpu momentum {}", self.matrix.describe())
     }
 
-    fn effort(&self) -> (u64, u64) {
+    fn sweep_work(&self) -> (u64, u64) {
         (2, 2 * self.matrix.product_operations())
     }
 
@@ -69,18 +69,18 @@ impl Design for Momentum {
         level(stage)
     }
 
-    fn program(&self, gpu: &Gpu, lanes: usize, ports: &Ports) -> Program {
+    fn program(&self, gpu: &Gpu, lanes: usize, buffers: &HostBuffers) -> BatchDispatches {
         let matrix = &*self.matrix;
-        let mut shader = matrix.shader(gpu, include_str!("momentum.wgsl"), lanes);
-        shader.shape.gain = self.gain;
+        let mut shader = matrix.shader(gpu, include_str!("bifurcation.wgsl"), lanes);
+        shader.constants.gain = self.gain;
         let (particles, tiles) = (&gpu.buffer(self.bits_per_replica() * lanes / 8), matrix.tile_count());
         let mut launch = None;
-        let mut program = matrix.program(gpu, lanes, ports, |spins| {
-            launch = Some(shader.call("launch", &[(6, spins), (7, particles)], tiles * lanes));
+        let mut program = matrix.program(gpu, lanes, buffers, |spins| {
+            launch = Some(shader.dispatch("launch", &[(6, spins), (7, particles)], tiles * lanes));
             let spare = &gpu.buffer(spins.size() as usize);
             let step = |(from, to)| {
                 let used = [&matrix.factors(from)[..], &[(7, particles), (8, to)]].concat();
-                shader.call("push", &used, tiles * lanes / TILE)
+                shader.dispatch("push", &used, tiles * lanes / TILE)
             };
             [(spins, spare), (spare, spins)].map(step).into()
         });

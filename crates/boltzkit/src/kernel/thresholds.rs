@@ -24,7 +24,7 @@ const INDEX_BITS: u32 = 12;
 const INDEX_SHIFT: u32 = u64::BITS - INDEX_BITS;
 const OFFSETS: usize = 1 << INDEX_BITS;
 const LENGTH: usize = OFFSETS + MOST_LANES;
-/// The most vectors that [`Draws::prepare`] can be asked for.
+/// The most vectors that [`ThresholdReader::prepare`] can be asked for.
 pub(super) const LONGEST_STRETCH: usize = OFFSETS / MOST_LANES;
 /// One tie in this many is refused. In a fixed order, ties that always flip can circle for ever.
 const TIES_PER_REFUSAL: usize = 32;
@@ -47,35 +47,37 @@ pub fn threshold_quantiles() -> &'static [f32] {
 }
 
 #[derive(Clone)]
-pub(super) struct Noise<L> {
+pub(super) struct ThresholdTable<L> {
     table: Box<[L; LENGTH]>,
     /// Half the temperature, in steps.
     scale: f32,
     position: u64,
-    fresh: Option<Box<Fresh>>,
+    fresh: Option<Box<GibbsRandomness>>,
 }
 
 #[derive(Clone)]
-struct Fresh {
+struct GibbsRandomness {
     generator: Generator,
     /// Each lane's multiple of the temperature, repeated to fill the array.
     ratios: [f32; MOST_LANES],
 }
 
 /// Reads the table. It lives in registers for the length of a sweep.
-pub(super) struct Draws<'a, L> {
+pub(super) struct ThresholdReader<'a, L> {
     table: &'a mut [L; LENGTH],
-    fresh: Option<&'a mut Fresh>,
+    fresh: Option<&'a mut GibbsRandomness>,
     scale: f32,
     position: u64,
     multiplier: u64,
     increment: u64,
 }
 
-impl<L: Lane> Noise<L> {
+impl<L: Lane> ThresholdTable<L> {
     pub fn new(mut stream: Stream, rule: Rule) -> Self {
         let position = stream.next_u64();
-        let fresh = || Box::new(Fresh { generator: Generator::new(&mut stream), ratios: [1.0; MOST_LANES] });
+        let fresh = || {
+            Box::new(GibbsRandomness { generator: Generator::new(&mut stream), ratios: [1.0; MOST_LANES] })
+        };
         let fresh = (rule == Rule::Gibbs).then(fresh);
         Self { table: Box::new([L::from(0); LENGTH]), scale: 0.0, position, fresh }
     }
@@ -101,17 +103,17 @@ impl<L: Lane> Noise<L> {
 
     /// The draws of one sweep.
     #[inline(always)]
-    pub fn draws(&mut self) -> Draws<'_, L> {
+    pub fn draws(&mut self) -> ThresholdReader<'_, L> {
         // Each sweep starts at a scrambled place, as one linear generator alone shows patterns.
         self.position = Seed::new(self.position).child(0).value();
         let (multiplier, increment) =
             if self.fresh.is_some() { (1, (L::LANES as u64) << INDEX_SHIFT) } else { (MULTIPLIER, 1) };
         let Self { ref mut table, ref mut fresh, scale, position } = *self;
-        Draws { table, fresh: fresh.as_deref_mut(), scale, position, multiplier, increment }
+        ThresholdReader { table, fresh: fresh.as_deref_mut(), scale, position, multiplier, increment }
     }
 }
 
-impl<L: Lane> Draws<'_, L> {
+impl<L: Lane> ThresholdReader<'_, L> {
     /// Makes ready the next `count` vectors, at most [`LONGEST_STRETCH`].
     #[inline(always)]
     pub fn prepare(&mut self, count: usize) {
@@ -130,7 +132,7 @@ impl<L: Lane> Draws<'_, L> {
     }
 }
 
-impl Fresh {
+impl GibbsRandomness {
     #[inline(never)]
     fn refill<L: Lane>(&mut self, scale: f32, table: &mut [L]) {
         if scale > 0.0 {
@@ -143,7 +145,7 @@ impl Fresh {
 }
 
 #[simd]
-fn fill_logistic<S: Simd, L: Lane>(simd: S, fresh: &mut Fresh, scale: f32, table: &mut [L]) {
+fn fill_logistic<S: Simd, L: Lane>(simd: S, fresh: &mut GibbsRandomness, scale: f32, table: &mut [L]) {
     let mut generator = fresh.generator;
     for (index, entries) in table.as_chunks_mut::<WIDTH>().0.iter_mut().enumerate() {
         let ratios = f32x16::from_slice(simd, &fresh.ratios[index * WIDTH % MOST_LANES..][..WIDTH]);

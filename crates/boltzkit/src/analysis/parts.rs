@@ -1,57 +1,57 @@
-//! Carries a plan out. What several parts need is computed once, when the first of them asks.
+//! Computes the planned parts. What several parts need is computed once, when the first of them asks.
 
 use std::cell::OnceCell;
 
-use super::chain::{Chain, boltzmann};
-use super::course::Follower;
-use super::descent::{Descent, Sink};
-use super::flips::Flips;
+use super::activations::ActivationTable;
+use super::chain::{MarkovChain, boltzmann};
+use super::descent::{LocalMinimum, ZeroTemperatureChain};
+use super::evolution::Evolution;
+use super::free_network::FreeNetwork;
 use super::gap::spectral_gap;
-use super::job::Job;
-use super::plan::Plan;
-use super::space::Space;
+use super::plan::AnalysisPlan;
+use super::progress::ProgressMeter;
 use super::{Analysis, AtTemperature, Landscape, LeftOut, Level, Minimum, Moments, Part, Reason, Start};
 use crate::exact::{all_energies, log_partition, lowest_numbers, moments};
 use crate::limits;
 
 const LOWEST_STATES: usize = 16;
 
-pub(super) struct Study<'a> {
-    space: &'a Space<'a>,
-    plan: &'a Plan,
-    job: &'a Job<'a>,
+pub(super) struct PartCache<'a> {
+    space: &'a FreeNetwork<'a>,
+    plan: &'a AnalysisPlan,
+    meter: &'a ProgressMeter<'a>,
     /// Less the offset.
     energies: OnceCell<Vec<f64>>,
     original_energies: OnceCell<Vec<f64>>,
     global_minima: OnceCell<Vec<usize>>,
-    flips: OnceCell<Flips>,
+    flips: OnceCell<ActivationTable>,
     start: OnceCell<Vec<f64>>,
-    descent: OnceCell<Option<Descent>>,
+    descent: OnceCell<Option<ZeroTemperatureChain>>,
 }
 
-impl<'a> Study<'a> {
-    pub fn new(space: &'a Space<'a>, plan: &'a Plan, job: &'a Job<'a>) -> Self {
+impl<'a> PartCache<'a> {
+    pub fn new(space: &'a FreeNetwork<'a>, plan: &'a AnalysisPlan, meter: &'a ProgressMeter<'a>) -> Self {
         let (energies, original_energies, global_minima, flips, start, descent) = Default::default();
-        Self { space, plan, job, energies, original_energies, global_minima, flips, start, descent }
+        Self { space, plan, meter, energies, original_energies, global_minima, flips, start, descent }
     }
 
-    pub fn carry_out(self) -> Analysis {
+    pub fn compute_all(self) -> Analysis {
         let landscape = self.landscape();
         let temperatures: Vec<_> =
             self.plan.temperatures.iter().map(|&each| self.at_temperature(each)).collect();
-        let cooling = self.plan.cooling.as_ref().filter(|_| !self.job.run.is_cancelled());
-        let cooling = cooling.map(|temperatures| self.follower().cooled(temperatures));
-        let interrupted = self.job.run.is_cancelled();
+        let cooling = self.plan.cooling.as_ref().filter(|_| !self.meter.run.is_cancelled());
+        let cooling = cooling.map(|temperatures| self.evolution().cooled(temperatures));
+        let interrupted = self.meter.run.is_cancelled();
         let left_out = self.plan.left_out.clone();
         let mut analysis = Analysis { landscape, temperatures, cooling, left_out, interrupted, seconds: 0.0 };
         self.note_missing(&mut analysis);
-        analysis.seconds = self.job.run.seconds();
+        analysis.seconds = self.meter.run.seconds();
         analysis
     }
 
     /// Computes `part` if it is planned and there is no cancellation.
     fn part<T>(&self, part: Part, compute: impl FnOnce() -> Option<T>) -> Option<T> {
-        (self.plan.has(part) && !self.job.run.is_cancelled()).then(compute)?
+        (self.plan.has(part) && !self.meter.run.is_cancelled()).then(compute)?
     }
 
     fn energies(&self) -> &[f64] {
@@ -80,8 +80,8 @@ impl<'a> Study<'a> {
         })
     }
 
-    fn flips(&self) -> &Flips {
-        self.flips.get_or_init(|| Flips::new(self.space))
+    fn flips(&self) -> &ActivationTable {
+        self.flips.get_or_init(|| ActivationTable::new(self.space))
     }
 
     fn start(&self) -> &[f64] {
@@ -95,19 +95,21 @@ impl<'a> Study<'a> {
         })
     }
 
-    fn descent(&self) -> Option<&Descent> {
-        self.descent.get_or_init(|| Descent::new(self.flips(), self.start(), self.job)).as_ref()
+    fn descent(&self) -> Option<&ZeroTemperatureChain> {
+        self.descent
+            .get_or_init(|| ZeroTemperatureChain::new(self.flips(), self.start(), self.meter))
+            .as_ref()
     }
 
-    fn follower(&self) -> Follower<'_> {
-        Follower {
+    fn evolution(&self) -> Evolution<'_> {
+        Evolution {
             flips: self.flips(),
             energies: self.energies(),
             reported: self.reported_energies(),
             global_minima: self.global_minima(),
             start: self.start(),
             plan: self.plan,
-            job: self.job,
+            meter: self.meter,
         }
     }
 
@@ -143,7 +145,7 @@ impl<'a> Study<'a> {
     fn lowest(&self) -> Option<Vec<Level>> {
         let (space, network) = (self.space, self.space.network.clone().without_offset());
         let search = |workers: crate::exact::Workers| lowest_numbers(&network, LOWEST_STATES, workers);
-        let states = self.job.with_workers(self.plan.cost_of(Part::Lowest), search)?;
+        let states = self.meter.with_workers(self.plan.cost_of(Part::Lowest), search)?;
         let mut found: Vec<_> =
             states.into_iter().map(|state| (state, network.energy_of(&space.state(state)))).collect();
         found.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
@@ -159,9 +161,9 @@ impl<'a> Study<'a> {
 
     fn minima(&self) -> Option<Vec<Minimum>> {
         let (energies, with_offset) = (self.energies(), self.with_offset());
-        let mut sinks: Vec<&Sink> = self.descent()?.sinks.iter().collect();
+        let mut sinks: Vec<&LocalMinimum> = self.descent()?.sinks.iter().collect();
         sinks.sort_by(|a, b| energies[a.state].total_cmp(&energies[b.state]));
-        let minimum = |&Sink { state, basin, reached }| {
+        let minimum = |&LocalMinimum { state, basin, reached }| {
             let global = self.global_minima().binary_search(&state).is_ok();
             let level =
                 Level { state: state as u64, energy: with_offset(state as u64, energies[state]), global };
@@ -171,14 +173,14 @@ impl<'a> Study<'a> {
     }
 
     fn at_temperature(&self, temperature: f64) -> AtTemperature {
-        let (network, plan, job) = (&self.space.network, self.plan, self.job);
+        let (network, plan, meter) = (&self.space.network, self.plan, self.meter);
         let mut found = AtTemperature { temperature, ..AtTemperature::default() };
-        let chain = || Chain::new(self.flips(), self.energies(), temperature);
+        let chain = || MarkovChain::new(self.flips(), self.energies(), temperature);
         let cell = OnceCell::new();
         let stationary = || {
             let compute = || match temperature {
-                _ if network.len() > limits::CHAIN_UNITS || job.run.is_cancelled() => None,
-                0.0 => self.descent().map(Descent::limit),
+                _ if network.len() > limits::CHAIN_UNITS || meter.run.is_cancelled() => None,
+                0.0 => self.descent().map(ZeroTemperatureChain::limit),
                 _ => Some(boltzmann(self.energies(), temperature)),
             };
             cell.get_or_init(compute).as_deref()
@@ -187,11 +189,12 @@ impl<'a> Study<'a> {
             let of = |limit| Moments::of(network, self.reported_energies(), limit);
             found.moments = self.part(Part::Moments, || stationary().map(of));
         } else if plan.has(Part::Moments) {
-            let sums = job.with_workers(plan.cost_of(Part::Moments), |on| moments(network, temperature, on));
+            let sums =
+                meter.with_workers(plan.cost_of(Part::Moments), |on| moments(network, temperature, on));
             (found.log_z, found.moments) = sums.unzip();
         } else if plan.has(Part::LogZ) {
             found.log_z =
-                job.with_workers(plan.cost_of(Part::LogZ), |on| log_partition(network, temperature, on));
+                meter.with_workers(plan.cost_of(Part::LogZ), |on| log_partition(network, temperature, on));
         }
         if temperature > 0.0 && self.space.is_compressed() {
             // All the weight is on one level of the huge terms, so the free energy is restored as an energy is.
@@ -204,12 +207,12 @@ impl<'a> Study<'a> {
         if (plan.has(Part::Evolution) || plan.has(Part::Equilibrium))
             && let Some(stationary) = stationary()
         {
-            self.follower().at_temperature(stationary, &mut found);
+            self.evolution().at_temperature(stationary, &mut found);
         }
         found.spectral_gap = self.part(Part::Gap, || match temperature {
             _ if network.is_empty() => None,
-            0.0 => self.descent().map(Descent::gap),
-            _ => spectral_gap(&chain(), stationary()?, plan.search_steps, job),
+            0.0 => self.descent().map(ZeroTemperatureChain::gap),
+            _ => spectral_gap(&chain(), stationary()?, plan.search_steps, meter),
         });
         found.second_eigenvalue = found.spectral_gap.map(|gap| 1.0 - gap);
         if plan.has(Part::States) && stationary().is_some() {

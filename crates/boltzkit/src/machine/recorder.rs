@@ -49,11 +49,11 @@ pub(crate) struct Journal<'a> {
     /// The first units' values where they are clamped.
     held: Vec<Option<i8>>,
     wanted_steps: usize,
-    pages: Mutex<Pages>,
+    records: Mutex<Records>,
 }
 
 #[derive(Default)]
-struct Pages {
+struct Records {
     steps: Vec<Step>,
     outputs: Vec<Outputs>,
     progress: f64,
@@ -65,11 +65,11 @@ impl<'a> Journal<'a> {
         for &(unit, value) in clamps.iter().filter(|clamp| clamp.0 < MOST_UNITS) {
             held[unit] = Some(value);
         }
-        Self { model, held, wanted_steps, pages: Mutex::default() }
+        Self { model, held, wanted_steps, records: Mutex::default() }
     }
 
-    fn pages(&self) -> MutexGuard<'_, Pages> {
-        self.pages.lock().unwrap_or_else(PoisonError::into_inner)
+    fn records(&self) -> MutexGuard<'_, Records> {
+        self.records.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn values(&self, mut spins: impl Iterator<Item = f64>) -> Vec<f64> {
@@ -78,7 +78,7 @@ impl<'a> Journal<'a> {
     }
 
     pub(super) fn wants_steps(&self) -> bool {
-        self.pages().steps.len() < self.wanted_steps
+        self.records().steps.len() < self.wanted_steps
     }
 
     /// Notes an update of the free unit `index`, in which it saw this `gap` in energy between off and on.
@@ -103,21 +103,21 @@ impl<'a> Journal<'a> {
             objective = model.sense().apply(model.energy_of(&state));
             activation = model.activations(&state).map_or(activation, |exact| exact[unit]);
         }
-        self.pages().steps.push(Step { sweep, unit, temperature, activation, firing, values, objective });
+        self.records().steps.push(Step { sweep, unit, temperature, activation, firing, values, objective });
     }
 
     /// Notes the outputs if the run has moved on far enough, and only then asks for them.
     pub(super) fn outputs(&self, progress: f64, moment: Outputs, spins: impl FnOnce() -> Vec<f64>) {
-        let mut pages = self.pages();
-        let is_due = pages.outputs.is_empty() || (progress - pages.progress) * OUTPUT_POINTS >= 1.0;
-        if is_due || (progress == 1.0 && pages.progress < 1.0) {
-            pages.progress = progress;
-            pages.outputs.push(Outputs { values: self.values(spins().into_iter()), ..moment });
+        let mut records = self.records();
+        let is_due = records.outputs.is_empty() || (progress - records.progress) * OUTPUT_POINTS >= 1.0;
+        if is_due || (progress == 1.0 && records.progress < 1.0) {
+            records.progress = progress;
+            records.outputs.push(Outputs { values: self.values(spins().into_iter()), ..moment });
         }
     }
 
     pub fn take(&self) -> (Vec<Step>, Vec<Outputs>) {
-        let pages = std::mem::take(&mut *self.pages());
-        (pages.steps, pages.outputs)
+        let records = std::mem::take(&mut *self.records());
+        (records.steps, records.outputs)
     }
 }

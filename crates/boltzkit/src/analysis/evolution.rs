@@ -1,24 +1,24 @@
 //! Follows a distribution step by step, at one temperature or through a schedule.
 
-use super::chain::{Chain, boltzmann};
-use super::flips::Flips;
-use super::job::Job;
-use super::plan::{DEFAULT_STEPS, Plan};
+use super::activations::ActivationTable;
+use super::chain::{MarkovChain, boltzmann};
+use super::plan::{AnalysisPlan, DEFAULT_STEPS};
+use super::progress::ProgressMeter;
 use super::{AtTemperature, Course, CoursePoint, Part};
 
 /// In equilibrium, no event's probability is further than this from its stationary one.
 const EQUILIBRIUM_DISTANCE: f64 = 0.01;
 
-pub(super) struct Follower<'a> {
-    pub flips: &'a Flips,
+pub(super) struct Evolution<'a> {
+    pub flips: &'a ActivationTable,
     /// Each state's energy, less the offset.
     pub energies: &'a [f64],
     /// The same for the model as it was given, and the offset that it is less.
     pub reported: (&'a [f64], f64),
     pub global_minima: &'a [usize],
     pub start: &'a [f64],
-    pub plan: &'a Plan,
-    pub job: &'a Job<'a>,
+    pub plan: &'a AnalysisPlan,
+    pub meter: &'a ProgressMeter<'a>,
 }
 
 fn differences<'a>(left: &'a [f64], right: &'a [f64]) -> impl Iterator<Item = f64> + 'a {
@@ -29,7 +29,7 @@ fn distance(left: &[f64], right: &[f64]) -> f64 {
     0.5 * differences(left, right).sum::<f64>()
 }
 
-impl Follower<'_> {
+impl Evolution<'_> {
     fn new_course(&self) -> Course {
         Course { evolution: self.plan.keeps_rows.then(Vec::new), ..Course::default() }
     }
@@ -45,7 +45,7 @@ impl Follower<'_> {
 
     /// Fills in the course and the steps to equilibrium, as far as it comes before a cancellation.
     pub fn at_temperature(&self, stationary: &[f64], found: &mut AtTemperature) -> Option<()> {
-        let (plan, chain) = (self.plan, Chain::new(self.flips, self.energies, found.temperature));
+        let (plan, chain) = (self.plan, MarkovChain::new(self.flips, self.energies, found.temperature));
         let records = plan.has(Part::Evolution);
         let recorded_steps = if records { plan.steps.unwrap_or(DEFAULT_STEPS) } else { 0 };
         let searched_steps = if plan.has(Part::Equilibrium) { chain.affords(plan.search_steps) } else { 0 };
@@ -65,7 +65,7 @@ impl Follower<'_> {
             if step >= recorded_steps.max(searched_steps) {
                 break;
             }
-            chain.step(&current, &mut next, self.job)?;
+            chain.step(&current, &mut next, self.meter)?;
             if differences(&current, &next).all(|change| change < plan.tolerance) {
                 found.settled_step.get_or_insert(step);
                 if distance <= EQUILIBRIUM_DISTANCE {
@@ -88,8 +88,8 @@ impl Follower<'_> {
         let (mut current, mut next) = (self.start.to_vec(), vec![0.0; self.start.len()]);
         record(&current, self.plan.first_temperature());
         for &temperature in temperatures {
-            if Chain::new(self.flips, self.energies, temperature)
-                .step(&current, &mut next, self.job)
+            if MarkovChain::new(self.flips, self.energies, temperature)
+                .step(&current, &mut next, self.meter)
                 .is_none()
             {
                 break;

@@ -1,32 +1,32 @@
 //! Every unit's activation in every state, from two small tables for each unit.
 
-use super::space::{ROUNDING, Space};
+use super::free_network::{FreeNetwork, ROUNDING};
 use crate::sum::Sum;
 
 const CHUNK_UNITS: usize = 10;
 
 /// What some of the units add to an activation in each of their states, and its rounding error.
-struct Share {
+struct PartialSums {
     sums: Vec<f64>,
     errors: Vec<f64>,
 }
 
-pub(super) struct Flips {
+pub(super) struct ActivationTable {
     pub units: usize,
     span: f64,
     /// For each unit, the share of its threshold and of the units that are the same throughout a chunk.
-    high: Vec<Share>,
-    low: Vec<Share>,
+    high: Vec<PartialSums>,
+    low: Vec<PartialSums>,
 }
 
 /// An activation that is 0 on paper, such as 0.1 + 0.2 − 0.3, must be 0 here: it decides a unit at T = 0.
 #[inline(always)]
-fn snapped(sum: f64, error: f64) -> f64 {
+fn zero_within(sum: f64, error: f64) -> f64 {
     if sum.abs() > error { sum } else { 0.0 }
 }
 
-impl Flips {
-    pub fn new(space: &Space) -> Self {
+impl ActivationTable {
+    pub fn new(space: &FreeNetwork) -> Self {
         let (network, units) = (&space.network, space.units());
         let share = |weights: &[f64], first: f64, first_size: f64| {
             let terms = |number: usize| {
@@ -36,7 +36,7 @@ impl Flips {
             let error = |number| ROUNDING * (first_size + terms(number).map(f64::abs).sum::<f64>());
             let numbers = 0..1 << weights.len();
             let sums = numbers.clone().map(|number| Sum::of(terms(number).chain([first]))).collect();
-            Share { sums, errors: numbers.map(error).collect() }
+            PartialSums { sums, errors: numbers.map(error).collect() }
         };
         let shares = |unit: usize| {
             let mut weights = vec![0.0; units];
@@ -65,7 +65,7 @@ impl Flips {
     pub fn activation(&self, state: usize, unit: usize) -> f64 {
         let (high, low, chunk, at) =
             (&self.high[unit], &self.low[unit], state >> CHUNK_UNITS, state % (1 << CHUNK_UNITS));
-        snapped(high.sums[chunk] + low.sums[at], high.errors[chunk] + low.errors[at])
+        zero_within(high.sums[chunk] + low.sums[at], high.errors[chunk] + low.errors[at])
     }
 
     /// The change in energy from flipping `unit` in `state`.
@@ -82,7 +82,7 @@ impl Flips {
             costs.iter_mut().zip(low.sums.iter().zip(&low.errors)).enumerate()
         {
             let span = if (first + at) & mask != 0 { self.span } else { -self.span };
-            *cost = span * snapped(sum + low_sum, error + low_error);
+            *cost = span * zero_within(sum + low_sum, error + low_error);
         }
     }
 }

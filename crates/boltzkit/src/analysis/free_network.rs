@@ -11,7 +11,7 @@ use crate::{Error, Network, Result, Values, View, limits};
 /// Decimals that cancel on paper leave at most this share of their magnitudes behind.
 pub(super) const ROUNDING: f64 = 2.0 * f64::EPSILON;
 
-pub(super) struct Space<'a> {
+pub(super) struct FreeNetwork<'a> {
     pub original: &'a Network,
     /// The clamps, in the units' order and each once.
     pub clamps: Vec<(usize, i8)>,
@@ -24,7 +24,7 @@ pub(super) struct Space<'a> {
     compressed: Option<Compressed>,
 }
 
-impl<'a> Space<'a> {
+impl<'a> FreeNetwork<'a> {
     pub fn new(original: &'a Network, clamps: &[(usize, i8)]) -> Result<Self> {
         Self::of(original, None, clamps)
     }

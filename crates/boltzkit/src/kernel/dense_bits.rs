@@ -1,4 +1,4 @@
-//! Replicas in lanes for dense networks whose weights are all 0 or ±1 step.
+//! Replicas in lanes for dense networks whose weights are all 0 or ±1 step: multi-spin coding.
 //!
 //! Spins and weights are bits, so a field is a count of agreements, 32 links to a word. The cost
 //! does not rise with the number of flips, and a matrix of bits stays in the cache.
@@ -8,8 +8,8 @@ use fearless_simd::{Level, dispatch, i16x32, i32x16, u8x64, u32x16};
 use fearless_simd_macros::simd;
 
 use super::lane::{Lane, load};
-use super::noise::{LONGEST_STRETCH, Noise};
-use super::precision::{Precision, Width};
+use super::precision::{NumberType, Precision};
+use super::thresholds::{LONGEST_STRETCH, ThresholdTable};
 use super::{Kernel, Replicas, Rule};
 use crate::{Network, Stage, Stream};
 
@@ -21,18 +21,18 @@ const WORDS_PER_TALLY: usize = 31;
 /// One word of spins of every replica, in two halves.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-struct Spins([[u32; LANES / 2]; 2]);
+struct SpinWord([[u32; LANES / 2]; 2]);
 
 /// One word of a row of weights.
 #[derive(Clone, Copy, Default)]
-struct Links {
+struct WeightWord {
     present: u32,
     negative: u32,
 }
 
-pub(super) struct Signs {
+pub(super) struct DenseBits {
     words: usize,
-    links: Vec<Links>,
+    links: Vec<WeightWord>,
     /// Each unit's field when no neighbour pulls it up.
     floors: Vec<i16>,
     biases: Vec<i16>,
@@ -43,14 +43,15 @@ pub(super) struct Signs {
 
 /// The cost of a sweep and the lanes that it serves, if the weights suit this kernel.
 pub(super) fn sweep_cost(size: usize, precision: &Precision) -> Option<(u64, usize)> {
-    let suits = precision.whole_weights == Some(1.0) && matches!(precision.width, Width::I8 | Width::I16);
+    let suits =
+        precision.whole_weights == Some(1.0) && matches!(precision.width, NumberType::I8 | NumberType::I16);
     suits.then_some(((size * (40 + 4 * size.div_ceil(BITS))) as u64, LANES))
 }
 
-impl Signs {
+impl DenseBits {
     pub fn new(network: &Network, precision: &Precision, rule: Rule) -> Self {
         let (words, half_step) = (network.len().div_ceil(BITS).max(1), precision.step / 2.0);
-        let mut links = vec![Links::default(); network.len() * words];
+        let mut links = vec![WeightWord::default(); network.len() * words];
         let biases: Vec<i16> =
             network.thresholds().iter().map(|t| i16::nearest(-t / precision.step)).collect();
         let mut floors = biases.clone();
@@ -68,7 +69,7 @@ impl Signs {
 
     /// Spin times field of `unit`, in every replica, and the spin itself.
     #[inline(always)]
-    fn alignment<S: Simd>(&self, simd: S, unit: usize, spins: &[Spins]) -> (i16x32<S>, i16x32<S>) {
+    fn alignment<S: Simd>(&self, simd: S, unit: usize, spins: &[SpinWord]) -> (i16x32<S>, i16x32<S>) {
         let row = &self.links[unit * self.words..][..self.words];
         let mut pulls = [u32x16::splat(simd, 0); 2];
         for (links, spins) in row.chunks(WORDS_PER_TALLY).zip(spins.chunks(WORDS_PER_TALLY)) {
@@ -97,7 +98,7 @@ fn narrow<S: Simd>(low: u32x16<S>, high: u32x16<S>) -> i16x32<S> {
     low.bitcast::<i32x16<S>>().narrow(high.bitcast())
 }
 
-impl Kernel for Signs {
+impl Kernel for DenseBits {
     fn name(&self) -> String {
         "dense bits".into()
     }
@@ -115,23 +116,23 @@ impl Kernel for Signs {
     }
 
     fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
-        let mut spins = vec![Spins::default(); self.words];
+        let mut spins = vec![SpinWord::default(); self.words];
         for (unit, packed) in start.iter().enumerate() {
             for (lane, word) in spins[unit / BITS].0.as_flattened_mut().iter_mut().enumerate() {
                 *word |= ((packed >> lane & 1) as u32) << (unit % BITS);
             }
         }
-        Box::new(Batch { kernel: self, spins, noise: Noise::new(stream, self.rule) })
+        Box::new(DenseBitReplicas { kernel: self, spins, noise: ThresholdTable::new(stream, self.rule) })
     }
 }
 
-struct Batch<'a> {
-    kernel: &'a Signs,
-    spins: Vec<Spins>,
-    noise: Noise<i16>,
+struct DenseBitReplicas<'a> {
+    kernel: &'a DenseBits,
+    spins: Vec<SpinWord>,
+    noise: ThresholdTable<i16>,
 }
 
-impl Replicas for Batch<'_> {
+impl Replicas for DenseBitReplicas<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
         dispatch!(Level::new(), simd => advance(simd, self, stage.temperature, sweeps));
     }
@@ -156,7 +157,7 @@ impl Replicas for Batch<'_> {
 }
 
 #[simd]
-fn advance<S: Simd>(simd: S, batch: &mut Batch<'_>, temperature: f64, sweeps: u64) {
+fn advance<S: Simd>(simd: S, batch: &mut DenseBitReplicas<'_>, temperature: f64, sweeps: u64) {
     let (kernel, size) = (batch.kernel, batch.kernel.biases.len());
     batch.noise.set_temperature(temperature, kernel.precision.step);
     for _ in 0..sweeps {
@@ -177,7 +178,7 @@ fn advance<S: Simd>(simd: S, batch: &mut Batch<'_>, temperature: f64, sweeps: u6
 
 /// Σ s·(field + bias) for each lane, which is minus twice the energy.
 #[simd]
-fn measure<S: Simd>(simd: S, batch: &Batch<'_>) -> [i64; LANES] {
+fn measure<S: Simd>(simd: S, batch: &DenseBitReplicas<'_>) -> [i64; LANES] {
     let mut totals = [0; LANES];
     for (unit, &bias) in batch.kernel.biases.iter().enumerate() {
         let (alignments, spins) = batch.kernel.alignment(simd, unit, &batch.spins);
