@@ -15,7 +15,7 @@ fn a_huge_penalty_forbids_and_hides_nothing() {
 fn a_cost_that_is_added_to_a_penalty_survives_conversion() {
     let folder = Folder::new();
     folder.write("a.coo", "# vartype=BINARY\n0 0 -1e30\n0 0 2\n1 1 -1e30\n1 1 1\n0 1 2e30\n");
-    folder.text("convert a.coo b.coo");
+    folder.text("convert a.coo -o b.coo");
     assert_eq!(folder.json("solve b.coo")["solution"], serde_json::json!([0, 1]));
 }
 
