@@ -7,7 +7,7 @@ use pyo3::pyclass::CompareOp;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyList, PyType};
 
-use crate::sums::Sum;
+use crate::sums::LazySum;
 
 const MOST_SHOWN: usize = 6;
 
@@ -25,7 +25,7 @@ pub fn polynomial((constant, linear, quadratic): Terms) -> Polynomial {
 pub struct Expression {
     /// The model's list of names and bounds, which also tells one model from another.
     variables: Py<PyList>,
-    pub sum: Sum,
+    pub sum: LazySum,
 }
 
 /// `low <= expression <= high`, for `Model.subject_to`.
@@ -63,10 +63,10 @@ impl<'py> FromPyObject<'_, 'py> for Operand<'py> {
 
 impl Expression {
     pub fn of(variables: &Bound<'_, PyList>, polynomial: Polynomial) -> Self {
-        Self { variables: variables.clone().unbind(), sum: Sum::of(polynomial) }
+        Self { variables: variables.clone().unbind(), sum: LazySum::of(polynomial) }
     }
 
-    fn with(&self, py: Python<'_>, sum: Sum) -> Self {
+    fn with(&self, py: Python<'_>, sum: LazySum) -> Self {
         Self { variables: self.variables.clone_ref(py), sum }
     }
 
@@ -122,7 +122,7 @@ impl Expression {
 
     #[staticmethod]
     fn _variable(variables: Py<PyList>, index: usize) -> Self {
-        Self { variables, sum: Sum::variable(index) }
+        Self { variables, sum: LazySum::variable(index) }
     }
 
     /// The same terms written out, without the parts that they were added from.

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use boltzkit::constrained::Expression as Polynomial;
 
 #[derive(Clone)]
-pub struct Sum(Arc<Node>);
+pub struct LazySum(Arc<SumNode>);
 
-enum Node {
+enum SumNode {
     Variable(usize),
     Terms(Polynomial),
     /// A constant, plus multiples of one or two sums.
-    Parts(f64, [Option<(f64, Sum)>; 2]),
+    Parts(f64, [Option<(f64, LazySum)>; 2]),
 }
 
 /// A multiple in two parts, since one float cannot hold both of those in `1e20 * s + s`.
@@ -42,23 +42,23 @@ impl Factor {
     }
 }
 
-impl Sum {
+impl LazySum {
     pub fn variable(index: usize) -> Self {
-        Self(Arc::new(Node::Variable(index)))
+        Self(Arc::new(SumNode::Variable(index)))
     }
 
     pub fn of(polynomial: Polynomial) -> Self {
-        Self(Arc::new(Node::Terms(polynomial)))
+        Self(Arc::new(SumNode::Terms(polynomial)))
     }
 
     /// `factor · self + constant`.
     pub fn affine(&self, factor: f64, constant: f64) -> Self {
-        Self(Arc::new(Node::Parts(constant, [Some((factor, self.clone())), None])))
+        Self(Arc::new(SumNode::Parts(constant, [Some((factor, self.clone())), None])))
     }
 
     /// `own · self + factor · other`.
     pub fn plus(&self, own: f64, other: &Self, factor: f64) -> Self {
-        Self(Arc::new(Node::Parts(0.0, [Some((own, self.clone())), Some((factor, other.clone()))])))
+        Self(Arc::new(SumNode::Parts(0.0, [Some((own, self.clone())), Some((factor, other.clone()))])))
     }
 
     /// The product, unless it has terms of more than two variables.
@@ -81,13 +81,13 @@ impl Sum {
     }
 
     fn parts(&self) -> impl DoubleEndedIterator<Item = &(f64, Self)> {
-        let parts = if let Node::Parts(_, parts) = &*self.0 { &parts[..] } else { &[] };
+        let parts = if let SumNode::Parts(_, parts) = &*self.0 { &parts[..] } else { &[] };
         parts.iter().flatten()
     }
 
     /// What tells this sum from others, if it may be reached twice and has more than one term.
-    fn key(&self) -> Option<*const Node> {
-        (Arc::strong_count(&self.0) > 1 && !matches!(*self.0, Node::Variable(_)))
+    fn key(&self) -> Option<*const SumNode> {
+        (Arc::strong_count(&self.0) > 1 && !matches!(*self.0, SumNode::Variable(_)))
             .then_some(Arc::as_ptr(&self.0))
     }
 
@@ -108,10 +108,10 @@ impl Sum {
         let mut constants = Vec::new();
         while let Some((factor, sum)) = stack.pop() {
             factor.parts().for_each(|factor| match &*sum.0 {
-                Node::Variable(index) => total.linear.push((*index, factor)),
-                Node::Parts(0.0, _) => {}
-                Node::Parts(constant, _) => constants.push(factor * constant),
-                Node::Terms(terms) => {
+                SumNode::Variable(index) => total.linear.push((*index, factor)),
+                SumNode::Parts(0.0, _) => {}
+                SumNode::Parts(constant, _) => constants.push(factor * constant),
+                SumNode::Terms(terms) => {
                     constants.extend(terms.constants().map(|constant| factor * constant));
                     total.linear.extend(terms.linear.iter().map(|&(i, a)| (i, factor * a)));
                     total.quadratic.extend(terms.quadratic.iter().map(|&(i, j, a)| (i, j, factor * a)));
@@ -131,7 +131,7 @@ impl Sum {
     }
 }
 
-impl Node {
+impl SumNode {
     /// Hands over the parts that nothing else holds.
     fn release(&mut self, orphans: &mut Vec<Self>) {
         if let Self::Parts(_, parts) = self {
@@ -142,7 +142,7 @@ impl Node {
 }
 
 /// A long sum is as deep as it is long, and would overflow the stack if its parts dropped each other.
-impl Drop for Node {
+impl Drop for SumNode {
     fn drop(&mut self) {
         let mut orphans = Vec::new();
         self.release(&mut orphans);

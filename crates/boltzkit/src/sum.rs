@@ -52,25 +52,42 @@ impl Sum {
     }
 }
 
+/// Adds `term` to `total`, and returns what the rounding left out.
+#[inline(always)]
+pub(crate) fn add_rounded(total: &mut f64, term: f64) -> f64 {
+    let mut error = 0.0;
+    two_sum(total, &mut error, term);
+    error
+}
+
+/// Adds `term` to doubles that share no binary digit and rise in magnitude, and keeps them so.
+fn grow(partials: &mut Vec<f64>, mut term: f64) {
+    partials.retain_mut(|partial| {
+        *partial = add_rounded(&mut term, *partial);
+        *partial != 0.0
+    });
+    partials.extend((term != 0.0).then_some(term));
+}
+
 /// A sum with no rounding at all (Shewchuk, "Adaptive precision floating-point arithmetic", 1997).
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ExactSum {
-    /// Doubles that add up to the sum, share no binary digit, and rise in magnitude.
-    partials: Vec<f64>,
+    total: f64,
+    /// The sum of the rounding errors of `total`.
+    error: f64,
+    /// The rounding errors of `error`. Ordinary sums have none, and so never allocate.
+    rest: Vec<f64>,
 }
 
 impl ExactSum {
-    pub fn add(&mut self, mut term: f64) {
-        if term == 0.0 {
-            return;
-        }
-        self.partials.retain_mut(|partial| {
-            let addend = std::mem::take(partial);
-            two_sum(&mut term, partial, addend);
-            *partial != 0.0
-        });
-        if term != 0.0 {
-            self.partials.push(term);
+    #[inline]
+    pub fn add(&mut self, term: f64) {
+        let error = add_rounded(&mut self.total, term);
+        if error != 0.0 {
+            let rest = add_rounded(&mut self.error, error);
+            if rest != 0.0 {
+                grow(&mut self.rest, rest);
+            }
         }
     }
 
@@ -79,9 +96,28 @@ impl ExactSum {
         self.add(libm::fma(left, right, -(left * right)));
     }
 
+    /// Adds `factor · first · second`, of which the last two are whole numbers.
+    #[inline]
+    pub fn add_multiple(&mut self, factor: f64, first: f64, second: f64) {
+        if (first * second).abs() <= 1.0 {
+            self.add(factor * first * second);
+        } else if (first * second).abs() < (1u64 << f64::MANTISSA_DIGITS) as f64 {
+            self.add_product(factor, first * second);
+        } else {
+            self.add_product(factor, first * second);
+            self.add_product(factor, libm::fma(first, second, -(first * second)));
+        }
+    }
+
     /// The double that is nearest to the sum.
     pub fn value(&self) -> f64 {
-        let (mut total, mut error, mut partials) = (0.0, 0.0, self.partials.iter().rev());
+        if self.rest.is_empty() {
+            return self.total + self.error;
+        }
+        let mut partials = self.rest.clone();
+        grow(&mut partials, self.error);
+        grow(&mut partials, self.total);
+        let (mut total, mut error, mut partials) = (0.0, 0.0, partials.iter().rev());
         while error == 0.0
             && let Some(&partial) = partials.next()
         {
@@ -91,6 +127,13 @@ impl ExactSum {
         let is_halfway = (total + 2.0 * error) - total == 2.0 * error;
         let leans = partials.next().is_some_and(|next| (*next < 0.0) == (error < 0.0));
         if is_halfway && leans { total + 2.0 * error } else { total }
+    }
+
+    /// The double that is nearest to the sum less `term`.
+    pub fn minus(&self, term: f64) -> f64 {
+        let mut difference = self.clone();
+        difference.add(-term);
+        difference.value()
     }
 
     /// Takes the nearest double out of the sum, and leaves what it misses.

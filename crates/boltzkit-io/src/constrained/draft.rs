@@ -29,7 +29,7 @@ pub(super) struct Constraint<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Draft<'a> {
+pub(super) struct ModelDraft<'a> {
     indices: HashMap<&'a str, usize>,
     pub columns: Vec<Column<'a>>,
     pub sense: Sense,
@@ -80,7 +80,7 @@ fn distinct_names(constraints: &[Constraint]) -> Vec<String> {
     distinct.collect()
 }
 
-impl<'a> Draft<'a> {
+impl<'a> ModelDraft<'a> {
     pub fn find(&self, name: &str) -> Option<usize> {
         self.indices.get(name).copied()
     }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use boltzkit::Sense;
 use boltzkit::constrained::{Expression, Model};
 
-use super::draft::{Constraint, Draft, unsupported};
+use super::draft::{Constraint, ModelDraft, unsupported};
 use super::tokens::{Section, Token, code_lines, heading, tokens};
 use crate::error::{Fault, Parsed, quoted};
 
@@ -20,16 +20,16 @@ pub(crate) fn is_recognised(text: &str, is_lp: bool) -> bool {
 }
 
 pub(crate) fn read(text: &str) -> Parsed<Model> {
-    let mut reader = Reader { tokens: tokens(text)?, next: 0, draft: Draft::default() };
+    let mut reader = LpReader { tokens: tokens(text)?, next: 0, draft: ModelDraft::default() };
     reader.sections()?;
     drop(reader.tokens);
     reader.draft.finish("list it under `Binary` or `General`")
 }
 
-struct Reader<'a> {
+struct LpReader<'a> {
     tokens: Vec<(usize, Token<'a>)>,
     next: usize,
-    draft: Draft<'a>,
+    draft: ModelDraft<'a>,
 }
 
 /// The limits that `… relation value` sets.
@@ -37,7 +37,7 @@ fn limits(relation: Ordering, value: f64) -> (Option<f64>, Option<f64>) {
     (relation.is_ge().then_some(value), relation.is_le().then_some(value))
 }
 
-impl<'a> Reader<'a> {
+impl<'a> LpReader<'a> {
     fn peek(&self) -> Token<'a> {
         self.tokens[self.next].1
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use boltzkit::Sense;
 use boltzkit::constrained::{Expression, Model, decimal_sum};
 
-use super::draft::{Constraint, Draft, unsupported};
+use super::draft::{Constraint, ModelDraft, unsupported};
 use crate::error::{Fault, Parsed, quoted};
 use crate::lines::numbered_lines;
 
@@ -20,12 +20,12 @@ enum Section {
     Ranges,
     Bounds,
     /// Entries of a matrix in a row, with the factors for those on its diagonal and off it.
-    Products(Target, f64, f64),
+    Products(RowRole, f64, f64),
     Unsupported(&'static str),
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Target {
+enum RowRole {
     Objective,
     /// A further `N` row, which limits nothing.
     Free,
@@ -33,10 +33,10 @@ enum Target {
 }
 
 #[derive(Default)]
-struct Reader<'a> {
-    draft: Draft<'a>,
+struct MpsReader<'a> {
+    draft: ModelDraft<'a>,
     line: usize,
-    rows: HashMap<&'a str, Target>,
+    rows: HashMap<&'a str, RowRole>,
     objective_name: Option<&'a str>,
     ranges: Vec<(usize, f64)>,
     is_integer: bool,
@@ -73,8 +73,8 @@ pub(crate) fn read(text: &str) -> Parsed<Model> {
     draft.finish("put it between INTORG and INTEND markers")
 }
 
-fn parse<'a>(text: &'a str, split: impl Fn(&'a str) -> Vec<&'a str>) -> Parsed<Draft<'a>> {
-    let (mut reader, mut section) = (Reader::default(), None);
+fn parse<'a>(text: &'a str, split: impl Fn(&'a str) -> Vec<&'a str>) -> Parsed<ModelDraft<'a>> {
+    let (mut reader, mut section) = (MpsReader::default(), None);
     for (number, line) in numbered_lines(text).filter(|line| !line.1.trim().is_empty()) {
         reader.line = number;
         if let Some(comment) = line.strip_prefix('*') {
@@ -103,7 +103,7 @@ fn parse<'a>(text: &'a str, split: impl Fn(&'a str) -> Vec<&'a str>) -> Parsed<D
     Err(reader.fault("the file ends without ENDATA, so it may have been cut short; copy it again"))
 }
 
-impl<'a> Reader<'a> {
+impl<'a> MpsReader<'a> {
     fn fault(&self, problem: impl ToString) -> Fault {
         Fault::at(self.line, problem)
     }
@@ -122,8 +122,8 @@ impl<'a> Reader<'a> {
             ("RANGES", []) => Section::Ranges,
             ("BOUNDS", []) => Section::Bounds,
             // The objective has ½xᵀQx, from one triangle or from both. A constraint has xᵀQx.
-            ("QUADOBJ", []) => Section::Products(Target::Objective, 0.5, 1.0),
-            ("QMATRIX", []) => Section::Products(Target::Objective, 0.5, 0.5),
+            ("QUADOBJ", []) => Section::Products(RowRole::Objective, 0.5, 1.0),
+            ("QMATRIX", []) => Section::Products(RowRole::Objective, 0.5, 0.5),
             ("QSECTION", [row]) => Section::Products(self.row(row)?, 0.5, 1.0),
             ("QCMATRIX", [row]) => Section::Products(self.row(row)?, 1.0, 1.0),
             ("SOS" | "SETS", []) => Section::Unsupported("SOS constraints"),
@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
         Ok(Some(section))
     }
 
-    fn row(&self, name: &str) -> Parsed<Target> {
+    fn row(&self, name: &str) -> Parsed<RowRole> {
         self.rows
             .get(name)
             .copied()
@@ -159,11 +159,11 @@ impl<'a> Reader<'a> {
         value.ok().filter(|value: &f64| !value.is_nan()).ok_or_else(|| self.fault(problem()))
     }
 
-    fn expression(&mut self, target: Target) -> Option<&mut Expression> {
+    fn expression(&mut self, target: RowRole) -> Option<&mut Expression> {
         match target {
-            Target::Objective => Some(&mut self.draft.objective),
-            Target::Free => None,
-            Target::Constraint(index) => Some(&mut self.draft.constraints[index].expression),
+            RowRole::Objective => Some(&mut self.draft.objective),
+            RowRole::Free => None,
+            RowRole::Constraint(index) => Some(&mut self.draft.constraints[index].expression),
         }
     }
 
@@ -240,12 +240,12 @@ impl<'a> Reader<'a> {
                 let term = (i, j, value * if i == j { diagonal } else { other });
                 self.expression(row).into_iter().for_each(|expression| expression.quadratic.push(term));
             }
-            _ => return Err(self.misfit(fields)),
+            _ => return Err(self.wrong_fields(fields)),
         }
         Ok(())
     }
 
-    fn misfit(&self, fields: &[&str]) -> Fault {
+    fn wrong_fields(&self, fields: &[&str]) -> Fault {
         self.fault(format!(
             "{} does not fit this section; check for a missing field or heading",
             quoted(&fields.join(" "))
@@ -255,11 +255,11 @@ impl<'a> Reader<'a> {
     fn declare(&mut self, kind: &str, name: &'a str) -> Parsed<()> {
         let mut constrain = |low, high| {
             self.draft.constraints.push(Constraint { name, expression: Expression::default(), low, high });
-            Target::Constraint(self.draft.constraints.len() - 1)
+            RowRole::Constraint(self.draft.constraints.len() - 1)
         };
         let target = match kind {
-            "N" | "n" if *self.objective_name.get_or_insert(name) == name => Target::Objective,
-            "N" | "n" => Target::Free,
+            "N" | "n" if *self.objective_name.get_or_insert(name) == name => RowRole::Objective,
+            "N" | "n" => RowRole::Free,
             "L" | "l" => constrain(f64::NEG_INFINITY, 0.0),
             "G" | "g" => constrain(0.0, f64::INFINITY),
             "E" | "e" => constrain(0.0, 0.0),
@@ -275,12 +275,12 @@ impl<'a> Reader<'a> {
 
     fn limit(&mut self, section: Section, row: &str, value: &str) -> Parsed<()> {
         match (section, self.row(row)?, self.number(value)?) {
-            (Section::Rhs, Target::Objective, value) => self.draft.objective.constant = -value,
-            (Section::Rhs, Target::Constraint(index), value) => {
+            (Section::Rhs, RowRole::Objective, value) => self.draft.objective.constant = -value,
+            (Section::Rhs, RowRole::Constraint(index), value) => {
                 let Constraint { low, high, .. } = &mut self.draft.constraints[index];
                 [low, high].into_iter().filter(|limit| limit.is_finite()).for_each(|limit| *limit = value);
             }
-            (_, Target::Constraint(index), value) => self.ranges.push((index, value)),
+            (_, RowRole::Constraint(index), value) => self.ranges.push((index, value)),
             _ => {}
         }
         Ok(())
@@ -297,7 +297,7 @@ impl<'a> Reader<'a> {
             }
             [set, name] => (Some(set), name, 0.0),
             [name] if !has_value => (None, name, 0.0),
-            _ => return Err(self.misfit(fields)),
+            _ => return Err(self.wrong_fields(fields)),
         };
         self.one_set(2, set)?;
         // Writers leave a variable out of COLUMNS if it is in no row.
@@ -331,7 +331,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn finish(mut self) -> Draft<'a> {
+    fn finish(mut self) -> ModelDraft<'a> {
         for column in &mut self.draft.columns {
             match (column.low, column.high) {
                 // A marked integer with no line under BOUNDS is 0 or 1.

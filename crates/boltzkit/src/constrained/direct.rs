@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Answer, Expression, Model, Options, Solution};
+use super::{Answer, Model, Options, Solution};
 use crate::run::Run;
 use crate::{Hooks, NetworkBuilder, Result, RunOptions, SolveOptions, Stop, View};
 
@@ -36,16 +36,8 @@ pub(super) fn enumerate(
     Some(Solution::direct(best, Stop::Proved, options, run))
 }
 
-/// Whether the model is a QUBO that a network, with one number for each term, holds without loss.
 pub(super) fn is_network(model: &Model) -> bool {
-    let is_binary = |bounds: &RangeInclusive<i64>| *bounds.start() >= 0 && *bounds.end() <= 1;
-    model.rows.is_empty() && model.bounds.iter().all(is_binary) && {
-        let Expression { linear, quadratic, .. } = &model.objective;
-        let squares = quadratic.iter().filter(|term| term.0 == term.1).map(|term| (term.0, term.2));
-        let diagonal = Expression::linear(linear.iter().copied().chain(squares));
-        let diagonal = diagonal.tidied(model.bounds.len(), String::new);
-        !model.objective.has_repeats() && diagonal.is_ok_and(|diagonal| !diagonal.has_repeats())
-    }
+    model.rows.is_empty() && model.bounds.iter().all(|bounds| *bounds.start() >= 0 && *bounds.end() <= 1)
 }
 
 /// Solves a model of binary variables and no rows as a QUBO.

@@ -1,8 +1,7 @@
 //! A polynomial of degree two or less.
 
-use super::exact_sum::ExactSum;
 use super::precision::{add_constants, add_like_terms};
-use crate::sum::Sum;
+use crate::sum::{ExactSum, Sum};
 use crate::{Error, Result, limits};
 
 /// A constant, plus multiples of variables, plus multiples of their products. Repeated terms add.
@@ -142,7 +141,7 @@ impl Expression {
     pub(super) fn add_terms_to(&self, sum: &mut ExactSum, sign: f64, values: &[i64]) {
         self.terms().for_each(|(factor, indices)| {
             let [first, second] = indices.at(values);
-            sum.add_product(sign * factor, first, second);
+            sum.add_multiple(sign * factor, first, second);
         });
     }
 

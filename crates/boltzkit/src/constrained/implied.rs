@@ -1,9 +1,10 @@
-//! Finds the bounds that linear rows imply for variables that have none.
+//! Finds the bounds that linear rows imply for variables that have none, by bound propagation
+//! (Savelsbergh, 1994).
 
 use super::Row;
-use super::exact_sum::ExactSum;
 use super::precision::{TOLERANCE, whole_range};
 use crate::limits;
+use crate::sum::ExactSum;
 
 /// Rows that feed one another are read again, up to this many times over on average.
 const MOST_PASSES: usize = 50;
@@ -66,7 +67,7 @@ fn narrow(bounds: &mut [(f64, f64)], was_open: &[bool], row: &Row, sign: f64, li
         size += number.abs();
     }
     for ((_, factor), corner) in terms().zip(&corners) {
-        room.add_product(-factor, corner.unwrap_or(0.0), 1.0);
+        room.add_product(-factor, corner.unwrap_or(0.0));
         size += (factor * corner.unwrap_or(0.0)).abs();
     }
     let tolerance = if row.is_whole { 0.0 } else { 2.0 * TOLERANCE };
@@ -75,7 +76,7 @@ fn narrow(bounds: &mut [(f64, f64)], was_open: &[bool], row: &Row, sign: f64, li
     for ((variable, factor), corner) in terms().zip(corners) {
         if was_open[variable] && open == usize::from(corner.is_none()) {
             let mut most = room.clone();
-            most.add_product(factor, corner.unwrap_or(0.0), 1.0);
+            most.add_product(factor, corner.unwrap_or(0.0));
             // The quotient is rounded outwards.
             let most = most.value() + (tolerance + 2.0 * f64::EPSILON) * most.value().abs();
             let (bound, (low, high)) = (most / factor, bounds[variable]);

@@ -23,20 +23,19 @@
 mod audit;
 mod builder;
 mod direct;
-mod exact_sum;
 mod expression;
-mod gauge;
 mod implied;
 mod model;
 mod moves;
+mod penalty;
 mod precision;
 mod presolve;
-mod probe;
 mod rescale;
 mod row;
+mod scales;
 mod state;
-mod tables;
 mod walk;
+mod working_model;
 
 pub use builder::ModelBuilder;
 pub use expression::Expression;
@@ -47,9 +46,9 @@ pub use row::{Row, Slack};
 use crate::permutation::{Race, Ranked};
 use crate::run::{Run, Watch};
 use crate::{Hooks, Result, Stop, driver};
-use state::State;
-use tables::Tables;
-use walk::Walk;
+use state::WalkState;
+use walk::ConstrainedWalk;
+use working_model::WorkingModel;
 
 /// The options of [`solve`]. They are those of a tour, but that `start` gives each variable's value.
 pub type Options = crate::permutation::Options<Vec<i64>>;
@@ -86,21 +85,21 @@ pub fn solve_with(model: &Model, options: &Options, hooks: &Hooks<'_, Answer>) -
     if direct::is_network(model) {
         return direct::as_network(model, options, &run, hooks);
     }
-    let (tables, mut random) = (Tables::new(model, &bounds), run.seed.child(2).stream());
-    let scales = probe::scales(&tables, &mut random);
+    let (working, mut random) = (WorkingModel::new(model, &bounds), run.seed.child(2).stream());
+    let scales = scales::estimate(&working, &mut random);
     let random_energy = || match run.halted() {
-        None => tables.energy(&probe::random_point(&tables, &mut random)),
+        None => working.energy(&scales::random_point(&working, &mut random)),
         Some(_) => f64::NAN,
     };
     let schedule = options.schedule.resolve(scales.hot, scales.cold, random_energy);
 
-    let (chains, size) = (options.chains(&run, COUNTED_WALKS), tables.free.len() as u64);
-    let sweep_cost = walk::sweep_cost(&tables);
+    let (chains, size) = (options.chains(&run, COUNTED_WALKS), working.free.len() as u64);
+    let sweep_cost = walk::sweep_cost(&working);
     let bits: u64 =
         bounds.iter().map(|bounds| u64::from(64 - (bounds.end() - bounds.start()).leading_zeros())).sum();
     let default_sweeps = (DEFAULT_WORK / sweep_cost).min(SWEEPS_PER_BIT * bits) / chains as u64;
     let mut span = options.schedule.span(options.budget, default_sweeps.max(200));
-    span.observe_every = Some(span.period().max(walk::sweeps_per_check(&tables)));
+    span.observe_every = Some(span.period().max(walk::sweeps_per_check(&working)));
     let sweeps = options.expected_sweeps(&run, chains, span, sweep_cost);
     if options.leaves_restarts_open() {
         // Some models want long coolings and others many, so a larger budget buys both alike.
@@ -115,7 +114,11 @@ pub fn solve_with(model: &Model, options: &Options, hooks: &Hooks<'_, Answer>) -
     let mut solution = race.run(
         |leg| {
             let span = leg.span;
-            let mut walk = Walk::new(State::new(&tables, &start, scales.typical), leg, sweeps_per_cooling);
+            let mut walk = ConstrainedWalk::new(
+                WalkState::new(&working, &start, scales.typical),
+                leg,
+                sweeps_per_cooling,
+            );
             let outcome = driver::anneal(&mut walk, &schedule, span);
             (walk.best, outcome)
         },

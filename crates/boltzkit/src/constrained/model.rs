@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::exact_sum::ExactSum;
 use super::{Expression, Row, Slack};
+use crate::sum::ExactSum;
 use crate::{Error, Names, Result, Sense};
 
 /// Bounded integer variables, an objective and constraints. [`ModelBuilder`](super::ModelBuilder) makes one.

@@ -1,11 +1,12 @@
-//! The moves: a step of one variable, and a chain in which each step mends a row that the last broke.
+//! The moves: a step of one variable, and an ejection chain (Glover, 1996), in which each step repairs
+//! a row that the last one broke.
 //!
 //! A chain of two keeps a one-hot or cardinality row, or swaps two items of a knapsack. A chain of
 //! four exchanges two places of a permutation. No structure has to be recognised beforehand.
 
 use rand::{Rng, RngExt};
 
-use super::state::{State, Step};
+use super::state::{VariableStep, WalkState};
 use crate::Stream;
 
 /// A number below `count`, which is below 2³². The bias is far too small to matter to a search.
@@ -14,9 +15,9 @@ pub(super) fn below(count: usize, random: &mut Stream) -> usize {
     (((random.next_u64() >> 32) * count as u64) >> 32) as usize
 }
 
-/// How far a chain looks.
+/// The limits of a chain.
 #[derive(Clone, Copy)]
-pub(super) struct Reach<'a> {
+pub(super) struct ChainLimits<'a> {
     /// The most steps.
     pub length: usize,
     /// Each step but the first is the cheapest of about this many candidates.
@@ -25,48 +26,54 @@ pub(super) struct Reach<'a> {
     pub favoured: &'a [u32],
 }
 
-impl State<'_> {
+impl WalkState<'_> {
     /// A step of a free variable. Every scale of length is as likely, but for 1, which is commonest.
     #[inline(always)]
-    pub fn random_step(&self, variable: usize, random: &mut Stream) -> Step {
-        let ((low, high), value) = (self.tables.bounds[variable], self.values[variable]);
+    pub fn random_step(&self, variable: usize, random: &mut Stream) -> VariableStep {
+        let ((low, high), value) = (self.working.bounds[variable], self.values[variable]);
         if high - low == 1.0 {
-            return Step { variable, by: low + high - 2.0 * value };
+            return VariableStep { variable, by: low + high - 2.0 * value };
         }
         let rises = value == low || (value < high && random.random());
         let room = if rises { high - value } else { value - low };
         let reach = 1u64 << below((room as u64).ilog2() as usize + 2, random);
         let length = room.min((1 + (random.next_u64() & (reach - 1))) as f64);
-        Step { variable, by: if rises { length } else { -length } }
+        VariableStep { variable, by: if rises { length } else { -length } }
     }
 
-    /// Puts a chain on trial that begins with `first`, and returns its price if that is within `allowance`.
-    pub fn chain(&mut self, first: Step, reach: Reach, allowance: f64, random: &mut Stream) -> Option<f64> {
-        let (mut step, mut total) = (first, self.price(first));
+    /// Applies a chain that begins with `first`, and returns its delta if that is within `allowance`.
+    pub fn chain(
+        &mut self,
+        first: VariableStep,
+        reach: ChainLimits,
+        allowance: f64,
+        random: &mut Stream,
+    ) -> Option<f64> {
+        let (mut step, mut total) = (first, self.delta(first));
         for _ in 1..reach.length {
             if total <= allowance {
                 break;
             }
-            self.attempt(step);
-            let (next, price) = self.mending(reach, random)?;
-            (step, total) = (next, total + price);
+            self.apply(step);
+            let (next, delta) = self.repair_step(reach, random)?;
+            (step, total) = (next, total + delta);
         }
         (total <= allowance).then(|| {
-            self.attempt(step);
+            self.apply(step);
             total
         })
     }
 
-    /// The cheapest of some steps that mend a row which the trial has left worse.
-    fn mending(
+    /// The cheapest of some steps that repair a row which the pending steps have left worse.
+    fn repair_step(
         &mut self,
-        Reach { breadth, favoured, .. }: Reach,
+        ChainLimits { breadth, favoured, .. }: ChainLimits,
         random: &mut Stream,
-    ) -> Option<(Step, f64)> {
+    ) -> Option<(VariableStep, f64)> {
         let (mut count, mut row, mut other) = (0, 0, 0);
         for &(index, activity, _) in &self.touched {
-            let gauge = &self.gauges[index as usize];
-            if gauge.excess(gauge.activity) > gauge.excess(activity) {
+            let penalty = &self.penalties[index as usize];
+            if penalty.excess(penalty.activity) > penalty.excess(activity) {
                 count += 1;
                 match below(count, random) {
                     0 => (row, other) = (index as usize, row),
@@ -77,38 +84,38 @@ impl State<'_> {
         }
         let mut work = 8 + self.touched.len() as u64;
         if count == 0 {
-            // Nothing is broken, so the trial has made room, which another variable may fill.
+            // Nothing is broken, so the pending steps have made room, which another variable may fill.
             row = self.touched.get(below(self.touched.len(), random))?.0 as usize;
         }
-        let gauge = &self.gauges[row];
+        let penalty = &self.penalties[row];
         let wanted = match count {
-            0 => self.touched.iter().find(|each| each.0 as usize == row)?.1 - gauge.activity,
-            _ => gauge.activity.max(gauge.low).min(gauge.high) - gauge.activity,
+            0 => self.touched.iter().find(|each| each.0 as usize == row)?.1 - penalty.activity,
+            _ => penalty.activity.max(penalty.low).min(penalty.high) - penalty.activity,
         };
-        let mut best = None::<(Step, f64)>;
+        let mut best = None::<(VariableStep, f64)>;
         let mut consider = |entry: u32, random: &mut Stream| {
-            work += 2 + self.tables.hub_work(entry as usize);
+            work += 2 + self.working.hub_work(entry as usize);
             let Some(step) = self.step_towards(entry as usize, wanted, random) else { return false };
-            let price = self.price(step);
+            let delta = self.delta(step);
             work += self.work_of(step.variable);
-            if best.is_none_or(|best| price < best.1) {
-                best = Some((step, price));
+            if best.is_none_or(|best| delta < best.1) {
+                best = Some((step, delta));
             }
             true
         };
-        let closing = (count == 2 && self.trial.len() > 2).then(|| self.shared_entry(row, other)).flatten();
+        let closing = (count == 2 && self.pending.len() > 2).then(|| self.shared_entry(row, other)).flatten();
         closing.map(|entry| consider(entry, random));
-        let (raised, resting) = self.members(row);
-        if !favoured.is_empty() && 2 * (raised.len() + resting.len()) > self.tables.free.len() {
+        let (raised, at_lower_bound) = self.members(row);
+        if !favoured.is_empty() && 2 * (raised.len() + at_lower_bound.len()) > self.working.free.len() {
             let (before, after) = favoured.split_at(below(favoured.len(), random));
             for &variable in after.iter().chain(before).take(2 * breadth) {
-                self.tables.entry(variable as usize, row).map(|entry| consider(entry, random));
+                self.working.entry(variable as usize, row).map(|entry| consider(entry, random));
             }
             self.work += work + 4 * breadth as u64;
             return best;
         }
-        // Lowering a variable mends the row, or raising one does, as their coefficients' signs have it.
-        for part in [raised, resting] {
+        // Lowering a variable repairs the row, or raising one does, as their coefficients' signs have it.
+        for part in [raised, at_lower_bound] {
             let (mut at, mut found, mut missed) = (below(part.len(), random), 0, 0);
             while found + missed < part.len() && found < breadth && missed < 2 + 3 * found {
                 *(if consider(part[at], random) { &mut found } else { &mut missed }) += 1;
@@ -121,13 +128,13 @@ impl State<'_> {
 
     /// The step of an entry's variable that changes its row by about `wanted`, if it can go that way.
     #[inline(always)]
-    fn step_towards(&self, entry: usize, wanted: f64, random: &mut Stream) -> Option<Step> {
-        let variable = self.tables.columns.items[entry].variable as usize;
+    fn step_towards(&self, entry: usize, wanted: f64, random: &mut Stream) -> Option<VariableStep> {
+        let variable = self.working.columns.items[entry].variable as usize;
         let ((low, high), value, slope) =
-            (self.tables.bounds[variable], self.values[variable], self.slope(entry, 0.0));
+            (self.working.bounds[variable], self.values[variable], self.slope(entry, 0.0));
         let rises = (wanted > 0.0) == (slope > 0.0);
         let room = if rises { high - value } else { value - low };
-        if room == 0.0 || slope == 0.0 || self.trial.iter().any(|(step, _)| step.variable == variable) {
+        if room == 0.0 || slope == 0.0 || self.pending.iter().any(|(step, _)| step.variable == variable) {
             return None;
         }
         let length = if room == 1.0 {
@@ -135,14 +142,14 @@ impl State<'_> {
         } else {
             ((wanted / slope).abs() + random.random::<f64>()).floor().clamp(1.0, room)
         };
-        Some(Step { variable, by: if rises { length } else { -length } })
+        Some(VariableStep { variable, by: if rises { length } else { -length } })
     }
 
     /// An entry of `row` whose variable is in `other` too, found by leaps through the two lists.
     fn shared_entry(&self, row: usize, other: usize) -> Option<u32> {
         const MOST_LEAPS: usize = 4;
-        let variable = |entry: &u32| self.tables.columns.items[*entry as usize].variable;
-        let (mut ours, mut theirs) = (self.tables.members.of(row), self.tables.members.of(other));
+        let variable = |entry: &u32| self.working.columns.items[*entry as usize].variable;
+        let (mut ours, mut theirs) = (self.working.members.of(row), self.working.members.of(other));
         for _ in 0..MOST_LEAPS {
             let least = variable(ours.first()?);
             theirs = &theirs[theirs.partition_point(|entry| variable(entry) < least)..];

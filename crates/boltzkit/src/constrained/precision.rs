@@ -1,6 +1,6 @@
 //! How far a model's numbers are trusted: whole ones exactly, and others to 12 significant digits.
 
-use super::exact_sum::{ExactSum, add_rounded};
+use crate::sum::{ExactSum, add_rounded};
 
 /// Rounding to 12 significant digits moves a number by at most this share of itself.
 pub(super) const TOLERANCE: f64 = 5e-12;

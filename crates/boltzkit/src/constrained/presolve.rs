@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
 use super::precision::{decimal_sum, uncertainty, whole_range};
-use super::rescale::Tiers;
+use super::rescale::CoefficientTiers;
 use super::{Expression, Model, Options, Row};
 
 /// A running sum drifts by less than this share of its terms between two refreshes.
@@ -32,7 +32,7 @@ fn with_single_terms(expression: &Expression) -> Cow<'_, Expression> {
 
 /// The objective that the walk follows, and the sizes of its ordinary terms if it was rescaled.
 pub(super) fn objective<'a>(model: &'a Model, bounds: &[(f64, f64)]) -> (Cow<'a, Expression>, Vec<f64>) {
-    let Some(mut tiers) = Tiers::of(&model.objective, bounds) else {
+    let Some(mut tiers) = CoefficientTiers::of(&model.objective, bounds) else {
         return (with_single_terms(&model.objective), Vec::new());
     };
     let ordinary = tiers.keep_ordinary_units(&model.objective);
@@ -48,7 +48,9 @@ impl<'a> WorkingRow<'a> {
         let (low, high) = (original.low, original.high);
         let (low, high) = if *is_whole { whole_range(low, high) } else { (low, high) };
         let limits = [low, high].map(|limit| expression.constants().map(|constant| -constant).chain([limit]));
-        let (expression, [low, high]) = match Tiers::of(expression, bounds).filter(Tiers::keeps_order) {
+        let (expression, [low, high]) = match CoefficientTiers::of(expression, bounds)
+            .filter(CoefficientTiers::keeps_order)
+        {
             Some(tiers) => {
                 (Cow::Owned(tiers.rescale(expression)), limits.map(|at| tiers.rescale_limit(at.collect())))
             }

@@ -2,7 +2,7 @@
 //!
 //! Running sums lose small terms beside huge ones, and no one temperature or penalty weight suits
 //! both. But a huge term only has to outweigh the small ones together, so the walk is given it at
-//! that size. Big-M rows are tightened in the same spirit in presolve (Savelsbergh, 1994).
+//! that size. This is a simple case of the weight reduction of Frank and Tardos (1987).
 
 use super::Expression;
 use super::precision::{LARGEST_EXACT, decimal_sum, uncertainty};
@@ -17,7 +17,7 @@ const MOST_STEPS: u32 = 100;
 const RESOLUTION: f64 = 1e-6;
 
 /// Coefficients of like size.
-struct Tier {
+struct CoefficientTier {
     smallest: f64,
     /// What they are all multiples of, if anything. The lowest tier needs none.
     step: Option<f64>,
@@ -28,7 +28,7 @@ struct Tier {
 }
 
 /// The tiers of an expression, from the smallest coefficients up. There are at least two.
-pub(super) struct Tiers(Vec<Tier>);
+pub(super) struct CoefficientTiers(Vec<CoefficientTier>);
 
 /// The greatest step of which all `sizes` are multiples, but for their rounding.
 fn common_step(sizes: impl Iterator<Item = f64>, smallest: f64) -> Option<f64> {
@@ -42,7 +42,7 @@ fn common_step(sizes: impl Iterator<Item = f64>, smallest: f64) -> Option<f64> {
     Some(smallest / f64::from(steps))
 }
 
-impl Tiers {
+impl CoefficientTiers {
     /// `None` if the coefficients have no wide gap, as in most models.
     pub fn of(expression: &Expression, bounds: &[(f64, f64)]) -> Option<Self> {
         let (mut smallest, largest) = expression.coefficient_range();
@@ -54,7 +54,7 @@ impl Tiers {
         if largest <= GAP * smallest {
             return None;
         }
-        let (mut tiers, mut below, mut scaled_below) = (Vec::<Tier>::new(), 0.0, 0.0);
+        let (mut tiers, mut below, mut scaled_below) = (Vec::<CoefficientTier>::new(), 0.0, 0.0);
         while smallest.is_finite() {
             let (mut ceiling, mut reach) = (smallest, reach_to(smallest));
             while ceiling < GAP * reach {
@@ -65,7 +65,7 @@ impl Tiers {
                 step = common_step(sizes().filter(|size| (smallest..=ceiling).contains(size)), smallest);
                 scale = lower.scale.min(DOMINANCE * scaled_below / step.unwrap_or(RESOLUTION * smallest));
             }
-            tiers.push(Tier { smallest, step, scale, below });
+            tiers.push(CoefficientTier { smallest, step, scale, below });
             (scaled_below, below) = (scaled_below + scale * (reach - below), reach);
             smallest = sizes().filter(|&size| size > ceiling).fold(f64::INFINITY, f64::min);
         }
@@ -94,7 +94,7 @@ impl Tiers {
     /// The terms of `expression` with the gaps narrowed, and without its constant.
     pub fn rescale(&self, expression: &Expression) -> Expression {
         expression.combined(|factor| {
-            let Tier { step, scale, .. } = self.0[self.tier_of(factor.abs())];
+            let CoefficientTier { step, scale, .. } = self.0[self.tier_of(factor.abs())];
             step.map_or(factor * scale, |step| (factor / step).round() * (step * scale))
         })
     }
@@ -102,7 +102,7 @@ impl Tiers {
     /// The limit that the rescaled terms meet just when the original ones meet the sum of `parts`.
     pub fn rescale_limit(&self, mut parts: Vec<f64>) -> f64 {
         let mut rescaled = 0.0;
-        for &Tier { step, scale, below, .. } in self.0.iter().rev() {
+        for &CoefficientTier { step, scale, below, .. } in self.0.iter().rev() {
             let Some(step) = step.filter(|_| parts.iter().all(|part| part.is_finite())) else { break };
             let mut take_steps = |part: f64| {
                 let steps = (part / step).round();

@@ -1,8 +1,8 @@
 //! One constraint, and the test of whether a point satisfies it.
 
 use super::Expression;
-use super::exact_sum::ExactSum;
 use super::precision::{LARGEST_EXACT, as_whole_numbers, uncertainty, whole_range};
+use crate::sum::ExactSum;
 
 /// An allowance past this share of the smallest coefficient could hide a real violation.
 const COARSE_ALLOWANCE: f64 = 1e-6;
@@ -107,7 +107,7 @@ impl Row {
         {
             let mut miss = ExactSum::default();
             for (factor, (_, [first, second])) in factors.into_iter().zip(terms()) {
-                miss.add_product(factor, first, second);
+                miss.add_multiple(factor, first, second);
             }
             return sign * miss.value() / scale;
         }

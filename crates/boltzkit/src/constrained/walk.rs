@@ -1,13 +1,14 @@
-//! One annealed walk, as the driver sees it.
+//! One chain of simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983) on the objective plus the
+//! rows' adaptive penalties.
 
 use std::borrow::Cow;
 
 use rand::RngExt;
 
 use super::Answer;
-use super::moves::{Reach, below};
-use super::state::State;
-use super::tables::Tables;
+use super::moves::{ChainLimits, below};
+use super::state::WalkState;
+use super::working_model::WorkingModel;
 use crate::driver::{Observation, System, accepts};
 use crate::permutation::Leg;
 use crate::{Stage, Stop, Stream};
@@ -20,16 +21,18 @@ const CHAIN_SHARE: u64 = 2;
 /// chains get one share for each `SWEEPS_FOR_CHAINS` sweeps of a cooling.
 const SMALL_WORK: u64 = 100_000;
 const SWEEPS_FOR_CHAINS: u64 = 1000;
-const CHAINS_BETWEEN_LOOKS: usize = 1024;
+const CHAINS_BETWEEN_STOP_CHECKS: usize = 1024;
 /// A debug build checks a move afresh whenever the walk has read the model this many times.
 const WORK_BETWEEN_AUDITS: u64 = 100;
+/// Sweeps read this many terms for each fixed one that a check of the whole model reads.
 const SWEEP_WORK_PER_IDLE_TERM: u64 = 4;
-/// Powers of two, so that the weights come back exactly.
-const LANDING: [f64; 4] = [2.0, 8.0, 1024.0, 1024.0];
-/// A variable is lively for this many sweeps after it moves. Most variables of a cold model are
-/// settled, so this share of the chains starts among the lively ones, and then of those stays there.
-const LIVELY_SWEEPS: u64 = 50;
-const LIVELY_SHARE: f64 = 0.85;
+/// What the weights are multiplied by in the last descents. They are powers of two, so that
+/// the weights come back exactly.
+const FINAL_WEIGHT_FACTORS: [f64; 4] = [2.0, 8.0, 1024.0, 1024.0];
+/// A variable is active for this many sweeps after it moves. Most variables of a cold model are
+/// settled, so this share of the chains starts among the active ones, and then of those stays there.
+const ACTIVE_SWEEPS: u64 = 50;
+const ACTIVE_SHARE: f64 = 0.85;
 /// A chain weighs up to 2⁵ candidates for each step, and has up to 6 steps.
 const BREADTHS: usize = 6;
 const MOST_PAIRS_OF_STEPS: usize = 3;
@@ -42,34 +45,34 @@ const RISE_PER_COOLING: f64 = 50.0;
 const TOLERATED_ROWS: f64 = 4.0;
 const TOLERATED_SHARE: f64 = 0.2;
 const PATIENCE: f64 = 10.0;
-/// The most that the rate is divided by. Old weights must fade, or the walk stiffens for good.
+/// The most that the rate is divided by. Old weights must fade, or the walk can no longer move.
 const SLOWEST_FALL: f64 = 8.0;
 
-pub(super) fn sweep_cost(tables: &Tables) -> u64 {
-    (1 + CHAIN_SHARE) * CYCLES_PER_TERM * tables.pass_work()
+pub(super) fn sweep_cost(working: &WorkingModel) -> u64 {
+    (1 + CHAIN_SHARE) * CYCLES_PER_TERM * working.pass_work()
 }
 
 /// The fewest sweeps between checks of the whole model, lest its fixed part take most of the time.
-pub(super) fn sweeps_per_check(tables: &Tables) -> u64 {
-    SWEEP_WORK_PER_IDLE_TERM * tables.idle_work() / tables.pass_work()
+pub(super) fn sweeps_per_check(working: &WorkingModel) -> u64 {
+    SWEEP_WORK_PER_IDLE_TERM * working.idle_work() / working.pass_work()
 }
 
-pub(super) struct Walk<'a> {
-    state: State<'a>,
+pub(super) struct ConstrainedWalk<'a> {
+    state: WalkState<'a>,
     leg: Leg<'a, Answer>,
     random: Stream,
     rise: f64,
     /// The terms that a sweep's chains read.
     chain_work: u64,
     /// The sum of the rises since a sweep last ended feasible.
-    strain: f64,
+    total_rise: f64,
     /// The lowest feasible point by the running sums, and the variables that have moved since.
-    record: Vec<i64>,
-    record_energy: f64,
+    incumbent: Vec<i64>,
+    incumbent_energy: f64,
     moved: Vec<u32>,
     has_moved: Vec<bool>,
     /// The variables that moved lately, and the sweep in which each last did.
-    lively: Vec<u32>,
+    active: Vec<u32>,
     moved_in: Vec<u64>,
     sweeps: u64,
     /// The work after which a debug build next checks a move.
@@ -77,22 +80,22 @@ pub(super) struct Walk<'a> {
     pub best: Answer,
 }
 
-impl<'a> Walk<'a> {
-    pub fn new(state: State<'a>, leg: Leg<'a, Answer>, sweeps_per_cooling: u64) -> Self {
-        let best = state.tables.model.answer(state.point());
-        let (size, pass) = (best.values.len(), state.tables.pass_work());
+impl<'a> ConstrainedWalk<'a> {
+    pub fn new(state: WalkState<'a>, leg: Leg<'a, Answer>, sweeps_per_cooling: u64) -> Self {
+        let best = state.working.model.answer(state.point());
+        let (size, pass) = (best.values.len(), state.working.pass_work());
         Self {
             random: leg.seed.stream(),
             rise: (RISE_PER_COOLING / sweeps_per_cooling as f64).clamp(RISES.0, RISES.1),
             chain_work: (CHAIN_SHARE * pass)
                 .min(SMALL_WORK.max(pass.saturating_mul(sweeps_per_cooling) / SWEEPS_FOR_CHAINS)),
-            strain: 0.0,
-            record: best.values.clone(),
+            total_rise: 0.0,
+            incumbent: best.values.clone(),
             next_audit: 0,
-            record_energy: if best.feasible { state.energy } else { f64::INFINITY },
+            incumbent_energy: if best.feasible { state.energy } else { f64::INFINITY },
             moved: Vec::new(),
             has_moved: vec![false; size],
-            lively: Vec::new(),
+            active: Vec::new(),
             moved_in: vec![0; size],
             sweeps: 0,
             state,
@@ -101,11 +104,11 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// Keeps the steps on trial, which were predicted to cost `price`, and notes the point if it is the best yet.
-    fn keep(&mut self, price: f64) {
+    /// Keeps the pending steps, which were predicted to cost `delta`, and notes the point if it is the best yet.
+    fn keep(&mut self, delta: f64) {
         if cfg!(debug_assertions) && self.state.work >= self.next_audit {
-            self.state.audit_move(price);
-            let Tables { model, bounds, .. } = self.state.tables;
+            self.state.audit_move(delta);
+            let WorkingModel { model, bounds, .. } = self.state.working;
             self.next_audit = self.state.work + WORK_BETWEEN_AUDITS * (model.size() + bounds.len()) as u64;
         }
         self.state.keep(|variable| {
@@ -113,13 +116,13 @@ impl<'a> Walk<'a> {
                 self.moved.push(variable as u32);
             }
             if std::mem::replace(&mut self.moved_in[variable], self.sweeps) == 0 {
-                self.lively.push(variable as u32);
+                self.active.push(variable as u32);
             }
         });
-        if self.state.broken == 0 && self.state.energy < self.record_energy {
-            self.record_energy = self.state.energy;
+        if self.state.broken == 0 && self.state.energy < self.incumbent_energy {
+            self.incumbent_energy = self.state.energy;
             for variable in self.moved.drain(..).map(|variable| variable as usize) {
-                (self.record[variable], self.has_moved[variable]) =
+                (self.incumbent[variable], self.has_moved[variable]) =
                     (self.state.values[variable] as i64, false);
             }
         }
@@ -128,12 +131,12 @@ impl<'a> Walk<'a> {
     /// Tries a step of each variable and then some chains, and returns the share of moves that were kept.
     fn sweep(&mut self, stage: Stage) -> f64 {
         self.sweeps += 1;
-        let (mut kept, mut tried) = (self.try_steps(stage.temperature), self.state.tables.free.len());
+        let (mut kept, mut tried) = (self.try_steps(stage.temperature), self.state.working.free.len());
         let until = self.state.work + self.chain_work;
-        while self.state.work < until && !self.state.gauges.is_empty() {
+        while self.state.work < until && !self.state.penalties.is_empty() {
             kept += u32::from(self.try_chain(stage.temperature));
             tried += 1;
-            if tried % CHAINS_BETWEEN_LOOKS == 0 && self.leg.is_over() {
+            if tried % CHAINS_BETWEEN_STOP_CHECKS == 0 && self.leg.is_over() {
                 break;
             }
         }
@@ -142,80 +145,80 @@ impl<'a> Walk<'a> {
     }
 
     fn try_steps(&mut self, temperature: f64) -> u32 {
-        let (free, mut kept) = (&self.state.tables.free, 0);
+        let (free, mut kept) = (&self.state.working.free, 0);
         let (before, after) = free.split_at(below(free.len(), &mut self.random));
         for &variable in after.iter().chain(before) {
             let step = self.state.random_step(variable as usize, &mut self.random);
-            let price = self.state.price(step);
+            let delta = self.state.delta(step);
             // Taking every free step in a fixed order would only go round in circles.
-            if accepts(price, temperature, &mut self.random) && (price != 0.0 || self.random.random()) {
-                self.state.attempt(step);
-                self.keep(price);
+            if accepts(delta, temperature, &mut self.random) && (delta != 0.0 || self.random.random()) {
+                self.state.apply(step);
+                self.keep(delta);
                 kept += 1;
             }
         }
         kept
     }
 
-    /// Ends a cooling with descents under ever stiffer rows, since with many rows some are always broken.
-    fn land(&mut self) {
-        for stiffness in LANDING {
+    /// Ends a cooling with descents under ever heavier penalties, since with many rows some are always broken.
+    fn descend_to_feasibility(&mut self) {
+        for factor in FINAL_WEIGHT_FACTORS {
             if self.leg.halted().is_none() {
-                self.state.gauges.iter_mut().for_each(|gauge| gauge.scale(stiffness));
+                self.state.penalties.iter_mut().for_each(|penalty| penalty.scale(factor));
                 self.try_steps(0.0);
-                self.state.gauges.iter_mut().for_each(|gauge| gauge.scale(1.0 / stiffness));
+                self.state.penalties.iter_mut().for_each(|penalty| penalty.scale(1.0 / factor));
             }
         }
     }
 
     fn try_chain(&mut self, temperature: f64) -> bool {
-        let Self { state, random, lively, .. } = self;
-        let is_lively = !lively.is_empty() && random.random::<f64>() < LIVELY_SHARE;
-        let pool = if is_lively { &*lively } else { &state.tables.free };
+        let Self { state, random, active, .. } = self;
+        let is_active = !active.is_empty() && random.random::<f64>() < ACTIVE_SHARE;
+        let pool = if is_active { &*active } else { &state.working.free };
         let first = state.random_step(pool[below(pool.len(), random)] as usize, random);
         let breadth = 1 << below(BREADTHS, random);
         let length = 2 + 2 * below(MOST_PAIRS_OF_STEPS, random);
-        let favoured = if is_lively && random.random::<f64>() < LIVELY_SHARE { &lively[..] } else { &[] };
+        let favoured = if is_active && random.random::<f64>() < ACTIVE_SHARE { &active[..] } else { &[] };
         let allowance = -temperature * libm::log(1.0 - random.random::<f64>());
         state.work += 16;
-        let price = state.chain(first, Reach { length, breadth, favoured }, allowance, random);
-        match price {
-            Some(price) => self.keep(price),
+        let delta = state.chain(first, ChainLimits { length, breadth, favoured }, allowance, random);
+        match delta {
+            Some(delta) => self.keep(delta),
             None => self.state.undo(),
         }
-        price.is_some()
+        delta.is_some()
     }
 
-    /// Checks the record afresh, and the point too if it may be better. Returns whether the best improved.
+    /// Checks the incumbent afresh, and the point too if it may be better. Returns whether the best improved.
     fn update_best(&mut self) -> bool {
         if cfg!(debug_assertions) {
             self.state.audit_sums();
         }
-        let (tables, mut improved) = (self.state.tables, false);
-        if self.record != self.best.values {
-            let answer = tables.model.answer(self.record.clone());
-            let rows = self.state.gauges.iter_mut().zip(&tables.rows).filter(|_| !answer.feasible);
-            for (gauge, row) in rows.filter(|pair| pair.1.margin > 0.0) {
+        let (working, mut improved) = (self.state.working, false);
+        if self.incumbent != self.best.values {
+            let answer = working.model.answer(self.incumbent.clone());
+            let rows = self.state.penalties.iter_mut().zip(&working.rows).filter(|_| !answer.feasible);
+            for (penalty, row) in rows.filter(|pair| pair.1.margin > 0.0) {
                 let activity = row.expression.sum_of_terms(&answer.values);
-                if gauge.excess(activity) == 0.0 && row.original.violation(&answer.values) > 0.0 {
-                    gauge.exclude(row, activity);
+                if penalty.excess(activity) == 0.0 && row.original.violation(&answer.values) > 0.0 {
+                    penalty.exclude(row, activity);
                 }
             }
             improved |= self.offer(answer);
         }
         self.state.refresh();
         let energy_of =
-            |best: &Answer| if best.feasible { tables.energy(&best.values) } else { f64::INFINITY };
-        self.record_energy = energy_of(&self.best);
-        if !self.best.feasible || (self.state.broken == 0 && self.state.energy < self.record_energy) {
-            improved |= self.offer(tables.model.answer(self.state.point()));
-            self.record_energy = energy_of(&self.best);
+            |best: &Answer| if best.feasible { working.energy(&best.values) } else { f64::INFINITY };
+        self.incumbent_energy = energy_of(&self.best);
+        if !self.best.feasible || (self.state.broken == 0 && self.state.energy < self.incumbent_energy) {
+            improved |= self.offer(working.model.answer(self.state.point()));
+            self.incumbent_energy = energy_of(&self.best);
         }
         improved
     }
 
     fn offer(&mut self, answer: Answer) -> bool {
-        let is_better = self.state.tables.model.is_better(&answer, &self.best);
+        let is_better = self.state.working.model.is_better(&answer, &self.best);
         if is_better {
             self.best = answer;
         }
@@ -225,28 +228,28 @@ impl<'a> Walk<'a> {
     /// Weights rise while their rows are broken and fall while all hold, so the walk keeps
     /// crossing the edge of the feasible region, where the best points lie.
     fn adapt(&mut self, stage: Stage) {
-        let is_late = stage.progress > 0.5 && self.record_energy == f64::INFINITY;
+        let is_late = stage.progress > 0.5 && self.incumbent_energy == f64::INFINITY;
         let rise = if is_late { (3.0 * self.rise).min(RISES.1) } else { self.rise };
-        self.strain = if self.state.broken == 0 { 0.0 } else { self.strain + rise };
-        let tolerated = (TOLERATED_ROWS / self.state.gauges.len() as f64).min(TOLERATED_SHARE);
+        self.total_rise = if self.state.broken == 0 { 0.0 } else { self.total_rise + rise };
+        let tolerated = (TOLERATED_ROWS / self.state.penalties.len() as f64).min(TOLERATED_SHARE);
         let fall = rise
             * if self.state.broken == 0 {
                 0.5
             } else {
-                tolerated / (1.0 + self.strain / PATIENCE).min(SLOWEST_FALL)
+                tolerated / (1.0 + self.total_rise / PATIENCE).min(SLOWEST_FALL)
             };
-        self.state.gauges.iter_mut().for_each(|gauge| gauge.adapt(rise, fall));
-        self.lively.retain(|&variable| {
+        self.state.penalties.iter_mut().for_each(|penalty| penalty.adapt(rise, fall));
+        self.active.retain(|&variable| {
             let moved_in = &mut self.moved_in[variable as usize];
-            *moved_in *= u64::from(self.sweeps - *moved_in < LIVELY_SWEEPS);
+            *moved_in *= u64::from(self.sweeps - *moved_in < ACTIVE_SWEEPS);
             *moved_in > 0
         });
     }
 }
 
-impl System for Walk<'_> {
+impl System for ConstrainedWalk<'_> {
     fn sweep_cost(&self) -> u64 {
-        sweep_cost(self.state.tables)
+        sweep_cost(self.state.working)
     }
 
     fn advance(&mut self, stage: Stage, sweeps: u64) {
@@ -257,11 +260,11 @@ impl System for Walk<'_> {
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
         let acceptance = self.sweep(stage);
         if stage.progress == 1.0 && stage.temperature == 0.0 {
-            self.land();
+            self.descend_to_feasibility();
         }
         self.leg.count(1);
-        let (improved, model) = (self.update_best(), self.state.tables.model);
-        let energy = match self.state.tables.objective {
+        let (improved, model) = (self.update_best(), self.state.working.model);
+        let energy = match self.state.working.objective {
             Cow::Borrowed(objective) => self.state.energy + model.sense.apply(objective.constant),
             Cow::Owned(_) => model.sense.apply(model.objective.exact_value(&self.state.point()).value()),
         };
@@ -270,12 +273,12 @@ impl System for Walk<'_> {
 
     /// The weights are kept, since they describe the model more than the point.
     fn restart(&mut self) {
-        for &variable in &self.state.tables.free {
+        for &variable in &self.state.working.free {
             if self.random.random() {
                 let step = self.state.random_step(variable as usize, &mut self.random);
-                let price = self.state.price(step);
-                self.state.attempt(step);
-                self.keep(price);
+                let delta = self.state.delta(step);
+                self.state.apply(step);
+                self.keep(delta);
             }
         }
     }

@@ -7,12 +7,12 @@ use super::presolve::{self, WorkingRow};
 use super::{Expression, Model};
 
 /// Lists laid end to end.
-pub(super) struct Lists<T> {
+pub(super) struct FlatLists<T> {
     starts: Vec<usize>,
     pub items: Vec<T>,
 }
 
-impl<T: Copy + Default> Lists<T> {
+impl<T: Copy + Default> FlatLists<T> {
     /// Each item goes to the list that it names, in order.
     fn gather<I: Iterator<Item = (usize, T)>>(lists: usize, items: impl Fn() -> I) -> Self {
         let mut starts = vec![0; lists + 1];
@@ -39,13 +39,13 @@ impl<T: Copy + Default> Lists<T> {
 
 /// A variable's place in a row.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Entry {
+pub(super) struct MatrixEntry {
     pub row: u32,
     pub variable: u32,
     pub factor: f64,
 }
 
-pub(super) struct Tables<'a> {
+pub(super) struct WorkingModel<'a> {
     pub model: &'a Model,
     /// The objective that the walk follows. Its constant does not count.
     pub objective: Cow<'a, Expression>,
@@ -59,13 +59,13 @@ pub(super) struct Tables<'a> {
     /// The energy's coefficients of each variable and of its square.
     pub costs: Vec<(f64, f64)>,
     /// The energy's products, under each of their two variables, in order of the other.
-    pub couplings: Lists<(u32, f64)>,
+    pub couplings: FlatLists<(u32, f64)>,
     /// Each free variable's entries, in order of row.
-    pub columns: Lists<Entry>,
+    pub columns: FlatLists<MatrixEntry>,
     /// For each entry, the products that its variable has in its row. It is empty if no row has any.
-    pub products: Lists<(u32, f64)>,
+    pub products: FlatLists<(u32, f64)>,
     /// Each row's entries, as indices into the columns, in order of variable.
-    pub members: Lists<u32>,
+    pub members: FlatLists<u32>,
 }
 
 /// Each product under both of its variables, and each square once.
@@ -76,44 +76,44 @@ fn both_ways(products: &[(usize, usize, f64)]) -> impl Iterator<Item = (usize, (
     products.iter().flat_map(pair)
 }
 
-impl<'a> Tables<'a> {
+impl<'a> WorkingModel<'a> {
     pub fn new(model: &'a Model, bounds: &[RangeInclusive<i64>]) -> Self {
         let (size, sign) = (model.bounds.len(), model.sense.apply(1.0));
         let bounds: Vec<_> =
             bounds.iter().map(|range| (*range.start() as f64, *range.end() as f64)).collect();
         let is_free: Vec<bool> = bounds.iter().map(|(low, high)| low < high).collect();
         let (objective, ordinary_costs) = presolve::objective(model, &bounds);
-        let working: Vec<_> = model.rows.iter().filter_map(|row| WorkingRow::new(row, &bounds)).collect();
+        let rows: Vec<_> = model.rows.iter().filter_map(|row| WorkingRow::new(row, &bounds)).collect();
         let mut costs = vec![(0.0, 0.0); size];
         objective.linear.iter().for_each(|&(i, factor)| costs[i].0 = sign * factor);
         let squares = objective.quadratic.iter().filter(|term| term.0 == term.1);
         squares.for_each(|&(i, _, factor)| costs[i].1 = sign * factor);
-        let couplings = Lists::gather(size, || {
+        let couplings = FlatLists::gather(size, || {
             let pairs = both_ways(&objective.quadratic).filter(|&(i, (j, _))| i != j as usize);
             pairs.map(|(i, (j, factor))| (i, (j, sign * factor)))
         });
-        let rows = || working.iter().zip(0u32..);
-        let unlisted: Vec<_> = rows().map(|(row, _)| only_in_products(&row.expression)).collect();
-        let columns = Lists::gather(size, || {
-            let entries = rows().zip(&unlisted).flat_map(|((row, index), unlisted)| {
+        let numbered = || rows.iter().zip(0u32..);
+        let unlisted: Vec<_> = numbered().map(|(row, _)| only_in_products(&row.expression)).collect();
+        let columns = FlatLists::gather(size, || {
+            let entries = numbered().zip(&unlisted).flat_map(|((row, index), unlisted)| {
                 let terms = row.expression.linear.iter().chain(unlisted);
-                terms.map(move |&(at, factor)| (at, Entry { row: index, variable: at as u32, factor }))
+                terms.map(move |&(at, factor)| (at, MatrixEntry { row: index, variable: at as u32, factor }))
             });
             entries.filter(|pair| is_free[pair.0])
         });
         let entry_of = |variable: usize, row: u32| {
             columns.span(variable).start + columns.of(variable).partition_point(|entry| entry.row < row)
         };
-        let is_curved = working.iter().any(|row| !row.expression.quadratic.is_empty());
-        let products = Lists::gather(if is_curved { columns.items.len() } else { 0 }, || {
-            let all = rows()
+        let is_curved = rows.iter().any(|row| !row.expression.quadratic.is_empty());
+        let products = FlatLists::gather(if is_curved { columns.items.len() } else { 0 }, || {
+            let all = numbered()
                 .flat_map(|(row, index)| both_ways(&row.expression.quadratic).zip(std::iter::repeat(index)));
             all.filter(|((i, _), _)| is_free[*i]).map(|((i, product), row)| (entry_of(i, row), product))
         });
-        let members =
-            Lists::gather(working.len(), || columns.items.iter().map(|entry| entry.row as usize).zip(0u32..));
+        let members = FlatLists::gather(rows.len(), || {
+            columns.items.iter().map(|entry| entry.row as usize).zip(0u32..)
+        });
         let free = (0..size as u32).filter(|&variable| is_free[variable as usize]).collect();
-        let rows = working;
         Self {
             model,
             objective,

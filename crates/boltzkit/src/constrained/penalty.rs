@@ -1,32 +1,35 @@
-//! A row as the walk sees it: its activity, and a price for breaking it that adapts.
+//! A row's activity, and the adaptive penalty for breaking it.
+//!
+//! The weight rises while the row is broken and falls while it holds, as in the strategic oscillation
+//! of Gendreau, Hertz and Laporte (1994). An equality also has a Lagrange multiplier.
 
 use super::presolve::WorkingRow;
 
 // Multiples of a row's natural weight, at which its largest coefficient costs a typical move.
-const FIRST: f64 = 0.5;
+const INITIAL: f64 = 0.5;
 const LIGHTEST: f64 = 1e-4;
-const STRONGEST_PULL: f64 = 3.0;
+const MULTIPLIER_ROOM: f64 = 3.0;
 /// A multiple of the weight at which the smallest coefficient costs a typical move.
 const HEAVIEST: f64 = 1e9;
 
 #[derive(Clone, Copy)]
-pub(super) struct Gauge {
+pub(super) struct ConstraintPenalty {
     pub activity: f64,
-    /// The price at that activity.
-    pub charge: f64,
+    /// The penalty at that activity.
+    pub cost: f64,
     pub low: f64,
     pub high: f64,
-    /// The price of each unit outside the limits.
+    /// The penalty for each unit outside the limits.
     weight: f64,
-    /// An equality's Lagrange multiplier. It takes up the objective's steady pull to one side, so
+    /// An equality's Lagrange multiplier. It takes up the objective's steady slope to one side, so
     /// that the weight, which is a barrier on both sides, can stay low.
     multiplier: f64,
     /// Where the multiplier costs nothing.
     centre: f64,
     natural_weight: f64,
     /// The weight at which even the smallest coefficient costs a typical move. Growth slows past
-    /// it, or rows that break in turn would outbid one another without end.
-    knee: f64,
+    /// it, or rows that break in turn would raise one another's weights without end.
+    unit_weight: f64,
 }
 
 /// The greater of two numbers that are not NaN, in one instruction.
@@ -35,7 +38,7 @@ fn greater(a: f64, b: f64) -> f64 {
     if a > b { a } else { b }
 }
 
-impl Gauge {
+impl ConstraintPenalty {
     /// `cost` is a typical move's change in the energy.
     pub fn new(row: &WorkingRow, cost: f64) -> Self {
         let (smallest, largest) = row.expression.coefficient_range();
@@ -43,14 +46,14 @@ impl Gauge {
         let centre = if row.low == row.high { row.low } else { f64::MAX };
         Self {
             activity: 0.0,
-            charge: 0.0,
+            cost: 0.0,
             low,
             high,
-            weight: weight * FIRST,
+            weight: weight * INITIAL,
             multiplier: 0.0,
             centre,
             natural_weight: weight,
-            knee: cost / smallest,
+            unit_weight: cost / smallest,
         }
     }
 
@@ -65,13 +68,13 @@ impl Gauge {
     }
 
     #[inline(always)]
-    pub fn price(&self, activity: f64) -> f64 {
+    pub fn cost_at(&self, activity: f64) -> f64 {
         self.weight * self.excess(activity) + self.multiplier * (activity - self.centre)
     }
 
     #[inline(always)]
     pub fn set(&mut self, activity: f64) {
-        (self.activity, self.charge) = (activity, self.price(activity));
+        (self.activity, self.cost) = (activity, self.cost_at(activity));
     }
 
     pub fn steepest_slope(&self) -> f64 {
@@ -92,18 +95,18 @@ impl Gauge {
         self.set(self.activity);
     }
 
-    /// A broken row grows dearer by the share `rise`, and one that holds cheaper by the share `fall`.
+    /// The weight rises by the share `rise` if the row is broken, and else falls by the share `fall`.
     pub fn adapt(&mut self, rise: f64, fall: f64) {
         if self.is_broken() {
             if self.centre < f64::MAX {
                 self.multiplier += (rise * self.weight).copysign(self.activity - self.centre);
             }
-            let growth = rise * self.weight.min((self.weight * self.knee).sqrt());
-            self.weight = (self.weight + growth).min(HEAVIEST * self.knee);
+            let growth = rise * self.weight.min((self.weight * self.unit_weight).sqrt());
+            self.weight = (self.weight + growth).min(HEAVIEST * self.unit_weight);
         } else {
             self.weight = (self.weight * (1.0 - fall)).max(LIGHTEST * self.natural_weight);
         }
-        let strongest = self.weight + STRONGEST_PULL * self.natural_weight;
+        let strongest = self.weight + MULTIPLIER_ROOM * self.natural_weight;
         self.multiplier = self.multiplier.clamp(-strongest, strongest);
         self.set(self.activity);
     }

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::tables::Tables;
+use super::working_model::WorkingModel;
 use crate::Stream;
 
 /// The first temperature as a share of a typical step's cost, and the last as a share of a cheap one's.
@@ -10,27 +10,28 @@ use crate::Stream;
 const HOT_SHARE: f64 = 0.2;
 const COLD_SHARE: f64 = 0.01;
 
-pub(super) struct Scales {
+pub(super) struct CostScales {
     /// The energy's change in a typical step.
     pub typical: f64,
     pub hot: f64,
     pub cold: f64,
 }
 
-pub(super) fn random_point(tables: &Tables, random: &mut Stream) -> Vec<i64> {
-    tables.bounds.iter().map(|&(low, high)| random.random_range(low as i64..=high as i64)).collect()
+pub(super) fn random_point(working: &WorkingModel, random: &mut Stream) -> Vec<i64> {
+    working.bounds.iter().map(|&(low, high)| random.random_range(low as i64..=high as i64)).collect()
 }
 
-pub(super) fn scales(tables: &Tables, random: &mut Stream) -> Scales {
-    let point = random_point(tables, random);
+pub(super) fn estimate(working: &WorkingModel, random: &mut Stream) -> CostScales {
+    let point = random_point(working, random);
     let (mut slopes, mut terms) = (Vec::new(), Vec::new());
-    for variable in tables.free.iter().map(|&variable| variable as usize) {
-        let ((linear, square), couplings) = (tables.costs[variable], tables.couplings.of(variable));
-        let pull: f64 = couplings.iter().map(|&(other, factor)| factor * point[other as usize] as f64).sum();
+    for variable in working.free.iter().map(|&variable| variable as usize) {
+        let ((linear, square), couplings) = (working.costs[variable], working.couplings.of(variable));
+        let coupled: f64 =
+            couplings.iter().map(|&(other, factor)| factor * point[other as usize] as f64).sum();
         let middle = (2 * point[variable]
-            + if point[variable] as f64 == tables.bounds[variable].1 { -1 } else { 1 })
+            + if point[variable] as f64 == working.bounds[variable].1 { -1 } else { 1 })
             as f64;
-        slopes.push((linear + pull + square * middle).abs());
+        slopes.push((linear + coupled + square * middle).abs());
         terms.extend(couplings.iter().map(|pair| pair.1).chain([linear, square]).map(f64::abs));
     }
     let quantile = |sizes: &mut Vec<f64>, share: f64| {
@@ -42,8 +43,8 @@ pub(super) fn scales(tables: &Tables, random: &mut Stream) -> Scales {
     let typical = quantile(&mut slopes, 0.75).unwrap_or(small);
     let cold = (COLD_SHARE * quantile(&mut slopes, 0.1).unwrap_or(small)).min(HOT_SHARE * small);
     // Penalties or noise on most variables must not crowd out the temperatures that the rest needs.
-    let mut ordinary = tables.ordinary_costs.clone();
+    let mut ordinary = working.ordinary_costs.clone();
     let typical = quantile(&mut ordinary, 0.75).map_or(typical, |cost| cost.max(typical));
     let cold = quantile(&mut ordinary, 0.1).map_or(cold, |cost| cold.min(COLD_SHARE * cost));
-    Scales { typical, hot: (HOT_SHARE * typical).max(cold), cold }
+    CostScales { typical, hot: (HOT_SHARE * typical).max(cold), cold }
 }
