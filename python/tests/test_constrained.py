@@ -61,10 +61,14 @@ def test_a_plan_values_only_its_own_models_expressions():
 
 
 @pytest.mark.parametrize("penalty", [1e12, 1e20, 1e30])
-@pytest.mark.parametrize("options", [{}, {"reads": 1, "sweeps": 300, "seed": 1}])
-def test_a_huge_penalty_takes_no_small_term_with_it(penalty, options):
+@pytest.mark.parametrize("options", [{}, {"reads": 50, "sweeps": 300, "seed": 1}])
+@pytest.mark.parametrize("has_row", [False, True])
+def test_a_huge_penalty_takes_no_small_term_with_it(penalty, options, has_row):
+    """A read may freeze in any of the three one-hot states. All 50 miss the best with chance 2e-9."""
     model = boltzkit.Model()
     a, b, c = map(model.binary, "abc")
+    if has_row:
+        model.subject_to(a + b + c <= 2)
     gain = 0.001 * a + 0.003 * b + 0.002 * c
     objective = penalty * (a + b + c - 1) ** 2 - gain
     plan = model.minimize(objective).solve(**options)
