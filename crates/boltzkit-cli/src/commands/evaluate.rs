@@ -10,7 +10,7 @@ use crate::failure::Result;
 use crate::inputs::Inputs;
 use crate::kinds::Kind;
 use crate::model::{ModelFile, RouteArguments};
-use crate::output::{self, Delivery, Number, PageArgument, Plan, Repeat, row};
+use crate::output::{self, Delivery, Number, OutputPlan, PageArgument, Repeat, row};
 
 /// Score a solution, from this program or any other
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     }
 }
 
-fn evaluate(model: &impl Kind, path: &Path, plan: Plan) -> Result<Ending> {
+fn evaluate(model: &impl Kind, path: &Path, plan: OutputPlan) -> Result<Ending> {
     let solution = model.read_solution(path)?;
     let objective = model.objective(&solution)?;
     let slacks = model.slacks(&solution);

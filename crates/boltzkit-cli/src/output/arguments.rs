@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::file::{FileKind, OutputFile};
-use super::plan::Plan;
+use super::plan::OutputPlan;
 use crate::call::Call;
 use crate::failure::Result;
 use crate::inputs::Inputs;
@@ -40,15 +40,15 @@ pub struct TracedOutputs {
 }
 
 impl PageArgument {
-    pub fn plan(self, call: &Call, inputs: Inputs, json: bool) -> Result<Plan<'_>> {
-        Plan::new(call, inputs, json).with_page(self.report)
+    pub fn plan(self, call: &Call, inputs: Inputs, json: bool) -> Result<OutputPlan<'_>> {
+        OutputPlan::new(call, inputs, json).with_page(self.report)
     }
 }
 
 impl Outputs {
     /// The file of `--output` is of one of `kinds`.
-    pub fn plan<'a>(self, call: &'a Call, inputs: Inputs, kinds: &[FileKind]) -> Result<Plan<'a>> {
-        Plan::new(call, inputs, self.json).with_result(self.output, kinds)?.with_page(self.page.report)
+    pub fn plan<'a>(self, call: &'a Call, inputs: Inputs, kinds: &[FileKind]) -> Result<OutputPlan<'a>> {
+        OutputPlan::new(call, inputs, self.json).with_result(self.output, kinds)?.with_page(self.page.report)
     }
 }
 
@@ -59,7 +59,7 @@ impl TracedOutputs {
         call: &'a Call,
         inputs: Inputs,
         kinds: &[FileKind],
-    ) -> Result<(Plan<'a>, Option<OutputFile>)> {
+    ) -> Result<(OutputPlan<'a>, Option<OutputFile>)> {
         let mut plan = self.common.plan(call, inputs, kinds)?;
         let trace = plan.add("trace", self.trace, &[FileKind::Csv])?;
         Ok((plan, trace))

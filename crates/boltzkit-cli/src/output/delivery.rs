@@ -7,7 +7,7 @@ use boltzkit_report::Report;
 
 use super::file::{FileKind, OutputFile};
 use super::page::{Repeat, with_origin};
-use super::plan::Plan;
+use super::plan::OutputPlan;
 use super::print::{Out, print, row};
 use crate::call::remark;
 use crate::ending::Ending;
@@ -31,14 +31,14 @@ impl Kept<'_> {
 }
 
 pub struct Delivery<'a> {
-    plan: Plan<'a>,
+    plan: OutputPlan<'a>,
     failures: Vec<Failure>,
     /// Where a result went that could not go where it should.
     spare: Option<PathBuf>,
 }
 
 impl<'a> Delivery<'a> {
-    pub fn begin(plan: Plan<'a>) -> Self {
+    pub fn begin(plan: OutputPlan<'a>) -> Self {
         Self { plan, failures: Vec::new(), spare: None }
     }
 

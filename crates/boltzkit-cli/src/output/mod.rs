@@ -16,7 +16,7 @@ pub use boltzkit_report::words::{Number, State, count, describe};
 pub use delivery::{Delivery, Kept};
 pub use file::{FileKind, OutputFile};
 pub use page::Repeat;
-pub use plan::Plan;
+pub use plan::OutputPlan;
 pub use print::{json, print, row};
 pub use scored::ScoredState;
 pub use slacks::{after_search, write_slacks};

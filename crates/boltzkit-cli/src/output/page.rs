@@ -2,7 +2,7 @@
 
 use boltzkit_report::Report;
 
-use super::plan::Plan;
+use super::plan::OutputPlan;
 use crate::ending::Ending;
 use crate::inputs::is_standard_input;
 
@@ -16,7 +16,7 @@ pub struct Repeat {
     pub ending: Ending,
 }
 
-pub(super) fn with_origin(mut report: Report, plan: &Plan, repeat: Repeat) -> Report {
+pub(super) fn with_origin(mut report: Report, plan: &OutputPlan, repeat: Repeat) -> Report {
     for path in plan.inputs.all().into_iter().take(MOST_NAMED) {
         let name = if is_standard_input(path) { "standard input".into() } else { path.to_string_lossy() };
         report = report.with_input("read from", name);
@@ -27,7 +27,7 @@ pub(super) fn with_origin(mut report: Report, plan: &Plan, repeat: Repeat) -> Re
     report.with_command(plan.call.line(repeat.seed), doubts(plan, repeat))
 }
 
-fn doubts(plan: &Plan, repeat: Repeat) -> Vec<String> {
+fn doubts(plan: &OutputPlan, repeat: Repeat) -> Vec<String> {
     let replaces_start = (plan.inputs.start().zip(plan.result.as_ref()))
         .is_some_and(|(start, result)| boltzkit_io::is_same_file(start, &result.path));
     let reasons = [

@@ -9,7 +9,7 @@ use crate::call::Call;
 use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
 
-pub struct Plan<'a> {
+pub struct OutputPlan<'a> {
     pub(super) call: &'a Call,
     pub(super) inputs: Inputs,
     pub json: bool,
@@ -22,7 +22,7 @@ pub struct Plan<'a> {
     claimed: Vec<(&'static str, PathBuf)>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> OutputPlan<'a> {
     pub(super) fn new(call: &'a Call, inputs: Inputs, json: bool) -> Self {
         Self { call, inputs, json, result: None, plain: FileKind::Json, page: None, claimed: Vec::new() }
     }

@@ -1,6 +1,6 @@
 //! One Metropolis chain of swaps, as the driver sees it.
 
-use super::swaps::{Swaps, Tables};
+use super::swaps::{SwapState, SwapTables};
 use super::{Answer, Layout, random_order};
 use crate::driver::{Observation, System};
 use crate::permutation::Leg;
@@ -9,18 +9,23 @@ use crate::{Stage, Stop, Stream};
 pub(super) struct Chain<'a> {
     /// The layout as it was given. That of the tables may have its scales narrowed.
     layout: &'a Layout,
-    tables: &'a Tables<'a>,
+    tables: &'a SwapTables<'a>,
     leg: Leg<'a>,
     random: Stream,
-    swaps: Swaps<'a>,
+    swaps: SwapState<'a>,
     pub best: Answer,
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(layout: &'a Layout, tables: &'a Tables<'a>, start: Option<&Vec<usize>>, leg: Leg<'a>) -> Self {
+    pub fn new(
+        layout: &'a Layout,
+        tables: &'a SwapTables<'a>,
+        start: Option<&Vec<usize>>,
+        leg: Leg<'a>,
+    ) -> Self {
         let mut random = leg.seed.stream();
         let order = start.cloned().unwrap_or_else(|| random_order(tables.layout, &mut random));
-        let swaps = Swaps::new(tables, order);
+        let swaps = SwapState::new(tables, order);
         let objective = if layout.scales.are_mixed() { layout.cost_of(&swaps.order) } else { swaps.cost };
         let best = Answer { objective, order: swaps.order.clone() };
         Self { layout, tables, leg, random, swaps, best }
@@ -46,7 +51,7 @@ impl System for Chain<'_> {
     }
 
     fn restart(&mut self) {
-        self.swaps = Swaps::new(self.tables, random_order(self.tables.layout, &mut self.random));
+        self.swaps = SwapState::new(self.tables, random_order(self.tables.layout, &mut self.random));
     }
 
     fn halted(&self) -> Option<Stop> {

@@ -34,7 +34,7 @@ use crate::run::{Run, Watch};
 use crate::{Hooks, Result, Sense, Stop, Stream, driver};
 use chain::Chain;
 pub use layout::Layout;
-use swaps::Tables;
+use swaps::SwapTables;
 
 /// The nominal cycles of a run with no budget, shared among its chains.
 const DEFAULT_WORK: u64 = 3_000_000_000;
@@ -56,7 +56,7 @@ pub fn solve_with(layout: &Layout, options: &Options, hooks: &Hooks<'_, Answer>)
     }
     let mut random = run.seed.child(2).stream();
     let narrowed = layout.with_narrowed_scales();
-    let tables = Tables::new(&narrowed, &mut random);
+    let tables = SwapTables::new(&narrowed, &mut random);
     let (hot, cold) = probe::temperatures(&tables, layout.scales.penalty_ratio(), &run);
     let random_cost =
         || run.halted().map_or_else(|| narrowed.cost_of(&random_order(layout, &mut random)), |_| f64::NAN);

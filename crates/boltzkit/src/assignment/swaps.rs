@@ -1,13 +1,13 @@
-//! Sweeps of swaps, each priced by one vector product.
+//! Sweeps of swaps, each priced by one vector product (Burkard and Rendl, 1984).
 //!
 //! Let F be the flows, and P the distances between the facilities where they now stand. Swapping
 //! i and j changes the cost by
 //!
 //! ```text
-//! Σ_k (F_ik − F_jk)(P_jk − P_ik) + (F_ki − F_kj)(P_kj − P_ki) + bend(F) · bend(P),
+//! Σ_k (F_ik − F_jk)(P_jk − P_ik) + (F_ki − F_kj)(P_kj − P_ki) + correction(F) · correction(P),
 //! ```
 //!
-//! where bend(M) = M_ii + M_jj − M_ij − M_ji mends the terms for k = i and k = j. If one matrix is
+//! where correction(M) = M_ii + M_jj − M_ij − M_ji corrects the terms for k = i and k = j. If one matrix is
 //! symmetric, the two sums are one, over the other matrix plus its transpose.
 
 use fearless_simd::prelude::*;
@@ -34,26 +34,26 @@ struct Block([f64; 4]);
 
 /// How a matrix's column i takes part in its row i.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Columns {
+enum ColumnUse {
     Unused,
     Added,
     Appended,
 }
 
 /// A matrix with each row in whole blocks.
-struct Rows {
+struct BlockedMatrix {
     blocks: Vec<Block>,
     /// The blocks of a row, and of a row with its column.
     half: usize,
     stride: usize,
 }
 
-impl Rows {
-    fn new(size: usize, columns: Columns, entry: impl Fn(usize, usize) -> f64) -> Self {
-        /// Columns are read this many at a time, so that each cache line is fetched once.
+impl BlockedMatrix {
+    fn new(size: usize, columns: ColumnUse, entry: impl Fn(usize, usize) -> f64) -> Self {
+        /// ColumnUse are read this many at a time, so that each cache line is fetched once.
         const TILE: usize = 16;
         let half = size.div_ceil(4);
-        let stride = half << usize::from(columns == Columns::Appended);
+        let stride = half << usize::from(columns == ColumnUse::Appended);
         let mut blocks = vec![Block::default(); size * stride];
         for (i, row) in blocks.chunks_mut(stride).enumerate() {
             (0..size).for_each(|k| row[k / 4].0[k % 4] = entry(i, k));
@@ -62,9 +62,9 @@ impl Rows {
         for (first, k) in tiles {
             for i in first..size.min(first + TILE) {
                 let mirrored = blocks[k * stride + i / 4].0[i % 4];
-                if columns == Columns::Appended {
+                if columns == ColumnUse::Appended {
                     blocks[i * stride + half + k / 4].0[k % 4] = mirrored;
-                } else if columns == Columns::Added && k <= i {
+                } else if columns == ColumnUse::Added && k <= i {
                     let sum = blocks[i * stride + k / 4].0[k % 4] + mirrored;
                     (blocks[i * stride + k / 4].0[k % 4], blocks[k * stride + i / 4].0[i % 4]) = (sum, sum);
                 }
@@ -90,34 +90,35 @@ impl Rows {
 }
 
 /// What all chains on one layout share.
-pub(super) struct Tables<'a> {
+pub(super) struct SwapTables<'a> {
     pub layout: &'a Layout,
-    flows: Rows,
-    distance_columns: Columns,
-    bends: [Vec<f64>; 2],
+    flows: BlockedMatrix,
+    distance_columns: ColumnUse,
+    corrections: [Vec<f64>; 2],
     thresholds: Vec<f32>,
 }
 
-impl<'a> Tables<'a> {
+impl<'a> SwapTables<'a> {
     pub fn new(layout: &'a Layout, random: &mut Stream) -> Self {
         let (n, f) = (layout.len(), layout.flows());
         let pairs = || (0..n).flat_map(|i| (0..n).map(move |j| (i, j)));
         let matrices = [f, layout.distances()];
         let symmetric = matrices.map(|m| pairs().all(|(i, j)| m[i * n + j] == m[j * n + i]));
-        let bend = |m: &[f64], i: usize, j: usize| m[i * n + i] + m[j * n + j] - m[i * n + j] - m[j * n + i];
+        let correction =
+            |m: &[f64], i: usize, j: usize| m[i * n + i] + m[j * n + j] - m[i * n + j] - m[j * n + i];
         let columns = match symmetric {
-            [false, false] => [Columns::Appended; 2],
-            [_, true] => [Columns::Added, Columns::Unused],
-            [true, false] => [Columns::Unused, Columns::Added],
+            [false, false] => [ColumnUse::Appended; 2],
+            [_, true] => [ColumnUse::Added, ColumnUse::Unused],
+            [true, false] => [ColumnUse::Unused, ColumnUse::Added],
         };
         let quantile = |at: usize| -libm::logf((at as f32 + 0.5) / THRESHOLDS as f32);
         let mut thresholds: Vec<f32> = (0..THRESHOLDS).map(quantile).collect();
         thresholds.shuffle(random);
         Self {
             layout,
-            flows: Rows::new(n, columns[0], |i, k| f[i * n + k]),
+            flows: BlockedMatrix::new(n, columns[0], |i, k| f[i * n + k]),
             distance_columns: columns[1],
-            bends: matrices.map(|m| pairs().map(|(i, j)| bend(m, i, j)).collect()),
+            corrections: matrices.map(|m| pairs().map(|(i, j)| correction(m, i, j)).collect()),
             thresholds,
         }
     }
@@ -146,23 +147,23 @@ impl<'a> Tables<'a> {
     }
 }
 
-/// An assignment of at least two facilities, on its way.
-pub(super) struct Swaps<'a> {
-    tables: &'a Tables<'a>,
+/// The current assignment of a chain, which has at least two facilities.
+pub(super) struct SwapState<'a> {
+    tables: &'a SwapTables<'a>,
     pub order: Vec<usize>,
     /// The sum of the changes, on top of the last cost that was computed afresh.
     pub cost: f64,
     /// The lowest state that was passed through.
     pub record: Vec<usize>,
     pub record_cost: f64,
-    distances: Rows,
+    distances: BlockedMatrix,
     /// The facility whose turn was last.
     turn: usize,
 }
 
-/// What a stretch of swaps did.
+/// What some sweeps of swaps did.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Tally {
+pub(super) struct SwapStatistics {
     pub accepted: u64,
     /// The sum of the accepted changes that raised the cost.
     pub climbed: f64,
@@ -170,15 +171,15 @@ pub(super) struct Tally {
     pub total_cost: f64,
 }
 
-impl<'a> Swaps<'a> {
-    pub fn new(tables: &'a Tables<'a>, order: Vec<usize>) -> Self {
+impl<'a> SwapState<'a> {
+    pub fn new(tables: &'a SwapTables<'a>, order: Vec<usize>) -> Self {
         let (n, d) = (order.len(), tables.layout.distances());
-        let distances = Rows::new(n, tables.distance_columns, |i, k| d[order[i] * n + order[k]]);
+        let distances = BlockedMatrix::new(n, tables.distance_columns, |i, k| d[order[i] * n + order[k]]);
         let cost = tables.layout.cost_of(&order);
         Self { tables, record: order.clone(), order, cost, record_cost: cost, distances, turn: 0 }
     }
 
-    pub fn sweep(&mut self, temperature: f64, sweeps: u64, random: &mut Stream) -> Tally {
+    pub fn sweep(&mut self, temperature: f64, sweeps: u64, random: &mut Stream) -> SwapStatistics {
         let turns = sweeps * self.tables.turns() as u64;
         dispatch!(Level::new(), simd => take_turns(simd, self, temperature, turns, random))
     }
@@ -208,7 +209,7 @@ impl<'a> Swaps<'a> {
 
     #[inline(always)]
     fn delta<S: Simd>(&self, simd: S, i: usize, j: usize) -> f64 {
-        let Tables { flows, bends, .. } = self.tables;
+        let SwapTables { flows, corrections, .. } = self.tables;
         let (f_i, f_j, p_i, p_j) = (flows.row(i), flows.row(j), self.distances.row(i), self.distances.row(j));
         let mut total = f64x4::splat(simd, 0.0);
         for ((f_i, f_j), (p_i, p_j)) in f_i.iter().zip(f_j).zip(p_i.iter().zip(p_j)) {
@@ -216,19 +217,19 @@ impl<'a> Swaps<'a> {
             total += flow * (f64x4::simd_from(simd, p_j.0) - f64x4::simd_from(simd, p_i.0));
         }
         let ([a, b, c, d], n): ([f64; 4], _) = (total.into(), self.order.len());
-        (a + c) + (b + d) + bends[0][i * n + j] * bends[1][self.order[i] * n + self.order[j]]
+        (a + c) + (b + d) + corrections[0][i * n + j] * corrections[1][self.order[i] * n + self.order[j]]
     }
 }
 
 #[simd]
 fn take_turns<S: Simd>(
     simd: S,
-    swaps: &mut Swaps<'_>,
+    swaps: &mut SwapState<'_>,
     temperature: f64,
     turns: u64,
     random: &mut Stream,
-) -> Tally {
-    let (tables, n, mut tally) = (swaps.tables, swaps.order.len(), Tally::default());
+) -> SwapStatistics {
+    let (tables, n, mut statistics) = (swaps.tables, swaps.order.len(), SwapStatistics::default());
     // A copy of its own can stay in registers.
     let mut draws = random.clone();
     for _ in 0..turns {
@@ -244,16 +245,16 @@ fn take_turns<S: Simd>(
                 swaps.order.swap(i, j);
                 swaps.distances.swap(i.min(j), i.max(j));
                 swaps.cost += delta;
-                tally.accepted += 1;
-                tally.climbed += delta.max(0.0);
+                statistics.accepted += 1;
+                statistics.climbed += delta.max(0.0);
                 if swaps.cost < swaps.record_cost {
                     swaps.record_cost = swaps.cost;
                     swaps.record.copy_from_slice(&swaps.order);
                 }
             }
         }
-        tally.total_cost += swaps.cost * tables.partners() as f64;
+        statistics.total_cost += swaps.cost * tables.partners() as f64;
     }
     *random = draws;
-    tally
+    statistics
 }

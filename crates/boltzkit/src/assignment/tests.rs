@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::swaps::{Swaps, Tables};
+use super::swaps::{SwapState, SwapTables};
 use super::{Layout, random_order};
 use crate::Seed;
 
@@ -18,16 +18,16 @@ fn the_changes_of_accepted_swaps_add_up_to_the_cost() {
                 (0..size * size).map(|at| values[mirror(at)]).collect()
             });
             let layout = Layout::new(size, flows, distances).unwrap();
-            let tables = Tables::new(&layout, &mut random);
-            let mut swaps = Swaps::new(&tables, random_order(&layout, &mut random));
+            let tables = SwapTables::new(&layout, &mut random);
+            let mut swaps = SwapState::new(&tables, random_order(&layout, &mut random));
             for temperature in [1e12, 500.0, 0.0] {
-                let tally = swaps.sweep(temperature, 1, &mut random);
+                let statistics = swaps.sweep(temperature, 1, &mut random);
                 assert_eq!(
                     (swaps.cost, swaps.record_cost),
                     (layout.cost_of(&swaps.order), layout.cost_of(&swaps.record))
                 );
-                assert!(temperature > 0.0 || tally.climbed == 0.0);
-                assert!(temperature < 1e12 || tally.accepted == tables.sweep_len() as u64);
+                assert!(temperature > 0.0 || statistics.climbed == 0.0);
+                assert!(temperature < 1e12 || statistics.accepted == tables.sweep_len() as u64);
             }
         }
     }

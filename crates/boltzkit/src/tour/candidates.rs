@@ -1,7 +1,7 @@
 //! The few edges at each node that a move may add.
 
-use super::graph::{Graph, Node};
-use super::tree::Tree;
+use super::graph::{Node, TourGraph};
+use super::kd_tree::KdTree;
 
 /// Each node takes this many of its nearest nodes.
 const NEAREST: usize = 5;
@@ -26,7 +26,7 @@ pub(super) struct Candidates {
 
 impl Candidates {
     /// Gives `None` once `is_over`.
-    pub fn new(graph: &Graph<'_>, is_over: &dyn Fn() -> bool) -> Option<Self> {
+    pub fn new(graph: &TourGraph<'_>, is_over: &dyn Fn() -> bool) -> Option<Self> {
         let nodes: Vec<Node> = (0..graph.len() as Node).collect();
         let taken = near_pairs(graph, &nodes, NEAREST, AROUND, is_over)?;
         let returned = reversed(&taken, nodes.len());
@@ -39,7 +39,7 @@ impl Candidates {
             }
             let candidate = |other| Candidate { cost: graph.cost(node, other), node: other };
             list.clear();
-            list.extend(take_front(&mut taken, node).chain(graph.way_out(node)).map(candidate));
+            list.extend(take_front(&mut taken, node).chain(graph.dummy_neighbour(node)).map(candidate));
             let own = list.len();
             for other in take_front(&mut returned, node) {
                 if list[..own].iter().all(|known| known.node != other) {
@@ -62,10 +62,10 @@ impl Candidates {
 
     /// What a node typically pays to take a later candidate in place of its nearest. Unlike an
     /// edge's length, this stays the same when a constant is added to every distance.
-    pub fn typical_detour(&self, graph: &Graph<'_>) -> f64 {
+    pub fn typical_detour(&self, graph: &TourGraph<'_>) -> f64 {
         let forbidding = if graph.points.is_empty() { self.forbidding_cost(graph) } else { f64::INFINITY };
         let detour = |node| {
-            let costs = self.of(node).iter().filter(|near| !graph.is_hub(near.node)).map(|near| near.cost);
+            let costs = self.of(node).iter().filter(|near| !graph.is_dummy(near.node)).map(|near| near.cost);
             let mut costs = costs.filter(|&cost| cost < forbidding);
             let nearest = costs.next()?;
             Some(costs.take(NEAREST - 1).last()? - nearest).filter(|&detour| detour > 0.0)
@@ -77,7 +77,7 @@ impl Candidates {
 
     /// The cost from which edges are too long to matter to the temperature. On a sparse map of roads,
     /// most candidates can be such edges.
-    fn forbidding_cost(&self, graph: &Graph<'_>) -> f64 {
+    fn forbidding_cost(&self, graph: &TourGraph<'_>) -> f64 {
         let mut costs: Vec<f64> = self.all.iter().map(|near| near.cost).filter(|&cost| cost > 0.0).collect();
         costs.sort_unstable_by(f64::total_cmp);
         // A gap among the very shortest edges only sets apart a few cities that nearly coincide.
@@ -107,18 +107,18 @@ fn take_front<'a>(pairs: &mut &'a [[Node; 2]], node: Node) -> impl Iterator<Item
 }
 
 /// Pairs each of `nodes` in turn with its `count` nearest among them, and with the nearest in up to
-/// `around` directions. The hub is left out. Gives `None` once `is_over`.
+/// `around` directions. The dummy is left out. Gives `None` once `is_over`.
 pub(super) fn near_pairs(
-    graph: &Graph<'_>,
+    graph: &TourGraph<'_>,
     nodes: &[Node],
     count: usize,
     around: usize,
     is_over: &dyn Fn() -> bool,
 ) -> Option<Vec<[Node; 2]>> {
-    let nodes: Vec<Node> = nodes.iter().copied().filter(|&node| !graph.is_hub(node)).collect();
+    let nodes: Vec<Node> = nodes.iter().copied().filter(|&node| !graph.is_dummy(node)).collect();
     let item = |node: Node| (graph.points[node as usize], node);
     let has_points = !graph.points.is_empty() && !is_over();
-    let tree = has_points.then(|| Tree::new(nodes.iter().map(|&node| item(node)).collect(), is_over));
+    let tree = has_points.then(|| KdTree::new(nodes.iter().map(|&node| item(node)).collect(), is_over));
     let mut pairs = Vec::new();
     for (index, &node) in nodes.iter().enumerate() {
         if index % 32 == 0 && is_over() {
@@ -134,9 +134,9 @@ pub(super) fn near_pairs(
     Some(pairs)
 }
 
-/// What [`Tree::near`] finds, from distances alone.
+/// What [`KdTree::near`] finds, from distances alone.
 fn scan<'a>(
-    graph: &Graph<'_>,
+    graph: &TourGraph<'_>,
     node: Node,
     others: impl Iterator<Item = &'a Node>,
     count: usize,
@@ -155,9 +155,9 @@ fn scan<'a>(
         if !near.contains(&shadow) {
             near.push(shadow);
         }
-        let [entry, exit] = graph.doors(graph.stop_of(shadow));
-        let far_door = if shadow == entry { exit } else { entry };
-        pool.retain(|&(cost, _, other)| other != shadow && graph.cost(far_door, other) >= cost);
+        let [entry, exit] = graph.entry_and_exit(graph.stop_of(shadow));
+        let far_node = if shadow == entry { exit } else { entry };
+        pool.retain(|&(cost, _, other)| other != shadow && graph.cost(far_node, other) >= cost);
     }
     near
 }

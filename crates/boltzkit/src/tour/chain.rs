@@ -1,11 +1,12 @@
-//! One Markov chain over locally optimal tours: kick, repair, and accept by temperature.
+//! One Markov chain over locally optimal tours: kick, repair, and accept by temperature. This is the
+//! large-step Markov chain of Martin, Otto and Felten (1991), also called chained Lin–Kernighan.
 
 use rand::RngExt;
 
 use super::candidates::Candidates;
-use super::graph::{Graph, Node};
+use super::graph::{Node, TourGraph};
+use super::lin_kernighan::LinKernighan;
 use super::merge::merge;
-use super::search::Search;
 use super::{Answer, greedy};
 use crate::driver::{Observation, System};
 use crate::permutation::Leg;
@@ -22,18 +23,18 @@ const MOST_STOPS_FOR_WHOLE_SWEEPS: usize = 200;
 const MOST_ROUNDED_RATIO: f64 = 1e9;
 
 /// The shortest tour so far, into which others are merged.
-pub(super) struct Best<'a> {
-    graph: &'a Graph<'a>,
+pub(super) struct BestTour<'a> {
+    graph: &'a TourGraph<'a>,
     cycle: Vec<Node>,
     pub answer: Answer,
 }
 
-impl<'a> Best<'a> {
-    pub fn new(graph: &'a Graph<'a>, answer: Answer) -> Self {
+impl<'a> BestTour<'a> {
+    pub fn new(graph: &'a TourGraph<'a>, answer: Answer) -> Self {
         Self { graph, cycle: graph.cycle_of(&answer.order), answer }
     }
 
-    pub fn absorb(&mut self, cycle: &[Node]) {
+    pub fn merge_with(&mut self, cycle: &[Node]) {
         let cycle = merge(self.graph, &self.cycle, cycle);
         self.offer(cycle);
     }
@@ -49,21 +50,21 @@ impl<'a> Best<'a> {
     }
 }
 
-pub(super) struct Chain<'a> {
-    graph: &'a Graph<'a>,
+pub(super) struct TourChain<'a> {
+    graph: &'a TourGraph<'a>,
     candidates: &'a Candidates,
     leg: Leg<'a>,
     random: Stream,
-    search: Search<'a>,
+    search: LinKernighan<'a>,
     /// Whether the tour has yet to be brought to its first local optimum.
-    is_raw: bool,
-    pub best: Best<'a>,
+    needs_descent: bool,
+    pub best: BestTour<'a>,
     pub kicks: u64,
 }
 
-impl<'a> Chain<'a> {
+impl<'a> TourChain<'a> {
     pub fn new(
-        graph: &'a Graph<'a>,
+        graph: &'a TourGraph<'a>,
         candidates: &'a Candidates,
         start: Option<&Answer>,
         leg: Leg<'a>,
@@ -73,18 +74,18 @@ impl<'a> Chain<'a> {
             let cycle = greedy::first_cycle(graph, Some(candidates), &mut random, &|| leg.is_over());
             graph.cities.answer(graph.order_of(&cycle))
         });
-        let best = Best::new(graph, first);
-        let search = Search::new(graph, candidates, &best.cycle);
-        Self { graph, candidates, leg, random, search, is_raw: true, best, kicks: 0 }
+        let best = BestTour::new(graph, first);
+        let search = LinKernighan::new(graph, candidates, &best.cycle);
+        Self { graph, candidates, leg, random, search, needs_descent: true, best, kicks: 0 }
     }
 
     fn descend(&mut self) {
-        (0..self.graph.len() as Node).for_each(|node| self.search.wake(node));
+        (0..self.graph.len() as Node).for_each(|node| self.search.activate(node));
         while !self.leg.is_over() {
             let tried = (0..100).map_while(|_| self.search.improve_next()).count();
             self.search.keep();
             if tried == 0 {
-                self.is_raw = false;
+                self.needs_descent = false;
                 return;
             }
         }
@@ -92,7 +93,7 @@ impl<'a> Chain<'a> {
 
     /// Makes one sweep, and returns the share of its kicks that changed the length.
     fn sweep(&mut self, temperature: f64) -> f64 {
-        if self.is_raw {
+        if self.needs_descent {
             self.descend();
         }
         let (mut kicks, mut changes) = (0, 0);
@@ -100,7 +101,7 @@ impl<'a> Chain<'a> {
         self.search.steps_priced.set(0);
         let is_limited = self.graph.points.is_empty() && self.graph.stops() > MOST_STOPS_FOR_WHOLE_SWEEPS;
         let most_steps = if is_limited { MOST_STEPS_PER_SWEEP } else { u64::MAX };
-        while !self.is_raw && kicks < KICKS_PER_SWEEP && self.search.steps_priced.get() < most_steps {
+        while !self.needs_descent && kicks < KICKS_PER_SWEEP && self.search.steps_priced.get() < most_steps {
             kicks += 1;
             let Some(kick) = self.search.kick(&mut self.random) else { continue };
             let mut delta = kick - std::iter::from_fn(|| self.search.improve_next()).sum::<f64>();
@@ -130,11 +131,11 @@ struct LengthCheck {
 }
 
 impl LengthCheck {
-    fn length(graph: &Graph<'_>, search: &Search<'_>) -> f64 {
-        graph.cities.length_of(&graph.order_of(&search.ring.cycle()))
+    fn length(graph: &TourGraph<'_>, search: &LinKernighan<'_>) -> f64 {
+        graph.cities.length_of(&graph.order_of(&search.tour.cycle()))
     }
 
-    fn new(graph: &Graph<'_>, search: &Search<'_>) -> Self {
+    fn new(graph: &TourGraph<'_>, search: &LinKernighan<'_>) -> Self {
         let length = Self::length(graph, search);
         Self { expected: length, magnitude: length }
     }
@@ -143,7 +144,7 @@ impl LengthCheck {
         (self.expected, self.magnitude) = (self.expected + delta, self.magnitude + magnitude);
     }
 
-    fn assert_matches(&self, graph: &Graph<'_>, search: &Search<'_>) {
+    fn assert_matches(&self, graph: &TourGraph<'_>, search: &LinKernighan<'_>) {
         let (length, expected) = (Self::length(graph, search), self.expected);
         // Reduced costs are rounded at the size of the distances, which the length bounds.
         let tolerance = 1e-9 * (self.magnitude + length);
@@ -154,7 +155,7 @@ impl LengthCheck {
     }
 }
 
-impl System for Chain<'_> {
+impl System for TourChain<'_> {
     fn sweep_cost(&self) -> u64 {
         SWEEP_COST
     }
@@ -165,12 +166,12 @@ impl System for Chain<'_> {
 
     fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
         let acceptance = self.sweep(stage.temperature);
-        let cycle = self.search.ring.cycle();
+        let cycle = self.search.tour.cycle();
         // A merge is too slow for a run that is cut short.
-        let length = if self.is_raw || self.leg.halted() == Some(Stop::Interrupted) {
+        let length = if self.needs_descent || self.leg.halted() == Some(Stop::Interrupted) {
             self.best.offer(cycle)
         } else {
-            self.best.absorb(&cycle);
+            self.best.merge_with(&cycle);
             self.graph.cities.length_of(&self.graph.order_of(&cycle))
         };
         self.leg.observe(stage, sweep, length, acceptance, &self.best.answer)
@@ -179,7 +180,7 @@ impl System for Chain<'_> {
     fn restart(&mut self) {
         let cycle =
             greedy::first_cycle(self.graph, Some(self.candidates), &mut self.random, &|| self.leg.is_over());
-        (self.search, self.is_raw) = (Search::new(self.graph, self.candidates, &cycle), true);
+        (self.search, self.needs_descent) = (LinKernighan::new(self.graph, self.candidates, &cycle), true);
     }
 
     fn halted(&self) -> Option<Stop> {

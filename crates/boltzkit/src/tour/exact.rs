@@ -4,7 +4,7 @@
 
 use std::ops::Add;
 
-use super::graph::Graph;
+use super::graph::TourGraph;
 
 /// This many stops take a few milliseconds.
 pub(super) const MOST_STOPS: usize = 16;
@@ -12,7 +12,7 @@ pub(super) const MOST_STOPS: usize = 16;
 const SUM_BITS: i32 = 5;
 
 /// The order of the cities, and whether it is proved shortest.
-pub(super) fn shortest(graph: &Graph<'_>) -> (Vec<usize>, bool) {
+pub(super) fn shortest(graph: &TourGraph<'_>) -> (Vec<usize>, bool) {
     let may_gain_by_return = graph.places() < graph.cities.len()
         && graph.cities.metric().is_some_and(|metric| metric.is_rounded());
     match may_gain_by_return.then(|| with_returns(graph)).flatten() {
@@ -21,7 +21,7 @@ pub(super) fn shortest(graph: &Graph<'_>) -> (Vec<usize>, bool) {
     }
 }
 
-fn with_one_visit_each(graph: &Graph<'_>) -> Vec<u32> {
+fn with_one_visit_each(graph: &TourGraph<'_>) -> Vec<u32> {
     let stops = 0..graph.stops() as u32;
     let pairs = || stops.clone().flat_map(|from| stops.clone().map(move |to| (from, to)));
     let leg = |(from, to)| if from == to { 0.0 } else { graph.leg(from, to) };
@@ -50,7 +50,7 @@ fn with_one_visit_each(graph: &Graph<'_>) -> Vec<u32> {
 /// The tour over shortest ways through such points is a lower bound. It is attained unless it comes
 /// to a point more often than there are cities. Those cities are then made stops of their own, and
 /// the search is repeated. Gives `None` if that makes too many stops.
-fn with_returns(graph: &Graph<'_>) -> Option<Vec<usize>> {
+fn with_returns(graph: &TourGraph<'_>) -> Option<Vec<usize>> {
     const FORBIDDEN: u64 = 1 << 59;
     let cities = graph.cities;
     // TSPLIB's `GEO` puts even one point at distance 1 from itself. Every leg has that in it.

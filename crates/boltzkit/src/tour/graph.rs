@@ -1,21 +1,22 @@
 //! Any route as one symmetric round trip, which is all that the search knows.
 //!
-//! Cities at one point are one stop. An open route gains a hub, a stop at distance 0 from all, that
-//! closes it. Where direction matters, a stop is two nodes, an entry and an exit, with a tie between
-//! them. A fixed end is tied to the hub. A tie costs −∞, so no move gains by breaking one.
+//! Cities at one point are one stop. An open route gains a dummy stop, at distance 0 from all, that
+//! closes it. Where direction matters, a stop is two nodes, an entry and an exit, with a fixed edge
+//! between them (Jonker and Volgenant, 1983). A fixed end of the route has such an edge to the dummy.
+//! A fixed edge costs −∞, so no move gains by taking one out.
 
 use super::cities::{Cities, Distances, Route};
+use super::kd_tree::KdTree;
 use super::metric::{Metric, Point};
-use super::relaxation::Relaxation;
-use super::tree::Tree;
+use super::relaxation::AssignmentRelaxation;
 
 pub(super) type Node = u32;
 
-pub(super) const TIED: f64 = f64::NEG_INFINITY;
+pub(super) const FIXED: f64 = f64::NEG_INFINITY;
 /// Stands where there is no node or no stop.
 pub(super) const NONE: u32 = u32::MAX;
 
-pub(super) struct Graph<'a> {
+pub(super) struct TourGraph<'a> {
     pub cities: &'a Cities,
     /// Each stop's point, unless the distances are a matrix.
     pub points: Vec<Point>,
@@ -25,7 +26,7 @@ pub(super) struct Graph<'a> {
     /// The cities of stop s are `members[starts[s]..starts[s + 1]]`.
     members: Vec<u32>,
     starts: Vec<u32>,
-    hub: u32,
+    dummy: u32,
     /// The stops that an open route begins and ends at.
     first: u32,
     last: u32,
@@ -36,7 +37,7 @@ pub(super) struct Graph<'a> {
     pub patched: Option<Vec<Node>>,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> TourGraph<'a> {
     /// Cities at one point become one stop only if there are more than `few` cities.
     pub fn new(cities: &'a Cities, few: usize, is_over: &dyn Fn() -> bool) -> Self {
         let Route { open, first, last } = cities.route();
@@ -49,7 +50,7 @@ impl<'a> Graph<'a> {
             is_directed: !cities.is_symmetric(),
             members: (0..count).collect(),
             starts: (0..=count).collect(),
-            hub: NONE,
+            dummy: NONE,
             first: NONE,
             last: NONE,
             duals: None,
@@ -63,7 +64,7 @@ impl<'a> Graph<'a> {
             }
         }
         if open {
-            graph.hub = graph.places() as u32;
+            graph.dummy = graph.places() as u32;
             let stop_of = graph.stop_of_city();
             [graph.first, graph.last] = [first, last].map(|city| city.map_or(NONE, |city| stop_of[city]));
         }
@@ -74,7 +75,7 @@ impl<'a> Graph<'a> {
     /// patching of its cycles until `is_over`.
     pub fn relax(&mut self, is_late: &dyn Fn() -> bool, is_over: &dyn Fn() -> bool) {
         if self.is_directed && !is_late() {
-            let relaxation = Relaxation::solve(self, is_late);
+            let relaxation = AssignmentRelaxation::solve(self, is_late);
             let patched = relaxation.patched(is_over).map(|stops| self.nodes_of(stops.into_iter()));
             (self.duals, self.patched) = (relaxation.duals(), patched);
         }
@@ -91,7 +92,7 @@ impl<'a> Graph<'a> {
         }
         let groups: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0 && key(a.1) == key(b.1)).collect();
         let items = groups.iter().map(|group| points[group[0].1 as usize]).zip(0..);
-        let tree = Tree::new(items.collect(), is_over);
+        let tree = KdTree::new(items.collect(), is_over);
         self.starts.truncate(1);
         for &(point, label) in tree.items() {
             let group = groups[label as usize];
@@ -113,13 +114,13 @@ impl<'a> Graph<'a> {
         stops
     }
 
-    /// The number of stops without the hub, which comes after them.
+    /// The number of stops without the dummy, which comes after them.
     pub fn places(&self) -> usize {
         self.starts.len() - 1
     }
 
     pub fn stops(&self) -> usize {
-        self.places() + usize::from(self.hub != NONE)
+        self.places() + usize::from(self.dummy != NONE)
     }
 
     /// The number of nodes.
@@ -132,46 +133,47 @@ impl<'a> Graph<'a> {
     }
 
     /// A stop's entry and exit, which are one node where direction does not matter.
-    pub fn doors(&self, stop: u32) -> [Node; 2] {
+    pub fn entry_and_exit(&self, stop: u32) -> [Node; 2] {
         if self.is_directed { [2 * stop, 2 * stop + 1] } else { [stop; 2] }
     }
 
-    pub fn is_hub(&self, node: Node) -> bool {
-        self.stop_of(node) == self.hub
+    pub fn is_dummy(&self, node: Node) -> bool {
+        self.stop_of(node) == self.dummy
     }
 
-    /// Whether an edge leads from an exit to an entry, as every edge of a tour but a tie does.
+    /// Whether an edge leads from an exit to an entry, as every edge of a tour but a fixed one does.
     pub fn may_join(&self, a: Node, b: Node) -> bool {
         self.stop_of(a) != self.stop_of(b) && (!self.is_directed || (a ^ b) & 1 == 1)
     }
 
-    /// The node of the hub that `node` could be joined to, if the route has a free end there.
-    pub fn way_out(&self, node: Node) -> Option<Node> {
-        let [entry, exit] = (self.hub != NONE).then(|| self.doors(self.hub))?;
+    /// The node of the dummy that `node` could be joined to, if the route has a free end there.
+    pub fn dummy_neighbour(&self, node: Node) -> Option<Node> {
+        let [entry, exit] = (self.dummy != NONE).then(|| self.entry_and_exit(self.dummy))?;
         let ways = [(entry, self.last), (exit, self.first)];
-        ways.into_iter().find(|&(door, end)| end == NONE && self.may_join(node, door)).map(|way| way.0)
+        ways.into_iter().find(|&(own, end)| end == NONE && self.may_join(node, own)).map(|way| way.0)
     }
 
     /// The edges that every tour has.
-    pub fn ties(&self) -> impl Iterator<Item = [Node; 2]> {
-        let inner = (0..self.stops() as u32).filter(|_| self.is_directed).map(|stop| self.doors(stop));
-        let ends = [(self.hub, self.first), (self.last, self.hub)].into_iter();
+    pub fn fixed_edges(&self) -> impl Iterator<Item = [Node; 2]> {
+        let inner =
+            (0..self.stops() as u32).filter(|_| self.is_directed).map(|stop| self.entry_and_exit(stop));
+        let ends = [(self.dummy, self.first), (self.last, self.dummy)].into_iter();
         let ends = ends.filter(|&(from, to)| from != NONE && to != NONE);
-        inner.chain(ends.map(|(from, to)| [self.doors(from)[1], self.doors(to)[0]]))
+        inner.chain(ends.map(|(from, to)| [self.entry_and_exit(from)[1], self.entry_and_exit(to)[0]]))
     }
 
     #[inline(always)]
     pub fn cost(&self, a: Node, b: Node) -> f64 {
         let (from, to) = match self.is_directed {
             false => (a, b),
-            true if a / 2 == b / 2 => return TIED,
+            true if a / 2 == b / 2 => return FIXED,
             true if a & 1 == 1 => (a / 2, b / 2),
             true => (b / 2, a / 2),
         };
-        let distance = if from != self.hub && to != self.hub {
+        let distance = if from != self.dummy && to != self.dummy {
             self.distance(from, to)
         } else if self.is_fixed_leg(from, to) || (!self.is_directed && self.is_fixed_leg(to, from)) {
-            return TIED;
+            return FIXED;
         } else {
             0.0
         };
@@ -182,31 +184,31 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Whether a leg joins the hub to a fixed end of the route.
+    /// Whether a leg joins the dummy to a fixed end of the route.
     #[inline(always)]
     pub fn is_fixed_leg(&self, from: u32, to: u32) -> bool {
-        (from, to) == (self.hub, self.first) || (from, to) == (self.last, self.hub)
+        (from, to) == (self.dummy, self.first) || (from, to) == (self.last, self.dummy)
     }
 
     /// Fills `legs` with the distances from one stop of a matrix to all. Those that no route has are infinite.
     pub fn legs_from(&self, from: u32, legs: &mut Vec<f64>) {
         legs.clear();
-        if from == self.hub || from == self.last {
-            let is_free = |to| from == self.hub || to == self.hub;
+        if from == self.dummy || from == self.last {
+            let is_free = |to| from == self.dummy || to == self.dummy;
             legs.extend(
                 (0..self.stops() as u32)
                     .map(|to| if is_free(to) { self.leg(from, to) } else { f64::INFINITY }),
             );
         } else {
             legs.extend(&self.matrix[from as usize * self.places()..][..self.places()]);
-            legs.extend((self.hub != NONE).then(|| self.leg(from, self.hub)));
+            legs.extend((self.dummy != NONE).then(|| self.leg(from, self.dummy)));
         }
         for to in [from, self.first].into_iter().filter(|&to| to != NONE && !self.is_fixed_leg(from, to)) {
             legs[to as usize] = f64::INFINITY;
         }
     }
 
-    /// The distance between two stops, neither of which is the hub.
+    /// The distance between two stops, neither of which is the dummy.
     #[inline(always)]
     fn distance(&self, from: u32, to: u32) -> f64 {
         match self.matrix {
@@ -219,8 +221,8 @@ impl<'a> Graph<'a> {
     pub fn leg(&self, from: u32, to: u32) -> f64 {
         let end = |wanted, stop| if wanted == NONE || wanted == stop { 0.0 } else { f64::INFINITY };
         match () {
-            () if from == self.hub => end(self.first, to),
-            () if to == self.hub => end(self.last, from),
+            () if from == self.dummy => end(self.first, to),
+            () if to == self.dummy => end(self.last, from),
             () => self.distance(from, to),
         }
     }
@@ -230,11 +232,11 @@ impl<'a> Graph<'a> {
         let (stop_of, mut seen) = (self.stop_of_city(), vec![false; self.places()]);
         let stops = order.iter().map(|&city| stop_of[city]);
         let stops = stops.filter(|&stop| !std::mem::replace(&mut seen[stop as usize], true));
-        self.nodes_of(stops.chain(Some(self.hub).filter(|&hub| hub != NONE)))
+        self.nodes_of(stops.chain(Some(self.dummy).filter(|&dummy| dummy != NONE)))
     }
 
     fn nodes_of(&self, stops: impl Iterator<Item = u32>) -> Vec<Node> {
-        stops.flat_map(|stop| self.doors(stop)[0]..=self.doors(stop)[1]).collect()
+        stops.flat_map(|stop| self.entry_and_exit(stop)[0]..=self.entry_and_exit(stop)[1]).collect()
     }
 
     /// The order of the cities on a cycle of nodes.
@@ -251,7 +253,7 @@ impl<'a> Graph<'a> {
     }
 
     pub fn order_of_stops(&self, mut stops: Vec<u32>) -> Vec<usize> {
-        if let Some(at) = stops.iter().position(|&stop| stop == self.hub) {
+        if let Some(at) = stops.iter().position(|&stop| stop == self.dummy) {
             stops.rotate_left(at + 1);
             stops.pop();
         }

@@ -1,24 +1,25 @@
-//! A first tour: take the cheapest edges that keep every piece a path, then join the pieces.
+//! A first tour: take the cheapest edges that keep every fragment a path, then join the
+//! fragments. This is the greedy edge, or multiple-fragment, heuristic (Bentley, 1992).
 
 use rand::RngExt;
 
 use super::candidates::{Candidates, near_pairs};
-use super::graph::{Graph, NONE, Node};
-use super::links::{Links, Sets};
+use super::graph::{NONE, Node, TourGraph};
+use super::links::{DisjointSets, Links};
 use crate::Stream;
 
-/// Costs are blurred by up to this share, so that chains start apart.
-const BLUR: f64 = 0.2;
-/// A round usually joins most of the pieces. Where it does not, more rounds would take too long.
+/// Each cost is raised by a random share of up to this, so that chains start apart.
+const NOISE: f64 = 0.2;
+/// A round usually joins most of the fragments. Where it does not, more rounds would take too long.
 const MOST_ROUNDS: usize = 20;
 const SORTED_AT_ONCE: usize = 100_000;
 
-struct Pieces {
+struct Fragments {
     links: Links,
-    sets: Sets,
+    sets: DisjointSets,
 }
 
-impl Pieces {
+impl Fragments {
     fn is_end(&self, node: Node) -> bool {
         self.links.of(node)[1] == NONE
     }
@@ -48,7 +49,7 @@ impl Pieces {
 
 /// The tour that a chain begins with: a greedy one, or the graph's patched one if that is shorter.
 pub(super) fn first_cycle(
-    graph: &Graph<'_>,
+    graph: &TourGraph<'_>,
     candidates: Option<&Candidates>,
     random: &mut Stream,
     is_over: &dyn Fn() -> bool,
@@ -58,33 +59,34 @@ pub(super) fn first_cycle(
     graph.patched.clone().filter(|patched| length(patched) < length(&greedy)).unwrap_or(greedy)
 }
 
-/// Once `is_over`, the pieces are strung together as they come.
+/// Once `is_over`, the fragments are strung together as they come.
 pub(super) fn cycle(
-    graph: &Graph<'_>,
+    graph: &TourGraph<'_>,
     candidates: Option<&Candidates>,
     random: &mut Stream,
     is_over: &dyn Fn() -> bool,
 ) -> Vec<Node> {
     let nodes = 0..graph.len() as Node;
-    let mut pieces = Pieces { links: Links(vec![[NONE; 2]; graph.len()]), sets: Sets::new(graph.len()) };
-    graph.ties().for_each(|tie| pieces.join(tie));
+    let mut fragments =
+        Fragments { links: Links(vec![[NONE; 2]; graph.len()]), sets: DisjointSets::new(graph.len()) };
+    graph.fixed_edges().for_each(|edge| fragments.join(edge));
     let mut pairs = candidates.filter(|_| !is_over()).map(|candidates| {
         let pairs = nodes.clone().flat_map(|a| candidates.of(a).iter().map(move |near| [a, near.node]));
-        pairs.filter(|&[a, b]| a < b && !graph.is_hub(b)).collect::<Vec<_>>()
+        pairs.filter(|&[a, b]| a < b && !graph.is_dummy(b)).collect::<Vec<_>>()
     });
     for _ in 0..MOST_ROUNDS {
         let Some(offered) = pairs else { break };
         // Costs are not negative, so their bits sort as they do.
-        let mut blurred = |[a, b]: [Node; 2]| graph.cost(a, b) * (1.0 + BLUR * random.random::<f64>());
-        let mut edges: Vec<_> = offered.into_iter().map(|pair| (blurred(pair).to_bits(), pair)).collect();
-        pieces.join_cheapest_first(&mut edges, is_over);
-        let ends: Vec<Node> = nodes.clone().filter(|&node| pieces.is_end(node)).collect();
+        let mut noisy = |[a, b]: [Node; 2]| graph.cost(a, b) * (1.0 + NOISE * random.random::<f64>());
+        let mut edges: Vec<_> = offered.into_iter().map(|pair| (noisy(pair).to_bits(), pair)).collect();
+        fragments.join_cheapest_first(&mut edges, is_over);
+        let ends: Vec<Node> = nodes.clone().filter(|&node| fragments.is_end(node)).collect();
         pairs = (ends.len() > 3).then(|| near_pairs(graph, &ends, 4, 0, is_over)).flatten();
     }
     let (mut cycle, mut is_placed) = (Vec::with_capacity(graph.len()), vec![false; graph.len()]);
-    for entry in (0..graph.stops() as u32).map(|stop| graph.doors(stop)[0]) {
-        if pieces.is_end(entry) && !is_placed[entry as usize] {
-            cycle.extend(pieces.links.walk(entry).inspect(|&node| is_placed[node as usize] = true));
+    for entry in (0..graph.stops() as u32).map(|stop| graph.entry_and_exit(stop)[0]) {
+        if fragments.is_end(entry) && !is_placed[entry as usize] {
+            cycle.extend(fragments.links.walk(entry).inspect(|&node| is_placed[node as usize] = true));
         }
     }
     cycle

@@ -33,9 +33,9 @@ impl Links {
 }
 
 /// Disjoint sets of nodes.
-pub(super) struct Sets(Vec<Node>);
+pub(super) struct DisjointSets(Vec<Node>);
 
-impl Sets {
+impl DisjointSets {
     pub fn new(count: usize) -> Self {
         Self((0..count as Node).collect())
     }

@@ -26,17 +26,17 @@ mod cities;
 mod exact;
 mod graph;
 mod greedy;
+mod kd_tree;
+mod lin_kernighan;
 mod links;
 mod merge;
 mod metric;
 mod nearest_neighbour;
 mod relaxation;
-mod ring;
 mod roads;
-mod search;
 #[cfg(test)]
 mod tests;
-mod tree;
+mod two_level_list;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -49,9 +49,9 @@ use crate::run::{Run, Watch};
 use crate::sum::ExactSum;
 use crate::{Hooks, Result, Schedule, Sense, Stop};
 use candidates::Candidates;
-use chain::{Best, Chain, KICKS_PER_SWEEP, SWEEP_COST};
+use chain::{BestTour, KICKS_PER_SWEEP, SWEEP_COST, TourChain};
 pub use cities::{Cities, Route};
-use graph::Graph;
+use graph::TourGraph;
 pub use metric::Metric;
 
 /// Fewer stops leave no room for a kick.
@@ -99,7 +99,7 @@ pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>)
         return direct(start, Stop::Sweeps);
     }
     let is_over = || run.halted().is_some();
-    let mut graph = Graph::new(cities, exact::MOST_STOPS, &is_over);
+    let mut graph = TourGraph::new(cities, exact::MOST_STOPS, &is_over);
     if graph.stops() <= exact::MOST_STOPS
         && (graph.stops() < FEWEST_ANNEALED_STOPS || !options.asks_for_anneal())
     {
@@ -127,7 +127,7 @@ pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>)
     let solution = race.run(
         |leg| {
             let span = leg.span;
-            let mut chain = Chain::new(&graph, &candidates, start.as_ref(), leg);
+            let mut chain = TourChain::new(&graph, &candidates, start.as_ref(), leg);
             let outcome = driver::anneal(&mut chain, &schedule, span);
             kicks.fetch_add(chain.kicks, Ordering::Relaxed);
             (no_worse(chain.best.answer), outcome)
@@ -136,9 +136,9 @@ pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>)
             if options.reads.is_some() || answers.len() == 1 {
                 return cities.shortest_of(answers.iter().cloned());
             }
-            let mut best = Best::new(&graph, cities.shortest_of(answers.iter().cloned()));
+            let mut best = BestTour::new(&graph, cities.shortest_of(answers.iter().cloned()));
             for answer in answers.iter().take_while(|_| run.halted().is_none()) {
-                best.absorb(&graph.cycle_of(&answer.order));
+                best.merge_with(&graph.cycle_of(&answer.order));
             }
             best.answer
         },
@@ -148,7 +148,7 @@ pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>)
 
 /// The temperatures, and each chain's share of the budget.
 fn plan(
-    graph: &Graph<'_>,
+    graph: &TourGraph<'_>,
     candidates: &Candidates,
     options: &Options,
     run: &Run<'_>,

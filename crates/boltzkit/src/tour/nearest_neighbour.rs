@@ -4,7 +4,7 @@
 
 use super::Answer;
 use super::cities::{Cities, Distances, Route};
-use super::tree::{Tree, Unvisited};
+use super::kd_tree::{KdTree, Unvisited};
 
 /// A walk looks at `is_cancelled` after this many cities. One on a matrix is always shorter.
 const STEPS_BETWEEN_CHECKS: usize = 1 << 14;
@@ -34,8 +34,8 @@ fn walk(
     let mut take_nearest: Box<dyn FnMut(usize) -> Option<usize>> = match &cities.distances {
         Distances::Points { metric, points, .. } => {
             let items = others.into_iter().map(|city| (points[city], city as u32)).collect();
-            let mut unvisited = Unvisited::new(Tree::new(items, is_cancelled), *metric);
-            if cities.len() > Tree::ALWAYS_FINISHED && is_cancelled() {
+            let mut unvisited = Unvisited::new(KdTree::new(items, is_cancelled), *metric);
+            if cities.len() > KdTree::ALWAYS_FINISHED && is_cancelled() {
                 return None;
             }
             Box::new(move |from| unvisited.take_nearest(&points[from]).map(|city| city as usize))

@@ -4,25 +4,25 @@
 //! into one (Karp, 1979). Its dual values give reduced costs, which rank all tours as the distances
 //! do, and tell far better which edges a short tour needs.
 
-use super::graph::{Graph, NONE};
+use super::graph::{NONE, TourGraph};
 
 /// Distances of 10⁹ times the shortest leg would take its digits with them if they were subtracted.
 const WIDEST_DUALS: f64 = 1e9;
 /// A hard matrix takes cubic time, so the search ends after it has read the matrix this many times.
 const MOST_PASSES: usize = 100;
 
-pub(super) struct Relaxation<'a> {
-    graph: &'a Graph<'a>,
+pub(super) struct AssignmentRelaxation<'a> {
+    graph: &'a TourGraph<'a>,
     /// The dual values for leaving each stop, and for entering it. No leg is shorter than their sum.
     duals: [Vec<f64>; 2],
     successors: Vec<u32>,
     predecessors: Vec<u32>,
 }
 
-impl<'a> Relaxation<'a> {
+impl<'a> AssignmentRelaxation<'a> {
     /// Solves it by shortest augmenting paths (Jonker and Volgenant, 1987). Once `is_over`, the
     /// remaining stops take the nearest successor that is free.
-    pub fn solve(graph: &'a Graph<'a>, is_over: &dyn Fn() -> bool) -> Self {
+    pub fn solve(graph: &'a TourGraph<'a>, is_over: &dyn Fn() -> bool) -> Self {
         let count = graph.stops();
         let (duals, unset) = ([vec![0.0; count], vec![f64::INFINITY; count]], vec![NONE; count]);
         let mut relaxation = Self { graph, duals, successors: unset.clone(), predecessors: unset };

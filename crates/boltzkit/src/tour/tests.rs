@@ -4,10 +4,10 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::graph::Node;
+use super::kd_tree::KdTree;
+use super::lin_kernighan::LinKernighan;
 use super::metric::squared_gap;
-use super::ring::{Ring, Stretch};
-use super::search::Search;
-use super::tree::Tree;
+use super::two_level_list::{Subpath, TwoLevelList};
 use super::*;
 use crate::{Seed, Stream};
 
@@ -19,24 +19,24 @@ fn edges(cycle: &[Node]) -> Vec<[Node; 2]> {
 }
 
 #[test]
-fn the_ring_reverses_as_an_array_does() {
+fn the_two_level_list_reverses_as_an_array_does() {
     let cost = |a: Node, b: Node| f64::from(a * b + a + b);
     let mut random = Seed::new(1).stream();
     for count in [8, 9, 17, 64, 300] {
         let mut array: Vec<Node> = (0..count as Node).collect();
-        let mut ring = Ring::new(&array, cost);
+        let mut tour = TwoLevelList::new(&array, cost);
         for _ in 0..2000 {
             array.rotate_left(random.random_range(0..count));
             let end = random.random_range(2..count - 1);
             let (before, first, last, after) = (array[0], array[1], array[end], array[end + 1]);
             let costs = [cost(before, last), cost(first, after)];
-            let replaced = ring.reverse(Stretch { before, first, last, after }, costs);
+            let replaced = tour.reverse(Subpath { before, first, last, after }, costs);
             assert_eq!(replaced, [cost(before, first), cost(last, after)]);
             array[1..=end].reverse();
-            assert_eq!(edges(&ring.cycle()), edges(&array));
+            assert_eq!(edges(&tour.cycle()), edges(&array));
             let [inner, outer] = [(); 2].map(|()| random.random_range(0..count));
-            let way = ring.way_to(array[0], array[1]);
-            assert_eq!(ring.is_between(array[0], array[inner], array[outer], way), inner <= outer);
+            let way = tour.way_to(array[0], array[1]);
+            assert_eq!(tour.is_between(array[0], array[inner], array[outer], way), inner <= outer);
         }
     }
 }
@@ -46,7 +46,7 @@ fn the_tree_finds_the_nearest_points_and_the_way_to_a_far_cluster() {
     let mut random = Seed::new(2).stream();
     let mut point = |index| [random.random::<f64>() + f64::from(index / 200) * 1e3, random.random(), 0.0];
     let items: Vec<_> = (0..400).map(|index| (point(index), index)).collect();
-    let tree = Tree::new(items.clone(), &|| false);
+    let tree = KdTree::new(items.clone(), &|| false);
     for &item in &items {
         let mut sorted = items.clone();
         sorted.sort_by(|a, b| squared_gap(&a.0, &item.0).total_cmp(&squared_gap(&b.0, &item.0)));
@@ -75,7 +75,7 @@ fn models(random: &mut Stream) -> Vec<Cities> {
 }
 
 /// Fails unless the cycle is a route with the right ends.
-fn length(graph: &Graph<'_>, cycle: &[Node]) -> f64 {
+fn length(graph: &TourGraph<'_>, cycle: &[Node]) -> f64 {
     graph.cities.length(&graph.order_of(cycle)).unwrap()
 }
 
@@ -83,22 +83,22 @@ fn length(graph: &Graph<'_>, cycle: &[Node]) -> f64 {
 fn kicks_and_moves_change_the_length_by_what_they_say() {
     let mut random = Seed::new(3).stream();
     for cities in models(&mut random) {
-        let graph = Graph::new(&cities, 0, &|| false);
+        let graph = TourGraph::new(&cities, 0, &|| false);
         let candidates = Candidates::new(&graph, &|| false).unwrap();
         let mut kept = greedy::cycle(&graph, Some(&candidates), &mut random, &|| false);
-        let mut search = Search::new(&graph, &candidates, &kept);
+        let mut search = LinKernighan::new(&graph, &candidates, &kept);
         for round in 0..200 {
             let mut expected = length(&graph, &kept) + search.kick(&mut random).unwrap_or(0.0);
             while let Some(gain) = search.improve_next() {
                 expected -= gain;
-                assert_eq!(length(&graph, &search.ring.cycle()), expected);
+                assert_eq!(length(&graph, &search.tour.cycle()), expected);
             }
             if round % 2 == 0 {
                 search.undo();
-                assert_eq!(edges(&search.ring.cycle()), edges(&kept));
+                assert_eq!(edges(&search.tour.cycle()), edges(&kept));
             }
             search.keep();
-            kept = search.ring.cycle();
+            kept = search.tour.cycle();
         }
     }
 }
@@ -107,7 +107,7 @@ fn kicks_and_moves_change_the_length_by_what_they_say() {
 fn a_merged_tour_is_a_route_and_no_longer_than_its_parents() {
     let (mut random, mut gains) = (Seed::new(4).stream(), 0);
     for cities in models(&mut random) {
-        let graph = Graph::new(&cities, 0, &|| false);
+        let graph = TourGraph::new(&cities, 0, &|| false);
         let candidates = Candidates::new(&graph, &|| false).unwrap();
         for _ in 0..100 {
             let [a, b] = [(); 2].map(|()| greedy::cycle(&graph, Some(&candidates), &mut random, &|| false));
@@ -125,7 +125,7 @@ fn merging_mends_each_parents_faults_from_the_other() {
     let corner = |index: i32| libm::sincos(f64::from(index) * std::f64::consts::TAU / 100.0).into();
     let corners: Vec<[f64; 2]> = (0..100).map(corner).collect();
     let cities = Cities::from_coordinates(Metric::Euclidean, &corners).unwrap();
-    let (graph, mut random) = (Graph::new(&cities, 0, &|| false), Seed::new(5).stream());
+    let (graph, mut random) = (TourGraph::new(&cities, 0, &|| false), Seed::new(5).stream());
     let [a, b] = [[10, 50], [30, 70]].map(|faults| {
         let mut order = Vec::from_iter(0..100);
         faults.into_iter().for_each(|at| order[at..at + 3].shuffle(&mut random));

@@ -1,4 +1,4 @@
-//! A k-d tree that finds a point's nearest points, and the nearest in each direction.
+//! A k-d tree (Bentley, 1975) that finds a point's nearest points, and the nearest in each direction.
 
 use std::ops::Range;
 
@@ -7,7 +7,7 @@ use super::metric::{Metric, Point, squared_gap};
 
 const LEAF: usize = 8;
 
-pub(super) struct Tree {
+pub(super) struct KdTree {
     /// The points with their labels. Each branch owns a range of them, and gives half to each child.
     items: Vec<(Point, u32)>,
     /// The low and high corners of each branch. The children of branch b are 2b + 1 and 2b + 2.
@@ -15,16 +15,16 @@ pub(super) struct Tree {
 }
 
 /// A search for the nearest `count` points outside the `shadows`.
-struct Query<'a> {
+struct NearestQuery<'a> {
     from: (Point, u32),
     count: usize,
-    /// Points that are nearer to one of these than to `from` do not count.
+    /// Points that are nearer to one of these than to `from` lie in its shadow, and do not count.
     shadows: &'a [Point],
     /// Squared distances and places in the tree, nearest first.
     found: Vec<(f64, usize)>,
 }
 
-impl Tree {
+impl KdTree {
     /// A branch of up to this many points is split without a look at the clock.
     pub const ALWAYS_FINISHED: usize = 10_000;
 
@@ -67,7 +67,7 @@ impl Tree {
     /// each is the nearest that does not lie behind an earlier one.
     pub fn near(&self, from: (Point, u32), count: usize, around: usize) -> Vec<u32> {
         let find = |count, shadows: &[Point]| {
-            let mut query = Query { from, count, shadows, found: Vec::with_capacity(count + 1) };
+            let mut query = NearestQuery { from, count, shadows, found: Vec::with_capacity(count + 1) };
             self.search(&mut query, 0, 0, self.items.len());
             query.found
         };
@@ -89,7 +89,7 @@ impl Tree {
         labels
     }
 
-    fn search(&self, query: &mut Query<'_>, branch: usize, from: usize, to: usize) {
+    fn search(&self, query: &mut NearestQuery<'_>, branch: usize, from: usize, to: usize) {
         if to - from <= LEAF {
             return (from..to).for_each(|at| query.consider(&self.items[at], at));
         }
@@ -107,7 +107,7 @@ impl Tree {
     }
 }
 
-impl Query<'_> {
+impl NearestQuery<'_> {
     fn reach(&self) -> f64 {
         self.found.get(self.count - 1).map_or(f64::INFINITY, |found| found.0)
     }
@@ -138,7 +138,7 @@ impl Query<'_> {
 
 /// The points of a tree that a walk has yet to visit.
 pub(super) struct Unvisited {
-    tree: Tree,
+    tree: KdTree,
     metric: Metric,
     /// The lowest label that is left in each branch. A visited point has the label [`NONE`].
     lowest: Vec<u32>,
@@ -148,7 +148,7 @@ pub(super) struct Unvisited {
 type Rank = (u64, u32);
 
 impl Unvisited {
-    pub fn new(tree: Tree, metric: Metric) -> Self {
+    pub fn new(tree: KdTree, metric: Metric) -> Self {
         let (count, lowest) = (tree.items.len(), vec![NONE; tree.boxes.len()]);
         let mut unvisited = Self { tree, metric, lowest };
         unvisited.update_lowest(0, 0..count, &(0..count));

@@ -1,4 +1,4 @@
-//! A tour in which any stretch is reversed in about √n steps: a two-level list, after Fredman,
+//! A tour in which any subpath is reversed in about √n steps: a two-level list, after Fredman,
 //! Johnson, McGeoch and Ostheimer (1995).
 //!
 //! Nodes are linked within segments, and a segment can be marked as reversed. A way is 0 for
@@ -11,7 +11,7 @@ const BACKWARD: usize = 1;
 
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(32))]
-struct Bead {
+struct ListNode {
     links: [Node; 2],
     /// The costs of those two edges, which the search asks for more often than any others.
     costs: [f64; 2],
@@ -28,23 +28,23 @@ struct Segment {
     is_reversed: bool,
 }
 
-pub(super) struct Ring {
-    beads: Vec<Bead>,
+pub(super) struct TwoLevelList {
+    nodes: Vec<ListNode>,
     segments: Vec<Segment>,
     /// The segments, going forward.
     order: Vec<u32>,
 }
 
-/// Four nodes in a row but for the stretch from `first` to `last`, in either direction.
+/// Four nodes in a row but for the subpath from `first` to `last`, in either direction.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Stretch {
+pub(super) struct Subpath {
     pub before: Node,
     pub first: Node,
     pub last: Node,
     pub after: Node,
 }
 
-impl Bead {
+impl ListNode {
     #[inline(always)]
     fn turn(&mut self) {
         self.links.swap(0, 1);
@@ -59,34 +59,35 @@ impl Segment {
     }
 }
 
-impl Ring {
+impl TwoLevelList {
     /// `cycle` has at least four nodes.
     pub fn new(cycle: &[Node], cost: impl Fn(Node, Node) -> f64) -> Self {
-        let mut ring = Self { beads: vec![Bead::default(); cycle.len()], segments: vec![], order: vec![] };
+        let mut tour =
+            Self { nodes: vec![ListNode::default(); cycle.len()], segments: vec![], order: vec![] };
         for (nodes, segment) in cycle.chunks(cycle.len().isqrt() / 2).zip(0..) {
-            ring.segments.push(Segment {
+            tour.segments.push(Segment {
                 ends: [nodes[nodes.len() - 1], nodes[0]],
                 place: segment,
                 is_reversed: false,
             });
-            ring.order.push(segment);
+            tour.order.push(segment);
             for (&node, rank) in nodes.iter().zip(0..) {
-                ring.beads[node as usize] = Bead { segment, rank, ..Bead::default() };
+                tour.nodes[node as usize] = ListNode { segment, rank, ..ListNode::default() };
             }
         }
-        cycle.iter().zip(cycle.iter().cycle().skip(1)).for_each(|(&a, &b)| ring.join(a, b, cost(a, b)));
-        ring
+        cycle.iter().zip(cycle.iter().cycle().skip(1)).for_each(|(&a, &b)| tour.join(a, b, cost(a, b)));
+        tour
     }
 
     pub fn cycle(&self) -> Vec<Node> {
         std::iter::successors(Some(0), |&node| Some(self.next(node, FORWARD)))
-            .take(self.beads.len())
+            .take(self.nodes.len())
             .collect()
     }
 
     #[inline(always)]
     fn segment_of(&self, node: Node) -> &Segment {
-        &self.segments[self.beads[node as usize].segment as usize]
+        &self.segments[self.nodes[node as usize].segment as usize]
     }
 
     #[inline(always)]
@@ -97,13 +98,13 @@ impl Ring {
     /// The next node, and the cost of the edge to it.
     #[inline(always)]
     pub fn edge(&self, node: Node, way: usize) -> (Node, f64) {
-        let (bead, slot) = (&self.beads[node as usize], self.segment_of(node).slot(way));
-        (bead.links[slot], bead.costs[slot])
+        let (entry, slot) = (&self.nodes[node as usize], self.segment_of(node).slot(way));
+        (entry.links[slot], entry.costs[slot])
     }
 
     #[inline(always)]
     pub fn neighbours(&self, node: Node) -> [Node; 2] {
-        self.beads[node as usize].links
+        self.nodes[node as usize].links
     }
 
     /// The way from `node` to its neighbour.
@@ -116,7 +117,7 @@ impl Ring {
     #[inline(always)]
     pub fn lead(&self, a: Node, b: Node) -> i32 {
         let (from, to) = (self.segment_of(a), self.segment_of(b));
-        let ranks = self.beads[b as usize].rank.wrapping_sub(self.beads[a as usize].rank);
+        let ranks = self.nodes[b as usize].rank.wrapping_sub(self.nodes[a as usize].rank);
         let within = if from.is_reversed { ranks.wrapping_neg() } else { ranks };
         if from.place == to.place { within } else { to.place as i32 - from.place as i32 }
     }
@@ -133,18 +134,18 @@ impl Ring {
     fn join(&mut self, from: Node, to: Node, cost: f64) {
         for (node, other, way) in [(from, to, FORWARD), (to, from, BACKWARD)] {
             let slot = self.segment_of(node).slot(way);
-            let bead = &mut self.beads[node as usize];
-            (bead.links[slot], bead.costs[slot]) = (other, cost);
+            let entry = &mut self.nodes[node as usize];
+            (entry.links[slot], entry.costs[slot]) = (other, cost);
         }
     }
 
     /// Joins `before` to `last` and `first` to `after`, at these costs. Returns the costs of the two
     /// edges that they replace. All four nodes differ.
-    pub fn reverse(&mut self, stretch: Stretch, costs: [f64; 2]) -> [f64; 2] {
-        let Stretch { before, first, last, after } = stretch;
+    pub fn reverse(&mut self, subpath: Subpath, costs: [f64; 2]) -> [f64; 2] {
+        let Subpath { before, first, last, after } = subpath;
         let way = self.way_to(before, first);
         let replaced = [self.edge(before, way).1, self.edge(last, way).1];
-        // Going forward, the tour is `b`, the stretch from `f` to `l`, then `a`.
+        // Going forward, the tour is `b`, the subpath from `f` to `l`, then `a`.
         let ([b, f, l, a], costs) = match way {
             FORWARD => ([before, first, last, after], costs),
             _ => ([after, last, first, before], [costs[1], costs[0]]),
@@ -155,41 +156,41 @@ impl Ring {
         replaced
     }
 
-    /// Turns a stretch or the rest of the tour, which comes to the same. Returns whether it was the stretch.
-    fn turn_either(&mut self, stretch: [Node; 2], rest: [Node; 2]) -> bool {
-        for cut in [stretch[0], rest[0]] {
-            for (side, is_stretch) in [(stretch, true), (rest, false)] {
+    /// Turns a subpath or the rest of the tour, which comes to the same. Returns whether it was the subpath.
+    fn turn_either(&mut self, subpath: [Node; 2], rest: [Node; 2]) -> bool {
+        for cut in [subpath[0], rest[0]] {
+            for (side, is_subpath) in [(subpath, true), (rest, false)] {
                 if self.segment_of(side[0]).place == self.segment_of(side[1]).place
                     && self.lead(side[0], side[1]) >= 0
                 {
                     self.turn_nodes(side);
-                    return is_stretch;
+                    return is_subpath;
                 }
             }
             // The second cut could undo the first only if one side were within a segment.
             self.cut_before(cut);
         }
         let count = self.order.len();
-        let [from, to] = [stretch[0], rest[0]].map(|node| self.segment_of(node).place as usize);
+        let [from, to] = [subpath[0], rest[0]].map(|node| self.segment_of(node).place as usize);
         let length = if to > from { to - from } else { to + count - from };
-        let is_stretch = 2 * length <= count;
-        if is_stretch {
+        let is_subpath = 2 * length <= count;
+        if is_subpath {
             self.turn_segments(from, length)
         } else {
             self.turn_segments(to, count - length)
         }
-        is_stretch
+        is_subpath
     }
 
     fn turn_nodes(&mut self, [first, last]: [Node; 2]) {
-        let segment = &mut self.segments[self.beads[first as usize].segment as usize];
-        let ranks = self.beads[first as usize].rank.wrapping_add(self.beads[last as usize].rank);
+        let segment = &mut self.segments[self.nodes[first as usize].segment as usize];
+        let ranks = self.nodes[first as usize].rank.wrapping_add(self.nodes[last as usize].rank);
         let (mut node, slot) = (first, segment.slot(FORWARD));
         loop {
-            let bead = &mut self.beads[node as usize];
-            let next = bead.links[slot];
-            bead.turn();
-            bead.rank = ranks.wrapping_sub(bead.rank);
+            let entry = &mut self.nodes[node as usize];
+            let next = entry.links[slot];
+            entry.turn();
+            entry.rank = ranks.wrapping_sub(entry.rank);
             if node == last {
                 break;
             }
@@ -223,7 +224,7 @@ impl Ring {
 
     /// Makes `node` the first of a segment, by giving the smaller part of its own to the one beside it.
     fn cut_before(&mut self, node: Node) {
-        let own = self.beads[node as usize].segment as usize;
+        let own = self.nodes[node as usize].segment as usize;
         let source = self.segments[own];
         let [tail, head] =
             [FORWARD, BACKWARD].map(|way| self.lead(node, source.ends[source.slot(way)]).abs());
@@ -235,15 +236,15 @@ impl Ring {
         let beside = self.order[(source.place as usize + if way == FORWARD { 1 } else { count - 1 }) % count];
         let target = &mut self.segments[beside as usize];
         let (outward, facing) = (source.slot(way), target.slot(way ^ 1));
-        let (mut node, mut rank) = (source.ends[outward], self.beads[target.ends[facing] as usize].rank);
+        let (mut node, mut rank) = (source.ends[outward], self.nodes[target.ends[facing] as usize].rank);
         for _ in 0..moved {
             target.ends[facing] = node;
             rank = rank.wrapping_add(1 - 2 * facing as i32);
-            let bead = &mut self.beads[node as usize];
-            node = bead.links[outward ^ 1];
-            (bead.segment, bead.rank) = (beside, rank);
+            let entry = &mut self.nodes[node as usize];
+            node = entry.links[outward ^ 1];
+            (entry.segment, entry.rank) = (beside, rank);
             if source.is_reversed != target.is_reversed {
-                bead.turn();
+                entry.turn();
             }
         }
         self.segments[own].ends[outward] = node;
