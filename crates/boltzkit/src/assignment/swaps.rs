@@ -7,8 +7,8 @@
 //! Σ_k (F_ik − F_jk)(P_jk − P_ik) + (F_ki − F_kj)(P_kj − P_ki) + correction(F) · correction(P),
 //! ```
 //!
-//! where correction(M) = M_ii + M_jj − M_ij − M_ji corrects the terms for k = i and k = j. If one matrix is
-//! symmetric, the two sums are one, over the other matrix plus its transpose.
+//! where correction(M) = M_ii + M_jj − M_ij − M_ji accounts for the terms k = i and k = j. If one
+//! matrix is symmetric, the two sums are one, over the other matrix plus its transpose.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x4};
@@ -50,7 +50,7 @@ struct BlockedMatrix {
 
 impl BlockedMatrix {
     fn new(size: usize, columns: ColumnUse, entry: impl Fn(usize, usize) -> f64) -> Self {
-        /// ColumnUse are read this many at a time, so that each cache line is fetched once.
+        /// Columns are read this many at a time, so that each cache line is fetched once.
         const TILE: usize = 16;
         let half = size.div_ceil(4);
         let stride = half << usize::from(columns == ColumnUse::Appended);
