@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import math
-import warnings
 from collections.abc import Callable, Sized
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -20,6 +19,7 @@ from boltzkit._scipy_progress import (
     takes,
 )
 from boltzkit._types import Record
+from boltzkit._watch import warn
 
 if TYPE_CHECKING:
     from boltzkit._options import MinimizeOptions
@@ -111,7 +111,7 @@ class Call:
             self.options["no_polish"] = True
         self._iterations: Iterations | None = None
         for warning in _warnings(self.given):
-            warnings.warn(warning, stacklevel=3)
+            warn(warning)
 
     def begin(self, free: int) -> Listeners:
         """Sets the budget for this many free variables, and gives what must hear of the search."""
