@@ -19,6 +19,8 @@ pub fn require_memory(bytes: usize, what: impl std::fmt::Display) -> Result<()> 
     if bytes < SMALLEST_CHECKED || trial.try_reserve_exact(bytes).is_ok() {
         // The optimiser may drop an allocation that nothing sees.
         std::hint::black_box(&mut trial);
+        // After freeing a large block, glibc serves such sizes from its heap, where a growing vector is copied.
+        trial.shrink_to(1);
         return Ok(());
     }
     let (size, unit) =

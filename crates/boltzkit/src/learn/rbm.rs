@@ -11,7 +11,7 @@ use super::engine::vector::{Entry, LANES, Lanes, add_rows_to_each, at, sigmoid};
 use super::engine::{Chain, Machine, RestrictedGradient, Sampler};
 use super::graph::{HIDDEN, VISIBLE};
 use crate::error::require;
-use crate::{Cancel, Error, Names, Network, Result, Role, Seed, Values};
+use crate::{Cancel, Error, Names, Network, Result, Role, Seed, Values, require_memory};
 
 const TRANSFORMED_TOGETHER: usize = 100;
 
@@ -183,19 +183,13 @@ impl Rbm {
     }
 }
 
-/// Asks for the memory once, since an allocation that fails later would end the process.
 fn check_memory(visible: usize, hidden: usize, batch: usize) -> Result<()> {
     let [wide, high, chains] = [visible, hidden, batch].map(|size| size as f64 + LANES as f64);
     // The weights are held in both directions. Each chain has its fields and a list of its units that are on.
     let bytes = 8.0 * wide * high + 12.0 * chains * (wide + high);
-    let is_indexed = u32::try_from(visible.max(hidden).max(batch.saturating_mul(2))).is_ok();
-    if is_indexed && Vec::<u8>::new().try_reserve_exact(bytes as usize).is_ok() {
-        return Ok(());
-    }
-    Err(Error::TooLarge(format!(
-        "{visible} × {hidden} weights and {batch} chains need {:.1} GB of memory; use fewer",
-        bytes / 1e9
-    )))
+    require_memory(bytes as usize, &format!("{visible} × {hidden} weights and {batch} chains"))?;
+    let is_indexed = u32::try_from(visible.max(hidden).max(2 * batch)).is_ok();
+    require(is_indexed, "batch", "and the units must each be fewer than 2³¹")
 }
 
 fn batches(rows: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {

@@ -87,5 +87,7 @@ fn bad_sparse_rows_and_impossible_sizes_are_refused() {
     assert!(refusal(&[0, 2], &[1, 0], &[1.0, 1.0]).contains("rising columns"));
     assert!(refusal(&[0, 2], &[1, 3], &[1.0, 1.0]).contains("below 3"));
     assert!(refusal(&[0, 5, 2], &[0, 1], &[1.0, 1.0]).contains("starts"));
-    assert!(Rbm::new(1 << 31, 1 << 31, 1, Seed::new(1)).err().unwrap().to_string().contains("GB of memory"));
+    assert!(
+        Rbm::new(1 << 31, 1 << 31, 1, Seed::new(1)).err().unwrap().to_string().contains("not enough memory")
+    );
 }
