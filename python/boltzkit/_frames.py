@@ -92,7 +92,7 @@ def _values(texts: list[str], column: NDArray[Any]) -> list[Any]:
 
 
 def _plain_value(text: str) -> object:
-    """A truth or a number, unless the text says more than that would, as `007` does."""
+    """A boolean or a number, unless the text says more than that would, as `007` does."""
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     for kind in int, float:

@@ -4,20 +4,20 @@ use crate::Row;
 use crate::error::Parsed;
 
 /// The words for off and on.
-pub(super) const TRUTHS: [[&str; 2]; 2] = [["false", "true"], ["no", "yes"]];
+pub(super) const BOOLEANS: [[&str; 2]; 2] = [["false", "true"], ["no", "yes"]];
 const INITIALS: [[&str; 2]; 2] = [["f", "t"], ["n", "y"]];
 const UNKNOWN: [&str; 7] = ["", "?", "NA", "N/A", "#N/A", "NaN", "null"];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Cell {
+pub(super) enum CellValue {
     Unknown,
     Number(f64),
-    /// One of [`TRUTHS`]: which pair, and whether it is on.
-    Truth(usize, bool),
+    /// One of [`BOOLEANS`]: which pair, and whether it is on.
+    Boolean(usize, bool),
     Word,
 }
 
-impl Cell {
+impl CellValue {
     #[inline]
     pub fn at(row: Row, column: usize) -> Parsed<Self> {
         row.plain_number(column).map_or_else(|| Self::any(row, column), |number| Ok(Self::Number(number)))
@@ -31,34 +31,34 @@ impl Cell {
         if UNKNOWN.iter().any(|word| text.eq_ignore_ascii_case(word)) || text == "？" {
             return Ok(Self::Unknown);
         }
-        for (pair, words) in TRUTHS.iter().enumerate() {
+        for (pair, words) in BOOLEANS.iter().enumerate() {
             if let Some(place) = words.iter().position(|word| text.eq_ignore_ascii_case(word)) {
-                return Ok(Self::Truth(pair, place == 1));
+                return Ok(Self::Boolean(pair, place == 1));
             }
         }
         row.value_if_numeral(column).map(|_| Self::Word)
     }
 
-    /// Whether it is on, if it is 0, ±1 or a truth.
+    /// Whether it is on, if it is 0, ±1 or a boolean.
     pub fn bit(self) -> Option<bool> {
         match self {
             Self::Number(number) if number == 0.0 || number.abs() == 1.0 => Some(number == 1.0),
-            Self::Truth(_, on) => Some(on),
+            Self::Boolean(_, on) => Some(on),
             _ => None,
         }
     }
 }
 
-/// Whether a word such as `Y` is on, if it is the initial of a truth. Alone it could stand for anything.
-pub(super) fn initial_truth(word: &str) -> Option<bool> {
+/// Whether a word such as `Y` is on, if it is the initial of a boolean. Alone it could stand for anything.
+pub(super) fn initial_boolean(word: &str) -> Option<bool> {
     let place = |pair: &[&str; 2]| pair.iter().position(|initial| word.eq_ignore_ascii_case(initial));
     INITIALS.iter().find_map(place).map(|place| place == 1)
 }
 
-/// Whether `text` is a truth in full or by its initial, and which.
-pub(super) fn truth(text: &str) -> Option<bool> {
+/// Whether `text` is a boolean in full or by its initial, and which.
+pub(super) fn boolean(text: &str) -> Option<bool> {
     let place = |pair: &[&str; 2]| pair.iter().position(|word| text.eq_ignore_ascii_case(word));
-    TRUTHS.iter().find_map(place).map(|place| place == 1).or_else(|| initial_truth(text))
+    BOOLEANS.iter().find_map(place).map(|place| place == 1).or_else(|| initial_boolean(text))
 }
 
 impl Row<'_> {

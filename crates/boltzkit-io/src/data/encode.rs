@@ -5,24 +5,24 @@ use std::collections::HashMap;
 use boltzkit::Category;
 use boltzkit::learn::Data;
 
-use super::cells::{Cell, initial_truth, truth};
-use super::sheet::{Column, Sheet};
-use super::thresholds::Bound;
+use super::cells::{CellValue, boolean, initial_boolean};
+use super::sheet::{DataColumn, DataSheet};
+use super::thresholds::Inequality;
 use crate::Row;
 use crate::error::{Fault, Parsed, quoted};
 use crate::names::folded;
 use crate::numbers::is_numeral;
 
-/// What a column of a table sets.
+/// The units that a column of a table sets.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Source {
+pub(super) enum ColumnUnits {
     Unit(usize),
     /// The units of the category at this place in the legend.
     Category(usize),
     Skipped,
 }
 
-impl Source {
+impl ColumnUnits {
     /// The columns that `data` is decoded to.
     pub fn columns_of(data: &Data) -> Vec<Self> {
         let mut columns: Vec<Self> = (0..data.width()).map(Self::Unit).collect();
@@ -84,8 +84,8 @@ pub(super) fn level_key(text: &str) -> String {
 /// Finds the level of a category that a cell names.
 struct LevelIndex {
     by_key: HashMap<String, usize>,
-    /// Whether the two levels are off and on in that order, so that any truth will do.
-    are_truths: bool,
+    /// Whether the two levels are off and on in that order, so that any boolean will do.
+    are_booleans: bool,
     /// Whether 0 and 1 may stand for the two levels.
     takes_bits: bool,
 }
@@ -94,47 +94,48 @@ impl LevelIndex {
     fn new(category: &Category, has_header: bool) -> Self {
         let levels = &category.levels;
         let is_one_unit = !category.is_one_hot();
-        let are_truths = is_one_unit && levels.iter().map(|level| truth(level)).eq([Some(false), Some(true)]);
+        let are_booleans =
+            is_one_unit && levels.iter().map(|level| boolean(level)).eq([Some(false), Some(true)]);
         // With no header, the column may be that of the unit.
         let takes_bits =
-            are_truths || (is_one_unit && !has_header && !levels.iter().any(|level| is_numeral(level)));
+            are_booleans || (is_one_unit && !has_header && !levels.iter().any(|level| is_numeral(level)));
         Self {
             by_key: levels.iter().map(|level| level_key(level)).zip(0..).collect(),
-            are_truths,
+            are_booleans,
             takes_bits,
         }
     }
 
-    fn find(&self, cell: Cell, text: &str) -> Option<usize> {
+    fn find(&self, cell: CellValue, text: &str) -> Option<usize> {
         let on = match cell {
-            Cell::Number(_) if self.takes_bits => cell.bit(),
-            Cell::Truth(_, on) if self.are_truths => Some(on),
-            Cell::Word if self.are_truths => initial_truth(text),
+            CellValue::Number(_) if self.takes_bits => cell.bit(),
+            CellValue::Boolean(_, on) if self.are_booleans => Some(on),
+            CellValue::Word if self.are_booleans => initial_boolean(text),
             _ => None,
         };
         on.map(usize::from).or_else(|| self.by_key.get(&level_key(text)).copied())
     }
 }
 
-pub(super) fn fill(data: &mut Data, sheet: &Sheet, sources: &[Source]) -> Parsed<()> {
+pub(super) fn fill(data: &mut Data, sheet: &DataSheet, mapping: &[ColumnUnits]) -> Parsed<()> {
     let categories = data.legend().categories.clone();
     let indices =
         Vec::from_iter(categories.iter().map(|category| LevelIndex::new(category, sheet.has_header)));
-    let (mut cells, mut offs) = (vec![None; data.width()], vec![None; sources.len()]);
+    let (mut cells, mut offs) = (vec![None; data.width()], vec![None; mapping.len()]);
     for row in sheet.rows() {
         cells.fill(None);
-        for ((column, &source), off) in sheet.columns.iter().zip(sources).zip(&mut offs) {
-            match (source, Cell::at(row, column.place)?) {
-                (Source::Skipped, _) | (Source::Unit(_), Cell::Unknown) => {}
-                (Source::Unit(unit), cell) => cells[unit] = Some(bit(row, column, cell, off)?),
-                (Source::Category(at), cell) => {
+        for ((column, &target), off) in sheet.columns.iter().zip(mapping).zip(&mut offs) {
+            match (target, CellValue::at(row, column.place)?) {
+                (ColumnUnits::Skipped, _) | (ColumnUnits::Unit(_), CellValue::Unknown) => {}
+                (ColumnUnits::Unit(unit), cell) => cells[unit] = Some(bit(row, column, cell, off)?),
+                (ColumnUnits::Category(at), cell) => {
                     let text = row.text(column.place);
                     // `NA` is a word where the category has that level.
                     match indices[at].find(cell, &text) {
                         Some(level) => {
                             categories[at].encode(level).for_each(|(unit, on)| cells[unit] = Some(on))
                         }
-                        None if cell == Cell::Unknown => {}
+                        None if cell == CellValue::Unknown => {}
                         None => {
                             let (text, name) = (quoted(&text), quoted(&column.name));
                             let remedy = "correct it, or write ? for unknown";
@@ -155,32 +156,34 @@ pub(super) fn fill(data: &mut Data, sheet: &Sheet, sources: &[Source]) -> Parsed
 
 /// `off` is the number that has stood for off in this column so far.
 #[inline]
-fn bit(row: Row, column: &Column, cell: Cell, off: &mut Option<f64>) -> Parsed<bool> {
+fn bit(row: Row, column: &DataColumn, cell: CellValue, off: &mut Option<f64>) -> Parsed<bool> {
     match (cell, column.threshold) {
-        (Cell::Number(number), Some(threshold)) => Ok(number > threshold),
-        (Cell::Number(number), _) if cell.bit() == Some(false) && *off.get_or_insert(number) != number => {
+        (CellValue::Number(number), Some(threshold)) => Ok(number > threshold),
+        (CellValue::Number(number), _)
+            if cell.bit() == Some(false) && *off.get_or_insert(number) != number =>
+        {
             Err(not_binary(row, column, "makes three values with 0, −1 and 1"))
         }
-        (Cell::Word, _) => word_bit(row, column),
+        (CellValue::Word, _) => word_bit(row, column),
         _ => cell.bit().ok_or_else(|| not_binary(row, column, NOT_A_BIT)),
     }
 }
 
 const NOT_A_BIT: &str = "is not 0/1, ±1, true/false or yes/no";
 
-fn word_bit(row: Row, column: &Column) -> Parsed<bool> {
+fn word_bit(row: Row, column: &DataColumn) -> Parsed<bool> {
     let text = row.text(column.place);
     let Some(threshold) = column.threshold else {
-        return initial_truth(&text).ok_or_else(|| not_binary(row, column, NOT_A_BIT));
+        return initial_boolean(&text).ok_or_else(|| not_binary(row, column, NOT_A_BIT));
     };
-    let bound = Bound::parse(&text).ok_or_else(|| not_binary(row, column, "is not a number"))?;
+    let bound = Inequality::parse(&text).ok_or_else(|| not_binary(row, column, "is not a number"))?;
     bound
         .exceeds(threshold)
         .ok_or_else(|| not_binary(row, column, &format!("could be above {threshold} or not")))
 }
 
 #[cold]
-fn not_binary(row: Row, column: &Column, problem: &str) -> Fault {
+fn not_binary(row: Row, column: &DataColumn, problem: &str) -> Fault {
     let (text, name) = (quoted(&row.text(column.place)), &column.name);
     let remedy = match row.is_word(column.place) {
         true => "correct it, or write ? if it is unknown".to_string(),

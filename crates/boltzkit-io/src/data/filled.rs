@@ -2,8 +2,8 @@
 
 use boltzkit::learn::Data;
 
-use super::encode::Source;
-use super::thresholds::Bound;
+use super::encode::ColumnUnits;
+use super::thresholds::Inequality;
 use crate::Table;
 use crate::numbers::is_numeral;
 use crate::table::csv::{encode, guard};
@@ -22,7 +22,7 @@ pub(super) struct CueTable {
 #[derive(Debug, Clone)]
 struct CueColumn {
     heading: String,
-    source: Source,
+    target: ColumnUnits,
     /// The text of each level, and last that of an unknown cell.
     spellings: Vec<String>,
     /// The cells' texts end to end, and their bounds. They are kept only if the spellings do not give them all.
@@ -30,16 +30,16 @@ struct CueColumn {
 }
 
 impl CueTable {
-    /// `sources` says what each column of `table` set in `cues`.
-    pub fn new(table: &Table, has_header: bool, sources: &[Source], cues: &Data) -> Self {
+    /// `mapping` gives the units of `cues` that each column of `table` set.
+    pub fn new(table: &Table, has_header: bool, mapping: &[ColumnUnits], cues: &Data) -> Self {
         let (rows, top) = (|| table.rows().skip(has_header.into()), usize::from(has_header));
-        let all = [sources, &missing_columns(sources, cues)].concat();
-        let usual = Vec::from_iter(all.iter().map(|source| source.level_texts(cues)));
+        let all = [mapping, &missing_columns(mapping, cues)].concat();
+        let usual = Vec::from_iter(all.iter().map(|target| target.level_texts(cues)));
         let mut first_seen = Vec::from_iter(usual.iter().map(|levels| vec![None; levels.len() + 1]));
-        let mut varies = Vec::from_iter(sources.iter().map(|&source| threshold(source, cues).is_some()));
+        let mut varies = Vec::from_iter(mapping.iter().map(|&target| threshold(target, cues).is_some()));
         for (at, row) in rows().enumerate() {
-            for (column, (source, seen)) in sources.iter().zip(&mut first_seen).enumerate() {
-                let (text, level) = (row.text(column), source.level(cues, at).unwrap_or(seen.len() - 1));
+            for (column, (target, seen)) in mapping.iter().zip(&mut first_seen).enumerate() {
+                let (text, level) = (row.text(column), target.level(cues, at).unwrap_or(seen.len() - 1));
                 match &seen[level] {
                     Some(first) => varies[column] |= *first != text,
                     None => seen[level] = Some(text),
@@ -55,25 +55,26 @@ impl CueTable {
             (text, bounds)
         };
         let mut columns = Vec::new();
-        for (column, ((source, usual), seen)) in all.into_iter().zip(usual).zip(first_seen).enumerate() {
-            let heading = match source {
-                _ if has_header && column < sources.len() => table.row(0).text(column).into(),
-                Source::Skipped => (column + 1).to_string(),
-                _ => source.name(cues),
+        for (column, ((target, usual), seen)) in all.into_iter().zip(usual).zip(first_seen).enumerate() {
+            let heading = match target {
+                _ if has_header && column < mapping.len() => table.row(0).text(column).into(),
+                ColumnUnits::Skipped => (column + 1).to_string(),
+                _ => target.name(cues),
             };
             // A level is spelt as the column first spells it, or else as the model does.
             let pairs = seen.into_iter().zip(usual.into_iter().chain(["?".into()]));
             let mut spellings = Vec::from_iter(pairs.map(|(seen, usual)| seen.map_or(usual, String::from)));
-            if let Some(limit) = threshold(source, cues) {
-                spellings.splice(..2, [false, true].map(|is_above| Bound { is_above, limit }.to_string()));
+            if let Some(limit) = threshold(target, cues) {
+                spellings
+                    .splice(..2, [false, true].map(|is_above| Inequality { is_above, limit }.to_string()));
             }
             let cells = (varies.get(column) == Some(&true)).then(|| cells(column));
-            columns.push(CueColumn { heading, source, spellings, cells });
+            columns.push(CueColumn { heading, target, spellings, cells });
         }
         let gaps = (0..cues.len()).map(|row| (row, table.blank_lines_above(top + row)));
         Self {
             // Added columns may be out of their usual order, so they need their names.
-            shows_header: has_header || columns.len() > sources.len(),
+            shows_header: has_header || columns.len() > mapping.len(),
             // Semicolons go with decimal commas, which would be ambiguous without them.
             separator: if table.is_semicolon_separated() { ';' } else { ',' },
             blank_lines: gaps.filter(|&(_, count)| count > 0).collect(),
@@ -82,8 +83,8 @@ impl CueTable {
     }
 }
 
-fn threshold(source: Source, data: &Data) -> Option<f64> {
-    let Source::Unit(unit) = source else { return None };
+fn threshold(target: ColumnUnits, data: &Data) -> Option<f64> {
+    let ColumnUnits::Unit(unit) = target else { return None };
     data.legend().reading.thresholds.get(&unit).copied()
 }
 
@@ -105,8 +106,9 @@ impl<'a> FilledTable<'a> {
 
     /// Whether each column is one unit, written as a bit. The recalled rows then say all that the table does.
     pub fn has_only_bits(&self) -> bool {
-        let is_bit = |source| matches!(source, Source::Unit(_)) && threshold(source, self.cues).is_none();
-        self.table.columns.iter().all(|column| is_bit(column.source))
+        let is_bit =
+            |target| matches!(target, ColumnUnits::Unit(_)) && threshold(target, self.cues).is_none();
+        self.table.columns.iter().all(|column| is_bit(column.target))
     }
 
     /// The column's heading in the cues. Where they have none, it is the model's name, or else its number.
@@ -116,26 +118,26 @@ impl<'a> FilledTable<'a> {
 
     /// The cell's new text, if recall filled it in or changed it.
     pub fn change(&self, row: usize, column: usize) -> Option<&'a str> {
-        let CueColumn { source, spellings, .. } = &self.table.columns[column];
-        let level = self.recalled_level(row, *source)?;
-        (source.level(self.cues, row) != Some(level)).then(|| spellings[level].as_str())
+        let CueColumn { target, spellings, .. } = &self.table.columns[column];
+        let level = self.recalled_level(row, *target)?;
+        (target.level(self.cues, row) != Some(level)).then(|| spellings[level].as_str())
     }
 
     /// The cell's text, whether new or not.
     #[inline]
     pub fn text(&self, row: usize, column: usize) -> &'a str {
-        let CueColumn { source, spellings, cells, .. } = &self.table.columns[column];
+        let CueColumn { target, spellings, cells, .. } = &self.table.columns[column];
         if let Some((text, bounds)) = cells {
             return self.change(row, column).unwrap_or(&text[bounds[row] as usize..bounds[row + 1] as usize]);
         }
-        let level = self.recalled_level(row, *source).or_else(|| source.level(self.cues, row));
+        let level = self.recalled_level(row, *target).or_else(|| target.level(self.cues, row));
         &spellings[level.unwrap_or(spellings.len() - 1)]
     }
 
     /// A run that was cut short has no result for the last rows.
     #[inline]
-    fn recalled_level(&self, row: usize, source: Source) -> Option<usize> {
-        if row < self.recalled.len() { source.level(self.recalled, row) } else { None }
+    fn recalled_level(&self, row: usize, target: ColumnUnits) -> Option<usize> {
+        if row < self.recalled.len() { target.level(self.recalled, row) } else { None }
     }
 
     /// The table as CSV. It has a header if the cues had one, or if columns were added.
@@ -156,16 +158,17 @@ impl<'a> FilledTable<'a> {
 }
 
 /// The columns of `data` that `present` lacks. A category that is there in part is completed unit by unit.
-fn missing_columns(present: &[Source], data: &Data) -> Vec<Source> {
+fn missing_columns(present: &[ColumnUnits], data: &Data) -> Vec<ColumnUnits> {
     let mut is_present = vec![false; data.width()];
-    present.iter().flat_map(|source| source.units(data)).for_each(|unit| is_present[unit] = true);
-    let missing = |column: Source| {
+    present.iter().flat_map(|target| target.units(data)).for_each(|unit| is_present[unit] = true);
+    let missing = |column: ColumnUnits| {
         let units = column.units(data);
-        let missing =
-            Vec::from_iter(units.iter().filter(|&&unit| !is_present[unit]).map(|&unit| Source::Unit(unit)));
+        let missing = Vec::from_iter(
+            units.iter().filter(|&&unit| !is_present[unit]).map(|&unit| ColumnUnits::Unit(unit)),
+        );
         if missing.len() == units.len() { vec![column] } else { missing }
     };
-    Source::columns_of(data).into_iter().flat_map(missing).collect()
+    ColumnUnits::columns_of(data).into_iter().flat_map(missing).collect()
 }
 
 /// A number stays a number, and any other text is guarded from spreadsheets.

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use boltzkit::learn::Data;
 
-use super::cells::{Cell, initial_truth};
-use super::thresholds::Bound;
+use super::cells::{CellValue, initial_boolean};
+use super::thresholds::Inequality;
 use crate::error::{Fault, Parsed};
 use crate::names::folded;
 use crate::{Row, Table};
@@ -18,9 +18,10 @@ fn doubt(first: Row) -> Fault {
     first.fault(format!("this row could be a header or data; {ASK}"))
 }
 
-fn cell(row: Row, column: usize) -> Cell {
-    match Cell::at(row, column).unwrap_or(Cell::Word) {
-        Cell::Word => Bound::parse(&row.text(column)).map_or(Cell::Word, |bound| Cell::Number(bound.limit)),
+fn cell(row: Row, column: usize) -> CellValue {
+    match CellValue::at(row, column).unwrap_or(CellValue::Word) {
+        CellValue::Word => Inequality::parse(&row.text(column))
+            .map_or(CellValue::Word, |bound| CellValue::Number(bound.limit)),
         other => other,
     }
 }
@@ -46,11 +47,11 @@ pub(super) fn restore_rows(table: &mut Table, known: Option<&Data>) {
     let levels = known.map(known_levels).unwrap_or_default();
     table.restore_titles(|row, below| {
         (0..row.len()).all(|column| match cell(row, column) {
-            Cell::Word => {
+            CellValue::Word => {
                 levels.contains(&folded(&row.text(column))) || recurs(row, column, below.iter().copied())
             }
-            Cell::Number(_) => cell(row, column).bit().is_some(),
-            Cell::Unknown | Cell::Truth(..) => true,
+            CellValue::Number(_) => cell(row, column).bit().is_some(),
+            CellValue::Unknown | CellValue::Boolean(..) => true,
         })
     });
 }
@@ -61,22 +62,23 @@ pub(super) fn is_present(table: &Table, known: Option<&Data>) -> Parsed<bool> {
         return Ok(false);
     }
     let (first, columns) = (table.row(0), usize::from(table.row(0).is_blank(0))..table.width());
-    let below =
-        |column| table.rows().skip(1).map(move |row| cell(row, column)).filter(|&cell| cell != Cell::Unknown);
+    let below = |column| {
+        table.rows().skip(1).map(move |row| cell(row, column)).filter(|&cell| cell != CellValue::Unknown)
+    };
     // `No` may head the rows' numbers, and `yes` may be the name of a unit.
     let has_only_words = first.has_only_words();
     let is_word = |&column: &usize| match cell(first, column) {
-        Cell::Truth(..) => {
+        CellValue::Boolean(..) => {
             has_only_words
-                && below(column).all(|cell| matches!(cell, Cell::Number(_)))
+                && below(column).all(|cell| matches!(cell, CellValue::Number(_)))
                 && below(column).next().is_some()
         }
-        // Beside bits and above truths, `Y` is a truth too.
-        Cell::Word if initial_truth(&first.text(column)).is_some() => {
+        // Beside bits and above booleans, `Y` is a boolean too.
+        CellValue::Word if initial_boolean(&first.text(column)).is_some() => {
             !(columns.clone().any(|other| cell(first, other).bit().is_some())
-                && below(column).any(|cell| matches!(cell, Cell::Truth(..))))
+                && below(column).any(|cell| matches!(cell, CellValue::Boolean(..))))
         }
-        other => other == Cell::Word,
+        other => other == CellValue::Word,
     };
     let words: Vec<usize> = columns.clone().filter(is_word).collect();
     if let Some(known) =
@@ -90,12 +92,12 @@ pub(super) fn is_present(table: &Table, known: Option<&Data>) -> Parsed<bool> {
     }
     if words
         .iter()
-        .any(|&column| below(column).next().is_some() && below(column).all(|cell| cell != Cell::Word))
+        .any(|&column| below(column).next().is_some() && below(column).all(|cell| cell != CellValue::Word))
     {
         return Ok(true);
     }
     let numbers: Vec<usize> =
-        columns.clone().filter(|&at| matches!(cell(first, at), Cell::Number(_))).collect();
+        columns.clone().filter(|&at| matches!(cell(first, at), CellValue::Number(_))).collect();
     let is_binary = || numbers.iter().all(|&column| below(column).all(|cell| cell.bit().is_some()));
     if words.len() + numbers.len() < columns.len()
         || !(numbers.is_empty() || are_labels(table, &numbers, words.is_empty(), is_binary))
@@ -126,9 +128,9 @@ fn by_known_names(first: Row, known: &Data) -> Option<bool> {
 /// Whether the first row's numbers in these `columns` count them, or are unlike the bits below.
 fn are_labels(table: &Table, columns: &[usize], stand_alone: bool, is_binary: impl Fn() -> bool) -> bool {
     let first = table.row(0);
-    let labels: Vec<Cell> = columns.iter().map(|&column| cell(first, column)).collect();
+    let labels: Vec<CellValue> = columns.iter().map(|&column| cell(first, column)).collect();
     let counts_from =
-        |start: u32| labels.iter().zip(start..).all(|(&label, at)| label == Cell::Number(at.into()));
+        |start: u32| labels.iter().zip(start..).all(|(&label, at)| label == CellValue::Number(at.into()));
     let counts =
         (counts_from(0) && (labels.len() > 2 || first.is_blank(0))) || (counts_from(1) && labels.len() > 1);
     let is_distinct = columns.iter().map(|&at| first.text(at)).collect::<HashSet<_>>().len() == columns.len();
@@ -141,7 +143,7 @@ fn has_second_header(table: &Table) -> bool {
     let rest = || table.rows().skip(2);
     let stands_out = |column| {
         let distinct = || rest().map(|row| row.text(column)).collect::<HashSet<_>>().len();
-        cell(table.row(1), column) == Cell::Word
+        cell(table.row(1), column) == CellValue::Word
             && !recurs(table.row(1), column, rest())
             && 2 * distinct() <= rest().len()
     };

@@ -5,13 +5,13 @@ use std::collections::HashMap;
 use boltzkit::learn::Data;
 use boltzkit::{Network, Role};
 
-use super::encode::Source;
-use super::sheet::Sheet;
+use super::encode::ColumnUnits;
+use super::sheet::DataSheet;
 use crate::Table;
 use crate::error::{Fault, Parsed, quoted};
 use crate::names::folded;
 
-pub(super) struct Expected<'a> {
+pub(super) struct ExpectedColumns<'a> {
     /// The units, with no rows.
     pub data: Data,
     pub network: Option<&'a Network>,
@@ -19,18 +19,18 @@ pub(super) struct Expected<'a> {
     pub are_cues: bool,
 }
 
-impl Expected<'_> {
+impl ExpectedColumns<'_> {
     /// The lists of columns that a table with no header may have: as the data had them, one for
     /// each unit, and for cues, the first without the outputs.
-    fn layouts(&self) -> Vec<Vec<Source>> {
-        let columns = Source::columns_of(&self.data);
-        let mut layouts = vec![columns.clone(), (0..self.data.width()).map(Source::Unit).collect()];
+    fn layouts(&self) -> Vec<Vec<ColumnUnits>> {
+        let columns = ColumnUnits::columns_of(&self.data);
+        let mut layouts = vec![columns.clone(), (0..self.data.width()).map(ColumnUnits::Unit).collect()];
         if let Some(network) = self.network.filter(|_| self.are_cues) {
             let roles: Vec<Role> = network.visible_units().map(|unit| network.role(unit)).collect();
             layouts.push(
                 columns
                     .into_iter()
-                    .filter(|source| roles[source.units(&self.data)[0]] != Role::Output)
+                    .filter(|target| roles[target.units(&self.data)[0]] != Role::Output)
                     .collect(),
             );
         }
@@ -45,19 +45,19 @@ impl Expected<'_> {
 
     /// With no header, a column that is empty throughout still takes its place.
     pub fn restore_empty_columns(&self, table: &mut Table) {
-        let width = Source::columns_of(&self.data).len();
+        let width = ColumnUnits::columns_of(&self.data).len();
         if table.width() < width {
             table.restore_empty_columns(width);
         }
     }
 
-    pub fn sources(self, sheet: &Sheet, notes: &mut Vec<String>) -> Parsed<(Data, Vec<Source>)> {
+    pub fn mapping(self, sheet: &DataSheet, notes: &mut Vec<String>) -> Parsed<(Data, Vec<ColumnUnits>)> {
         let data = &self.data;
-        let all = (0..data.width()).map(Source::Unit).chain(Source::columns_of(data));
-        let exact: HashMap<String, Source> = all.map(|source| (source.name(data), source)).collect();
+        let all = (0..data.width()).map(ColumnUnits::Unit).chain(ColumnUnits::columns_of(data));
+        let exact: HashMap<String, ColumnUnits> = all.map(|target| (target.name(data), target)).collect();
         let mut loose = HashMap::new();
-        for (name, &source) in &exact {
-            loose.entry(folded(name)).and_modify(|found| *found = None).or_insert(Some(source));
+        for (name, &target) in &exact {
+            loose.entry(folded(name)).and_modify(|found| *found = None).or_insert(Some(target));
         }
         let find = |name: &str| exact.get(name).copied().or_else(|| *loose.get(&folded(name))?);
         let is_numbered =
@@ -77,14 +77,14 @@ impl Expected<'_> {
                 .ok_or_else(|| Fault::new(problem))?;
             return Ok((self.data, layout));
         }
-        let (mut sources, mut taken, mut extra) = (Vec::new(), vec![false; data.width()], Vec::new());
+        let (mut mapping, mut taken, mut extra) = (Vec::new(), vec![false; data.width()], Vec::new());
         for name in sheet.columns.iter().map(|column| &column.name) {
             extra.extend((!is_known(name)).then_some(name));
-            let source = find(name).unwrap_or(Source::Skipped);
-            if source.units(data).into_iter().any(|unit| std::mem::replace(&mut taken[unit], true)) {
+            let target = find(name).unwrap_or(ColumnUnits::Skipped);
+            if target.units(data).into_iter().any(|unit| std::mem::replace(&mut taken[unit], true)) {
                 return Err(Fault::new(format!("column {} repeats another; leave one out", quoted(name))));
             }
-            sources.push(source);
+            mapping.push(target);
         }
         if let Some(name) = extra.first() {
             // Beside all the model's columns, another cannot be a misspelling of one.
@@ -95,15 +95,15 @@ impl Expected<'_> {
             let names = Vec::from_iter(extra.iter().map(|name| quoted(name))).join(", ");
             notes.push(format!("these columns are not the model's, and stay as they are: {names}"));
         }
-        let is_lacking = |source: &Source| source.units(data).iter().any(|&unit| !taken[unit]);
+        let is_lacking = |target: &ColumnUnits| target.units(data).iter().any(|&unit| !taken[unit]);
         if let Some(lacking) =
-            Source::columns_of(data).into_iter().find(is_lacking).filter(|_| !self.are_cues)
+            ColumnUnits::columns_of(data).into_iter().find(is_lacking).filter(|_| !self.are_cues)
         {
             let name = quoted(&lacking.name(data));
             return Err(Fault::new(format!(
                 "there is no column {name}; add it, with ? in the cells that are unknown"
             )));
         }
-        Ok((self.data, sources))
+        Ok((self.data, mapping))
     }
 }

@@ -3,12 +3,12 @@
 mod cells;
 mod encode;
 mod filled;
-mod habits;
 mod header;
+mod infer;
 mod matching;
 mod picture;
+mod saved_options;
 mod sheet;
-mod survey;
 mod thresholds;
 mod write;
 
@@ -23,9 +23,9 @@ pub use write::{data_csv, probabilities_csv};
 use crate::error::{Error, Fault, Parsed, Result};
 use crate::input::Input;
 use crate::table::Table;
-use encode::Source;
+use encode::ColumnUnits;
 use filled::CueTable;
-use matching::Expected;
+use matching::ExpectedColumns;
 
 /// How to read rows of data. The default reads 0/1, ±1, true/false, yes/no and words.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -102,7 +102,7 @@ pub enum DataColumns<'a> {
 }
 
 impl<'a> DataColumns<'a> {
-    fn expected(self) -> Result<Option<Expected<'a>>> {
+    fn expected(self) -> Result<Option<ExpectedColumns<'a>>> {
         let (data, network) = match self {
             Self::Own => return Ok(None),
             Self::Like(data) => (data.emptied(), None),
@@ -112,7 +112,7 @@ impl<'a> DataColumns<'a> {
                 (data, Some(network))
             }
         };
-        Ok(Some(Expected { data, network, are_cues: matches!(self, Self::Cues(_)) }))
+        Ok(Some(ExpectedColumns { data, network, are_cues: matches!(self, Self::Cues(_)) }))
     }
 }
 
@@ -216,7 +216,7 @@ pub(crate) fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>> {
 fn read_table(
     mut table: Table,
     options: &DataOptions,
-    expected: Option<Expected>,
+    expected: Option<ExpectedColumns>,
     is_frame: bool,
 ) -> Parsed<Dataset> {
     let known = expected.as_ref().map(|expected| &expected.data);
@@ -236,28 +236,28 @@ fn read_table(
     if !are_cues && let Some(line) = table.drop_last_row_if(sheet::holds_totals) {
         notes.push(format!("line {line} holds the totals of the rows, and was left out"));
     }
-    let mut sheet = sheet::Sheet::new(&table, has_header, options)?;
-    known.inspect(|known| habits::drop_columns(&mut sheet, known));
+    let mut sheet = sheet::DataSheet::new(&table, has_header, options)?;
+    known.inspect(|known| saved_options::drop_columns(&mut sheet, known));
     // Every cue is answered, whatever its count.
     sheet.weights.take_if(|_| are_cues);
     if is_frame && expected.is_none() {
         sheet.take_na_as_words();
     }
-    let (mut data, sources) = match expected {
-        Some(expected) => expected.sources(&sheet, &mut notes)?,
-        None => survey::survey(&sheet)?,
+    let (mut data, mapping) = match expected {
+        Some(expected) => expected.mapping(&sheet, &mut notes)?,
+        None => infer::infer_units(&sheet)?,
     };
-    sheet.set_saved_thresholds(&sources, &data)?;
+    sheet.set_saved_thresholds(&mapping, &data)?;
     let mut legend = data.legend().clone();
-    habits::record(&mut legend.reading, &sheet, &sources);
+    saved_options::record(&mut legend.reading, &sheet, &mapping);
     if let Some(width) = options.picture_width {
         legend.picture = Some((width, data.width().checked_div(width).unwrap_or(0)));
     }
     data = data.with_legend(legend)?;
-    sheet.require_thresholds_used(&sources, &data)?;
-    encode::fill(&mut data, &sheet, &sources)?;
-    let mut by_place = vec![Source::Skipped; table.width()];
-    sheet.columns.iter().zip(sources).for_each(|(column, source)| by_place[column.place] = source);
+    sheet.require_thresholds_used(&mapping, &data)?;
+    encode::fill(&mut data, &sheet, &mapping)?;
+    let mut by_place = vec![ColumnUnits::Skipped; table.width()];
+    sheet.columns.iter().zip(mapping).for_each(|(column, target)| by_place[column.place] = target);
     let cue_table = are_cues.then(|| CueTable::new(&table, has_header, &by_place, &data));
     Ok(Dataset { data, notes, cue_table })
 }

@@ -3,18 +3,18 @@
 use std::collections::HashSet;
 
 use super::DataOptions;
-use super::cells::Cell;
+use super::cells::CellValue;
 use crate::error::{Fault, Parsed, quoted};
 use crate::headings::says_total;
 use crate::names::folded;
 use crate::{Row, Table};
 
-pub(super) struct Sheet<'a> {
+pub(super) struct DataSheet<'a> {
     table: &'a Table,
     pub has_header: bool,
     /// Those that are to become units.
-    pub columns: Vec<Column>,
-    pub weights: Option<Column>,
+    pub columns: Vec<DataColumn>,
+    pub weights: Option<DataColumn>,
     /// The names of the columns that were left out.
     pub ignored: Vec<String>,
     /// The threshold that was given for all columns.
@@ -24,7 +24,7 @@ pub(super) struct Sheet<'a> {
 }
 
 #[derive(Clone)]
-pub(super) struct Column {
+pub(super) struct DataColumn {
     pub place: usize,
     pub name: String,
     pub threshold: Option<f64>,
@@ -33,16 +33,16 @@ pub(super) struct Column {
     pub has_na_words: bool,
 }
 
-impl Column {
+impl DataColumn {
     #[inline]
-    pub fn cell(&self, row: Row) -> Parsed<Cell> {
+    pub fn cell(&self, row: Row) -> Parsed<CellValue> {
         let is_word = || self.has_na_words && row.text(self.place).contains(char::is_alphabetic);
-        Cell::at(row, self.place)
-            .map(|cell| if cell == Cell::Unknown && is_word() { Cell::Word } else { cell })
+        CellValue::at(row, self.place)
+            .map(|cell| if cell == CellValue::Unknown && is_word() { CellValue::Word } else { cell })
     }
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> DataSheet<'a> {
     pub fn new(table: &'a Table, has_header: bool, options: &DataOptions) -> Parsed<Self> {
         let first = table.row(0);
         // A data frame writes its row numbers under an empty heading.
@@ -54,7 +54,7 @@ impl<'a> Sheet<'a> {
         )..table.width();
         let name =
             |place: usize| if has_header { first.text(place).into_owned() } else { (place + 1).to_string() };
-        let column = |place| Column {
+        let column = |place| DataColumn {
             place,
             name: name(place),
             threshold: None,
@@ -76,7 +76,7 @@ impl<'a> Sheet<'a> {
         }
         require_whole(sheet.rows().take(1))?;
         let mut seen = HashSet::new();
-        for Column { place, name, .. } in &sheet.columns {
+        for DataColumn { place, name, .. } in &sheet.columns {
             if name.is_empty() || !seen.insert(name) {
                 let number = first.column_number(*place);
                 return Err(first.fault(format!(
@@ -118,8 +118,8 @@ impl<'a> Sheet<'a> {
 
     /// The cells of a column that are numbers, with their rows.
     pub fn numbers(&self, place: usize) -> impl Iterator<Item = (Row<'a>, f64)> + use<'a> {
-        self.rows().filter_map(move |row| match Cell::at(row, place) {
-            Ok(Cell::Number(number)) => Some((row, number)),
+        self.rows().filter_map(move |row| match CellValue::at(row, place) {
+            Ok(CellValue::Number(number)) => Some((row, number)),
             _ => None,
         })
     }

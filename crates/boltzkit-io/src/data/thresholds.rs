@@ -4,20 +4,20 @@ use std::fmt;
 
 use boltzkit::learn::Data;
 
-use super::cells::Cell;
-use super::encode::Source;
-use super::sheet::Sheet;
+use super::cells::CellValue;
+use super::encode::ColumnUnits;
+use super::sheet::DataSheet;
 use crate::error::{Fault, Parsed, quoted};
 use crate::numbers::lone_number;
 
 /// A cell such as `>40` or `<=40`, which says only on which side of a limit its number lies.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Bound {
+pub(super) struct Inequality {
     pub is_above: bool,
     pub limit: f64,
 }
 
-impl Bound {
+impl Inequality {
     pub fn parse(text: &str) -> Option<Self> {
         let number = text.strip_prefix('>').or(text.strip_prefix("<=")).or(text.strip_prefix('≤'))?;
         Some(Self { is_above: text.starts_with('>'), limit: finite_number(number)? })
@@ -30,7 +30,7 @@ impl Bound {
     }
 }
 
-impl fmt::Display for Bound {
+impl fmt::Display for Inequality {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}{}", if self.is_above { ">" } else { "<=" }, self.limit)
     }
@@ -53,7 +53,7 @@ pub(super) fn set_once(kept: &mut Option<f64>, text: &str) -> Parsed<()> {
     }
 }
 
-impl Sheet<'_> {
+impl DataSheet<'_> {
     /// Gives the columns the thresholds of the option.
     pub fn set_given_thresholds(&mut self, texts: &[String]) -> Parsed<()> {
         for text in texts {
@@ -65,7 +65,8 @@ impl Sheet<'_> {
             set_once(&mut self.columns[at].threshold, number)?;
             let (place, name) = (self.columns[at].place, &self.columns[at].name);
             let is_word = |row: &crate::Row| {
-                matches!(Cell::at(*row, place), Ok(Cell::Word)) && Bound::parse(&row.text(place)).is_none()
+                matches!(CellValue::at(*row, place), Ok(CellValue::Word))
+                    && Inequality::parse(&row.text(place)).is_none()
             };
             if let Some(row) = self.rows().find(is_word) {
                 let (text, name) = (quoted(&row.text(place)), quoted(name));
@@ -78,9 +79,9 @@ impl Sheet<'_> {
         let Some(common) = self.common_threshold else { return Ok(()) };
         for at in 0..self.columns.len() {
             let place = self.columns[at].place;
-            let mut cells = self.rows().filter_map(|row| Cell::at(row, place).ok());
+            let mut cells = self.rows().filter_map(|row| CellValue::at(row, place).ok());
             // Named columns are unlike things, so a threshold for all spares those that are bits already.
-            if !(self.has_header && cells.all(|cell| cell == Cell::Unknown || cell.bit().is_some())) {
+            if !(self.has_header && cells.all(|cell| cell == CellValue::Unknown || cell.bit().is_some())) {
                 self.columns[at].threshold.get_or_insert(common);
             }
         }
@@ -88,16 +89,16 @@ impl Sheet<'_> {
     }
 
     /// Gives each column the threshold that it had in `known`, unless the option has given it one.
-    pub fn set_saved_thresholds(&mut self, sources: &[Source], known: &Data) -> Parsed<()> {
-        let saved = |(at, source): (usize, &Source)| match source {
-            Source::Unit(unit) => Some((at, *known.legend().reading.thresholds.get(unit)?)),
+    pub fn set_saved_thresholds(&mut self, mapping: &[ColumnUnits], known: &Data) -> Parsed<()> {
+        let saved = |(at, target): (usize, &ColumnUnits)| match target {
+            ColumnUnits::Unit(unit) => Some((at, *known.legend().reading.thresholds.get(unit)?)),
             _ => None,
         };
-        let saved: Vec<(usize, f64)> = sources.iter().enumerate().filter_map(saved).collect();
+        let saved: Vec<(usize, f64)> = mapping.iter().enumerate().filter_map(saved).collect();
         // `sample` writes bits under the same headings, and nothing tells those from small numbers.
         let holds_bits = |&(at, _): &(usize, f64)| {
-            let mut cells = self.rows().filter_map(|row| Cell::at(row, self.columns[at].place).ok());
-            cells.all(|cell| cell == Cell::Unknown || cell.bit().is_some())
+            let mut cells = self.rows().filter_map(|row| CellValue::at(row, self.columns[at].place).ok());
+            cells.all(|cell| cell == CellValue::Unknown || cell.bit().is_some())
         };
         if self.common_threshold.is_none() && saved.iter().all(holds_bits) {
             for &(at, threshold) in saved.iter().filter(|&&(at, _)| self.columns[at].threshold.is_none()) {
@@ -120,13 +121,13 @@ impl Sheet<'_> {
     }
 
     /// Refuses a threshold that has no effect. `data` has those that were used, here or in training.
-    pub fn require_thresholds_used(&self, sources: &[Source], data: &Data) -> Parsed<()> {
+    pub fn require_thresholds_used(&self, mapping: &[ColumnUnits], data: &Data) -> Parsed<()> {
         for name in &self.named_in_thresholds {
-            let fate = match self.columns.iter().position(|column| column.name == *name).map(|at| sources[at])
+            let fate = match self.columns.iter().position(|column| column.name == *name).map(|at| mapping[at])
             {
-                Some(Source::Unit(_)) => continue,
-                Some(Source::Category(_)) => "is read as words",
-                Some(Source::Skipped) | None => "is not learned from",
+                Some(ColumnUnits::Unit(_)) => continue,
+                Some(ColumnUnits::Category(_)) => "is read as words",
+                Some(ColumnUnits::Skipped) | None => "is not learned from",
             };
             let name = quoted(name);
             return Err(Fault::new(format!(

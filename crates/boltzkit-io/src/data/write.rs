@@ -3,15 +3,15 @@
 use boltzkit::Names;
 use boltzkit::learn::Data;
 
-use super::encode::Source;
+use super::encode::ColumnUnits;
 use crate::table::csv::{encode, guard, header, push_row};
 
 /// The rows with a header. Categories are decoded, and what is unknown is `?`.
 pub fn data_csv(data: &Data) -> Vec<u8> {
-    let columns = Source::columns_of(data);
+    let columns = ColumnUnits::columns_of(data);
     let mut text = header(columns.iter().map(|column| column.name(data)));
-    let guarded = |column: &Source| match column {
-        Source::Category(_) => {
+    let guarded = |column: &ColumnUnits| match column {
+        ColumnUnits::Category(_) => {
             column.level_texts(data).iter().map(|level| guard(level).into_owned()).collect()
         }
         _ => column.level_texts(data),

@@ -1,8 +1,8 @@
 //! The one reader for tables in CSV, xlsx and npy files, and the writer of CSV.
 
 pub(crate) mod csv;
+mod data_rows;
 pub(crate) mod delimited;
-mod empty;
 mod footnotes;
 mod frame;
 mod margins;

@@ -147,7 +147,7 @@ fn no_threshold_is_ignored() {
 }
 
 #[test]
-fn initials_are_truths_only_beside_whole_ones() {
+fn initials_are_booleans_only_beside_whole_ones() {
     assert_eq!(trained("a,b\nyes,1\nY,0\nno,1\nN,0\nYes ,1\n", &[]), "a,b yes,1 yes,0 no,1 no,0 yes,1");
     assert_eq!(trained("T,1\nfalse,0\ntrue,1\n", &[]), "1,2 true,1 false,0 true,1");
     assert_eq!(trained("x,y\nyes,no\nno,yes\n", &[]), "x,y yes,no no,yes");

@@ -39,7 +39,7 @@ pub struct Rbm {
     gradient: RestrictedGradient,
     sampler: Sampler,
     chains: Vec<Chain>,
-    batch: Batch,
+    batch: RowBuffers,
 }
 
 /// Rows in the compressed sparse row (CSR) layout. A value that is not listed is 0.
@@ -67,7 +67,7 @@ impl Rbm {
             gradient: RestrictedGradient::new(&machine, 2 * batch),
             sampler: Sampler::new(seed.child(1)),
             chains: vec![Chain::new(&machine); batch],
-            batch: Batch::default(),
+            batch: RowBuffers::default(),
             machine,
             units,
         })
@@ -145,7 +145,7 @@ impl Rbm {
     /// For each row, the probability that each hidden unit is on.
     pub fn transform(&self, rows: &[f32]) -> Result<Vec<f32>> {
         let [width, hidden] = self.machine.sizes;
-        let (mut batch, mut means) = (Batch::default(), Vec::new());
+        let (mut batch, mut means) = (RowBuffers::default(), Vec::new());
         for range in batches(count_dense_rows(rows, width)?, TRANSFORMED_TOGETHER) {
             for (_, fields) in batch.load(&self.machine, range, &dense_entries(rows, width)) {
                 dispatch!(Level::new(), simd => apply_sigmoid(simd, fields));
@@ -250,9 +250,9 @@ fn dense_entries(rows: &[f32], width: usize) -> impl Fn(usize, &mut Vec<Entry>) 
 
 /// Buffers for some rows.
 #[derive(Default)]
-struct Batch(Vec<(Vec<Entry>, Vec<Lanes>)>);
+struct RowBuffers(Vec<(Vec<Entry>, Vec<Lanes>)>);
 
-impl Batch {
+impl RowBuffers {
     /// Each row's non-zero values, and the fields that they put on the hidden units.
     fn load(
         &mut self,

@@ -3,13 +3,13 @@
 use boltzkit::Reading;
 use boltzkit::learn::Data;
 
-use super::encode::Source;
-use super::sheet::Sheet;
+use super::encode::ColumnUnits;
+use super::sheet::DataSheet;
 
 /// Adds how `sheet` was read to `reading`.
-pub(super) fn record(reading: &mut Reading, sheet: &Sheet, sources: &[Source]) {
-    for (column, source) in sheet.columns.iter().zip(sources) {
-        if let (Source::Unit(unit), Some(threshold)) = (*source, column.threshold) {
+pub(super) fn record(reading: &mut Reading, sheet: &DataSheet, mapping: &[ColumnUnits]) {
+    for (column, target) in sheet.columns.iter().zip(mapping) {
+        if let (ColumnUnits::Unit(unit), Some(threshold)) = (*target, column.threshold) {
             reading.thresholds.insert(unit, threshold);
         }
     }
@@ -18,10 +18,10 @@ pub(super) fn record(reading: &mut Reading, sheet: &Sheet, sources: &[Source]) {
 }
 
 /// Leaves out the columns that were left out of `known`, and weighs by the same one.
-pub(super) fn drop_columns(sheet: &mut Sheet, known: &Data) {
+pub(super) fn drop_columns(sheet: &mut DataSheet, known: &Data) {
     let Reading { ignored, weights, .. } = &known.legend().reading;
     // A column's number means the same only in a table that has all the columns.
-    let all = Source::columns_of(known).len() + ignored.len() + usize::from(weights.is_some());
+    let all = ColumnUnits::columns_of(known).len() + ignored.len() + usize::from(weights.is_some());
     let has_all = sheet.columns.len() + sheet.ignored.len() + usize::from(sheet.weights.is_some()) == all;
     let find = |name: &String| {
         let found = sheet.position(name).filter(|_| has_all || name.parse::<usize>().is_err());

@@ -1,4 +1,4 @@
-//! Finds how to encode each column of a table.
+//! Infers each column's units from its cells: one for bits or a threshold, and one-hot for a category.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,10 @@ use boltzkit::learn::Data;
 use boltzkit::limits::LEVELS;
 use boltzkit::{Category, Legend, Values};
 
-use super::cells::{Cell, TRUTHS, initial_truth};
-use super::encode::{Source, level_key};
-use super::sheet::{Column, Sheet};
-use super::thresholds::Bound;
+use super::cells::{BOOLEANS, CellValue, initial_boolean};
+use super::encode::{ColumnUnits, level_key};
+use super::sheet::{DataColumn, DataSheet};
+use super::thresholds::Inequality;
 use crate::Row;
 use crate::error::{Fault, Parsed, quoted};
 use crate::names::{folded, names_from};
@@ -19,27 +19,27 @@ const FEWEST_LABELLED: usize = 50;
 
 /// What one column holds.
 #[derive(Default)]
-struct Tally<'a> {
+struct ColumnSummary<'a> {
     /// The first row with a number, and the first with a word.
     number: Option<Row<'a>>,
     word: Option<Row<'a>>,
     /// The first row with a bound such as `>40`, and the first with an initial such as `Y`.
-    bound: Option<(Row<'a>, Bound)>,
+    bound: Option<(Row<'a>, Inequality)>,
     initial: Option<Row<'a>>,
-    truths: Option<usize>,
+    booleans: Option<usize>,
     has_zero: bool,
     has_minus: bool,
-    /// Whether any number or truth is other than 1, true or yes.
+    /// Whether any number or boolean is other than 1, true or yes.
     has_other_than_on: bool,
     blank: Option<Row<'a>>,
     unknowns: usize,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> ColumnSummary<'a> {
     fn add_word(&mut self, row: Row<'a>, text: &str) {
-        if let Some(bound) = Bound::parse(text) {
+        if let Some(bound) = Inequality::parse(text) {
             self.bound.get_or_insert((row, bound));
-        } else if let Some(on) = initial_truth(text) {
+        } else if let Some(on) = initial_boolean(text) {
             self.initial.get_or_insert(row);
             self.has_other_than_on |= !on;
         } else {
@@ -47,9 +47,9 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Bounds are numbers where a threshold is meant for them, and initials are truths beside whole ones.
+    /// Bounds are numbers where a threshold is meant for them, and initials are booleans beside whole ones.
     /// Anywhere else, both are words.
-    fn classify_special_words(&mut self, column: &Column, has_own_threshold: bool) {
+    fn classify_special_words(&mut self, column: &DataColumn, has_own_threshold: bool) {
         if let Some((row, bound)) = self.bound {
             let is_meant = |threshold| has_own_threshold || self.number.is_some() || threshold == bound.limit;
             match self.word.is_none() && column.threshold.is_some_and(is_meant) {
@@ -57,43 +57,43 @@ impl<'a> Tally<'a> {
                 false => self.word = self.word.or(Some(row)),
             }
         }
-        self.word = self.word.or(self.initial.filter(|_| self.truths.is_none()));
+        self.word = self.word.or(self.initial.filter(|_| self.booleans.is_none()));
     }
 }
 
-pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
-    let mut tallies: Vec<Tally> = sheet.columns.iter().map(|_| Tally::default()).collect();
+pub(super) fn infer_units(sheet: &DataSheet) -> Parsed<(Data, Vec<ColumnUnits>)> {
+    let mut summaries: Vec<ColumnSummary> = sheet.columns.iter().map(|_| ColumnSummary::default()).collect();
     refuse_a_footnote(sheet)?;
     for row in sheet.rows() {
-        for (tally, column) in tallies.iter_mut().zip(&sheet.columns) {
+        for (summary, column) in summaries.iter_mut().zip(&sheet.columns) {
             match column.cell(row)? {
-                Cell::Unknown => {
-                    tally.unknowns += 1;
-                    tally.blank = tally.blank.or(row.is_blank(column.place).then_some(row));
+                CellValue::Unknown => {
+                    summary.unknowns += 1;
+                    summary.blank = summary.blank.or(row.is_blank(column.place).then_some(row));
                 }
-                Cell::Number(number) => {
-                    tally.number.get_or_insert(row);
-                    tally.has_zero |= number == 0.0;
-                    tally.has_minus |= number == -1.0;
-                    tally.has_other_than_on |= number != 1.0;
+                CellValue::Number(number) => {
+                    summary.number.get_or_insert(row);
+                    summary.has_zero |= number == 0.0;
+                    summary.has_minus |= number == -1.0;
+                    summary.has_other_than_on |= number != 1.0;
                 }
-                Cell::Truth(pair, on) => {
-                    tally.truths = tally.truths.or(Some(pair));
-                    tally.has_other_than_on |= !on;
+                CellValue::Boolean(pair, on) => {
+                    summary.booleans = summary.booleans.or(Some(pair));
+                    summary.has_other_than_on |= !on;
                 }
-                Cell::Word if tally.word.is_none() => tally.add_word(row, &row.text(column.place)),
-                Cell::Word => {}
+                CellValue::Word if summary.word.is_none() => summary.add_word(row, &row.text(column.place)),
+                CellValue::Word => {}
             }
         }
     }
-    let (mut names, mut categories, mut sources) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut names, mut categories, mut mapping) = (Vec::new(), Vec::new(), Vec::new());
     let (mut has_zero, mut has_minus) = (false, false);
-    for (tally, column) in tallies.iter_mut().zip(&sheet.columns) {
-        tally.classify_special_words(column, sheet.named_in_thresholds.contains(&column.name));
+    for (summary, column) in summaries.iter_mut().zip(&sheet.columns) {
+        summary.classify_special_words(column, sheet.named_in_thresholds.contains(&column.name));
         let (name, first) = (&column.name, names.len());
-        if let (Some(_), Some(row), false) = (tally.number, tally.word, column.is_categorical) {
+        if let (Some(_), Some(row), false) = (summary.number, summary.word, column.is_categorical) {
             let text = row.text(column.place);
-            let remedy = Bound::parse(&text)
+            let remedy = Inequality::parse(&text)
                 .map_or("correct that, write ? if it is unknown".into(), |bound| {
                     format!("say --threshold {name}={}", bound.limit)
                 });
@@ -103,50 +103,50 @@ pub(super) fn survey(sheet: &Sheet) -> Parsed<(Data, Vec<Source>)> {
                 quoted(&text)
             )));
         }
-        if tally.number.or(tally.word).is_none() && tally.truths.is_none() {
+        if summary.number.or(summary.word).is_none() && summary.booleans.is_none() {
             return Err(Fault::new(format!(
                 "column {} has no values; leave it out with --ignore {name}",
                 quoted(name)
             )));
         }
-        let levels = if column.is_categorical || tally.word.is_some() {
-            let levels = levels(sheet, column, sheet.rows().len() - tally.unknowns)?;
+        let levels = if column.is_categorical || summary.word.is_some() {
+            let levels = levels(sheet, column, sheet.rows().len() - summary.unknowns)?;
             names.extend(
                 levels[usize::from(levels.len() == 2)..].iter().map(|level| format!("{name}={level}")),
             );
             levels
         } else {
             names.push(name.clone());
-            tally
-                .truths
-                .filter(|_| tally.number.is_none())
-                .map_or(Vec::new(), |pair| TRUTHS[pair].map(String::from).into())
+            summary
+                .booleans
+                .filter(|_| summary.number.is_none())
+                .map_or(Vec::new(), |pair| BOOLEANS[pair].map(String::from).into())
         };
         if !column.is_categorical {
-            refuse_doubtful_marks(sheet, column, tally, &levels)?;
+            refuse_doubtful_marks(sheet, column, summary, &levels)?;
         }
         if levels.is_empty() {
             (has_zero, has_minus) =
-                (has_zero || tally.has_zero || column.threshold.is_some(), has_minus || tally.has_minus);
-            sources.push(Source::Unit(first));
+                (has_zero || summary.has_zero || column.threshold.is_some(), has_minus || summary.has_minus);
+            mapping.push(ColumnUnits::Unit(first));
         } else {
-            sources.push(Source::Category(categories.len()));
+            mapping.push(ColumnUnits::Category(categories.len()));
             categories.push(Category { column: name.clone(), levels, units: (first..names.len()).collect() });
         }
     }
     let values = if has_minus && !has_zero { Values::Spin } else { Values::Binary };
     let legend = Legend { categories, ..Legend::default() };
-    Ok((Data::new(names_from(names)?)?.with_values(values).with_legend(legend)?, sources))
+    Ok((Data::new(names_from(names)?)?.with_values(values).with_legend(legend)?, mapping))
 }
 
 /// A remark below the table has one cell, whose words are found nowhere above it.
-fn refuse_a_footnote(sheet: &Sheet) -> Parsed<()> {
+fn refuse_a_footnote(sheet: &DataSheet) -> Parsed<()> {
     let Some(last) = sheet.rows().last().filter(|last| last.filled() == 1 && sheet.columns.len() > 1) else {
         return Ok(());
     };
     let text = level_key(&last.text(0));
     let is_unique = || sheet.rows().filter(|row| level_key(&row.text(0)) == text).count() == 1;
-    if Cell::at(last, 0)? == Cell::Word && is_unique() {
+    if CellValue::at(last, 0)? == CellValue::Word && is_unique() {
         return Err(
             last.fault("this row could be a remark or data; delete it, or write ? in its other cells")
         );
@@ -155,10 +155,15 @@ fn refuse_a_footnote(sheet: &Sheet) -> Parsed<()> {
 }
 
 /// Beside ticks, an empty cell may mean off. Beside other words, a dash may mean unknown.
-fn refuse_doubtful_marks(sheet: &Sheet, column: &Column, tally: &Tally, levels: &[String]) -> Parsed<()> {
+fn refuse_doubtful_marks(
+    sheet: &DataSheet,
+    column: &DataColumn,
+    summary: &ColumnSummary,
+    levels: &[String],
+) -> Parsed<()> {
     let (name, shown) = (&column.name, quoted(&column.name));
-    let is_ticked = if tally.word.is_some() { levels.len() == 1 } else { !tally.has_other_than_on };
-    if let Some(row) = tally.blank.filter(|_| is_ticked && sheet.rows().len() > tally.unknowns + 1) {
+    let is_ticked = if summary.word.is_some() { levels.len() == 1 } else { !summary.has_other_than_on };
+    if let Some(row) = summary.blank.filter(|_| is_ticked && sheet.rows().len() > summary.unknowns + 1) {
         return Err(row.fault(format!(
             "column {shown} has only ticks and empty cells, which could be off or unknown; write 0 or no where they are off, and ? where they are unknown"
         )));
@@ -177,10 +182,10 @@ fn refuse_doubtful_marks(sheet: &Sheet, column: &Column, tally: &Tally, levels: 
 }
 
 /// A column's words in order, each as it is first spelt. It has `known` cells that are not unknown.
-fn levels(sheet: &Sheet, column: &Column, known: usize) -> Parsed<Vec<String>> {
+fn levels(sheet: &DataSheet, column: &DataColumn, known: usize) -> Parsed<Vec<String>> {
     let (mut levels, name, shown) = (BTreeMap::new(), &column.name, quoted(&column.name));
     for row in sheet.rows() {
-        if column.cell(row)? != Cell::Unknown {
+        if column.cell(row)? != CellValue::Unknown {
             let text = row.text(column.place);
             levels.entry(level_key(&text)).or_insert(text);
         }
@@ -213,7 +218,7 @@ fn levels(sheet: &Sheet, column: &Column, known: usize) -> Parsed<Vec<String>> {
 
 /// Whether words that each come once only tell the rows apart. In a short table they may be classes, such
 /// as `cat` and `dog`, so there they must look like ids, or be headed as ids.
-fn are_row_labels(sheet: &Sheet, column: &Column, words: &[String]) -> bool {
+fn are_row_labels(sheet: &DataSheet, column: &DataColumn, words: &[String]) -> bool {
     // Short words such as `1st` and `18-25` are classes.
     let is_id = |word: &String| {
         word.starts_with(|c: char| c.is_alphabetic() || (c.is_numeric() && word.len() >= 8))
