@@ -187,7 +187,7 @@ fn check_memory(visible: usize, hidden: usize, batch: usize) -> Result<()> {
     let [wide, high, chains] = [visible, hidden, batch].map(|size| size as f64 + LANES as f64);
     // The weights are held in both directions. Each chain has its fields and a list of its units that are on.
     let bytes = 8.0 * wide * high + 12.0 * chains * (wide + high);
-    require_memory(bytes as usize, &format!("{visible} × {hidden} weights and {batch} chains"))?;
+    require_memory(bytes as usize, format!("{visible} × {hidden} weights and {batch} chains"))?;
     let is_indexed = u32::try_from(visible.max(hidden).max(2 * batch)).is_ok();
     require(is_indexed, "batch", "and the units must each be fewer than 2³¹")
 }
