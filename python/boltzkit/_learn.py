@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -59,6 +60,10 @@ class Score(Sketched, Result):
     """The mean log-likelihood of a row: exact, or the lower of two estimates."""
     exact: bool
     """Whether nothing was sampled."""
+    mixed: bool
+    """Whether the chains mixed. If not, the estimate may be off by more than its error."""
+    doubt: str | None
+    """What is wrong with this score, if anything."""
     standard_error: float
     """The error of an estimate."""
     rows: Reals
@@ -70,13 +75,14 @@ class Score(Sketched, Result):
     log_z: float | None
     """The network's log Z, unless the score is conditional."""
     forward: dict[str, float] | None
-    """The estimate by cooling: `value` and `standard_error`."""
+    """The estimate from hot towards cold: `value` and `standard_error`."""
     reverse: dict[str, float] | None
-    """The estimate by melting."""
+    """The estimate from cold towards hot."""
 
     def _summary(self) -> dict[str, object]:
         names = "log_likelihood", "standard_error", "exact", "independent"
-        return {**{name: getattr(self, name) for name in names}, **super()._summary()}
+        shown = {name: getattr(self, name) for name in names}
+        return {**shown, **super()._summary(), "warning": self.doubt}
 
 
 @with_options("TrainOptions")
@@ -139,11 +145,15 @@ def score(
     """Finds the log-likelihood of `data`, summing over hidden units and unknown cells.
 
     `model` is a network, a result that has one, or a path. The rest is as for `train`.
+    It gives a `RuntimeWarning` if the chains of an estimate did not mix.
     """
     network = Network(model)
     rows = _data.rows(data, reading, network, counts=counts)
-    return watched(
+    found = watched(
         lambda poll: _lib.score(network._native, rows.native, options, poll),
         lambda fields: Score(**fields),
         progress,
     )
+    if found.doubt:
+        warnings.warn(found.doubt, RuntimeWarning, stacklevel=2)
+    return found

@@ -56,6 +56,12 @@ class Recalled(Sketched, Result):
     """For a memory, the stored pattern nearest to each row, and how many units differ."""
     exact: bool
     """Whether nothing was sampled."""
+    mixed: bool
+    """Whether the chains of every cue mixed, or none were needed."""
+    unmixed: list[int]
+    """The cues, from 0, whose chains did not mix. Their results may be wrong."""
+    doubt: str | None
+    """What is wrong with these results, if anything."""
 
     def _summary(self) -> dict[str, object]:
         nearest = listing((pattern for pattern, _ in self.nearest), len(self.nearest))
@@ -65,6 +71,7 @@ class Recalled(Sketched, Result):
             "changed": listing(self.changed, len(self.changed)),
             "nearest": nearest or None,
             **super()._summary(),
+            "warning": self.doubt,
         }
 
 
@@ -110,6 +117,7 @@ def recall(
 
     An unknown cell is NaN, or in a column that a data frame lacks. A table comes back with its own
     columns and words, and an unknown number as `>40` or `<=40`. The rest is as for `score`.
+    It gives a `RuntimeWarning` if the chains of some cue did not mix.
     """
     network = Network(model)
     given = _data.rows(cues, reading, network, are_cues=True)
@@ -129,10 +137,13 @@ def recall(
             rows=rows, labels=labels, frame=frame, variables=given.labels, **fields
         )
 
-    return watched(
+    recalled = watched(
         lambda poll: _lib.recall(
             network._native, given.native, table is None, options, poll
         ),
         make,
         progress,
     )
+    if recalled.doubt:
+        warnings.warn(recalled.doubt, RuntimeWarning, stacklevel=2)
+    return recalled

@@ -98,3 +98,15 @@ def test_a_memory_cleans_its_cues():
 def test_bad_data_is_refused_with_its_cause(run, message):
     with pytest.raises((ValueError, TypeError), match=message):
         run()
+
+
+def test_a_score_warns_of_chains_that_did_not_mix():
+    memory = memorize(PATTERNS)
+    with pytest.warns(RuntimeWarning, match="did not mix"):
+        hurried = score(memory, PATTERNS, sweeps=40, seed=1)
+    assert not hurried.mixed
+    assert "did not mix" in repr(hurried)
+    found = score(memory, PATTERNS, sweeps=10_000, seed=1)
+    assert found.mixed
+    assert found.doubt is None
+    assert np.exp(found.rows).sum() <= 1

@@ -59,11 +59,12 @@ pub fn score<'py>(
             .detached(py, |hooks| learn::score_with(&network, &data.get().0.data, &options, hooks))?,
         |score| {
             Ok(record!(
-                py, score; log_likelihood, exact, standard_error, forward, reverse, independent, conditional, log_z,
+                py, score; log_likelihood, exact, mixed, standard_error, forward, reverse, independent, conditional, log_z,
                     stop, seconds, seed;
                 message = score.stop.to_string(),
+                doubt = score.doubt(),
                 rows = PyArray1::from_slice(py, &score.rows),
-                    _sketch = Sketch::new(move || Report::of_score(&network, &data.get().0.data, &score)),
+                _sketch = Sketch::new(move || Report::of_score(&network, &data.get().0.data, &score)),
             ))
         },
     )
@@ -104,8 +105,10 @@ pub fn recall<'py>(
         .detached(py, |hooks| learn::recall_with(&network, &cues.get().0.data, &options, hooks))?;
     recorded(ending, |recalled| {
         Ok(record!(
-            py, recalled; mode, changed, nearest, exact, stop, seconds, seed;
+            py, recalled; mode, changed, nearest, exact, unmixed, stop, seconds, seed;
             message = recalled.stop.to_string(),
+            mixed = recalled.mixed(),
+            doubt = recalled.doubt(),
             states = rows(py, &recalled.rows)?,
             changes = cues.get().0.filled(&recalled.rows).filter(|table| !table.has_only_bits())
                 .map(|table| changes(py, &table, lists_all)),

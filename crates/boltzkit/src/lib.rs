@@ -29,6 +29,7 @@ mod kernel;
 pub mod learn;
 pub mod limits;
 mod machine;
+mod mcmc;
 mod memory;
 pub mod minimize;
 mod network;

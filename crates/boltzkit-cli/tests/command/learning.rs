@@ -114,3 +114,19 @@ fn refusals_name_the_option_and_leave_no_file() {
     folder.refuses("score examples/xor.csv examples/equal-ends.toml", "is a model; name it first");
     assert!(!folder.path("m.toml").exists());
 }
+
+#[test]
+fn a_score_says_whether_its_chains_mixed() {
+    let folder = Folder::with_examples();
+    folder.text("memorize examples/letters -o letters.toml");
+    let hurried = "score letters.toml examples/letters --sweeps 40 --seed 1";
+    assert_eq!(folder.json(hurried)["mixed"], json!(false));
+    assert_has(&folder.text(hurried), "NOT REACHED");
+    let [alone, together] = [("/K.png", 1), ("", 2)].map(|(file, seed)| {
+        let score = folder.json(&format!("score letters.toml examples/letters{file} --sweeps 6000 --seed {seed}"));
+        assert_eq!(score["mixed"], json!(true));
+        ["log_z", "standard_error"].map(|field| score[field].as_f64().unwrap())
+    });
+    // Four errors are a false alarm in under 1,000 seeds.
+    assert!((alone[0] - together[0]).abs() < 4.0 * alone[1].hypot(together[1]), "{alone:?} {together:?}");
+}

@@ -89,9 +89,14 @@ pub fn comparison(network: &Network, data: &Data, seed: u64) -> Option<Figure> {
     let panels: Vec<_> = panels.map(|(heading, points)| agreement(heading, points)).collect();
     let figure = Figure::new("fit", "Data against model", panels, table)
         .saying("A dot is a unit, or a pair. In a perfect model they lie on the diagonal.")
-        .saying(format!(
-            "The model's side is exact for a small model, and otherwise from {samples} noisy samples."
-        ))
+        .saying(match sides[1].mixed {
+            true => format!(
+                "The model's side is exact for a small model, and otherwise from {samples} noisy samples."
+            ),
+            false => {
+                "The model's chains did not mix, so its side may give some modes the wrong weight.".into()
+            }
+        })
         .showing("an even choice of", correlations.len(), pairs.len(), "pairs")
         .showing("an even choice of", rows.len(), data.len(), "rows");
     Some(figure)

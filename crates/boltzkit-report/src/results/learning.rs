@@ -39,6 +39,7 @@ impl Report {
         let error = if score.exact { ", exact".into() } else { format!(" ± {:.4}", score.standard_error) };
         let given = if score.conditional { ", given the inputs" } else { "" };
         report.answer("likelihood", format_args!("{:.4} nats a row{error}{given}", score.log_likelihood));
+        score.doubt().iter().for_each(|doubt| report.answer("warning", doubt));
         report.baseline(score.independent);
         report.ending(score.stop, score.seconds, score.seed);
         let rows = histogram("rows", "Likelihood of the rows", ["log-likelihood", "rows"], &score.rows);
@@ -70,6 +71,7 @@ impl Report {
         let mut report = Self::machine("What the network recalls", network, "cues", cues);
         report.answer("changed", count(recalled.changed.iter().sum(), "known value"));
         describe_hits(recalled).iter().for_each(|hits| report.answer("recalled", hits));
+        recalled.doubt().iter().for_each(|doubt| report.answer("warning", doubt));
         report.ending(recalled.stop, recalled.seconds, recalled.seed);
         report.setting("mode", choice(recalled.mode));
         report.add(pictures::recall(network, cues, recalled));

@@ -2,16 +2,20 @@
 
 use std::ops::Range;
 
-use super::draws::{Plan, draw};
 use super::engine::Summer;
 use super::graph::{Clamp, Clamps, Graph, Phase, VISIBLE};
 use super::rows::Rows;
 use super::shape::Shape;
+use super::target::{Targets, expand};
 use super::{Data, bits};
+use crate::mcmc::{Effort, draw_states, resample};
 use crate::{Network, Result, Seed};
 
-/// The cycles that a model's side may take to be summed exactly, or else to be cooled.
-const WORK: f64 = 3e8;
+/// The cycles that a model's side may take to be summed exactly, or else to be sampled.
+const EXACT_WORK: f64 = 3e8;
+const SAMPLING_WORK: f64 = 5e9;
+/// The most settings of the inputs that are given chains of their own.
+const SAMPLED_INPUTS: usize = 256;
 
 /// The first two moments of some visible units, each counted as 0 or 1.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
@@ -21,6 +25,8 @@ pub struct Correlations {
     pub means: Vec<f64>,
     /// Each pair's covariance, over the rows in which both are known; variances on the diagonal.
     pub covariances: Vec<Vec<f64>>,
+    /// False if they are from chains that did not mix, and so may not be those of the model.
+    pub mixed: bool,
 }
 
 impl Correlations {
@@ -35,18 +41,44 @@ impl Correlations {
     pub fn of_model(network: &Network, data: &Data, samples: usize, seed: Seed) -> Result<Self> {
         let (shape, parameters) = Shape::of(network)?;
         data.check_usable(shape.graph.sizes[VISIBLE])?;
-        let (graph, plan) = (&shape.graph, Plan { count: samples, cooling_work: WORK, seed });
-        let drawn = || Self::of_rows(&draw(graph, &parameters, &data.rows, plan, &|| false), 0..data.width());
-        Ok(Self::summed(graph, &parameters, &data.rows).unwrap_or_else(drawn))
+        let (graph, clamps) = (&shape.graph, Clamps::new(&shape.graph, &data.rows, Phase::Negative));
+        let sampled = || Self::sampled(graph, &parameters, &clamps, samples, seed);
+        Ok(Self::summed(graph, &parameters, &clamps).unwrap_or_else(sampled))
+    }
+
+    fn sampled(graph: &Graph, parameters: &[f64], clamps: &Clamps, samples: usize, seed: Seed) -> Self {
+        let (targets, width) = (Targets::new(graph, parameters), graph.sizes[VISIBLE]);
+        let (mut rows, mut state, mut mixed) = (Rows::new(width), vec![0; graph.words()], true);
+        let counts = resample::offspring(&clamps.shares, SAMPLED_INPUTS, &mut seed.stream());
+        for (index, count) in counts.into_iter().enumerate().filter(|(_, count)| *count > 0) {
+            let (clamp, share) = (clamps.get(index), count as f64 / SAMPLED_INPUTS as f64);
+            if bits::count(clamp.free) == 0 {
+                rows.push(clamp.on, &[], share);
+                continue;
+            }
+            let effort = Effort::unwatched(SAMPLING_WORK, seed).part(index as u64, share);
+            let draws = draw_states(&*targets.given(clamp), (share * samples as f64).ceil() as usize, effort);
+            for spins in &draws.states {
+                expand(clamp, spins, &mut state);
+                // Rows without weights are counted many at a time.
+                rows.push(
+                    &state,
+                    &[],
+                    if clamps.len() == 1 { 1.0 } else { share / draws.states.len() as f64 },
+                );
+            }
+            mixed &= draws.mixed;
+        }
+        Self { mixed, ..Self::of_rows(&rows, 0..width) }
     }
 
     /// A pair is on as often as one of the two is, times the other's mean with that one held on.
-    fn summed(graph: &Graph, parameters: &[f64], rows: &Rows) -> Option<Self> {
-        let (width, clamps) = (graph.sizes[VISIBLE], Clamps::new(graph, rows, Phase::Negative));
+    fn summed(graph: &Graph, parameters: &[f64], clamps: &Clamps) -> Option<Self> {
+        let width = graph.sizes[VISIBLE];
         let (mut summer, mut work) = (Summer::new(graph), 0.0);
         clamps.iter().try_for_each(|(clamp, _)| {
             work += 2.0 * (width + 1) as f64 * summer.cost(clamp);
-            (work <= WORK).then_some(())
+            (work <= EXACT_WORK).then_some(())
         })?;
         let mut both = vec![vec![0.0; width]; width];
         let mut means_in = |clamp: Clamp, factor: f64| {
@@ -65,7 +97,7 @@ impl Correlations {
         let means: Vec<f64> = (0..width).map(|unit| both[unit][unit].min(1.0)).collect();
         let covariance = |i: usize, j: usize| both[i.min(j)][i.max(j)].min(1.0) - means[i] * means[j];
         let covariances = (0..width).map(|i| (0..width).map(|j| covariance(i, j)).collect()).collect();
-        Some(Self { means, covariances })
+        Some(Self { means, covariances, mixed: true })
     }
 
     /// Pearson's correlation of two units; 0 if one of them never changes.
@@ -106,6 +138,7 @@ impl Correlations {
             |i: usize, j: usize, kind: usize| sums[i * width + j][kind] / sums[i * width + j][2].max(1e-300);
         let covariance = |i: usize, j: usize| share(i.max(j), i.min(j), 0) - share(i, j, 1) * share(j, i, 1);
         Self {
+            mixed: true,
             means: (0..width).map(|i| share(i, i, 0)).collect(),
             covariances: (0..width).map(|i| (0..width).map(|j| covariance(i, j)).collect()).collect(),
         }

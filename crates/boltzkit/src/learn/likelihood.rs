@@ -4,19 +4,19 @@
 use std::cell::LazyCell;
 
 use super::bits;
-use super::engine::{Chain, Machine, Sampler, Summer, log_sum};
+use super::engine::Summer;
 use super::graph::{Clamp, Clamps, Graph, HIDDEN, Phase, VISIBLE};
-use super::importance::{Effort, Estimate, Job};
 use super::rows::Rows;
+use super::sampled_sum::{InnerRow, SampledSum, Sampling};
+use super::target::Targets;
 use crate::exact::{Workers, log_partition};
+use crate::mcmc::{Effort, Estimate, LogPartition, log_sum};
 use crate::run::map_in_order;
-use crate::{Network, Seed, Values, limits};
+use crate::{Network, Values, limits};
 
 /// An exact sum that costs less than this is always cheaper than sampling.
 const ALWAYS_EXACT: f64 = 3e5;
 const CLAMPS_PER_TASK: usize = 64;
-/// An estimate may fall this far below the sum over the rows, beyond three of its errors.
-const LEEWAY: f64 = 0.01;
 
 /// Rows, prepared to be scored under many parameters.
 pub(super) struct Likelihood<'a> {
@@ -33,6 +33,8 @@ pub(super) struct Evaluation {
     /// The mean log-likelihood by each direction, if anything was sampled and it is possible.
     pub directions: [Option<Estimate>; 2],
     pub is_exact: bool,
+    /// Whether no chains were found to disagree.
+    pub mixed: bool,
     /// The mean logarithm of the rows' denominators.
     pub log_z: f64,
     pub standard_error: f64,
@@ -46,13 +48,19 @@ pub(super) enum Unscored {
 
 #[derive(Clone, Copy)]
 struct Total {
-    directions: [Estimate; 2],
+    sum: LogPartition,
     is_exact: bool,
 }
 
 impl Total {
     fn exact(value: f64) -> Self {
-        Self { directions: [Estimate { value, standard_error: 0.0 }; 2], is_exact: true }
+        let directions = [Estimate { value, standard_error: 0.0 }; 2];
+        Self { sum: LogPartition { directions, mixed: true }, is_exact: true }
+    }
+
+    /// The forward estimate, whose exponential has no bias.
+    fn value(&self) -> f64 {
+        self.sum.directions[0].value
     }
 }
 
@@ -67,36 +75,56 @@ impl<'a> Likelihood<'a> {
         Self { graph, positive, negative, members }
     }
 
-    /// `exact_work` is the most cycles that exact sums may take. With `insist`, log Z is sampled.
+    /// `exact_work` is the most cycles that exact sums may take.
     pub fn evaluate(
         &self,
         parameters: &[f64],
         effort: Effort,
         exact_work: f64,
-        insist: bool,
+        sampling: Sampling,
     ) -> Result<Evaluation, Unscored> {
-        let machine = LazyCell::new(|| melting(self.graph, parameters, &self.positive, effort.seed));
-        let mut tops = self.sum_exactly(parameters, &self.positive, effort, Some(exact_work))?;
-        let exact_work = Some(exact_work).filter(|_| !insist);
-        let mut bottoms = self.sum_exactly(parameters, &self.negative, effort, exact_work)?;
+        let targets = LazyCell::new(|| match sampling {
+            Sampling::Quick => Targets::based_on(self.graph, parameters, &self.positive, effort.seed),
+            Sampling::Checked { .. } => Targets::new(self.graph, parameters),
+        });
+        let mut tops = self.sum_exactly(parameters, &self.positive, effort, exact_work)?;
+        let has_free_units = self.negative.iter().all(|(clamp, _)| bits::count(clamp.free) > 0);
+        let mut bottoms = match sampling {
+            Sampling::Checked { insists: true, .. } if has_free_units => vec![None; self.negative.len()],
+            _ => self.sum_exactly(parameters, &self.negative, effort, exact_work)?,
+        };
         let has_gaps = |totals: &[Option<Total>]| totals.iter().any(Option::is_none);
         let share = if has_gaps(&tops) && has_gaps(&bottoms) { 0.5 } else { 1.0 };
         if has_gaps(&tops) {
-            let machine = &*machine;
+            let targets = &*targets;
             sample(&mut tops, effort, share, |index, effort| {
-                let clamp = self.positive.get(index);
-                Job { machine, clamp, starts: &[], floor: f64::NEG_INFINITY }.estimate(effort)
+                let sum = SampledSum {
+                    targets,
+                    clamp: self.positive.get(index),
+                    rows: &[],
+                    floor: f64::NEG_INFINITY,
+                };
+                sum.estimate(sampling, effort)
             })?;
         }
         let tops: Vec<Total> = tops.into_iter().flatten().collect();
         let floors: Vec<f64> = self.members.iter().map(|members| self.floor(members, &tops)).collect();
         if has_gaps(&bottoms) {
-            let (machine, effort) = (&*machine, Effort { seed: effort.seed.child(u64::MAX), ..effort });
+            let (targets, effort) = (&*targets, Effort { seed: effort.seed.child(u64::MAX), ..effort });
             sample(&mut bottoms, effort, share, |index, effort| {
-                let start = |&member: &usize| (self.positive.get(member), self.positive.shares[member]);
-                let starts: Vec<_> = self.members[index].iter().map(start).collect();
-                Job { machine, clamp: self.negative.get(index), starts: &starts, floor: floors[index] }
-                    .estimate(effort)
+                let row = |&member: &usize| InnerRow {
+                    clamp: self.positive.get(member),
+                    share: self.positive.shares[member],
+                    log_weight: tops[member].value(),
+                };
+                let rows: Vec<_> = self.members[index].iter().map(row).collect();
+                let sum = SampledSum {
+                    targets,
+                    clamp: self.negative.get(index),
+                    rows: &rows,
+                    floor: floors[index],
+                };
+                sum.estimate(sampling, effort)
             })?;
         }
         self.combine(&tops, &bottoms.into_iter().flatten().collect::<Vec<_>>(), &floors)
@@ -108,9 +136,8 @@ impl<'a> Likelihood<'a> {
         parameters: &[f64],
         clamps: &Clamps,
         effort: Effort,
-        work: Option<f64>,
+        work: f64,
     ) -> Result<Vec<Option<Total>>, Unscored> {
-        let Some(work) = work else { return Ok(vec![None; clamps.len()]) };
         let (graph, mut summer) = (self.graph, Summer::new(self.graph));
         let units = graph.sizes[VISIBLE];
         if clamps.len() == 1
@@ -145,7 +172,7 @@ impl<'a> Likelihood<'a> {
     fn floor(&self, members: &[usize], tops: &[Total]) -> f64 {
         let visible = bits::words(self.graph.sizes[VISIBLE]);
         let is_complete = |member: usize| bits::count(&self.positive.get(member).free[..visible]) == 0;
-        let top = |&member: &usize| tops[member].directions[0].value;
+        let top = |&member: &usize| tops[member].value();
         let complete = members.iter().filter(|&&member| is_complete(member) && tops[member].is_exact);
         members.iter().map(top).fold(log_sum(complete.map(top)), f64::max)
     }
@@ -156,19 +183,18 @@ impl<'a> Likelihood<'a> {
         };
         let variance = |clamps: &Clamps, totals: &[Total], direction: usize| {
             mean(clamps, &|index| {
-                clamps.shares[index] * totals[index].directions[direction].standard_error.powi(2)
+                clamps.shares[index] * totals[index].sum.directions[direction].standard_error.powi(2)
             })
         };
-        let top = mean(&self.positive, &|index| tops[index].directions[0].value);
-        let bottom =
-            |direction: usize, index: usize| bottoms[index].directions[direction].value.max(floors[index]);
+        let top = mean(&self.positive, &|index| tops[index].value());
+        let bottom = |direction: usize, index: usize| {
+            bottoms[index].sum.directions[direction].value.max(floors[index])
+        };
         let directions = [0, 1].map(|direction| {
-            let shortfall = mean(&self.negative, &|index| {
-                let Estimate { value, standard_error } = bottoms[index].directions[direction];
-                (floors[index] - value - 3.0 * standard_error).max(0.0)
-            });
+            let shortfall =
+                mean(&self.negative, &|index| bottoms[index].sum.shortfall(direction, floors[index]));
             let is_summed = bottoms.iter().all(|bottom| bottom.is_exact);
-            (shortfall <= LEEWAY || is_summed).then(|| Estimate {
+            (shortfall <= LogPartition::LEEWAY || is_summed).then(|| Estimate {
                 value: top - mean(&self.negative, &|index| bottom(direction, index)),
                 standard_error: (variance(&self.positive, tops, 0)
                     + variance(&self.negative, bottoms, direction))
@@ -183,11 +209,10 @@ impl<'a> Likelihood<'a> {
         let clamps = self.positive.of_row.iter().zip(&self.negative.of_row);
         let is_exact = tops.iter().chain(bottoms).all(|total| total.is_exact);
         Ok(Evaluation {
-            rows: clamps
-                .map(|(&inner, &outer)| tops[inner].directions[0].value - bottom(direction, outer))
-                .collect(),
+            rows: clamps.map(|(&inner, &outer)| tops[inner].value() - bottom(direction, outer)).collect(),
             directions: directions.map(|estimate| estimate.filter(|_| !is_exact)),
             is_exact,
+            mixed: tops.iter().chain(bottoms).all(|total| total.sum.mixed),
             log_z: top - lower.value,
             standard_error: libm::hypot(lower.standard_error, gap / 2.0),
         })
@@ -218,7 +243,7 @@ fn sample(
     totals: &mut [Option<Total>],
     effort: Effort,
     share: f64,
-    estimate: impl Fn(usize, Effort) -> Option<[Estimate; 2]> + Sync,
+    estimate: impl Fn(usize, Effort) -> Option<LogPartition> + Sync,
 ) -> Result<(), Unscored> {
     let gaps: Vec<usize> = (0..totals.len()).filter(|&index| totals[index].is_none()).collect();
     let share = share / gaps.len() as f64;
@@ -226,34 +251,17 @@ fn sample(
     let advance = |done: f64| (effort.advance)(done * share);
     let estimates = map_in_order(outer, gaps.len(), |gap| {
         let (work, seed) = (effort.work * share, effort.seed.child(gap as u64));
-        estimate(gaps[gap], Effort { work, seed, threads, advance: &advance, ..effort })
+        // Only a sum that has the time to itself can plan by the clock.
+        let deadline = effort.part(0, share).deadline.filter(|_| gaps.len() == 1);
+        estimate(gaps[gap], Effort { work, deadline, seed, threads, advance: &advance, ..effort })
     });
     if estimates.len() < gaps.len() {
         return Err(Unscored::Halted);
     }
-    for (index, directions) in gaps.into_iter().zip(estimates) {
-        totals[index] = Some(Total { directions, is_exact: false });
+    for (index, sum) in gaps.into_iter().zip(estimates) {
+        totals[index] = Some(Total { sum, is_exact: false });
     }
     Ok(())
-}
-
-/// A machine that melts into independent units, each as often on as it is with these clamps.
-pub(super) fn melting(graph: &Graph, parameters: &[f64], clamps: &Clamps, seed: Seed) -> Machine {
-    const DRAWS: usize = 400;
-    let (mut machine, mut sampler) = (Machine::new(graph, parameters), Sampler::new(seed));
-    let (mut chain, mut counts) = (Chain::new(&machine), vec![0.5; graph.slots()]);
-    let (mut reached, mut drawn) = (0.0, 0);
-    for (clamp, share) in clamps.iter() {
-        reached += share * DRAWS as f64;
-        while f64::from(drawn) + 0.5 < reached {
-            chain.hold(clamp.on, clamp.free);
-            sampler.anneal(&machine, &mut chain, clamp.free, 3);
-            bits::ones(&chain.state).for_each(|slot| counts[slot] += 1.0);
-            drawn += 1;
-        }
-    }
-    machine.melt_towards(|slot| counts[slot] / f64::from(drawn + 1));
-    machine
 }
 
 /// The mean log-likelihood of `rows` under independent units that are on with probability `mean`.

@@ -181,7 +181,7 @@ fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> (Vec<f64>, Vec<usize>) {
             most_steps: 300,
             tolerance: 1e-4,
         };
-        descent.minimize(&mut loss, &mut parameters, &mut |_| monitor.advance(0.002, None));
+        descent.minimize(&mut loss, &mut parameters, &mut |_, _| monitor.advance(0.002, None));
         let unstable = unstable(graph, &parameters, rows);
         if best.0.is_empty() || unstable.len() < best.1.len() {
             best = (parameters.clone(), unstable);

@@ -22,23 +22,23 @@
 mod bits;
 mod correlations;
 mod data;
-mod draws;
 mod engine;
 mod graph;
-mod importance;
 mod likelihood;
 mod memory;
 mod rbm;
 mod recall;
 mod rows;
+mod sampled_sum;
 mod score;
 mod settle;
 mod shape;
+mod target;
 mod train;
 
+pub use crate::mcmc::Estimate;
 pub use correlations::Correlations;
 pub use data::Data;
-pub use importance::Estimate;
 pub use memory::{MemorizeOptions, Memory, MemoryRule, memorize, memorize_with};
 pub use rbm::{Rbm, SparseRows};
 pub use recall::{RecallMode, RecallOptions, Recalled, recall, recall_with};

@@ -1,21 +1,23 @@
 //! Completes and cleans rows with a network.
 
-use super::engine::{Chain, Halted, Machine, Sampler, Summer, sigmoid, vector};
+use super::engine::{Chain, Sampler, Summer, sigmoid, vector};
 use super::graph::{Clamp, Clamps, Phase, VISIBLE};
 use super::likelihood::dearest_affordable;
 use super::rows::Rows;
 use super::settle::Slopes;
 use super::shape::Shape;
+use super::target::{Targets, expand};
 use super::{Data, bits};
 use crate::error::require;
+use crate::mcmc::{Effort, draw_states};
 use crate::run::{Monitor, Run, map_in_order};
 use crate::{Hooks, Legend, Network, Result, Role, RunOptions, Sense, Stop};
 
-/// The cycles for exact sums, and again for sampling.
-const WORK: f64 = 5e9;
-const COOLING: usize = 40;
-const KEPT_SWEEPS: usize = 40;
-const CHAINS: std::ops::RangeInclusive<f64> = 4.0..=200.0;
+/// The cycles for exact sums, and those that the cues share for sampling.
+const EXACT_WORK: f64 = 2.5e9;
+const SAMPLING_WORK: f64 = 1e10;
+/// The draws for one cue, if its share of the work pays for them.
+const READS: usize = 4096;
 const CUES_PER_TASK: usize = 16;
 
 /// The options of [`recall`].
@@ -66,12 +68,40 @@ pub struct Recalled {
     pub nearest: Vec<(usize, usize)>,
     /// Whether nothing was sampled.
     pub exact: bool,
+    /// The cues, from 0, whose chains did not mix. Their probabilities and values may be wrong.
+    pub unmixed: Vec<usize>,
     /// Why the run ended.
     pub stop: Stop,
     /// How long it took.
     pub seconds: f64,
     /// The seed that repeats it.
     pub seed: u64,
+}
+
+impl Recalled {
+    /// Whether the chains of every cue mixed, or none were needed.
+    pub fn mixed(&self) -> bool {
+        self.unmixed.is_empty()
+    }
+
+    /// What the user must be told of these results, if anything.
+    pub fn doubt(&self) -> Option<String> {
+        let (count, total) = (self.unmixed.len(), self.rows.len());
+        let remedy = if total > 1 { "; fewer cues at a time get more work each" } else { "" };
+        (count > 0).then(|| {
+            format!(
+                "the chains did not mix for {count} of {total} cues, so those results may be wrong{remedy}"
+            )
+        })
+    }
+}
+
+/// What one distinct cue gave.
+struct Completion {
+    on: Vec<u64>,
+    probabilities: Vec<f64>,
+    is_exact: bool,
+    mixed: bool,
 }
 
 /// Cleans or completes `cues`, whose columns are the network's visible units in order.
@@ -115,11 +145,16 @@ pub fn recall_with(
 
     let (halted, monitor) = (|| run.is_cancelled(), Monitor::new(&run, Sense::Minimize));
     let dearest =
-        if descends { 0.0 } else { dearest_affordable(&mut Summer::new(graph), &clamps, WORK / 2.0) };
+        if descends { 0.0 } else { dearest_affordable(&mut Summer::new(graph), &clamps, EXACT_WORK) };
     let slopes = descends.then(|| Slopes::new(graph, &parameters));
-    let machine = Machine::new(graph, &parameters);
-    let chain_cost = (COOLING + 2 * KEPT_SWEEPS) as f64 * machine.sweep_cost();
-    let chains = (WORK / clamps.len() as f64 / chain_cost).clamp(*CHAINS.start(), *CHAINS.end()) as usize;
+    let targets = Targets::new(graph, &parameters);
+    // A few cues share the threads among their chains, and many among themselves.
+    let threads = if clamps.len() <= CUES_PER_TASK { run.threads } else { 1 };
+    let effort = Effort {
+        threads,
+        halted: &halted,
+        ..Effort::unwatched(SAMPLING_WORK / clamps.len() as f64, run.seed)
+    };
     // The clamps are taken in the order in which the cues first need them.
     let (mut order, mut ranks) = (Vec::new(), vec![usize::MAX; clamps.len()]);
     for &clamp in &clamps.of_row {
@@ -134,6 +169,7 @@ pub fn recall_with(
         let answer = |&index: &usize| {
             let clamp = Some(clamps.get(index)).filter(|_| !halted())?;
             let is_exact = descends || summer.cost(clamp) <= dearest || !summer.enumerates();
+            let mut mixed = true;
             let (mut on, means) = if let Some(slopes) = &slopes {
                 slopes.settle(clamp, mode == RecallMode::Clean)
             } else if is_exact {
@@ -142,18 +178,15 @@ pub fn recall_with(
                 summer.log_sum(&parameters, clamp, Some((&mut moments, 1.0)), &halted)?;
                 likeliest(&moments[..width])
             } else {
-                likeliest(&sampled_means(
-                    &machine,
-                    clamp,
-                    chains,
-                    Sampler::new(run.seed.child(index as u64)),
-                    &halted,
-                )?)
+                let means;
+                (means, mixed) = sampled_means(&targets, clamp, effort.part(index as u64, 1.0))?;
+                likeliest(&means)
             };
             choose_levels(legend, &mut on, &means, |unit| {
                 mode == RecallMode::Clean || bits::get(clamp.free, unit)
             });
-            Some((on, if options.probabilities { means } else { Vec::new() }, is_exact))
+            let probabilities = if options.probabilities { means } else { Vec::new() };
+            Some(Completion { on, probabilities, is_exact, mixed })
         };
         monitor.advance(1.0 / tasks.len() as f64, None);
         Some((task, tasks[task].iter().map(answer).collect::<Option<Vec<_>>>()?))
@@ -162,7 +195,7 @@ pub fn recall_with(
     let answers: Vec<_> = unbroken.flat_map(|(_, (_, answers))| answers).collect();
 
     let rows = Data::for_network(network)?;
-    let (exact, seed) = (answers.iter().all(|answer| answer.2), run.seed.value());
+    let (exact, seed) = (answers.iter().all(|answer| answer.is_exact), run.seed.value());
     let mut recalled = Recalled {
         mode,
         rows,
@@ -170,13 +203,14 @@ pub fn recall_with(
         probabilities: Vec::new(),
         nearest: Vec::new(),
         exact,
+        unmixed: Vec::new(),
         stop: Stop::Schedule,
         seconds: 0.0,
         seed,
     };
     let patterns: Vec<Vec<u64>> =
         legend.patterns.iter().map(|pattern| bits::pack(pattern.iter().copied())).collect();
-    for (row, (on, means, _)) in
+    for (row, Completion { on, probabilities, mixed, .. }) in
         clamps.of_row.iter().map_while(|&clamp| answers.get(ranks[clamp])).enumerate()
     {
         let known = cues.rows.unknown(row).iter().map(|unknown| !unknown).chain(std::iter::repeat(u64::MAX));
@@ -184,7 +218,8 @@ pub fn recall_with(
             on.iter().zip(cues.rows.on(row)).zip(known).map(|((new, old), known)| (new ^ old) & known);
         recalled.changed.push(changes.map(|word| word.count_ones() as usize).sum());
         recalled.rows.rows.push(on, &[], 1.0);
-        recalled.probabilities.extend(options.probabilities.then(|| means.clone()));
+        recalled.probabilities.extend(options.probabilities.then(|| probabilities.clone()));
+        recalled.unmixed.extend((!mixed).then_some(row));
         let distance =
             |pattern: &Vec<u64>| pattern.iter().zip(on).map(|(a, b)| (a ^ b).count_ones() as usize).sum();
         recalled
@@ -213,30 +248,24 @@ fn choose_levels(legend: &Legend, on: &mut [u64], means: &[f64], is_free: impl F
     }
 }
 
-/// Each visible unit's probability given the clamp, from annealed chains.
-fn sampled_means(
-    machine: &Machine,
-    clamp: Clamp,
-    chains: usize,
-    mut sampler: Sampler,
-    halted: Halted,
-) -> Option<Vec<f64>> {
+/// Each visible unit's probability given the clamp, and whether the chains mixed.
+fn sampled_means(targets: &Targets, clamp: Clamp, effort: Effort) -> Option<(Vec<f64>, bool)> {
+    let machine = targets.machine();
     let (mut chain, width) = (Chain::new(machine), machine.sizes[VISIBLE]);
     let mut means: Vec<f64> = (0..width).map(|unit| f64::from(bits::get(clamp.on, unit))).collect();
     let unknown: Vec<usize> = bits::ones(clamp.free).take_while(|&unit| unit < width).collect();
-    chain.hold(clamp.on, clamp.free);
-    for _ in 0..if unknown.is_empty() { 0 } else { chains } {
-        if halted() {
-            return None;
-        }
-        sampler.anneal(machine, &mut chain, clamp.free, COOLING);
-        for _ in 0..KEPT_SWEEPS {
-            sampler.sweep(machine, &mut chain, clamp.free, 1.0);
-            let fields = sampler.fields(machine, &mut chain, VISIBLE);
-            for &unit in &unknown {
-                means[unit] += sigmoid(vector::at(fields, unit).into()) / (chains * KEPT_SWEEPS) as f64;
-            }
+    if unknown.is_empty() {
+        return Some((means, true));
+    }
+    let draws = draw_states(&*targets.given(clamp), READS, effort);
+    let mut sampler = Sampler::new(effort.seed);
+    // A unit's probability given the others varies less than its value (Rao and Blackwell).
+    for state in draws.states.iter().take_while(|_| !(effort.halted)()) {
+        expand(clamp, state, &mut chain.state);
+        let fields = sampler.fields(machine, &mut chain, VISIBLE);
+        for &unit in &unknown {
+            means[unit] += sigmoid(vector::at(fields, unit).into()) / draws.states.len() as f64;
         }
     }
-    Some(means)
+    (!(effort.halted)()).then_some((means, draws.mixed))
 }

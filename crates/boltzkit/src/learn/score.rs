@@ -1,28 +1,29 @@
 //! How likely a network finds some data.
 
-use super::Data;
 use super::engine::CYCLES_PER_SECOND;
-use super::graph::VISIBLE;
-use super::importance::{Effort, Estimate};
+use super::graph::{Clamps, Phase, VISIBLE};
 use super::likelihood::{Likelihood, Unscored, independent};
+use super::rows::Rows;
+use super::sampled_sum::Sampling;
 use super::shape::Shape;
+use super::{Data, bits};
 use crate::error::require;
+use crate::mcmc::{Effort, Estimate};
 use crate::run::{Monitor, Run};
 use crate::{Error, Hooks, Network, Result, RunOptions, Sense, Stop};
 
 /// The default effort, in cycles, for sampling and for exact sums alike.
 const WORK: f64 = 2e10;
-const TOLERANCE: f64 = 0.01;
 const MOST_SWEEPS: usize = 1_000_000_000;
 
 /// The options of [`score`]. The default needs no tuning.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 pub struct ScoreOptions {
-    /// Estimate log Z by importance sampling even where it could be summed exactly
+    /// Estimate log Z by sampling even where it could be summed exactly
     #[cfg_attr(feature = "clap", arg(long))]
     pub estimate: bool,
-    /// Sweeps of each anneal; by default they grow until the two directions agree
+    /// Sweeps of each anneal, or as much work in tempering; by default until the error is small
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub sweeps: Option<usize>,
     /// The most seconds to spend
@@ -41,11 +42,13 @@ pub struct Score {
     pub log_likelihood: f64,
     /// Whether nothing was sampled.
     pub exact: bool,
+    /// Whether the chains mixed, or none were needed. If not, the estimate may be off by more than its error.
+    pub mixed: bool,
     /// The chains' standard error and half the gap between the two estimates, added in quadrature.
     pub standard_error: f64,
-    /// The estimate by cooling. There is none if the score is exact, or if it could not be right.
+    /// The estimate from hot towards cold. There is none if the score is exact, or if it could not be right.
     pub forward: Option<Estimate>,
-    /// The estimate by melting, likewise.
+    /// The estimate from cold towards hot, likewise.
     pub reverse: Option<Estimate>,
     /// The best log-likelihood that independent units could give this data.
     pub independent: f64,
@@ -62,6 +65,14 @@ pub struct Score {
     pub seconds: f64,
     /// The seed that repeats it.
     pub seed: u64,
+}
+
+impl Score {
+    /// What the user must be told of this score, if anything.
+    pub fn doubt(&self) -> Option<&'static str> {
+        let doubt = "the chains did not mix, so the score may be off by more than its error; allow more time";
+        (!self.mixed).then_some(doubt)
+    }
 }
 
 /// The log-likelihood of `data`, whose columns are the network's visible units in order.
@@ -98,15 +109,19 @@ pub fn score_with(
     let work = options.time.map_or(WORK, |seconds| 0.8 * seconds * CYCLES_PER_SECOND);
     let effort = Effort {
         work,
-        tolerance: TOLERANCE,
-        sweeps: options.sweeps,
+        deadline: run.deadline,
         seed: run.seed,
         threads: run.threads,
         halted: &|| run.halted().is_some(),
         advance: &|share| monitor.advance(share, None),
     };
-    let evaluation =
-        Likelihood::new(graph, rows).evaluate(&parameters, effort, work.min(WORK), options.estimate);
+    let mut patterns = Rows::new(rows.width);
+    for pattern in &network.legend().patterns {
+        patterns.push(&bits::pack(pattern.iter().copied()), &[], 1.0);
+    }
+    let patterns = &Clamps::new(graph, &patterns, Phase::Positive);
+    let sampling = Sampling::Checked { patterns, sweeps: options.sweeps, insists: options.estimate };
+    let evaluation = Likelihood::new(graph, rows).evaluate(&parameters, effort, work.min(WORK), sampling);
     let evaluation = evaluation.map_err(|failure| {
         Error::State(match failure {
             Unscored::Halted => "the run ended before its first estimate; give it more time".into(),
@@ -124,6 +139,7 @@ pub fn score_with(
     Ok(Score {
         log_likelihood: total / rows.total(),
         exact: evaluation.is_exact,
+        mixed: evaluation.mixed,
         standard_error: evaluation.standard_error,
         forward,
         reverse,

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use super::Samples;
+use super::samples::Samples;
 use crate::exact::{all_energies, least, state_numbered};
 use crate::network::Contraction;
 use crate::run::Run;

@@ -1,17 +1,12 @@
 //! Draws states from a network's Boltzmann distribution.
 
 mod chains;
-mod diagnose;
 mod exact;
 mod options;
-mod rungs;
-mod tally;
-mod team;
-mod tune;
+mod samples;
 
-use rand::RngExt;
-
-pub use options::{SampleMethod, SampleOptions, Samples};
+pub use options::{SampleMethod, SampleOptions};
+pub use samples::Samples;
 
 use crate::network::Contraction;
 use crate::run::Run;
@@ -41,18 +36,13 @@ pub fn sample_with(network: &Network, options: &SampleOptions, hooks: &Hooks<'_>
     let temperature = options.temperature.unwrap_or(network.temperature());
     options.check(network, contraction.len(), temperature)?;
     network.require_memory_to_search(run.threads)?;
-    let (mut samples, mirrors) = if options.method_for(contraction.len()) == SampleMethod::Exact {
-        (exact::draw(network, &contraction, temperature, options.reads, &run), false)
+    let mut samples = if options.method_for(contraction.len()) == SampleMethod::Exact {
+        exact::draw(network, &contraction, temperature, options.reads, &run)
     } else {
         let spins = network.spins_to_sample(&options.clamps, &contraction, temperature)?;
-        (tune::draw(&spins, temperature, options, &run), spins.is_symmetric())
+        chains::draw(&spins, temperature, options, &run)
     };
-    let mut stream = run.seed.child(u64::MAX).stream();
     for state in &mut samples.states {
-        // A state and its mirror image are then equally likely, however far apart they lie.
-        if mirrors && stream.random() {
-            state.iter_mut().for_each(|spin| *spin = -*spin);
-        }
         *state = contraction.expand(state, network.values());
     }
     samples.energies = network.energies_of(&samples.states, run.threads);

@@ -1,8 +1,7 @@
-//! What a sampler is asked, and what it returns.
+//! What a sampler is asked.
 
 use crate::error::require;
-use crate::run::Run;
-use crate::{Network, Result, RunOptions, Stop, limits};
+use crate::{Network, Result, RunOptions, limits};
 
 /// Up to this many free units, listing every state is quicker than tuning chains.
 const LARGEST_LISTED_UNASKED: usize = 20;
@@ -91,93 +90,5 @@ impl SampleOptions {
         let is_open = self.method == SampleMethod::Auto && !self.sets_chains();
         let is_listed = free_units == 0 || (is_open && free_units <= LARGEST_LISTED_UNASKED);
         if is_listed { SampleMethod::Exact } else { self.method }
-    }
-}
-
-/// The draws, and how far they can be trusted.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub struct Samples {
-    /// The states, with the chains taking turns. A run that is cut short may have fewer than asked.
-    #[serde(rename = "samples")]
-    pub states: Vec<Vec<i8>>,
-    /// Their energies.
-    pub energies: Vec<f64>,
-    /// The temperature.
-    pub temperature: f64,
-    /// The method that made the draws.
-    pub method: SampleMethod,
-    /// Whether the chains agree. If they do not, the draws are not from the Boltzmann distribution.
-    pub mixed: bool,
-    /// How many independent draws these are worth, for the quantity that mixes slowest.
-    pub effective_size: f64,
-    /// The largest split R-hat of the energy and the units. It is near 1 when the chains agree, and
-    /// is missing for exact draws and for chains too short to judge.
-    pub r_hat: Option<f64>,
-    /// The number of chains.
-    pub chains: usize,
-    /// Each chain's sweeps before its first draw.
-    pub burn_in: u64,
-    /// The sweeps between a chain's draws.
-    pub thin: u64,
-    /// The temperatures among which each chain swapped, if it was tempered.
-    pub temperatures: Vec<f64>,
-    /// Why the run ended.
-    pub stop: Stop,
-    /// How long it took.
-    pub seconds: f64,
-    /// The seed that repeats it.
-    pub seed: u64,
-    /// Updates of single units.
-    pub updates: u64,
-}
-
-impl Samples {
-    /// Independent draws, not yet scored.
-    pub(super) fn independent(states: Vec<Vec<i8>>, temperature: f64, run: &Run<'_>) -> Self {
-        Self {
-            effective_size: states.len() as f64,
-            states,
-            energies: Vec::new(),
-            temperature,
-            method: SampleMethod::Exact,
-            mixed: true,
-            r_hat: None,
-            chains: 0,
-            burn_in: 0,
-            thin: 0,
-            temperatures: Vec::new(),
-            stop: if run.is_cancelled() { Stop::Interrupted } else { Stop::Schedule },
-            seconds: 0.0,
-            seed: run.seed.value(),
-            updates: 0,
-        }
-    }
-
-    /// What the user must be told of these draws, if anything, having asked for `reads` of them.
-    pub fn doubt(&self, reads: usize) -> Option<String> {
-        let remedy = "allow more time or sweeps, or raise the temperature";
-        match self.r_hat {
-            Some(r_hat) if !self.mixed => Some(format!(
-                "the chains did not mix (R-hat {r_hat:.2}), so these draws are not from the Boltzmann \
-                 distribution; {remedy}"
-            )),
-            None if !self.mixed => {
-                Some(format!("the run was too short to tell whether the chains mixed; {remedy}"))
-            }
-            _ if self.states.len() < reads => {
-                Some(format!("only {} of {reads} reads were drawn", self.states.len()))
-            }
-            _ => None,
-        }
-    }
-
-    /// The share of the draws in which each unit is on.
-    pub fn marginals(&self) -> Vec<f64> {
-        let mut counts = vec![0u32; self.states.first().map_or(0, Vec::len)];
-        for state in &self.states {
-            counts.iter_mut().zip(state).for_each(|(count, &value)| *count += u32::from(value > 0));
-        }
-        counts.into_iter().map(|count| f64::from(count) / self.states.len() as f64).collect()
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::Watch;
 use super::candidate::{Candidate, random_packed};
-use super::{Watch, resample};
 use crate::driver::{Observation, Span, System, anneal};
 use crate::kernel::{Kernel, PLANE_LANES, Replicas, pack, unpack};
+use crate::mcmc::resample;
 use crate::run::Outcome;
 use crate::{Network, Schedule, Seed, Stage, Stop};
 

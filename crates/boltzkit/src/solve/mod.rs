@@ -12,7 +12,6 @@ mod presolve;
 mod probe;
 mod reduce;
 mod refine;
-mod resample;
 mod search;
 mod setup;
 mod top;

@@ -129,3 +129,18 @@ fn exact_draws_feel_small_terms_beside_any_penalty() {
         assert_share(&samples, share(weights[1] + weights[3]), |state| state[4] == 1);
     }
 }
+
+/// Work that grew with the square of the hub's links would take minutes here.
+#[test]
+fn a_star_of_many_leaves_is_sampled() {
+    let star = Network::max_cut(400_001, (1..=400_000).map(|leaf| (0, leaf, 1.0))).unwrap();
+    let options = SampleOptions {
+        burn_in: Some(2),
+        thin: Some(1),
+        sweeps: Some(3),
+        ..options(SampleMethod::Gibbs, 1.0, 1)
+    };
+    let state = &sample(&star, &options).unwrap().states[0];
+    let cut = state.iter().filter(|&&side| side != state[0]).count() as f64 / 4e5;
+    assert!((cut - 1.0 / (1.0 + (-1f64).exp())).abs() < 5.0 * (0.25f64 / 4e5).sqrt(), "{cut}");
+}

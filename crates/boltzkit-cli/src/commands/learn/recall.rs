@@ -54,6 +54,9 @@ struct Record<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     nearest: Vec<Nearest>,
     exact: bool,
+    mixed: bool,
+    /// Counted from 1.
+    unmixed: Vec<usize>,
     stop: Stop,
     seconds: f64,
     seed: u64,
@@ -84,6 +87,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     if recalled.mode == RecallMode::Predict {
         call.note("note", "no cell was unknown, so the outputs were predicted afresh");
     }
+    recalled.doubt().iter().for_each(|doubt| call.note("warning", doubt));
     let bytes = |kind| match (kind == FileKind::Png).then(|| boltzkit_io::data_png(&recalled.rows)).flatten()
     {
         Some(pictures) => pictures,
@@ -131,7 +135,21 @@ fn record(recalled: &Recalled) -> Record<'_> {
         .map(|&(pattern, distance)| Nearest { pattern: pattern + 1, distance })
         .collect();
     let (variables, rows) = (rows.names(), (0..rows.len()).map(values).collect());
-    Record { mode, variables, rows, changed, probabilities, nearest, exact, stop, seconds, seed }
+    let (mixed, unmixed) = (recalled.mixed(), recalled.unmixed.iter().map(|cue| cue + 1).collect());
+    Record {
+        mode,
+        variables,
+        rows,
+        changed,
+        probabilities,
+        nearest,
+        exact,
+        mixed,
+        unmixed,
+        stop,
+        seconds,
+        seed,
+    }
 }
 
 fn write_summary(out: &mut impl Write, recalled: &Recalled) -> io::Result<()> {
@@ -148,7 +166,14 @@ fn write_summary(out: &mut impl Write, recalled: &Recalled) -> io::Result<()> {
     if recalled.stop == Stop::Interrupted {
         row(out, "stopped", recalled.stop)?;
     }
-    if recalled.exact { Ok(()) } else { row(out, "seed", recalled.seed) }
+    if recalled.exact {
+        return Ok(());
+    }
+    match recalled.unmixed.len() {
+        0 => row(out, "mixing", "the chains agree"),
+        cues => row(out, "mixing", format_args!("NOT REACHED for {}", count(cues, "cue"))),
+    }?;
+    row(out, "seed", recalled.seed)
 }
 
 /// A cue beside its result.

@@ -51,6 +51,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
         (score, ending) => (score?, ending),
     };
 
+    score.doubt().iter().for_each(|doubt| call.note("warning", doubt));
     let mut delivery = Delivery::begin(plan);
     delivery.result(
         |file| file.save(|out| write_rows(out, &score)),
@@ -90,6 +91,11 @@ fn write_summary(out: &mut impl Write, score: &Score) -> io::Result<()> {
                 estimate.map_or("wrong, since its Z is below the sum over the rows".into(), shown),
             )?;
         }
+        row(
+            out,
+            "mixing",
+            if score.mixed { "the chains agree" } else { "NOT REACHED: the chains did not mix" },
+        )?;
     }
     row(out, "baseline", format_args!("{:.4} for independent units", score.independent))?;
     row(out, "seconds", format_args!("{:.3}", score.seconds))?;

@@ -1,6 +1,7 @@
 //! The numerical cores: exact sums in double precision, and Gibbs chains in single precision.
 
 mod chain;
+mod ensemble;
 mod exact;
 mod machine;
 mod restricted;
@@ -8,6 +9,7 @@ mod update;
 pub(super) mod vector;
 
 pub(super) use chain::{Chain, Sampler};
+pub(super) use ensemble::{GibbsEnsemble, Replica};
 pub(super) use exact::Summer;
 pub(super) use machine::Machine;
 pub(super) use restricted::RestrictedGradient;
@@ -25,10 +27,4 @@ pub(super) fn sigmoid(x: f64) -> f64 {
 
 pub(super) fn logit(p: f64) -> f64 {
     libm::log(p / (1.0 - p))
-}
-
-/// `ln Σ exp(x)`; minus infinity for no terms.
-pub(super) fn log_sum(terms: impl Iterator<Item = f64> + Clone) -> f64 {
-    let peak = terms.clone().fold(f64::NEG_INFINITY, f64::max);
-    peak + libm::log(terms.map(|term| libm::exp(term - peak)).sum())
 }

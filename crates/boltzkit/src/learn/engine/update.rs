@@ -47,8 +47,8 @@ pub(in crate::learn) struct Update {
     lit: [Vec<Vec<Entry>>; 2],
     samples: usize,
     steps: u64,
-    /// For each visible unit, the last step that moved its weights to the hidden ones.
-    moved_at: Vec<u64>,
+    /// For each visible unit, the last step that moved its weights to the hidden ones, and how many did.
+    moves: Vec<(u64, u64)>,
     /// Only a large machine gains enough from that to be worth its slight bias.
     skips_idle: bool,
 }
@@ -56,8 +56,9 @@ pub(in crate::learn) struct Update {
 impl Update {
     pub fn new(graph: &Graph, machine: &Machine, is_adaptive: bool) -> Self {
         let (sizes, zeros) = (graph.sizes, || graph.sizes.map(Lanes::zeros));
-        let squares =
-            |(from, to): (usize, usize)| machine.blocks[from][to].clone().unwrap_or(Matrix::zeros(0, 0));
+        let squares = |(from, to): (usize, usize)| {
+            Matrix::zeros(if machine.blocks[from][to].is_some() { sizes[from] } else { 0 }, sizes[to])
+        };
         let allowed = |layer| graph.layer(layer).map(|slot| graph.adjacent(slot).to_vec()).collect();
         Self {
             centres: zeros(),
@@ -71,7 +72,7 @@ impl Update {
             samples: 0,
             steps: 0,
             skips_idle: machine.vectors() > LARGE,
-            moved_at: vec![0; sizes[VISIBLE]],
+            moves: vec![(0, 0); sizes[VISIBLE]],
         }
     }
 
@@ -153,7 +154,9 @@ fn step_sizes<S: Simd>(
 #[simd]
 fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pace) {
     let Update { centres, squares, totals, .. } = update;
-    let renewal = (1.0 / update.steps as f32).max(RENEWAL);
+    // A mean square begins as the plain mean of the steps that it has seen.
+    let renewal_after = |steps: u64| (1.0 / steps as f32).max(RENEWAL);
+    let renewal = renewal_after(update.steps);
     let mut gradient = Vec::new();
     for (block, (from, to)) in BLOCKS.into_iter().enumerate() {
         let words = machine.words(to);
@@ -161,14 +164,16 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
         let mut shifts = Lanes::zeros(machine.sizes[to]);
         gradient.resize(shifts.len(), Lanes::default());
         for (unit, lit) in update.lit[from].iter().enumerate() {
-            let (centre, mut pace) = (at(&centres[from], unit), pace);
+            let (centre, mut pace, mut renewal) = (at(&centres[from], unit), pace, renewal);
             if from != to && update.skips_idle {
                 // A unit that is off in the whole batch has next to no gradient. Its penalty can wait.
                 if lit.is_empty() {
                     continue;
                 }
-                let waited =
-                    (update.steps - std::mem::replace(&mut update.moved_at[unit], update.steps)).min(100);
+                let (last, count) = update.moves[unit];
+                update.moves[unit] = (update.steps, count + 1);
+                renewal = renewal_after(count + 1);
+                let waited = (update.steps - last).min(100);
                 (pace.l1, pace.l2) = (pace.l1 * waited as f32, pace.l2 * waited as f32);
             }
             for (gradient, total) in gradient.iter_mut().zip(&totals[to]) {

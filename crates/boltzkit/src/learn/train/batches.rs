@@ -58,9 +58,13 @@ impl<'a> Search<'a> {
             return self.by_epochs(&mut learner, penalty, epochs as f64);
         }
         let stages = if self.walks() { MOST_STAGES } else { 2 };
-        let seconds = self.run.seconds_left() / (stages + 2) as f64 / (1.0 + JUDGING_SHARE);
+        let legs = stages + usize::from(whole.is_some());
+        let mut seconds = f64::INFINITY;
         let (mut highest, mut misses, mut is_stuck) = (f64::NEG_INFINITY, 0, false);
-        for _ in 0..stages {
+        for stage in 0..stages {
+            // A polish takes half the time of a stage, and is judged too.
+            let length = if is_stuck { 1.5 + 2.0 * JUDGING_SHARE } else { 1.0 + JUDGING_SHARE };
+            seconds = self.run.seconds_left() / (legs - stage) as f64 / length;
             let leg = Leg::stage(&learner, seconds);
             let (candidate, work) = self.run_leg(&mut learner, rows, penalty, leg);
             let mut value = self.offer(candidate.clone(), JUDGING_SHARE * work).unwrap_or(f64::NEG_INFINITY);
@@ -177,11 +181,13 @@ impl<'a> Search<'a> {
             done += stride;
             self.epochs += stride * learner.batch as f64 / rows as f64;
             let reached = (done / steps).max((self.run.seconds() - began) / seconds).min(1.0);
-            self.advance((reached - progress) * share / (1.0 - progress * share));
+            let (graph, share) = (self.graph, (reached - progress) * share / (1.0 - progress * share));
+            self.advance(share, &|| learner.machine.parameters(graph));
             progress = reached;
         }
-        if done < steps {
-            self.stop = Stop::Time;
+        // The refit after a stall is as short as the stages were, but it is the stall that ends the run.
+        if self.stop != Stop::Stalled {
+            self.stop = if done < steps { Stop::Time } else { Stop::Schedule };
         }
         let mut parameters = learner.machine.parameters(self.graph);
         for (i, j, place) in self.graph.weights().filter(|_| penalty.l1 > 0.0) {

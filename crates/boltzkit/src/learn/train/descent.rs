@@ -8,6 +8,9 @@ use crate::learn::graph::Graph;
 /// Past this many numbers in all, fewer steps are remembered.
 const HISTORY_NUMBERS: usize = 50_000_000;
 
+/// Works out some parameters, if they are wanted.
+pub(in crate::learn) type Parameters<'a> = &'a dyn Fn() -> Vec<f64>;
+
 /// A mean loss over some rows.
 pub(in crate::learn) trait Loss {
     /// The loss. Its gradient is added to `gradient`, which holds zeros. `None` gives up.
@@ -57,12 +60,13 @@ fn difference(a: &[f64], b: &[f64]) -> Vec<f32> {
 }
 
 impl Descent<'_> {
-    /// Improves `parameters`, and returns the loss with its penalties. `observe` gets each step's loss.
+    /// Improves `parameters`, and returns the loss with its penalties. `observe` gets each step's
+    /// loss and parameters.
     pub fn minimize(
         &self,
         loss: &mut dyn Loss,
         parameters: &mut Vec<f64>,
-        observe: &mut dyn FnMut(f64),
+        observe: &mut dyn FnMut(f64, Parameters),
     ) -> f64 {
         let Some(mut point) = self.evaluate(loss, self.shifted(parameters, 1.0)) else {
             return f64::INFINITY;
@@ -93,7 +97,7 @@ impl Descent<'_> {
             }
             gains[step % 3] = point.total - next.total;
             point = next;
-            observe(point.loss);
+            observe(point.loss, &|| self.shifted(&point.place, -1.0));
             if gains.iter().sum::<f64>() < self.tolerance || gains[step % 3] < self.tolerance / 30.0 {
                 break;
             }

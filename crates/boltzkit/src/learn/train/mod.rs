@@ -4,6 +4,7 @@
 //! ended, and is judged on held-out rows. The best stage wins.
 
 mod batches;
+mod checkpoint;
 pub(super) mod descent;
 mod enumerated;
 pub(super) mod frame;
@@ -11,10 +12,11 @@ mod layout;
 pub(super) mod local;
 mod options;
 mod paths;
+mod population;
 mod sampled;
 mod search;
 mod teach;
-mod tempering;
+mod tempered;
 
 pub use frame::Penalty;
 pub(super) use layout::shape;
@@ -26,6 +28,7 @@ use super::graph::HIDDEN;
 use crate::error::require;
 use crate::run::Run;
 use crate::{Hooks, Network, Result};
+use checkpoint::Checkpoints;
 use enumerated::Enumerated;
 use frame::{CERTAIN, Frame};
 use search::Search;
@@ -52,7 +55,7 @@ pub fn train(data: &Data, options: &TrainOptions) -> Result<Training> {
     train_with(data, options, &Hooks::default())
 }
 
-/// [`train`], with progress, cancellation and checkpoints of the best network so far.
+/// [`train`], with progress, cancellation and checkpoints of the network so far.
 pub fn train_with(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) -> Result<Training> {
     let run = Run::begin(options.run, options.time, hooks)?;
     options.check()?;
@@ -71,8 +74,9 @@ pub fn train_with(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) -
         Frame::new(graph, rows, evidence, options.hold_thresholds.then_some(shape.labels.values))
     };
     let fit_frame = frame(fit);
+    let checkpoints = Checkpoints::new(&run, hooks);
     if options.rule != Rule::Auto {
-        return teach::teach(&shape, all, &frame(all), options, &run);
+        return teach::teach(&shape, all, &frame(all), options, &run, &checkpoints);
     }
 
     let has_hidden = graph.sizes[HIDDEN] > 0;
@@ -95,7 +99,7 @@ pub fn train_with(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) -
     let whole_frame = split.is_some().then(|| frame(all));
     let whole = whole_frame.as_ref().map(|frame| (all, frame));
     let halted = || run.halted().is_some();
-    let mut search = Search::new(&shape, (fit, &fit_frame), held, options, (&run, hooks, &halted))?;
+    let mut search = Search::new(&shape, (fit, &fit_frame), held, options, (&run, &checkpoints, &halted))?;
     match estimator {
         Estimator::Exact => search.by_enumeration(whole),
         Estimator::Pseudolikelihood | Estimator::Flow => search.by_local_loss(estimator, whole),

@@ -6,11 +6,11 @@ use super::descent::{Descent, Loss};
 use super::enumerated::Enumerated;
 use super::frame::{Frame, Penalty};
 use super::local::Local;
+use super::population;
 use super::search::{Candidate, Fit, Search};
 use super::{Estimator, Measure};
 use crate::Stop;
 use crate::learn::correlations::Correlations;
-use crate::learn::draws::{Plan, draw};
 use crate::learn::engine::Machine;
 use crate::learn::graph::HIDDEN;
 
@@ -73,9 +73,9 @@ impl Search<'_> {
         let most_steps = self.options.epochs.unwrap_or(most_steps);
         let descent = Descent { graph: self.graph, frame, penalty, most_steps, tolerance };
         let mut steps = 0usize;
-        descent.minimize(loss, parameters, &mut |loss| {
+        descent.minimize(loss, parameters, &mut |loss, parameters| {
             (steps, self.epochs) = (steps + 1, self.epochs + 1.0);
-            self.advance(0.3 / most_steps as f64);
+            self.advance(0.3 / most_steps as f64, parameters);
             if is_exact && !self.walks() && (steps.is_power_of_two() || steps.is_multiple_of(25)) {
                 self.record((estimator, penalty), Measure::LogLikelihood, -loss, None);
             }
@@ -133,7 +133,7 @@ impl Search<'_> {
                     most_steps: 300,
                     tolerance: 1e-7,
                 };
-                let total = descent.minimize(&mut loss, &mut start.clone(), &mut |_| {});
+                let total = descent.minimize(&mut loss, &mut start.clone(), &mut |_, _| {});
                 if total < lowest {
                     (lowest, candidate.parameters) = (total, start);
                 }
@@ -212,8 +212,9 @@ impl Search<'_> {
         let ((rows, frame), penalty) = (self.fit, candidate.penalty);
         let work = self.quick_work(&candidate.parameters);
         let count = (frame.evidence / 3.0).clamp(1000.0, 10_000.0).min(JUDGING_WORK / work * 4000.0);
-        let plan = Plan { count: count as usize, cooling_work: 0.0, seed: self.next_seed() };
-        let samples = draw(self.graph, &candidate.parameters, rows, plan, self.halted);
+        let seed = self.next_seed();
+        let samples =
+            population::draw(self.graph, &candidate.parameters, rows, count as usize, seed, self.halted);
         self.offer(candidate, work);
         if (self.halted)() {
             return;

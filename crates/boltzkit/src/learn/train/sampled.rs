@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 
 use super::Estimator;
 use super::frame::Frame;
-use super::tempering::{Ladders, RUNGS};
+use super::tempered::{RUNGS, TemperedChains};
 use crate::Seed;
 use crate::learn::bits;
 use crate::learn::engine::vector::at_mut;
@@ -27,7 +27,7 @@ pub(super) struct Sampled<'a> {
     sampler: Sampler,
     /// The negative phase of a joint model.
     chains: Vec<Chain>,
-    ladders: Option<Ladders>,
+    tempered: Option<TemperedChains>,
     /// For each phase that needs them, the state in which each row's chain was left.
     row_states: [Vec<u64>; 2],
     row_chains: Vec<Chain>,
@@ -71,7 +71,7 @@ impl<'a> Sampled<'a> {
             update,
             sampler: Sampler::new(seed),
             chains: Vec::new(),
-            ladders: None,
+            tempered: None,
             row_states,
             row_chains: vec![Chain::new(&machine); batch],
             clamp: [graph.units.clone(), graph.units.clone()],
@@ -86,7 +86,9 @@ impl<'a> Sampled<'a> {
             sampled.chains.push(sampled.row_chains[0].clone());
         }
         if estimator == Estimator::Tempered {
-            sampled.ladders = Some(Ladders::new(&sampled.chains[..batch.div_ceil(RUNGS / 4)]));
+            let starts = &sampled.chains[..batch.div_ceil(RUNGS / 4)];
+            sampled.tempered =
+                Some(TemperedChains::new(&sampled.machine, &graph.units, starts, seed.child(0)));
         }
         sampled
     }
@@ -153,10 +155,9 @@ impl<'a> Sampled<'a> {
         }
         let Self { machine, sampler, update, .. } = self;
         let free = &self.graph.units;
-        if let Some(ladders) = &mut self.ladders {
-            ladders.advance(sampler, machine, free, &self.row_chains[0]);
-            let share = 1.0 / ladders.chains.len() as f32;
-            ladders.chains.iter_mut().for_each(|ladder| update.add(sampler, machine, &mut ladder[0], -share));
+        if let Some(tempered) = &mut self.tempered {
+            tempered.advance(machine, free, &self.row_chains[0]);
+            tempered.each_coldest(|chain, share| update.add(sampler, machine, chain, -share));
         } else {
             if self.estimator == Estimator::Annealed {
                 self.chains

@@ -1,20 +1,22 @@
 //! What the stages of a training run share: the judge, the best so far, the curve and the clock.
 
+use super::checkpoint::Checkpoints;
+use super::descent::Parameters;
 use super::frame::{Frame, Penalty};
 use super::{CurvePoint, Estimator, Measure, TrainOptions, Training};
 use crate::learn::engine::{CYCLES_PER_SECOND, Halted};
 use crate::learn::graph::{Graph, HIDDEN};
-use crate::learn::importance::Effort;
 use crate::learn::likelihood::{Likelihood, independent};
 use crate::learn::rows::Rows;
+use crate::learn::sampled_sum::Sampling;
 use crate::learn::shape::Shape;
+use crate::mcmc::Effort;
 use crate::run::{Monitor, Run};
-use crate::{Hooks, Network, Result, Seed, Sense, Stop};
+use crate::{Result, Seed, Sense, Stop};
 
 /// The most rows that a stage is judged by, and within those bounds, the most rows times links.
 const JUDGED_ROWS: std::ops::RangeInclusive<usize> = 1000..=20_000;
 const JUDGED_LINKS: usize = 400_000_000;
-const SECONDS_BETWEEN_CHECKPOINTS: f64 = 60.0;
 
 /// Rows to fit, and their frame.
 pub(super) type Fit<'a> = (&'a Rows, &'a Frame);
@@ -45,10 +47,9 @@ pub(super) struct Search<'a> {
     pub epochs: f64,
     pub stop: Stop,
     shape: &'a Shape,
-    hooks: &'a Hooks<'a, Network>,
+    checkpoints: &'a Checkpoints<'a>,
     monitor: Monitor<'a>,
     fraction: f64,
-    saved_at: f64,
     /// A sample of the fitted rows, and from `first_held` on, the held-out ones.
     judged: Rows,
     first_held: usize,
@@ -66,7 +67,7 @@ impl<'a> Search<'a> {
         fit: Fit<'a>,
         held: Option<&'a Rows>,
         options: &'a TrainOptions,
-        (run, hooks, halted): (&'a Run<'a>, &'a Hooks<'a, Network>, Halted<'a>),
+        (run, checkpoints, halted): (&'a Run<'a>, &'a Checkpoints<'a>, Halted<'a>),
     ) -> Result<Self> {
         let (graph, (rows, frame)) = (&shape.graph, fit);
         let most = (JUDGED_LINKS / graph.parameters()).clamp(*JUDGED_ROWS.start(), *JUDGED_ROWS.end());
@@ -97,10 +98,9 @@ impl<'a> Search<'a> {
             epochs: 0.0,
             stop: Stop::Schedule,
             shape,
-            hooks,
+            checkpoints,
             monitor: Monitor::new(run, Sense::Maximize),
             fraction: 0.0,
-            saved_at: 0.0,
             likelihood: Likelihood::new(graph, &judged),
             judged,
             first_held,
@@ -127,16 +127,20 @@ impl<'a> Search<'a> {
         self.held.is_some() && self.options.epochs.is_none()
     }
 
-    /// Notes that `share` of the remaining work is done, and saves the best once a minute.
-    pub fn advance(&mut self, share: f64) {
+    /// Notes that `share` of the remaining work is done, and has led to the `current` parameters.
+    pub fn advance(&mut self, share: f64, current: Parameters) {
         let gained = share.min(1.0) * (1.0 - self.fraction);
         self.fraction += gained;
         self.monitor.advance(gained, self.value.map(|value| -value.0));
-        let is_due = self.run.seconds() >= self.saved_at + SECONDS_BETWEEN_CHECKPOINTS;
-        if let Some(save) = self.hooks.checkpoint.filter(|_| is_due && self.has_learned) {
-            self.shape.network(&self.best.parameters).iter().for_each(save);
-            self.saved_at = self.run.seconds();
-        }
+        self.checkpoint(current);
+    }
+
+    /// Where stages compete, a later one may be worse, so the best is saved once there is one.
+    fn checkpoint(&self, current: Parameters) {
+        self.checkpoints.offer(|| match self.walks() && self.has_learned {
+            true => self.shape.network(&self.best.parameters),
+            false => self.shape.network(&current()),
+        });
     }
 
     pub fn record(
@@ -153,15 +157,22 @@ impl<'a> Search<'a> {
     /// The log-likelihood that a candidate is judged by, and whether it is exact, from about `work` cycles.
     pub fn judge(&mut self, candidate: &Candidate, work: f64) -> Option<(f64, bool)> {
         let work = work.min(0.5 * self.run.seconds_left() * CYCLES_PER_SECOND);
-        let (seed, threads, halted) = (self.next_seed(), self.run.threads, self.halted);
-        let effort = Effort { work, tolerance: 0.02, sweeps: None, seed, threads, halted, advance: &|_| {} };
-        let evaluation = self.likelihood.evaluate(&candidate.parameters, effort, 2.0 * work, false).ok()?;
+        let seed = self.next_seed();
+        // Judging can take minutes, and every part of it looks for a halt.
+        let halted = || {
+            self.checkpoint(&|| candidate.parameters.clone());
+            (self.halted)()
+        };
+        let effort = Effort { threads: self.run.threads, halted: &halted, ..Effort::unwatched(work, seed) };
+        let evaluation =
+            self.likelihood.evaluate(&candidate.parameters, effort, 2.0 * work, Sampling::Quick).ok()?;
         let mean = |rows: std::ops::Range<usize>| {
             let total: f64 = rows.clone().map(|row| self.judged.weight(row)).sum();
             (total > 0.0)
                 .then(|| rows.map(|row| self.judged.weight(row) * evaluation.rows[row]).sum::<f64>() / total)
         };
-        let (train, held_out) = (mean(0..self.first_held)?, mean(self.first_held..self.judged.len()));
+        let train = mean(0..self.first_held).filter(|train| train.is_finite())?;
+        let held_out = mean(self.first_held..self.judged.len());
         self.is_doubtful = self.could_be_chance(&evaluation.rows);
         let shown = held_out.filter(|_| !self.refitted);
         self.record((candidate.estimator, candidate.penalty), Measure::LogLikelihood, train, shown);
@@ -193,8 +204,13 @@ impl<'a> Search<'a> {
         }
         let value = self.judge(&candidate, work);
         let wins = match (value, self.value) {
-            // A run that is cut short in its first stage has nothing better to show.
-            (None, _) => !self.has_learned && self.options.start.is_none() && (self.halted)(),
+            // A run that is cut short in its first stage has nothing better to show. One that is a
+            // single long stage keeps where it has come to, as its checkpoints did.
+            (None, _) => {
+                let is_first = !self.has_learned && self.options.start.is_none();
+                let is_long = self.options.epochs.is_some() && self.checkpoints.have_begun();
+                (is_first || is_long) && (self.halted)()
+            }
             (Some(new), old) => !self.is_doubtful && old.is_none_or(|old| new.0 > old.0),
         };
         if wins {

@@ -1,5 +1,6 @@
 //! The two textbook rules, in the network's own units and temperature, with every step on show.
 
+use super::checkpoint::Checkpoints;
 use super::enumerated::Enumerated;
 use super::frame::Frame;
 use super::sampled::ANNEALING_SWEEPS;
@@ -7,7 +8,6 @@ use super::{CurvePoint, Estimator, Measure, Penalty, Rule, TrainOptions, Trainin
 use crate::error::require;
 use crate::learn::bits;
 use crate::learn::engine::{Chain, Machine, Sampler};
-
 use crate::learn::graph::{Clamps, Graph, Phase};
 use crate::learn::likelihood::independent;
 use crate::learn::rows::Rows;
@@ -56,6 +56,7 @@ pub(super) fn teach(
     frame: &Frame,
     options: &TrainOptions,
     run: &Run,
+    checkpoints: &Checkpoints,
 ) -> Result<Training> {
     let (graph, halted, monitor) =
         (&shape.graph, || run.halted().is_some(), Monitor::new(run, Sense::Maximize));
@@ -140,6 +141,7 @@ pub(super) fn teach(
             train,
             held_out: None,
         });
+        checkpoints.offer(|| Ok(best.1.clone()));
         monitor.advance(1.0 / count as f64, Some(-train));
     }
     Ok(Training {

@@ -74,8 +74,9 @@ fn an_estimate_below_the_sum_over_the_rows_is_never_reported() {
     let pairs = (0..60).flat_map(|i| (0..i).map(move |j| (j, i, 1.0)));
     let needle = Network::from_weights(Values::Binary, &[28.0; 60], pairs).unwrap();
     let data = Data::from_rows(std::iter::repeat_n([0; 60], 999).chain([[1; 60]])).unwrap();
-    let refusal = score(&needle, &data, &estimating(200)).unwrap_err().to_string();
-    assert!(refusal.contains("below the sum over the rows") && refusal.contains("-89.910"), "{refusal}");
+    let found = score(&needle, &data, &estimating(200)).unwrap();
+    assert!(!found.mixed && found.log_z.unwrap() >= 90.0);
+    assert_near(found.log_z.unwrap(), 90.0, 4.0 * found.standard_error);
 }
 
 #[test]

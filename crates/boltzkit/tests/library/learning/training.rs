@@ -1,6 +1,8 @@
-use boltzkit::learn::{Data, Estimator, Topology, TrainOptions, train, train_with};
+use std::sync::Mutex;
+
+use boltzkit::learn::{Data, Estimator, Rule, Topology, TrainOptions, train, train_with};
 use boltzkit::rand::RngExt;
-use boltzkit::{Hooks, Network, RunOptions, Seed, Stop, Values};
+use boltzkit::{Cancel, Hooks, Network, RunOptions, Seed, Stop, Values};
 
 use super::{SEEDED, assert_near, cells, distribution, machine, random_rows, true_likelihood};
 
@@ -171,5 +173,68 @@ fn a_run_with_no_time_or_a_cancelled_one_still_gives_a_network() {
         let cancelled = train_with(&data, &options, &hooks).unwrap();
         assert_eq!((cancelled.stop, cancelled.network.len()), (Stop::Interrupted, 40 + hidden));
         assert_eq!(train(&data, &TrainOptions { time: Some(0.0), ..options }).unwrap().stop, Stop::Time);
+    }
+}
+
+/// Noisy copies of ten patterns in which most units are rarely on, as a picture's border is.
+fn sparse_pictures(rows: usize, width: usize) -> Data {
+    let mut stream = Seed::new(1).stream();
+    let mut row = |row: usize| -> Vec<i8> {
+        let chance = |unit: usize| if unit % 40 == row % 10 { 0.9 } else { 0.004 };
+        (0..width).map(|unit| stream.random_bool(chance(unit)).into()).collect()
+    };
+    Data::from_rows((0..rows).map(&mut row)).unwrap()
+}
+
+#[test]
+fn a_large_machine_goes_on_from_weights_of_any_sign() {
+    let start =
+        machine(&("v".repeat(400) + &"h".repeat(200)), |i, j| i < 400 && j >= 400, 2.0, Values::Binary, 1);
+    let options = TrainOptions { start: Some(start), epochs: Some(4), ..seeded() };
+    let trained = train(&sparse_pictures(600, 400), &options).unwrap();
+    let values: Vec<f64> = trained.curve.iter().map(|point| point.train).collect();
+    assert!(values.len() == 2 && values[1] > values[0], "{values:?}");
+}
+
+#[test]
+fn a_run_says_that_its_time_was_used_only_if_it_was() {
+    for data in [chain(300, 40, 0.9), random_rows(300, 40, 0.0, 1)] {
+        let trained = train(&data, &TrainOptions { hidden: Some(30), time: Some(1.0), ..seeded() }).unwrap();
+        assert!(trained.stop != Stop::Time || trained.seconds > 0.7, "{}", trained.seconds);
+        assert!(trained.curve.iter().all(|point| point.train.is_finite()));
+    }
+}
+
+#[test]
+fn every_estimator_saves_its_progress_within_its_first_stage() {
+    use Estimator::{Annealed, Auto, Exact, Flow, Persistent, Pseudolikelihood, Tempered};
+    let data = chain(300, 10, 0.9);
+    let of = |estimator, epochs| TrainOptions { estimator, epochs, ..seeded() };
+    let estimators = [Auto, Exact, Annealed, Persistent, Tempered, Pseudolikelihood, Flow];
+    let runs = estimators.into_iter().flat_map(|each| [of(each, None), of(each, Some(100_000))]);
+    let others = [
+        TrainOptions { hidden: Some(50), ..of(Persistent, Some(100_000)) },
+        TrainOptions { rule: Rule::Plain, learning_rate: Some(0.1), ..of(Auto, Some(1000)) },
+    ];
+    for options in runs.chain(others) {
+        let (cancel, saved) = (Cancel::default(), Mutex::new(Vec::new()));
+        let save = |network: &Network| {
+            let mut saved = saved.lock().unwrap();
+            saved.push(network.clone());
+            if saved.len() == 3 {
+                cancel.request();
+            }
+        };
+        let hooks = Hooks {
+            cancel: cancel.clone(),
+            checkpoint: Some(&save),
+            checkpoint_seconds: 0.0,
+            ..Hooks::default()
+        };
+        let trained = train_with(&data, &options, &hooks).unwrap();
+        let saved = saved.into_inner().unwrap();
+        assert_eq!(trained.stop, Stop::Interrupted);
+        assert!(saved[0] != saved[1] && saved[1] != saved[2], "{options:?}");
+        assert_eq!(saved[2], trained.network, "{options:?}");
     }
 }

@@ -1,37 +1,35 @@
-//! Samples of a machine's visible units, from chains that owe nothing to the data but its inputs.
+//! Quick samples of a machine's visible units, to see whether it has the data's correlations.
 
 use rand::RngExt;
 
-use super::engine::{Chain, Halted, Machine, Sampler};
-use super::graph::{Clamps, Graph, Phase};
-use super::likelihood::melting;
-use super::rows::Rows;
 use crate::Seed;
+use crate::learn::engine::{Chain, Halted, Machine, Sampler};
+use crate::learn::graph::{Clamps, Graph, Phase};
+use crate::learn::rows::Rows;
+use crate::learn::target::Targets;
+use crate::mcmc::resample;
 
-/// The sweeps in which chains are cooled.
-const COOLING: std::ops::RangeInclusive<f64> = 60.0..=2000.0;
+const COOLING_SWEEPS: usize = 60;
 const SWEEPS_APART: usize = 3;
 const SAMPLES_PER_CHAIN: usize = 20;
 
-#[derive(Clone, Copy)]
-pub(super) struct Plan {
-    pub count: usize,
-    /// The cycles for cooling, if they buy more than the shortest.
-    pub cooling_work: f64,
-    pub seed: Seed,
-}
-
-pub(super) fn draw(graph: &Graph, parameters: &[f64], rows: &Rows, plan: Plan, halted: Halted) -> Rows {
-    let (Plan { count, cooling_work, seed }, rows) = (plan, rows.at_most(2000));
-    let machine = melting(graph, parameters, &Clamps::new(graph, &rows, Phase::Positive), seed);
+/// `count` samples. The rows give the base distribution and any inputs.
+pub(super) fn draw(
+    graph: &Graph,
+    parameters: &[f64],
+    rows: &Rows,
+    count: usize,
+    seed: Seed,
+    halted: Halted,
+) -> Rows {
+    let rows = rows.at_most(2000);
+    let targets = Targets::based_on(graph, parameters, &Clamps::new(graph, &rows, Phase::Positive), seed);
+    let machine = targets.machine();
     let (mut sampler, mut samples) = (Sampler::new(seed.child(0)), Rows::new(rows.width));
-    let chains = if graph.is_conditional() { count } else { count.div_ceil(SAMPLES_PER_CHAIN) };
-    let affordable = cooling_work / chains as f64 / machine.sweep_cost();
-    let sweeps = affordable.clamp(*COOLING.start(), *COOLING.end()) as usize;
     let (mut on, mut free) = (graph.units.clone(), graph.units.clone());
     let mut population = match graph.is_conditional() {
-        true => vec![Chain::new(&machine)],
-        false => cooled(&mut sampler, &machine, &free, (chains, sweeps), halted),
+        true => vec![Chain::new(machine)],
+        false => cooled(&mut sampler, machine, &free, count.div_ceil(SAMPLES_PER_CHAIN), halted),
     };
     for turn in (0..count).take_while(|_| !halted()) {
         let chain = turn % population.len();
@@ -44,9 +42,9 @@ pub(super) fn draw(graph: &Graph, parameters: &[f64], rows: &Rows, plan: Plan, h
             });
             graph.clamp(&rows, row.unwrap_or(0), Phase::Negative, &mut on, &mut free);
             chain.hold(&on, &free);
-            sampler.anneal(&machine, chain, &free, sweeps);
+            sampler.anneal(machine, chain, &free, COOLING_SWEEPS);
         }
-        (0..SWEEPS_APART).for_each(|_| sampler.sweep(&machine, chain, &free, 1.0));
+        (0..SWEEPS_APART).for_each(|_| sampler.sweep(machine, chain, &free, 1.0));
         samples.push(&chain.state, &[], 1.0);
     }
     samples
@@ -58,13 +56,13 @@ fn cooled(
     sampler: &mut Sampler,
     machine: &Machine,
     free: &[u64],
-    (count, sweeps): (usize, usize),
+    count: usize,
     halted: Halted,
 ) -> Vec<Chain> {
     let (mut chains, mut logs) = (vec![Chain::new(machine); count], vec![0.0; count]);
     // The first steps are short, since large weights freeze early.
-    let beta = |sweep: usize| (sweep as f64 / sweeps as f64).powi(2);
-    for sweep in (0..sweeps).take_while(|_| !halted()) {
+    let beta = |sweep: usize| (sweep as f64 / COOLING_SWEEPS as f64).powi(2);
+    for sweep in (0..COOLING_SWEEPS).take_while(|_| !halted()) {
         for (chain, log) in chains.iter_mut().zip(&mut logs) {
             sampler.sweep(machine, chain, free, beta(sweep) as f32);
             *log += (beta(sweep + 1) - beta(sweep)) * sampler.lift(machine, chain);
@@ -73,13 +71,10 @@ fn cooled(
         let weights: Vec<f64> = logs.iter().map(|log| libm::exp(log - peak)).collect();
         let (total, squares) = (weights.iter().sum::<f64>(), weights.iter().map(|w| w * w).sum::<f64>());
         // Copying adds noise, so it waits until the weights are worth half the chains.
-        if sweep + 1 == sweeps || total * total < 0.5 * count as f64 * squares {
-            let (mut owed, mut copies) = (sampler.stream.random::<f64>(), Vec::with_capacity(count));
-            for (chain, weight) in chains.into_iter().zip(weights) {
-                owed += weight / total * count as f64;
-                copies.resize((owed as usize).min(count), chain);
-            }
-            (chains, logs) = (copies, vec![0.0; count]);
+        if sweep + 1 == COOLING_SWEEPS || total * total < 0.5 * count as f64 * squares {
+            let counts = resample::offspring(&weights, count, &mut sampler.stream);
+            chains = chains.into_iter().zip(counts).flat_map(|(chain, count)| vec![chain; count]).collect();
+            logs = vec![0.0; chains.len()];
         }
     }
     chains

@@ -7,6 +7,8 @@ const SLOWEST_UNITS: usize = 8;
 /// Stands for chains that each keep to a value of their own, where R-hat is infinite.
 const WORST_R_HAT: f64 = 99.0;
 const LARGEST_AGREEING_R_HAT: f64 = 1.05;
+/// Draws that are worth this much need no more thinning.
+const SETTLED_EFFICIENCY: f64 = 0.3;
 
 /// One chain's draws.
 #[derive(Clone, Default)]
@@ -29,6 +31,10 @@ impl Diagnosis {
 
     pub fn agrees(self) -> bool {
         self.r_hat <= LARGEST_AGREEING_R_HAT
+    }
+
+    pub fn is_settled(self) -> bool {
+        self.agrees() && self.efficiency >= SETTLED_EFFICIENCY
     }
 
     fn worse(self, other: Self) -> Self {
