@@ -33,6 +33,7 @@ mod mcmc;
 mod memory;
 pub mod minimize;
 mod network;
+mod numeric;
 mod permutation;
 mod problem;
 mod run;

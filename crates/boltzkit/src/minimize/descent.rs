@@ -2,11 +2,9 @@
 //!
 //! Steps and slopes are in shares of each real variable's range. Integers stay as they are.
 
-use std::collections::VecDeque;
-
-use super::cma_es::add_scaled;
 use super::path::Phase;
 use super::scorer::{Budgeted, Candidate, Scorer};
+use crate::numeric::{Lbfgs, dot};
 
 const MEMORY: usize = 40;
 /// The length of a step that no curvature informs.
@@ -31,15 +29,7 @@ struct Descent<'a, 'b> {
     place: Candidate,
     reals: Vec<usize>,
     differences: Differences,
-    /// The latest steps, newest first, each with the change in slope that it made.
-    memory: VecDeque<(Vec<f64>, Vec<f64>)>,
-}
-
-/// Four sums run side by side, since each addition to one waits for the last.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let sums = a.iter().zip(b).fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|k| sums[k] + a[k] * b[k]));
-    a_rest.iter().zip(b_rest).map(|(a, b)| a * b).chain(sums).sum()
+    memory: Lbfgs<f64, 4>,
 }
 
 pub(super) fn descend(
@@ -48,7 +38,7 @@ pub(super) fn descend(
     differences: Differences,
 ) -> Budgeted<Candidate> {
     let reals = scorer.free.iter().copied().filter(|&index| !scorer.variables[index].is_integer).collect();
-    let mut descent = Descent { scorer, place, reals, differences, memory: VecDeque::new() };
+    let mut descent = Descent { scorer, place, reals, differences, memory: Lbfgs::new(MEMORY) };
     if descent.place.energy.is_finite() && !descent.reals.is_empty() {
         descent.run()?;
     }
@@ -61,7 +51,7 @@ impl Descent<'_, '_> {
         let mut slow_steps = 0;
         for _ in 0..100 + 20 * self.reals.len() {
             let direction = self.direction(&slope);
-            let Some(next) = self.search_line(&direction, dot(&direction, &slope))? else { break };
+            let Some(next) = self.search_line(&direction, dot::<4>(&direction, &slope))? else { break };
             let last = std::mem::replace(&mut self.place, next);
             let Candidate { ref values, energy } = self.place;
             self.scorer.trace_point(Phase::Polish, values, energy, 0.0, f64::NAN);
@@ -78,9 +68,7 @@ impl Descent<'_, '_> {
                 |&index: &usize| (values[index] - last.values[index]) / self.scorer.variables[index].width();
             let step = self.reals.iter().map(moved).collect();
             let next_slope = self.slope()?;
-            self.memory.truncate(MEMORY - 1);
-            self.memory
-                .push_front((step, next_slope.iter().zip(&slope).map(|(new, old)| new - old).collect()));
+            self.memory.push(step, next_slope.iter().zip(&slope).map(|(new, old)| new - old).collect());
             slope = next_slope;
         }
         Ok(())
@@ -114,33 +102,21 @@ impl Descent<'_, '_> {
         Ok(slopes.map(|slope| slope.unwrap_or(0.0)).collect())
     }
 
-    /// The two-loop recursion, over the variables that the slope does not press against a bound.
+    /// The quasi-Newton direction, over the variables that the slope does not press against a bound.
     fn direction(&mut self, slope: &[f64]) -> Vec<f64> {
         let mut direction: Vec<f64> = slope.iter().map(|slope| -slope).collect();
         for (k, &index) in self.reals.iter().enumerate() {
             let variable = self.scorer.variables[index];
             if self.place.values[index] == if slope[k] > 0.0 { variable.low } else { variable.high } {
                 direction[k] = 0.0;
-                self.memory.iter_mut().for_each(|(step, change)| (step[k], change[k]) = (0.0, 0.0));
+                self.memory.forget(k);
             }
         }
-        let mut used = Vec::with_capacity(self.memory.len());
-        for (step, change) in &self.memory {
-            let curvature = dot(step, change);
-            if curvature > 0.0 {
-                let share = dot(step, &direction) / curvature;
-                add_scaled(&mut direction, -share, change);
-                used.push((step, change, curvature, share));
-            }
-        }
-        let blind = || BLIND_STEP / direction.iter().fold(0.0, |longest, part| part.abs().max(longest));
-        let scale =
-            used.first().map_or_else(blind, |&(_, change, curvature, _)| curvature / dot(change, change));
-        direction.iter_mut().for_each(|part| *part *= scale);
-        for &(step, change, curvature, share) in used.iter().rev() {
-            let correction = share - dot(change, &direction) / curvature;
-            add_scaled(&mut direction, correction, step);
-        }
+        self.memory.apply(&mut direction, |direction, newest| {
+            let blind = || BLIND_STEP / direction.iter().fold(0.0, |longest, part| part.abs().max(longest));
+            let scale = newest.map_or_else(blind, |(change, curvature)| curvature / dot::<4>(change, change));
+            direction.iter_mut().for_each(|part| *part *= scale);
+        });
         direction
     }
 

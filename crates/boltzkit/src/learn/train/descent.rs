@@ -1,12 +1,15 @@
 //! Minimises a smooth loss plus penalties: L-BFGS, kept to an orthant for L1 (Andrew and Gao, 2007).
 
-use std::collections::VecDeque;
-
 use super::frame::{Frame, Penalty};
 use crate::learn::graph::Graph;
+use crate::numeric::{Lbfgs, add_scaled, dot};
 
 /// Past this many numbers in all, fewer steps are remembered.
 const HISTORY_NUMBERS: usize = 50_000_000;
+const SUMS: usize = 8;
+
+/// The steps only steer, so single precision will do, and is half as much to read.
+type History = Lbfgs<f32, SUMS>;
 
 /// Works out some parameters, if they are wanted.
 pub(in crate::learn) type Parameters<'a> = &'a dyn Fn() -> Vec<f64>;
@@ -35,26 +38,6 @@ struct Point {
     total: f64,
 }
 
-/// One remembered step. It only steers, so single precision will do, and is half as much to read.
-struct Change {
-    moved: Vec<f32>,
-    turned: Vec<f32>,
-    curvature: f64,
-}
-
-fn dot<A: Into<f64> + Copy, B: Into<f64> + Copy>(a: &[A], b: &[B]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut strands = [0.0; 8];
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|k| strands[k] += a[k].into() * b[k].into());
-    }
-    strands.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| a.into() * b.into()).sum::<f64>()
-}
-
-fn add_multiple<T: Into<f64> + Copy>(target: &mut [f64], factor: f64, source: &[T]) {
-    target.iter_mut().zip(source).for_each(|(target, &source)| *target += factor * source.into());
-}
-
 fn difference(a: &[f64], b: &[f64]) -> Vec<f32> {
     a.iter().zip(b).map(|(a, b)| (a - b) as f32).collect()
 }
@@ -73,10 +56,10 @@ impl Descent<'_> {
         };
         let scales = self.frame.inverse_curvatures(self.graph, self.penalty);
         let remembered = (HISTORY_NUMBERS / (2 * parameters.len())).clamp(3, 12);
-        let (mut history, mut gains) = (VecDeque::new(), [f64::INFINITY; 3]);
+        let (mut history, mut gains) = (History::new(remembered), [f64::INFINITY; 3]);
         for step in 0..self.most_steps {
             let slope = self.slope(&point);
-            let mut direction = quasi_newton(&slope, &history, &scales);
+            let mut direction = quasi_newton(&slope, &mut history, &scales);
             if self.penalty.l1 > 0.0 {
                 // A weight at zero may leave it only downhill.
                 for at in self.graph.slots()..slope.len() {
@@ -86,15 +69,7 @@ impl Descent<'_> {
                 }
             }
             let Some(next) = self.search(loss, &point, &slope, &direction, history.is_empty()) else { break };
-            let (moved, turned) =
-                (difference(&next.place, &point.place), difference(&next.gradient, &point.gradient));
-            let curvature = dot(&moved, &turned);
-            if curvature > 0.0 {
-                if history.len() == remembered {
-                    history.pop_front();
-                }
-                history.push_back(Change { moved, turned, curvature });
-            }
+            history.push(difference(&next.place, &point.place), difference(&next.gradient, &point.gradient));
             gains[step % 3] = point.total - next.total;
             point = next;
             observe(point.loss, &|| self.shifted(&point.place, -1.0));
@@ -120,7 +95,7 @@ impl Descent<'_> {
         let (Frame { centres, priors, learns_biases, .. }, Penalty { l1, l2 }) = (self.frame, self.penalty);
         let mut gradient = vec![0.0; place.len()];
         let loss = loss.evaluate(&self.shifted(&place, -1.0), &mut gradient)?;
-        let mut total = loss - dot(priors, &place[..priors.len()]);
+        let mut total = loss - dot::<SUMS>(priors, &place[..priors.len()]);
         for (i, j, at) in self.graph.weights() {
             gradient[at] += l2 * place[at] - gradient[i] * centres[j] - gradient[j] * centres[i];
             total += l1 * place[at].abs() + l2 / 2.0 * place[at] * place[at];
@@ -153,12 +128,12 @@ impl Descent<'_> {
         let mut length = (if is_first { 1.0 } else { 5.0 } / longest).min(1.0);
         for _ in 0..12 {
             let mut place = from.place.clone();
-            add_multiple(&mut place, length, direction);
+            add_scaled(&mut place, length, direction);
             if self.penalty.l1 > 0.0 {
                 let weights = place.iter_mut().zip(&from.place).skip(self.graph.slots());
                 weights.filter(|(new, old)| **new * **old < 0.0).for_each(|(new, _)| *new = 0.0);
             }
-            let promised = dot(&difference(&place, &from.place), slope);
+            let promised = dot::<SUMS>(&difference(&place, &from.place), slope);
             // So small a gain would be lost in the rounding of the loss.
             if promised.is_nan() || promised.abs() < self.tolerance / 100.0 {
                 return None;
@@ -176,23 +151,15 @@ impl Descent<'_> {
     }
 }
 
-/// The two-loop recursion, from a diagonal guess at the inverse curvature.
-fn quasi_newton(slope: &[f64], history: &VecDeque<Change>, scales: &[f64]) -> Vec<f64> {
+/// The quasi-Newton direction, from a diagonal guess at the inverse curvature.
+fn quasi_newton(slope: &[f64], history: &mut History, scales: &[f64]) -> Vec<f64> {
     let mut direction: Vec<f64> = slope.iter().map(|slope| -slope).collect();
-    let mut factors = Vec::new();
-    for Change { moved, turned, curvature } in history.iter().rev() {
-        let factor = dot(moved, &direction) / curvature;
-        add_multiple(&mut direction, -factor, turned);
-        factors.push(factor);
-    }
-    let size = history.back().map_or(1.0, |Change { turned, curvature, .. }| {
-        curvature
-            / turned.iter().zip(scales).map(|(&turn, scale)| f64::from(turn).powi(2) * scale).sum::<f64>()
+    history.apply(&mut direction, |direction, newest| {
+        let size = newest.map_or(1.0, |(change, curvature)| {
+            let squares = change.iter().zip(scales).map(|(&part, scale)| f64::from(part).powi(2) * scale);
+            curvature / squares.sum::<f64>()
+        });
+        direction.iter_mut().zip(scales).for_each(|(part, scale)| *part *= size * scale);
     });
-    direction.iter_mut().zip(scales).for_each(|(part, scale)| *part *= size * scale);
-    for (Change { moved, turned, curvature }, factor) in history.iter().zip(factors.into_iter().rev()) {
-        let correction = factor - dot(turned, &direction) / curvature;
-        add_multiple(&mut direction, correction, moved);
-    }
     direction
 }

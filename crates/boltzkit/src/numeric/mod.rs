@@ -1,0 +1,7 @@
+//! Numerical methods that several kinds of model share.
+
+mod lbfgs;
+mod linear;
+
+pub(crate) use lbfgs::Lbfgs;
+pub(crate) use linear::{add_scaled, dot};
