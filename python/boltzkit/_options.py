@@ -283,9 +283,9 @@ class TrainOptions(TypedDict, total=False):
 
 class ScoreOptions(TypedDict, total=False):
     estimate: bool | None
-    """Estimate log Z by importance sampling even where it could be summed exactly."""
+    """Estimate log Z by sampling even where it could be summed exactly."""
     sweeps: int | None
-    """Sweeps of each anneal; by default they grow until the two directions agree."""
+    """Sweeps of each anneal, or as much work in tempering; by default until the error is small."""
     time: float | None
     """The most seconds to spend."""
     seed: int | None

@@ -123,7 +123,8 @@ fn a_score_says_whether_its_chains_mixed() {
     assert_eq!(folder.json(hurried)["mixed"], json!(false));
     assert_has(&folder.text(hurried), "NOT REACHED");
     let [alone, together] = [("/K.png", 1), ("", 2)].map(|(file, seed)| {
-        let score = folder.json(&format!("score letters.toml examples/letters{file} --sweeps 6000 --seed {seed}"));
+        let score =
+            folder.json(&format!("score letters.toml examples/letters{file} --sweeps 6000 --seed {seed}"));
         assert_eq!(score["mixed"], json!(true));
         ["log_z", "standard_error"].map(|field| score[field].as_f64().unwrap())
     });
