@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -12,7 +11,7 @@ from boltzkit._network import Network
 from boltzkit._report import Sketched
 from boltzkit._result import Result, result
 from boltzkit._types import Progress, Reals, Record
-from boltzkit._watch import interruptible, watched
+from boltzkit._watch import interruptible, warn, watched
 
 if TYPE_CHECKING:
     from boltzkit._options import DataOptions, ScoreOptions, TrainOptions
@@ -155,5 +154,5 @@ def score(
         progress,
     )
     if found.doubt:
-        warnings.warn(found.doubt, RuntimeWarning, stacklevel=2)
+        warn(found.doubt, RuntimeWarning)
     return found

@@ -145,5 +145,5 @@ def recall(
         progress,
     )
     if recalled.doubt:
-        warnings.warn(recalled.doubt, RuntimeWarning, stacklevel=2)
+        warn(recalled.doubt, RuntimeWarning)
     return recalled
