@@ -6,6 +6,7 @@
 //! coarsest first, give a total whose sign is exact.
 
 use super::{Contraction, Network, View};
+use crate::{Result, require_memory};
 
 /// Sums this many times the temperature are still right to a millionth of it.
 const PLAIN_RANGE: f64 = 1e9;
@@ -13,6 +14,8 @@ const PLAIN_RANGE: f64 = 1e9;
 const HEADROOM: f64 = 256.0;
 /// A quarter of a smaller term may lose a digit to underflow.
 const SMALLEST_EXACT: f64 = 16.0 * f64::MIN_POSITIVE;
+/// What a few layers and their reduced forms take for each unit and link.
+const LAYERED_BYTES: usize = 250;
 
 /// The gap between the doubles around `magnitude`, which is a power of two.
 pub(super) fn gap_at(magnitude: f64) -> f64 {
@@ -48,6 +51,11 @@ impl Network {
             layers.push(Self::assemble(view, links, linear, 0.0));
         }
         layers
+    }
+
+    pub(crate) fn require_memory_for_layers(&self) -> Result<()> {
+        let terms = self.len() + self.link_count();
+        require_memory(LAYERED_BYTES * terms, format_args!("exact sums of {terms} terms"))
     }
 
     /// Whether the network is one exact layer as it stands, as one of whole numbers mostly is.

@@ -30,6 +30,7 @@ use crate::{Error, Result, Sense, require_memory};
 /// What a search takes for each variable: once, and again for each thread's batch of replicas.
 const SEARCH_BYTES_PER_UNIT: usize = 80;
 const THREAD_BYTES_PER_UNIT: usize = 100;
+const THREAD_ARENA_BYTES: usize = 64 << 20;
 
 /// The two values that each unit can take.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -272,6 +273,12 @@ impl Network {
         let per_weight = if self.couplings.is_dense() { 12 } else { 36 };
         let per_unit = SEARCH_BYTES_PER_UNIT + THREAD_BYTES_PER_UNIT * threads.min(2);
         let bytes = per_weight * self.couplings.weights().len() + per_unit * self.len();
+        // The allocator may set address space aside for a further thread, which a large job would miss.
+        let bytes =
+            bytes + if threads > 1 && bytes > THREAD_ARENA_BYTES / 4 { THREAD_ARENA_BYTES } else { 0 };
+        if self.is_wide() {
+            self.require_memory_for_layers()?;
+        }
         require_memory(
             bytes,
             format_args!("work on {} variables and {} links", self.len(), self.link_count()),

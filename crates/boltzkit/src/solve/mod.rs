@@ -6,6 +6,7 @@ mod controller;
 mod merge;
 mod one_hot;
 mod options;
+mod pair_flips;
 mod plain;
 mod plan;
 mod presolve;
@@ -144,7 +145,7 @@ fn solve_anywhere(
     let objectives = network.energies_of(&states, threads).into_iter().map(|e| network.sense().apply(e));
     let reads: Vec<_> =
         objectives.zip(states).map(|(objective, state)| Answer { objective, state }).collect();
-    let refines = layered.is_exact && !is_plain && options.top.is_none() && stop != Stop::Proved;
+    let refines = network.is_wide() && !is_plain && options.top.is_none() && stop != Stop::Proved;
     let best =
         if refines { refine::refine(&layered, best.spins, run.seed.child(4), &run) } else { best.spins };
     let searched = to_answer(&best);

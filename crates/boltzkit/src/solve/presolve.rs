@@ -63,6 +63,9 @@ pub(super) fn presolve(
         return Presolved { proved: enumerate(&spins), spins, reduction };
     }
     // A proof is within reach, but it must rest on the model's own numbers, with nothing rounded.
+    if network.require_memory_for_layers().is_err() {
+        return Presolved { spins, reduction, proved: None };
+    }
     let (exact, exact_reduction) = reduced(LayeredNetwork::exact(network, clamping));
     match enumerate(&exact) {
         Some(states) => Presolved { spins: exact, reduction: exact_reduction, proved: Some(states) },

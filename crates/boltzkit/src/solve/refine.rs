@@ -1,6 +1,7 @@
 //! Optimises the terms that were too small for a search to feel, one scale after another.
 
 use super::merge::anneal_clusters;
+use super::pair_flips::anneal_pairs;
 use crate::network::{Clusters, LayeredNetwork};
 use crate::run::Run;
 use crate::{Network, Seed, Stop, Values};
@@ -12,8 +13,13 @@ const QUICK_SPINS: usize = 2000;
 /// Each pass of a descent gains, but a contrived model could need very many.
 const MOST_PASSES: usize = 200;
 
-/// A state that is no worse than `spins`, in exact arithmetic.
-pub(super) fn refine(network: &LayeredNetwork, mut spins: Vec<i8>, seed: Seed, run: &Run<'_>) -> Vec<i8> {
+/// A state that is no worse than `spins`.
+pub(super) fn refine(network: &LayeredNetwork, spins: Vec<i8>, seed: Seed, run: &Run<'_>) -> Vec<i8> {
+    let spins = if run.is_cancelled() { spins } else { anneal_pairs(&network.total, spins, seed.child(2)) };
+    refine_scales(network, spins, seed, run)
+}
+
+fn refine_scales(network: &LayeredNetwork, mut spins: Vec<i8>, seed: Seed, run: &Run<'_>) -> Vec<i8> {
     if run.is_cancelled() {
         return spins;
     }
@@ -24,7 +30,7 @@ pub(super) fn refine(network: &LayeredNetwork, mut spins: Vec<i8>, seed: Seed, r
         let halted = || run.halted().filter(|&stop| stop != Stop::Time || smaller.len() > QUICK_SPINS);
         let known = vec![1; smaller.len()];
         let annealed = anneal_clusters(&smaller.total, known.clone(), seed.child(0), &halted);
-        let refined = refine(&smaller, annealed, seed.child(1), run);
+        let refined = refine_scales(&smaller, annealed, seed.child(1), run);
         let change = |layer: &Network| layer.energy_of(&refined) - layer.energy_of(&known);
         if smaller.layers().iter().map(change).sum::<f64>() < 0.0 {
             spins = contraction.expand(&refined, Values::Spin);

@@ -206,6 +206,20 @@ fn an_assignment_is_solved_under_squared_penalties_that_cancel() {
 }
 
 #[test]
+fn a_choice_of_exactly_ten_is_optimised_under_a_huge_penalty() {
+    // Every tenth variable is a little cheaper than the others, and pairs of those save some more.
+    for penalty in [1e9, 1e20, 1e30] {
+        let mut terms = Terms::from_iter((0..100).map(|i| (i, i, f64::from(i as u32 % 10))));
+        terms.extend(pairs(100).map(|(i, j)| (i, j, if i % 10 + j % 10 == 0 { -0.25 } else { 0.0 })));
+        let squared =
+            (0..100).map(|i| (i, i, -19.0 * penalty)).chain(pairs(100).map(|(i, j)| (i, j, 2.0 * penalty)));
+        let network = Network::qubo(100, terms.into_iter().chain(squared)).unwrap();
+        let state = solved(&network, &counted(Method::Auto, 200)).best.state;
+        assert!((0..100).all(|i| (state[i] == 1) == (i % 10 == 0)), "{penalty:e}: {state:?}");
+    }
+}
+
+#[test]
 fn each_scale_of_a_glass_is_optimised() {
     let ordinary = glass_terms(60, 400);
     let alone = Network::from_terms(View::Ising, 60, ordinary.clone()).unwrap();
