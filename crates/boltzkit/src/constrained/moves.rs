@@ -7,6 +7,7 @@
 use rand::{Rng, RngExt};
 
 use super::state::{VariableStep, WalkState};
+use super::working_model::WorkingModel;
 use crate::Stream;
 
 /// A number below `count`, which is below 2³². The bias is far too small to matter to a search.
@@ -55,13 +56,40 @@ impl WalkState<'_> {
                 break;
             }
             self.apply(step);
-            let (next, delta) = self.repair_step(reach, random)?;
+            let rise = || self.pending.iter().map(|each| each.1).sum::<f64>();
+            let (next, delta) = match self.working.huge_rise {
+                Some(huge) if rise() > huge => self.coupled_step(step.variable, reach, random)?,
+                _ => self.repair_step(reach, random)?,
+            };
             (step, total) = (next, total + delta);
         }
         (total <= allowance).then(|| {
             self.apply(step);
             total
         })
+    }
+
+    /// The cheapest of some steps of the variables that share a product with `variable`. It repairs a
+    /// constraint that the objective holds as a huge penalty.
+    #[cold]
+    fn coupled_step(
+        &mut self,
+        variable: usize,
+        reach: ChainLimits,
+        random: &mut Stream,
+    ) -> Option<(VariableStep, f64)> {
+        let WorkingModel { couplings, bounds, .. } = self.working;
+        let (before, after) = couplings.of(variable).split_at(below(couplings.of(variable).len(), random));
+        let mut best = None::<(VariableStep, f64)>;
+        for other in after.iter().chain(before).take(2 * reach.breadth).map(|pair| pair.0 as usize) {
+            self.work += self.work_of(other);
+            if bounds[other].0 < bounds[other].1 && self.pending.iter().all(|each| each.0.variable != other) {
+                let step = self.random_step(other, random);
+                let delta = self.delta(step);
+                best = best.filter(|best| best.1 <= delta).or(Some((step, delta)));
+            }
+        }
+        best
     }
 
     /// The cheapest of some steps that repair a row which the pending steps have left worse.

@@ -133,7 +133,8 @@ impl<'a> ConstrainedWalk<'a> {
         self.sweeps += 1;
         let (mut kept, mut tried) = (self.try_steps(stage.temperature), self.state.working.free.len());
         let until = self.state.work + self.chain_work;
-        while self.state.work < until && !self.state.penalties.is_empty() {
+        let has_chains = !self.state.penalties.is_empty() || self.state.working.huge_rise.is_some();
+        while self.state.work < until && has_chains {
             kept += u32::from(self.try_chain(stage.temperature));
             tried += 1;
             if tried % CHAINS_BETWEEN_STOP_CHECKS == 0 && self.leg.is_over() {

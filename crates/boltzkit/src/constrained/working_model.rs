@@ -51,6 +51,8 @@ pub(super) struct WorkingModel<'a> {
     pub objective: Cow<'a, Expression>,
     /// If that is rescaled, the sizes of its ordinary coefficients.
     pub ordinary_costs: Vec<f64>,
+    /// If it has huge products, as a squared constraint does, a rise in the energy that only they explain.
+    pub huge_rise: Option<f64>,
     /// The rows that a free variable is in.
     pub rows: Vec<WorkingRow<'a>>,
     pub bounds: Vec<(f64, f64)>,
@@ -83,6 +85,11 @@ impl<'a> WorkingModel<'a> {
             bounds.iter().map(|range| (*range.start() as f64, *range.end() as f64)).collect();
         let is_free: Vec<bool> = bounds.iter().map(|(low, high)| low < high).collect();
         let (objective, ordinary_costs) = presolve::objective(model, &bounds);
+        let huge_rise = ordinary_costs.iter().copied().reduce(f64::max).and_then(|ordinary| {
+            let products =
+                objective.quadratic.iter().filter(|term| term.0 != term.1).map(|term| term.2.abs());
+            products.filter(|&size| size > 2.0 * ordinary).reduce(f64::min).map(|least| least / 4.0)
+        });
         let rows: Vec<_> = model.rows.iter().filter_map(|row| WorkingRow::new(row, &bounds)).collect();
         let mut costs = vec![(0.0, 0.0); size];
         objective.linear.iter().for_each(|&(i, factor)| costs[i].0 = sign * factor);
@@ -118,6 +125,7 @@ impl<'a> WorkingModel<'a> {
             model,
             objective,
             ordinary_costs,
+            huge_rise,
             rows,
             bounds,
             free,

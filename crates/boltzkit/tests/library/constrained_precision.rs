@@ -184,6 +184,22 @@ fn the_walk_takes_a_huge_cost_for_forbidden() {
 }
 
 #[test]
+fn the_walk_moves_within_a_constraint_that_is_squared_into_the_objective() {
+    for penalty in [1e12, 1e20, 1e30] {
+        let (random, mut builder) = (&mut Seed::new(1).stream(), integers(&[(0.0, 1.0); 60]));
+        let gains: Vec<f64> = (0..60).map(|_| f64::from(random.random_range(1..=20))).collect();
+        // The gains, less `penalty · (Σ x − 1)²` for each group of six.
+        let linear = gains.iter().copied().enumerate().chain((0..60).map(|at| (at, 2.0 * penalty)));
+        let products = (0..60).flat_map(|i| (0..6).map(move |k| (i, i / 6 * 6 + k, -penalty)));
+        let objective = Expression::linear(linear).plus_products(products).plus_constants([-penalty; 10]);
+        builder.objective(Sense::Maximize, objective).at_most("", Expression::sum(0..60), 30.0);
+        let best = constrained::solve(&builder.build().unwrap(), &walking(3000)).unwrap().best;
+        let greatest = gains.chunks(6).map(|group| group.iter().copied().fold(0.0, f64::max)).sum::<f64>();
+        assert_eq!(best.objective, greatest, "{penalty}");
+    }
+}
+
+#[test]
 fn a_mostly_empty_model_is_as_easy_as_its_core() {
     let mut builder = integers(&vec![(0.0, 1.0); 20_000]);
     builder.objective(Sense::Maximize, Expression::linear((0..10_000).map(|at| (at, at as f64 % 2.0 - 0.5))));
