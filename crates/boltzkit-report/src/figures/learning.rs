@@ -1,6 +1,6 @@
 //! How a training went, and how well its model matches the data.
 
-use boltzkit::learn::{Correlations, CurvePoint, Data, Measure, Step};
+use boltzkit::learn::{Correlations, CurvePoint, Data, Measure, TeachingStep};
 use boltzkit::{Network, Seed};
 
 use super::plots::{Lines, spaced};
@@ -42,7 +42,7 @@ pub fn curve(curve: &[CurvePoint]) -> Option<Figure> {
 }
 
 /// G at each step of a teaching rule.
-pub fn divergence(steps: &[Step]) -> Option<Figure> {
+pub fn divergence(steps: &[TeachingStep]) -> Option<Figure> {
     let shown = spaced(steps.len(), MOST_POINTS);
     let lines = Lines::new(
         shown.iter().map(|&step| step as f64),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::engine::Summer;
+use super::engine::Enumerator;
 use super::graph::{Clamp, Clamps, Graph, Phase, VISIBLE};
 use super::rows::Rows;
 use super::shape::Shape;
@@ -75,15 +75,15 @@ impl Correlations {
     /// A pair is on as often as one of the two is, times the other's mean with that one held on.
     fn summed(graph: &Graph, parameters: &[f64], clamps: &Clamps) -> Option<Self> {
         let width = graph.sizes[VISIBLE];
-        let (mut summer, mut work) = (Summer::new(graph), 0.0);
+        let (mut enumerator, mut work) = (Enumerator::new(graph), 0.0);
         clamps.iter().try_for_each(|(clamp, _)| {
-            work += 2.0 * (width + 1) as f64 * summer.cost(clamp);
+            work += 2.0 * (width + 1) as f64 * enumerator.cost(clamp);
             (work <= EXACT_WORK).then_some(())
         })?;
         let mut both = vec![vec![0.0; width]; width];
         let mut means_in = |clamp: Clamp, factor: f64| {
             let mut moments = vec![0.0; parameters.len()];
-            summer.log_sum(parameters, clamp, Some((&mut moments, factor)), &|| false).map(|_| moments)
+            enumerator.log_sum(parameters, clamp, Some((&mut moments, factor)), &|| false).map(|_| moments)
         };
         for (clamp, share) in clamps.iter() {
             for (unit, (sums, mean)) in both.iter_mut().zip(means_in(clamp, share)?).enumerate() {

@@ -4,7 +4,7 @@
 use std::cell::LazyCell;
 
 use super::bits;
-use super::engine::Summer;
+use super::engine::Enumerator;
 use super::graph::{Clamp, Clamps, Graph, HIDDEN, Phase, VISIBLE};
 use super::rows::Rows;
 use super::sampled_sum::{InnerRow, SampledSum, Sampling};
@@ -47,12 +47,12 @@ pub(super) enum Unscored {
 }
 
 #[derive(Clone, Copy)]
-struct Total {
+struct ClampSum {
     sum: LogPartition,
     is_exact: bool,
 }
 
-impl Total {
+impl ClampSum {
     fn exact(value: f64) -> Self {
         let directions = [Estimate { value, standard_error: 0.0 }; 2];
         Self { sum: LogPartition { directions, mixed: true }, is_exact: true }
@@ -87,17 +87,17 @@ impl<'a> Likelihood<'a> {
             Sampling::Quick => Targets::based_on(self.graph, parameters, &self.positive, effort.seed),
             Sampling::Checked { .. } => Targets::new(self.graph, parameters),
         });
-        let mut tops = self.sum_exactly(parameters, &self.positive, effort, exact_work)?;
+        let mut numerators = self.sum_exactly(parameters, &self.positive, effort, exact_work)?;
         let has_free_units = self.negative.iter().all(|(clamp, _)| bits::count(clamp.free) > 0);
-        let mut bottoms = match sampling {
+        let mut denominators = match sampling {
             Sampling::Checked { insists: true, .. } if has_free_units => vec![None; self.negative.len()],
             _ => self.sum_exactly(parameters, &self.negative, effort, exact_work)?,
         };
-        let has_gaps = |totals: &[Option<Total>]| totals.iter().any(Option::is_none);
-        let share = if has_gaps(&tops) && has_gaps(&bottoms) { 0.5 } else { 1.0 };
-        if has_gaps(&tops) {
+        let has_gaps = |totals: &[Option<ClampSum>]| totals.iter().any(Option::is_none);
+        let share = if has_gaps(&numerators) && has_gaps(&denominators) { 0.5 } else { 1.0 };
+        if has_gaps(&numerators) {
             let targets = &*targets;
-            sample(&mut tops, effort, share, |index, effort| {
+            sample(&mut numerators, effort, share, |index, effort| {
                 let sum = SampledSum {
                     targets,
                     clamp: self.positive.get(index),
@@ -107,15 +107,15 @@ impl<'a> Likelihood<'a> {
                 sum.estimate(sampling, effort)
             })?;
         }
-        let tops: Vec<Total> = tops.into_iter().flatten().collect();
-        let floors: Vec<f64> = self.members.iter().map(|members| self.floor(members, &tops)).collect();
-        if has_gaps(&bottoms) {
+        let numerators: Vec<ClampSum> = numerators.into_iter().flatten().collect();
+        let floors: Vec<f64> = self.members.iter().map(|members| self.floor(members, &numerators)).collect();
+        if has_gaps(&denominators) {
             let (targets, effort) = (&*targets, Effort { seed: effort.seed.child(u64::MAX), ..effort });
-            sample(&mut bottoms, effort, share, |index, effort| {
+            sample(&mut denominators, effort, share, |index, effort| {
                 let row = |&member: &usize| InnerRow {
                     clamp: self.positive.get(member),
                     share: self.positive.shares[member],
-                    log_weight: tops[member].value(),
+                    log_weight: numerators[member].value(),
                 };
                 let rows: Vec<_> = self.members[index].iter().map(row).collect();
                 let sum = SampledSum {
@@ -127,7 +127,7 @@ impl<'a> Likelihood<'a> {
                 sum.estimate(sampling, effort)
             })?;
         }
-        self.combine(&tops, &bottoms.into_iter().flatten().collect::<Vec<_>>(), &floors)
+        self.combine(&numerators, &denominators.into_iter().flatten().collect::<Vec<_>>(), &floors)
     }
 
     /// The exact totals of as many clamps as `work` pays for, the cheapest first.
@@ -137,8 +137,8 @@ impl<'a> Likelihood<'a> {
         clamps: &Clamps,
         effort: Effort,
         work: f64,
-    ) -> Result<Vec<Option<Total>>, Unscored> {
-        let (graph, mut summer) = (self.graph, Summer::new(self.graph));
+    ) -> Result<Vec<Option<ClampSum>>, Unscored> {
+        let (graph, mut enumerator) = (self.graph, Enumerator::new(self.graph));
         let units = graph.sizes[VISIBLE];
         if clamps.len() == 1
             && clamps.get(0).free == graph.units
@@ -146,21 +146,21 @@ impl<'a> Likelihood<'a> {
             && units <= limits::ENUMERATED_UNITS
         {
             let cost = 2f64.powi(units as i32);
-            if cost < summer.cost(clamps.get(0)) && cost <= work {
+            if cost < enumerator.cost(clamps.get(0)) && cost <= work {
                 let total = whole_visible_sum(graph, parameters, effort).ok_or(Unscored::Halted)?;
-                return Ok(vec![Some(Total::exact(total))]);
+                return Ok(vec![Some(ClampSum::exact(total))]);
             }
         }
-        let dearest = dearest_affordable(&mut summer, clamps, work);
+        let highest_cost = highest_affordable_cost(&mut enumerator, clamps, work);
         let tasks = clamps.len().div_ceil(CLAMPS_PER_TASK);
         let totals = map_in_order(effort.threads, tasks, |task| {
-            let mut summer = Summer::new(graph);
-            let total = |clamp: Clamp| match summer.cost(clamp) {
+            let mut enumerator = Enumerator::new(graph);
+            let total = |clamp: Clamp| match enumerator.cost(clamp) {
                 _ if (effort.halted)() => None,
-                cost if cost > dearest && summer.enumerates() => Some(None),
-                _ => {
-                    summer.log_sum(parameters, clamp, None, effort.halted).map(|sum| Some(Total::exact(sum)))
-                }
+                cost if cost > highest_cost && enumerator.enumerates() => Some(None),
+                _ => enumerator
+                    .log_sum(parameters, clamp, None, effort.halted)
+                    .map(|sum| Some(ClampSum::exact(sum))),
             };
             let own = (task * CLAMPS_PER_TASK..clamps.len()).take(CLAMPS_PER_TASK);
             own.map(|index| clamps.get(index)).map(total).collect::<Option<Vec<_>>>()
@@ -169,59 +169,66 @@ impl<'a> Likelihood<'a> {
     }
 
     /// A denominator is at least the sum over its distinct complete rows, and at least any one row's.
-    fn floor(&self, members: &[usize], tops: &[Total]) -> f64 {
+    fn floor(&self, members: &[usize], numerators: &[ClampSum]) -> f64 {
         let visible = bits::words(self.graph.sizes[VISIBLE]);
         let is_complete = |member: usize| bits::count(&self.positive.get(member).free[..visible]) == 0;
-        let top = |&member: &usize| tops[member].value();
-        let complete = members.iter().filter(|&&member| is_complete(member) && tops[member].is_exact);
-        members.iter().map(top).fold(log_sum(complete.map(top)), f64::max)
+        let numerator = |&member: &usize| numerators[member].value();
+        let complete = members.iter().filter(|&&member| is_complete(member) && numerators[member].is_exact);
+        members.iter().map(numerator).fold(log_sum(complete.map(numerator)), f64::max)
     }
 
-    fn combine(&self, tops: &[Total], bottoms: &[Total], floors: &[f64]) -> Result<Evaluation, Unscored> {
+    fn combine(
+        &self,
+        numerators: &[ClampSum],
+        denominators: &[ClampSum],
+        floors: &[f64],
+    ) -> Result<Evaluation, Unscored> {
         let mean = |clamps: &Clamps, value: &dyn Fn(usize) -> f64| -> f64 {
             clamps.shares.iter().enumerate().map(|(index, share)| share * value(index)).sum()
         };
-        let variance = |clamps: &Clamps, totals: &[Total], direction: usize| {
+        let variance = |clamps: &Clamps, totals: &[ClampSum], direction: usize| {
             mean(clamps, &|index| {
                 clamps.shares[index] * totals[index].sum.directions[direction].standard_error.powi(2)
             })
         };
-        let top = mean(&self.positive, &|index| tops[index].value());
-        let bottom = |direction: usize, index: usize| {
-            bottoms[index].sum.directions[direction].value.max(floors[index])
+        let numerator = mean(&self.positive, &|index| numerators[index].value());
+        let denominator = |direction: usize, index: usize| {
+            denominators[index].sum.directions[direction].value.max(floors[index])
         };
         let directions = [0, 1].map(|direction| {
             let shortfall =
-                mean(&self.negative, &|index| bottoms[index].sum.shortfall(direction, floors[index]));
-            let is_summed = bottoms.iter().all(|bottom| bottom.is_exact);
+                mean(&self.negative, &|index| denominators[index].sum.shortfall(direction, floors[index]));
+            let is_summed = denominators.iter().all(|denominator| denominator.is_exact);
             (shortfall <= LogPartition::LEEWAY || is_summed).then(|| Estimate {
-                value: top - mean(&self.negative, &|index| bottom(direction, index)),
-                standard_error: (variance(&self.positive, tops, 0)
-                    + variance(&self.negative, bottoms, direction))
+                value: numerator - mean(&self.negative, &|index| denominator(direction, index)),
+                standard_error: (variance(&self.positive, numerators, 0)
+                    + variance(&self.negative, denominators, direction))
                 .sqrt(),
             })
         });
         let possible = (0..2).filter_map(|direction| Some((direction, directions[direction]?)));
         let Some((direction, lower)) = possible.clone().min_by(|a, b| a.1.value.total_cmp(&b.1.value)) else {
-            return Err(Unscored::Impossible(top - mean(&self.negative, &|index| floors[index])));
+            return Err(Unscored::Impossible(numerator - mean(&self.negative, &|index| floors[index])));
         };
-        let gap = mean(&self.negative, &|index| bottom(1, index) - bottom(0, index));
+        let gap = mean(&self.negative, &|index| denominator(1, index) - denominator(0, index));
         let clamps = self.positive.of_row.iter().zip(&self.negative.of_row);
-        let is_exact = tops.iter().chain(bottoms).all(|total| total.is_exact);
+        let is_exact = numerators.iter().chain(denominators).all(|total| total.is_exact);
         Ok(Evaluation {
-            rows: clamps.map(|(&inner, &outer)| tops[inner].value() - bottom(direction, outer)).collect(),
+            rows: clamps
+                .map(|(&inner, &outer)| numerators[inner].value() - denominator(direction, outer))
+                .collect(),
             directions: directions.map(|estimate| estimate.filter(|_| !is_exact)),
             is_exact,
-            mixed: tops.iter().chain(bottoms).all(|total| total.sum.mixed),
-            log_z: top - lower.value,
+            mixed: numerators.iter().chain(denominators).all(|total| total.sum.mixed),
+            log_z: numerator - lower.value,
             standard_error: libm::hypot(lower.standard_error, gap / 2.0),
         })
     }
 }
 
 /// The highest cost of a clamp that is summed exactly, if the cheapest are taken until `work` is spent.
-pub(super) fn dearest_affordable(summer: &mut Summer, clamps: &Clamps, mut work: f64) -> f64 {
-    let mut costs: Vec<f64> = clamps.iter().map(|(clamp, _)| summer.cost(clamp)).collect();
+pub(super) fn highest_affordable_cost(enumerator: &mut Enumerator, clamps: &Clamps, mut work: f64) -> f64 {
+    let mut costs: Vec<f64> = clamps.iter().map(|(clamp, _)| enumerator.cost(clamp)).collect();
     costs.retain(|&cost| cost > ALWAYS_EXACT);
     costs.sort_unstable_by(f64::total_cmp);
     let is_paid = |same: &&[f64]| {
@@ -240,7 +247,7 @@ fn whole_visible_sum(graph: &Graph, parameters: &[f64], effort: Effort) -> Optio
 
 /// Fills the gaps in `totals` with estimates, which divide `share` of the effort between them.
 fn sample(
-    totals: &mut [Option<Total>],
+    totals: &mut [Option<ClampSum>],
     effort: Effort,
     share: f64,
     estimate: impl Fn(usize, Effort) -> Option<LogPartition> + Sync,
@@ -259,7 +266,7 @@ fn sample(
         return Err(Unscored::Halted);
     }
     for (index, sum) in gaps.into_iter().zip(estimates) {
-        totals[index] = Some(Total { sum, is_exact: false });
+        totals[index] = Some(ClampSum { sum, is_exact: false });
     }
     Ok(())
 }

@@ -1,14 +1,16 @@
-//! Stores patterns, or pairs of them, so that they can be recalled.
+//! Associative memories (Hopfield, 1982). Patterns are stored by Hebb's rule or by minimum probability
+//! flow (Hillar, Sohl-Dickstein and Koepsell, 2012), and pairs by training a three-layer machine.
 
 use super::engine::vector::at;
-use super::engine::{Chain, Machine, Sampler};
+use super::engine::{Chain, GibbsSampler, Machine};
 use super::graph::{Graph, VISIBLE};
 use super::recall::{RecallOptions, recall};
 use super::rows::Rows;
 use super::shape::{Labels, Shape};
-use super::train::descent::Descent;
-use super::train::frame::{CERTAIN, Frame, Penalty};
-use super::train::local::Local;
+use super::train::Penalty;
+use super::train::descent::PenalizedDescent;
+use super::train::local_loss::LocalLoss;
+use super::train::statistics::{DataStatistics, EXACT_OBSERVATIONS};
 use super::{Data, TrainOptions, bits, train_with};
 use crate::error::require;
 use crate::run::{Monitor, Run};
@@ -124,7 +126,7 @@ pub fn memorize_with(patterns: &Data, options: &MemorizeOptions, hooks: &Hooks<N
         ..TrainOptions::default()
     };
     let (network, unstable) = if has_pairs && !is_hebb {
-        let training = TrainOptions { holdout: Some(0.0), l2: Some(1.0 / CERTAIN), ..training };
+        let training = TrainOptions { holdout: Some(0.0), l2: Some(1.0 / EXACT_OBSERVATIONS), ..training };
         (train_with(patterns, &training, hooks)?.network, Vec::new())
     } else {
         let shape = super::train::shape(patterns, &training)?;
@@ -169,14 +171,14 @@ fn hebb(shape: &Shape, rows: &Rows) -> Result<Network> {
 fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> (Vec<f64>, Vec<usize>) {
     let (graph, halted, monitor) =
         (&shape.graph, || run.halted().is_some(), Monitor::new(run, Sense::Minimize));
-    let frame = Frame::new(graph, rows, CERTAIN, None);
-    let mut loss = Local::new(graph, rows, true, &halted);
-    let mut parameters = frame.start(graph, 0.0, run.seed);
+    let statistics = DataStatistics::new(graph, rows, EXACT_OBSERVATIONS, None);
+    let mut loss = LocalLoss::new(graph, rows, true, &halted);
+    let mut parameters = statistics.start(graph, 0.0, run.seed);
     let mut best = (Vec::new(), Vec::new());
     for l2 in PENALTIES {
-        let descent = Descent {
+        let descent = PenalizedDescent {
             graph,
-            frame: &frame,
+            statistics: &statistics,
             penalty: Penalty { l1: 0.0, l2 },
             most_steps: 300,
             tolerance: 1e-4,
@@ -195,7 +197,7 @@ fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> (Vec<f64>, Vec<usize>) {
 
 /// Fields are summed in single precision, and again in double where that leaves a doubt.
 fn unstable(graph: &Graph, parameters: &[f64], rows: &Rows) -> Vec<usize> {
-    let (machine, mut sampler) = (Machine::new(graph, parameters), Sampler::new(Seed::new(0)));
+    let (machine, mut sampler) = (Machine::new(graph, parameters), GibbsSampler::new(Seed::new(0)));
     let largest = parameters.iter().fold(0.0, |largest: f64, parameter| largest.max(parameter.abs()));
     let doubt = LEAST_FIELD + 1e-5 * largest * rows.width as f64;
     let mut chain = Chain::new(&machine);

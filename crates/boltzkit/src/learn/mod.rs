@@ -44,6 +44,6 @@ pub use rbm::{Rbm, SparseRows};
 pub use recall::{RecallMode, RecallOptions, Recalled, recall, recall_with};
 pub use score::{Score, ScoreOptions, score, score_with};
 pub use train::{
-    CurvePoint, Estimator, Measure, Parameter, Penalty, Rule, Step, Topology, TrainOptions, Training, train,
-    train_with,
+    CurvePoint, Estimator, Measure, Parameter, Penalty, Rule, TeachingStep, Topology, TrainOptions, Training,
+    train, train_with,
 };

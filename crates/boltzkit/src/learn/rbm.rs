@@ -8,7 +8,7 @@ use rand::RngExt;
 
 use super::bits;
 use super::engine::vector::{Entry, LANES, Lanes, add_rows_to_each, at, sigmoid};
-use super::engine::{Chain, Machine, RestrictedGradient, Sampler};
+use super::engine::{Chain, GibbsSampler, Machine, RestrictedGradient};
 use super::graph::{HIDDEN, VISIBLE};
 use crate::error::require;
 use crate::{Cancel, Error, Names, Network, Result, Role, Seed, Values, require_memory};
@@ -37,7 +37,7 @@ pub struct Rbm {
     /// The places in a chain's state that hold a unit.
     units: Vec<u64>,
     gradient: RestrictedGradient,
-    sampler: Sampler,
+    sampler: GibbsSampler,
     chains: Vec<Chain>,
     batch: RowBuffers,
 }
@@ -65,7 +65,7 @@ impl Rbm {
         let units = machine.sizes.map(|size| bits::pack(std::iter::repeat_n(true, size))).concat();
         Ok(Self {
             gradient: RestrictedGradient::new(&machine, 2 * batch),
-            sampler: Sampler::new(seed.child(1)),
+            sampler: GibbsSampler::new(seed.child(1)),
             chains: vec![Chain::new(&machine); batch],
             batch: RowBuffers::default(),
             machine,

@@ -1,10 +1,10 @@
 //! Completes and cleans rows with a network.
 
-use super::engine::{Chain, Sampler, Summer, sigmoid, vector};
+use super::engine::{Chain, Enumerator, GibbsSampler, sigmoid, vector};
 use super::graph::{Clamp, Clamps, Phase, VISIBLE};
-use super::likelihood::dearest_affordable;
+use super::likelihood::highest_affordable_cost;
 use super::rows::Rows;
-use super::settle::Slopes;
+use super::settle::DenseMachine;
 use super::shape::Shape;
 use super::target::{Targets, expand};
 use super::{Data, bits};
@@ -144,9 +144,12 @@ pub fn recall_with(
         Clamps::new(graph, if mode == RecallMode::Predict { &blanked } else { &cues.rows }, Phase::Positive);
 
     let (halted, monitor) = (|| run.is_cancelled(), Monitor::new(&run, Sense::Minimize));
-    let dearest =
-        if descends { 0.0 } else { dearest_affordable(&mut Summer::new(graph), &clamps, EXACT_WORK) };
-    let slopes = descends.then(|| Slopes::new(graph, &parameters));
+    let highest_cost = if descends {
+        0.0
+    } else {
+        highest_affordable_cost(&mut Enumerator::new(graph), &clamps, EXACT_WORK)
+    };
+    let dense = descends.then(|| DenseMachine::new(graph, &parameters));
     let targets = Targets::new(graph, &parameters);
     // A few cues share the threads among their chains, and many among themselves.
     let threads = if clamps.len() <= CUES_PER_TASK { run.threads } else { 1 };
@@ -165,17 +168,17 @@ pub fn recall_with(
     }
     let tasks: Vec<&[usize]> = order.chunks(CUES_PER_TASK).collect();
     let answers = map_in_order(run.threads, tasks.len(), |task| {
-        let (mut summer, mut moments) = (Summer::new(graph), Vec::new());
+        let (mut enumerator, mut moments) = (Enumerator::new(graph), Vec::new());
         let answer = |&index: &usize| {
             let clamp = Some(clamps.get(index)).filter(|_| !halted())?;
-            let is_exact = descends || summer.cost(clamp) <= dearest || !summer.enumerates();
+            let is_exact = descends || enumerator.cost(clamp) <= highest_cost || !enumerator.enumerates();
             let mut mixed = true;
-            let (mut on, means) = if let Some(slopes) = &slopes {
-                slopes.settle(clamp, mode == RecallMode::Clean)
+            let (mut on, means) = if let Some(dense) = &dense {
+                dense.settle(clamp, mode == RecallMode::Clean)
             } else if is_exact {
                 moments.resize(parameters.len(), 0.0);
                 moments[..width].fill(0.0);
-                summer.log_sum(&parameters, clamp, Some((&mut moments, 1.0)), &halted)?;
+                enumerator.log_sum(&parameters, clamp, Some((&mut moments, 1.0)), &halted)?;
                 likeliest(&moments[..width])
             } else {
                 let means;
@@ -258,7 +261,7 @@ fn sampled_means(targets: &Targets, clamp: Clamp, effort: Effort) -> Option<(Vec
         return Some((means, true));
     }
     let draws = draw_states(&*targets.given(clamp), READS, effort);
-    let mut sampler = Sampler::new(effort.seed);
+    let mut sampler = GibbsSampler::new(effort.seed);
     // A unit's probability given the others varies less than its value (Rao and Blackwell).
     for state in draws.states.iter().take_while(|_| !(effort.halted)()) {
         expand(clamp, state, &mut chain.state);

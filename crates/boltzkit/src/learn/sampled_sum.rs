@@ -5,7 +5,7 @@ use rand::RngExt;
 use super::graph::{Clamp, Clamps};
 use super::target::Targets;
 use crate::Seed;
-use crate::mcmc::importance::{Annealing, ReverseStart};
+use crate::mcmc::importance::{ImportanceSampling, ReverseStart};
 use crate::mcmc::{Effort, LogPartition, PartitionOptions, Spins, Target, log_partition, resample};
 
 /// The standard errors that are enough, for a quick estimate and for a checked one.
@@ -83,7 +83,7 @@ impl SampledSum<'_> {
             let row = self.rows.iter().find(reaches).unwrap_or(&self.rows[0]);
             self.targets.complete(row.clamp, self.clamp, seed.child(0))
         };
-        let annealing = Annealing {
+        let annealing = ImportanceSampling {
             target: &self.targets.gibbs(self.clamp),
             start: (!self.rows.is_empty()).then_some(&start as ReverseStart),
             floor: self.floor,

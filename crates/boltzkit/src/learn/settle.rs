@@ -8,13 +8,13 @@ const MEAN_FIELD_SWEEPS: usize = 30;
 const LEAST_GAIN: f64 = 1e-9;
 
 /// A machine in double precision, with a whole row of weights for each slot.
-pub(super) struct Slopes<'a> {
+pub(super) struct DenseMachine<'a> {
     graph: &'a Graph,
     biases: &'a [f64],
     weights: Vec<f64>,
 }
 
-impl<'a> Slopes<'a> {
+impl<'a> DenseMachine<'a> {
     pub fn new(graph: &'a Graph, parameters: &'a [f64]) -> Self {
         let slots = graph.slots();
         let mut weights = vec![0.0; slots * slots];

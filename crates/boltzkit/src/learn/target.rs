@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::bits;
-use super::engine::{Chain, GibbsEnsemble, Machine, Replica, Sampler};
+use super::engine::{Chain, GibbsEnsemble, GibbsSampler, Machine, Replica};
 use super::graph::{Clamp, Clamps, Graph};
 use crate::mcmc::{Ensemble, SpinTarget, Spins, Target};
 use crate::{Network, Seed, Values};
@@ -34,7 +34,7 @@ impl<'a> Targets<'a> {
     /// quick estimate for a machine that was fitted to those rows.
     pub fn based_on(graph: &'a Graph, parameters: &'a [f64], clamps: &Clamps, seed: Seed) -> Self {
         const DRAWS: usize = 400;
-        let (mut machine, mut sampler) = (Machine::new(graph, parameters), Sampler::new(seed));
+        let (mut machine, mut sampler) = (Machine::new(graph, parameters), GibbsSampler::new(seed));
         let (mut chain, mut counts) = (Chain::new(&machine), vec![0.5; graph.slots()]);
         let (mut reached, mut drawn) = (0.0, 0);
         for (clamp, share) in clamps.iter() {
@@ -46,7 +46,7 @@ impl<'a> Targets<'a> {
                 drawn += 1;
             }
         }
-        machine.melt_towards(|slot| counts[slot] / f64::from(drawn + 1));
+        machine.set_base_means(|slot| counts[slot] / f64::from(drawn + 1));
         Self { machine: machine.into(), ..Self::new(graph, parameters) }
     }
 
@@ -77,7 +77,7 @@ impl<'a> Targets<'a> {
             bits::ones(clamp.free).zip(state).for_each(|(slot, &spin)| counts[slot] += f64::from(spin > 0));
         }
         let mut machine = self.machine().clone();
-        machine.melt_towards(|slot| match bits::get(clamp.free, slot) {
+        machine.set_base_means(|slot| match bits::get(clamp.free, slot) {
             true => counts[slot] / (states.len() + 1) as f64,
             false => 0.5,
         });
@@ -90,7 +90,7 @@ impl<'a> Targets<'a> {
         if bits::count(row.free) > 0 {
             let mut chain = Chain::new(self.machine());
             chain.hold(row.on, row.free);
-            Sampler::new(seed).anneal(self.machine(), &mut chain, row.free, COMPLETING_SWEEPS);
+            GibbsSampler::new(seed).anneal(self.machine(), &mut chain, row.free, COMPLETING_SWEEPS);
             state = chain.state;
         }
         bits::ones(outer.free).map(|slot| Values::Spin.value(bits::get(&state, slot))).collect()

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::diagnostics::{Diagnosis, Series, diagnose};
+use super::diagnostics::{ChainSeries, Diagnosis, diagnose};
 use super::effort::Effort;
 use super::ensemble::{Spins, Target};
 use super::group::ChainGroup;
@@ -126,7 +126,8 @@ impl<'a> Chains<'a> {
         let judged_draws = each.min(4 * self.judged_draws());
         let results = self.each_group(|index, group| {
             let (first, mut states) = (index * self.per_group, Vec::new());
-            let mut series = vec![Series::default(); self.per_group.min(JUDGED_CHAINS.saturating_sub(first))];
+            let mut series =
+                vec![ChainSeries::default(); self.per_group.min(JUDGED_CHAINS.saturating_sub(first))];
             let mut made = 0;
             while made < each && group.advance(temperature, thin, self.effort.halted) {
                 group.read(|chain, energy, packed, lane| {

@@ -12,7 +12,7 @@ const SETTLED_EFFICIENCY: f64 = 0.3;
 
 /// One chain's draws.
 #[derive(Clone, Default)]
-pub(super) struct Series {
+pub(super) struct ChainSeries {
     pub energies: Vec<f64>,
     /// For each draw in turn, whether each watched unit is on.
     pub units: Vec<u8>,
@@ -43,15 +43,16 @@ impl Diagnosis {
 }
 
 /// Energies that differ by less than `energy_error` count as equal.
-pub(super) fn diagnose(chains: &[Series], energy_error: f64) -> Option<Diagnosis> {
-    let chains: Vec<&Series> = chains.iter().filter(|chain| chain.energies.len() >= FEWEST_DRAWS).collect();
+pub(super) fn diagnose(chains: &[ChainSeries], energy_error: f64) -> Option<Diagnosis> {
+    let chains: Vec<&ChainSeries> =
+        chains.iter().filter(|chain| chain.energies.len() >= FEWEST_DRAWS).collect();
     let half = chains.iter().map(|chain| chain.energies.len()).min()? / 2;
     let width = chains[0].units.len() / chains[0].energies.len();
-    let halves = |value: &dyn Fn(&Series, usize) -> f64| -> Vec<Vec<f64>> {
+    let halves = |value: &dyn Fn(&ChainSeries, usize) -> f64| -> Vec<Vec<f64>> {
         let part = |chain, first| (first..first + half).map(|draw| value(chain, draw)).collect();
         chains.iter().flat_map(|chain| [part(chain, 0), part(chain, half)]).collect()
     };
-    let units_on = |chain: &Series, draw| {
+    let units_on = |chain: &ChainSeries, draw| {
         chain.units[draw * width..][..width].iter().map(|&on| u32::from(on)).sum::<u32>()
     };
     let mut worst = judge(halves(&|chain, draw| chain.energies[draw]), energy_error)
@@ -63,7 +64,7 @@ pub(super) fn diagnose(chains: &[Series], energy_error: f64) -> Option<Diagnosis
 }
 
 /// The units whose variance is most between the half chains, and least within them.
-fn slowest_units(chains: &[&Series], half: usize, width: usize) -> Vec<usize> {
+fn slowest_units(chains: &[&ChainSeries], half: usize, width: usize) -> Vec<usize> {
     let mut moments = vec![(0.0, 0.0); width];
     for part in chains.iter().flat_map(|chain| chain.units.chunks(half * width).take(2)) {
         let mut counts = vec![0u32; width];
@@ -129,7 +130,7 @@ mod tests {
                 on ^= u8::from(stream.random_bool(flip));
                 on
             });
-            Series { energies: vec![0.0; 4000], units: units.collect() }
+            ChainSeries { energies: vec![0.0; 4000], units: units.collect() }
         };
         diagnose(&(0..64).map(&mut chain).collect::<Vec<_>>(), 0.0).unwrap()
     }

@@ -20,7 +20,7 @@ pub(super) const MOST_CHAINS: f64 = 2.0 * *CHAINS.end();
 /// Gives the first state of the reverse chain with some index, out of some number.
 pub(crate) type ReverseStart<'a> = &'a (dyn Fn(usize, usize, Seed) -> Spins + Sync);
 
-pub(crate) struct Annealing<'a> {
+pub(crate) struct ImportanceSampling<'a> {
     pub target: &'a dyn Target,
     /// With none, only forward chains are run, and they stand for both directions.
     pub start: Option<ReverseStart<'a>>,
@@ -32,7 +32,7 @@ pub(crate) struct Annealing<'a> {
     pub sweeps: Option<usize>,
 }
 
-impl Annealing<'_> {
+impl ImportanceSampling<'_> {
     /// The forward and the reverse estimate from the longest anneals that were finished.
     pub fn estimate(&self, effort: Effort) -> Option<[Estimate; 2]> {
         let (directions, lanes) = (if self.start.is_some() { 2 } else { 1 }, self.target.lanes());

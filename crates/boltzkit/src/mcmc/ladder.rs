@@ -18,7 +18,7 @@ const MOST_RUNGS: usize = 64;
 
 /// Where a ladder ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Top {
+pub(super) enum LadderTop {
     /// Where plain chains mix at once, which is enough for drawing.
     Mixing,
     /// At infinite temperature, where log Z is known.
@@ -27,7 +27,12 @@ pub(super) enum Top {
 
 /// Each rung's multiple of `temperature`, from 1 upwards, found by running the `plain` chains.
 /// The rungs fill whole ensembles.
-pub(super) fn find(target: &dyn Target, plain: &mut Chains<'_>, temperature: f64, end: Top) -> Vec<f64> {
+pub(super) fn find(
+    target: &dyn Target,
+    plain: &mut Chains<'_>,
+    temperature: f64,
+    end: LadderTop,
+) -> Vec<f64> {
     let mut top = (FIRST_TOP * target.typical_field()).max(temperature * HEATING);
     for heating in 0..MOST_HEATINGS {
         plain.advance(|_| top, SWEEPS_EACH);
@@ -39,7 +44,7 @@ pub(super) fn find(target: &dyn Target, plain: &mut Chains<'_>, temperature: f64
     }
     // The distance between two temperatures is √(Δβ·ΔE), which counts a latent heat too.
     let ratio = libm::pow(top / temperature, 1.0 / SURVEYED as f64);
-    let hottest = (end == Top::Infinite).then(|| plain.advance(|_| f64::INFINITY, 1));
+    let hottest = (end == LadderTop::Infinite).then(|| plain.advance(|_| f64::INFINITY, 1));
     let mut above = plain.advance(|_| top, SWEEPS_EACH);
     let beyond = hottest.map_or(0.0, |hottest| ((hottest - above) / top).max(0.01).sqrt());
     let mut lengths = [0.0; SURVEYED];
@@ -65,9 +70,9 @@ pub(super) fn find(target: &dyn Target, plain: &mut Chains<'_>, temperature: f64
         let surveyed = libm::pow(ratio, steps.sum());
         // Above the top the units are nearly independent, so length grows evenly with β.
         match end {
-            Top::Mixing => surveyed,
-            Top::Infinite if index + 1 == count => f64::INFINITY,
-            Top::Infinite => surveyed / (1.0 - left.max(0.0) / beyond),
+            LadderTop::Mixing => surveyed,
+            LadderTop::Infinite if index + 1 == count => f64::INFINITY,
+            LadderTop::Infinite => surveyed / (1.0 - left.max(0.0) / beyond),
         }
     };
     (0..count).map(rung).collect()

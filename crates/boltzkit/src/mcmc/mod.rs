@@ -23,6 +23,6 @@ pub(crate) use ensemble::{Ensemble, Spins, Target};
 pub use estimate::Estimate;
 pub(crate) use estimate::log_sum;
 pub(crate) use partition::{LogPartition, PartitionOptions, log_partition};
-pub(crate) use sampler::{Draws, Sampler, Thinning, draw_states};
+pub(crate) use sampler::{AdaptiveSampler, Draws, Thinning, draw_states};
 pub(crate) use spins::SpinTarget;
 pub(crate) use tempering::Ladders;

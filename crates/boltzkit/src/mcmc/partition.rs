@@ -7,9 +7,9 @@
 use super::effort::Effort;
 use super::ensemble::{Spins, Target};
 use super::estimate::{Estimate, mean_and_variance};
-use super::importance::{Annealing, MOST_CHAINS};
-use super::ladder::Top;
-use super::sampler::{Sampler, Thinning};
+use super::importance::{ImportanceSampling, MOST_CHAINS};
+use super::ladder::LadderTop;
+use super::sampler::{AdaptiveSampler, Thinning};
 use super::stepping_stones;
 
 /// The most of the effort that plain chains may take, and that tempering may.
@@ -77,7 +77,7 @@ pub(crate) fn log_partition(
     }
     let (whole, plain) = (effort.part(0, TEMPERING_SHARE), effort.part(0, PLAIN_SHARE));
     let advance = |share: f64| (effort.advance)(PLAIN_SHARE * share);
-    let mut sampler = Sampler::cooled(target, Effort { advance: &advance, ..whole });
+    let mut sampler = AdaptiveSampler::cooled(target, Effort { advance: &advance, ..whole });
     (sampler.effort.work, sampler.effort.deadline) = (plain.work, plain.deadline);
     // Every fourth chain, from the cooled and the quenched ones in turn, begins at a known state.
     sampler.chains.start_from(|chain, _| {
@@ -93,7 +93,7 @@ pub(crate) fn log_partition(
 
     (sampler.effort.work, sampler.effort.deadline) = (whole.work, whole.deadline);
     if !draws.mixed && sampler.can_afford_tempering() {
-        sampler.temper_to(Top::Infinite);
+        sampler.temper_to(LadderTop::Infinite);
         let starts = if known.is_empty() { &draws.states } else { known };
         let found = temper(target, &mut sampler, starts, tolerance, effort);
         if found.is_some_and(|found| found.is_possible(floor)) || (effort.halted)() {
@@ -109,7 +109,7 @@ pub(crate) fn log_partition(
     };
     let starts = if trusted.is_empty() { &draws.states } else { trusted };
     let start = |index: usize, _, _| starts[index % starts.len()].clone();
-    let annealing = Annealing {
+    let annealing = ImportanceSampling {
         target: rebased.as_deref().unwrap_or(target),
         start: Some(&start),
         floor,
@@ -128,7 +128,7 @@ pub(crate) fn log_partition(
 /// approach equilibrium from opposite sides, so a phase boundary that is stuck shows between them.
 fn temper(
     target: &dyn Target,
-    sampler: &mut Sampler,
+    sampler: &mut AdaptiveSampler,
     starts: &[Spins],
     tolerance: f64,
     effort: Effort,

@@ -10,7 +10,7 @@ use rand::RngExt;
 use super::chains::Chains;
 use super::effort::Effort;
 use super::ensemble::{Spins, Target};
-use super::ladder::{self, Top};
+use super::ladder::{self, LadderTop};
 
 /// Chains whose draws are worth less than this, at a thinning of `TRAPPED_THIN` or more, are trapped.
 const TRAPPED_EFFICIENCY: f64 = 0.1;
@@ -54,7 +54,7 @@ pub(crate) struct Draws {
     pub effective_size: f64,
 }
 
-pub(crate) struct Sampler<'a> {
+pub(crate) struct AdaptiveSampler<'a> {
     target: &'a dyn Target,
     temperature: f64,
     pub(super) effort: Effort<'a>,
@@ -65,7 +65,7 @@ pub(crate) struct Sampler<'a> {
     began: Instant,
 }
 
-impl<'a> Sampler<'a> {
+impl<'a> AdaptiveSampler<'a> {
     /// At least `count` plain chains in random states, which may each make `most_sweeps`.
     pub fn new(
         target: &'a dyn Target,
@@ -148,10 +148,10 @@ impl<'a> Sampler<'a> {
 
     /// Replaces the plain chains with tempered ones.
     pub fn temper(&mut self) {
-        self.temper_to(Top::Mixing);
+        self.temper_to(LadderTop::Mixing);
     }
 
-    pub(super) fn temper_to(&mut self, top: Top) {
+    pub(super) fn temper_to(&mut self, top: LadderTop) {
         let rungs = ladder::find(self.target, &mut self.chains, self.temperature, top);
         self.spent = (self.chains.sweeps, self.work(), self.chains.updates());
         self.chains =
@@ -227,7 +227,7 @@ impl<'a> Sampler<'a> {
 
 /// Up to `reads` draws from `target` at temperature 1, by plain chains or else by tempering.
 pub(crate) fn draw_states(target: &dyn Target, reads: usize, effort: Effort) -> Draws {
-    let mut sampler = Sampler::cooled(target, effort);
+    let mut sampler = AdaptiveSampler::cooled(target, effort);
     let thinning = sampler.tune(true);
     sampler.draw_within_budget(thinning.sweeps(), reads)
 }

@@ -9,6 +9,7 @@ use rand_distr::StandardNormal;
 use super::path::Phase;
 use super::scorer::{Budgeted, Candidate, Scorer};
 use crate::Stream;
+use crate::numeric::add_scaled;
 
 /// A population whose energies differ by this share of their height above the best point cannot catch up.
 const HOPELESS_SPREAD: f64 = 0.01;
@@ -19,10 +20,6 @@ const LARGEST_SIGMA: f64 = 0.5;
 
 pub(super) fn default_population(dimensions: usize) -> usize {
     4 + (3.0 * libm::log(dimensions as f64)) as usize
-}
-
-pub(super) fn add_scaled(sum: &mut [f64], factor: f64, term: &[f64]) {
-    sum.iter_mut().zip(term).for_each(|(sum, term)| *sum += factor * term);
 }
 
 /// The weights of the better half of a population, and the learning rates that suit them.

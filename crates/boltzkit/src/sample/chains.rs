@@ -2,7 +2,7 @@
 
 use super::options::{SampleMethod, SampleOptions};
 use super::samples::Samples;
-use crate::mcmc::{Draws, Effort, Sampler, SpinTarget, Target, Thinning};
+use crate::mcmc::{AdaptiveSampler, Draws, Effort, SpinTarget, Target, Thinning};
 use crate::run::{Monitor, Run};
 use crate::{Network, Sense, Stop};
 
@@ -24,7 +24,7 @@ pub(super) fn draw(spins: &Network, temperature: f64, options: &SampleOptions, r
     };
     // More chains than this would only add burn-in, but these let many threads share many reads.
     let count = (options.reads / 256).clamp(16, 16 * target.lanes());
-    let mut sampler = Sampler::new(&target, temperature, count, options.sweeps, effort);
+    let mut sampler = AdaptiveSampler::new(&target, temperature, count, options.sweeps, effort);
     if options.method == SampleMethod::Tempering {
         sampler.temper();
     } else if options.burn_in.is_none() && sampler.affordable() >= SWEEPS_FOR_COOLING {

@@ -14,8 +14,8 @@ use crate::{Seed, Stream};
 
 /// Fields are summed afresh this often, before rounding errors can build up.
 const OLDEST_FIELDS: u32 = 200;
-/// A sweep tries one hop for this many units that are on.
-const UNITS_PER_HOP: usize = 8;
+/// A sweep tries one exchange for this many units that are on.
+const UNITS_PER_EXCHANGE: usize = 8;
 /// More chains than this share the weights no better, and their lists of units leave the cache.
 const SWEPT_TOGETHER: usize = 128;
 
@@ -51,7 +51,7 @@ impl Chain {
 }
 
 #[derive(Debug, Clone)]
-pub(in crate::learn) struct Sampler {
+pub(in crate::learn) struct GibbsSampler {
     pub stream: Stream,
     noise: Generator,
     level: Level,
@@ -59,7 +59,7 @@ pub(in crate::learn) struct Sampler {
     odds: Vec<Lanes>,
 }
 
-impl Sampler {
+impl GibbsSampler {
     pub fn new(seed: Seed) -> Self {
         let mut stream = seed.stream();
         Self {
@@ -78,7 +78,7 @@ impl Sampler {
         }
     }
 
-    /// Cools the `free` units from melted to temperature 1.
+    /// Cools the `free` units from the base distribution to temperature 1.
     pub fn anneal(&mut self, machine: &Machine, chain: &mut Chain, free: &[u64], sweeps: usize) {
         (0..=sweeps).for_each(|sweep| self.sweep(machine, chain, free, sweep as f32 / sweeps as f32));
     }
@@ -111,9 +111,9 @@ impl Sampler {
         &chain.layers[layer].values
     }
 
-    /// The logarithm of the state's weight in the machine over its weight in the melted machine.
-    pub fn lift(&mut self, machine: &Machine, chain: &mut Chain) -> f64 {
-        dispatch!(self.level, simd => lift(simd, &mut self.entries, machine, chain)).into()
+    /// The logarithm of the state's weight in the machine over its weight in the base distribution.
+    pub fn log_weight_ratio(&mut self, machine: &Machine, chain: &mut Chain) -> f64 {
+        dispatch!(self.level, simd => log_weight_ratio(simd, &mut self.entries, machine, chain)).into()
     }
 }
 
@@ -202,10 +202,12 @@ impl Layer<'_> {
         }
     }
 
+    /// An exchange move (Kawasaki, 1966), which lets a one-hot column change its level in one step.
+    ///
     /// Turns off the unit `from`, and turns on one of the free units that are then off, in
     /// proportion to their odds. The number that are on is kept, so detailed balance holds.
     #[inline(always)]
-    fn hop<S: Simd>(&mut self, simd: S, links: &Matrix, from: usize, odds: &mut [Lanes], uniform: f32) {
+    fn exchange<S: Simd>(&mut self, simd: S, links: &Matrix, from: usize, odds: &mut [Lanes], uniform: f32) {
         let own = at(self.fields, from) * self.beta + at(self.base, from) * (1.0 - self.beta);
         bits::set(self.state, from, false);
         let mut totals = f32x16::splat(simd, 0.0);
@@ -234,7 +236,7 @@ impl Layer<'_> {
 #[simd]
 fn redraw<S: Simd>(
     simd: S,
-    sampler: &mut Sampler,
+    sampler: &mut GibbsSampler,
     machine: &Machine,
     chain: &mut Chain,
     layer: usize,
@@ -265,11 +267,11 @@ fn redraw<S: Simd>(
         }
     }
     let Some(links) = links else { return };
-    if machine.has_rivals[layer] {
+    if machine.has_exclusive_pairs[layer] {
         sampler.odds.resize(units.fields.len(), Lanes::default());
         let count =
             units.state.iter().zip(free).map(|(on, free)| (on & free).count_ones() as usize).sum::<usize>();
-        for _ in 0..count.div_ceil(UNITS_PER_HOP).min(4) {
+        for _ in 0..count.div_ceil(UNITS_PER_EXCHANGE).min(4) {
             let mut rank = sampler.stream.random_range(0..count as u32);
             let mut at = 0;
             while let Some(rest) = rank.checked_sub((units.state[at] & free[at]).count_ones()) {
@@ -277,14 +279,14 @@ fn redraw<S: Simd>(
             }
             let word = (0..rank).fold(units.state[at] & free[at], |word, _| word & (word - 1));
             let from = at * 64 + word.trailing_zeros() as usize;
-            units.hop(simd, links, from, &mut sampler.odds, sampler.stream.random());
+            units.exchange(simd, links, from, &mut sampler.odds, sampler.stream.random());
         }
     }
     kept.state[words].copy_from_slice(units.state);
 }
 
 #[simd]
-fn lift<S: Simd>(simd: S, entries: &mut Vec<Entry>, machine: &Machine, chain: &mut Chain) -> f32 {
+fn log_weight_ratio<S: Simd>(simd: S, entries: &mut Vec<Entry>, machine: &Machine, chain: &mut Chain) -> f32 {
     let mut totals = f32x16::splat(simd, 0.0);
     for layer in [VISIBLE, HIDDEN] {
         if machine.sizes[layer] > 0 {

@@ -2,7 +2,7 @@
 
 use std::borrow::BorrowMut;
 
-use super::{Chain, Machine, Sampler};
+use super::{Chain, GibbsSampler, Machine};
 use crate::Seed;
 use crate::learn::bits;
 use crate::mcmc::Ensemble;
@@ -10,13 +10,13 @@ use crate::mcmc::Ensemble;
 /// A chain with its own random numbers and its own multiple of the temperature.
 pub(in crate::learn) struct Replica {
     pub chain: Chain,
-    sampler: Sampler,
+    sampler: GibbsSampler,
     ratio: f64,
 }
 
 impl Replica {
     pub fn new(chain: Chain, seed: Seed) -> Self {
-        Self { chain, sampler: Sampler::new(seed), ratio: 1.0 }
+        Self { chain, sampler: GibbsSampler::new(seed), ratio: 1.0 }
     }
 }
 
@@ -40,7 +40,7 @@ impl<R: BorrowMut<Replica> + Send> Ensemble for GibbsEnsemble<'_, R> {
 
     fn energies(&mut self, energies: &mut [f64]) {
         let Replica { chain, sampler, .. } = self.replica.borrow_mut();
-        energies[0] = -sampler.lift(self.machine, chain);
+        energies[0] = -sampler.log_weight_ratio(self.machine, chain);
     }
 
     fn import(&mut self, packed: &[u64]) {

@@ -16,7 +16,7 @@ const BLOCK_UNITS: usize = 8;
 /// A product of this many factors from 1 to 2 stays well in range.
 const FACTORS: usize = 512;
 
-pub(in crate::learn) struct Summer<'a> {
+pub(in crate::learn) struct Enumerator<'a> {
     graph: &'a Graph,
     /// The set of free units that the plan below was made for.
     free: Vec<u64>,
@@ -29,7 +29,7 @@ pub(in crate::learn) struct Summer<'a> {
     scratch: Vec<f64>,
 }
 
-impl<'a> Summer<'a> {
+impl<'a> Enumerator<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         Self {
             graph,
@@ -135,8 +135,8 @@ fn sum_unit(field: f64) -> (f64, f64, f64) {
 }
 
 #[simd]
-fn sum_unlinked<S: Simd>(_: S, summer: &Summer<'_>) -> (f64, Vec<f64>) {
-    let mut means: Vec<f64> = summer.slots.iter().map(|&slot| summer.scratch[slot]).collect();
+fn sum_unlinked<S: Simd>(_: S, enumerator: &Enumerator<'_>) -> (f64, Vec<f64>) {
+    let mut means: Vec<f64> = enumerator.slots.iter().map(|&slot| enumerator.scratch[slot]).collect();
     let mut total: f64 = means.iter().map(|field| field.max(0.0)).sum();
     let mut factors = vec![0.0; means.len()];
     for (mean, factor) in means.iter_mut().zip(&mut factors) {
@@ -179,12 +179,12 @@ fn fold(mut values: &mut [f64]) -> [f64; BLOCK_UNITS + 1] {
 #[simd]
 fn enumerate<S: Simd>(
     _: S,
-    summer: &Summer<'_>,
+    enumerator: &Enumerator<'_>,
     parameters: &[f64],
     wanted: bool,
     halted: Halted<'_>,
 ) -> Option<(f64, Vec<f64>)> {
-    let Summer { slots, links, enumerated, .. } = summer;
+    let Enumerator { slots, links, enumerated, .. } = enumerator;
     let (units, enumerated, low) = (slots.len(), *enumerated, BLOCK_UNITS.min(*enumerated));
     let (len, summed) = (1 << low, units - enumerated);
     let mut weights = vec![0.0; units * enumerated];
@@ -215,10 +215,10 @@ fn enumerate<S: Simd>(
         }
         let is_on = |unit: usize| block >> (unit - low) & 1 == 1;
         for (unit, base) in bases.iter_mut().enumerate() {
-            *base = summer.scratch[slots[unit]]
+            *base = enumerator.scratch[slots[unit]]
                 + bits::ones_in(block).map(|bit| row(unit)[low + bit]).sum::<f64>();
         }
-        let first = bits::ones_in(block).map(|bit| summer.scratch[slots[low + bit]] + bases[low + bit]);
+        let first = bits::ones_in(block).map(|bit| enumerator.scratch[slots[low + bit]] + bases[low + bit]);
         spread(&mut exponents, first.sum::<f64>() / 2.0, &bases[..low]);
         exponents.iter_mut().zip(&inner).for_each(|(exponent, inner)| *exponent += inner);
         factors.fill(1.0);

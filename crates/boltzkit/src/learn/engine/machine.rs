@@ -11,7 +11,7 @@ use crate::learn::bits;
 use crate::learn::graph::{Graph, HIDDEN, VISIBLE};
 
 /// Units joined by a weight below this are rarely on together, and single flips rarely swap them.
-const RIVALRY: f32 = -3.0;
+const EXCLUSIVE_WEIGHT: f32 = -3.0;
 /// The blocks that are computed. The fourth is the mirror of the second.
 pub(super) const BLOCKS: [(usize, usize); 3] = [(VISIBLE, VISIBLE), (VISIBLE, HIDDEN), (HIDDEN, HIDDEN)];
 
@@ -21,9 +21,9 @@ pub(in crate::learn) struct Machine {
     pub biases: [Vec<Lanes>; 2],
     /// Indexed by the layer of the row and then by that of the column.
     pub blocks: [[Option<Matrix>; 2]; 2],
-    /// The biases of the independent units that the machine melts into as β falls to 0.
+    /// The biases of the base distribution: the independent units that are left as β falls to 0.
     pub(super) base: [Vec<Lanes>; 2],
-    pub(super) has_rivals: [bool; 2],
+    pub(super) has_exclusive_pairs: [bool; 2],
     /// Rises whenever the parameters change, which outdates the chains' fields.
     pub(super) version: u64,
 }
@@ -51,7 +51,7 @@ impl Machine {
             others.zip(&mut weights).for_each(|(other, weight)| *at_mut(row, other) = weight);
         }
         dispatch!(Level::new(), simd => fill_mirrors(simd, &mut machine));
-        machine.find_rivals();
+        machine.find_exclusive_pairs();
         machine
     }
 
@@ -74,7 +74,7 @@ impl Machine {
 
     fn unlinked(sizes: [usize; 2]) -> Self {
         let (zeros, blocks) = (|| sizes.map(Lanes::zeros), Default::default());
-        Self { sizes, biases: zeros(), blocks, base: zeros(), has_rivals: [false; 2], version: 1 }
+        Self { sizes, biases: zeros(), blocks, base: zeros(), has_exclusive_pairs: [false; 2], version: 1 }
     }
 
     pub fn parameters(&self, graph: &Graph) -> Vec<f64> {
@@ -104,8 +104,8 @@ impl Machine {
         first..first + bits::words(self.sizes[layer])
     }
 
-    /// Makes the melted machine turn each slot on with the probability that `mean` gives.
-    pub fn melt_towards(&mut self, mean: impl Fn(usize) -> f64) {
+    /// Makes the base distribution turn each slot on with the probability that `mean` gives.
+    pub fn set_base_means(&mut self, mean: impl Fn(usize) -> f64) {
         for layer in [VISIBLE, HIDDEN] {
             let first = 64 * self.words(layer).start;
             for unit in 0..self.sizes[layer] {
@@ -119,12 +119,12 @@ impl Machine {
         at(&self.base[layer], unit).into()
     }
 
-    pub fn find_rivals(&mut self) {
-        self.has_rivals = [VISIBLE, HIDDEN].map(|layer| {
+    pub fn find_exclusive_pairs(&mut self) {
+        self.has_exclusive_pairs = [VISIBLE, HIDDEN].map(|layer| {
             let Some(block) = &self.blocks[layer][layer] else { return false };
-            let has_rival =
-                |lanes: &Lanes| lanes.0.iter().fold(false, |any, &weight| any | (weight < RIVALRY));
-            (0..block.rows()).any(|row| block.row(row).iter().any(has_rival))
+            let is_exclusive =
+                |lanes: &Lanes| lanes.0.iter().fold(false, |any, &weight| any | (weight < EXCLUSIVE_WEIGHT));
+            (0..block.rows()).any(|row| block.row(row).iter().any(is_exclusive))
         });
     }
 

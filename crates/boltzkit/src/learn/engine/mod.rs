@@ -8,12 +8,12 @@ mod restricted;
 mod update;
 pub(super) mod vector;
 
-pub(super) use chain::{Chain, Sampler};
+pub(super) use chain::{Chain, GibbsSampler};
 pub(super) use ensemble::{GibbsEnsemble, Replica};
-pub(super) use exact::Summer;
+pub(super) use exact::Enumerator;
 pub(super) use machine::Machine;
 pub(super) use restricted::RestrictedGradient;
-pub(super) use update::{Pace, Update};
+pub(super) use update::{GradientStep, StepFactors};
 
 /// Says whether long work must be given up.
 pub(super) type Halted<'a> = &'a (dyn Fn() -> bool + Sync);

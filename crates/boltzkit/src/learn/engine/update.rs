@@ -1,6 +1,7 @@
 //! One step of stochastic gradient ascent, from a batch of samples of the two phases.
 //!
-//! Units are centred on their means, so that a step in the weights leaves the units' rates alone.
+//! Units are centred on their means, so that a step in the weights leaves the units' rates alone
+//! (Montavon and Müller, 2012).
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x16};
@@ -8,7 +9,7 @@ use fearless_simd_macros::simd;
 
 use super::machine::BLOCKS;
 use super::vector::{Entry, LANES, Lanes, Matrix, add_rows, at, at_mut, choose, rough_inverse_root, sigmoid};
-use super::{Chain, Machine, Sampler};
+use super::{Chain, GibbsSampler, Machine};
 use crate::learn::bits;
 use crate::learn::graph::{Graph, HIDDEN, VISIBLE};
 
@@ -22,14 +23,14 @@ const DRIFT: f32 = 1.0 / 64.0;
 const LARGE: f64 = 8000.0;
 
 #[derive(Debug, Clone, Copy)]
-pub(in crate::learn) struct Pace {
+pub(in crate::learn) struct StepFactors {
     pub rate: f32,
     pub l1: f32,
     pub l2: f32,
 }
 
 #[derive(Debug, Clone)]
-pub(in crate::learn) struct Update {
+pub(in crate::learn) struct GradientStep {
     /// What each unit is measured from.
     pub centres: [Vec<Lanes>; 2],
     /// Added to the gradients of the visible biases.
@@ -44,7 +45,7 @@ pub(in crate::learn) struct Update {
     values: [Matrix; 2],
     totals: [Vec<Lanes>; 2],
     /// For each unit, the samples in which it is on.
-    lit: [Vec<Vec<Entry>>; 2],
+    active: [Vec<Vec<Entry>>; 2],
     samples: usize,
     steps: u64,
     /// For each visible unit, the last step that moved its weights to the hidden ones, and how many did.
@@ -53,7 +54,7 @@ pub(in crate::learn) struct Update {
     skips_idle: bool,
 }
 
-impl Update {
+impl GradientStep {
     pub fn new(graph: &Graph, machine: &Machine, is_adaptive: bool) -> Self {
         let (sizes, zeros) = (graph.sizes, || graph.sizes.map(Lanes::zeros));
         let squares = |(from, to): (usize, usize)| {
@@ -68,7 +69,7 @@ impl Update {
             allowed: [VISIBLE, HIDDEN].map(allowed),
             values: sizes.map(|size| Matrix::zeros(0, size)),
             totals: zeros(),
-            lit: sizes.map(|size| vec![Vec::new(); size]),
+            active: sizes.map(|size| vec![Vec::new(); size]),
             samples: 0,
             steps: 0,
             skips_idle: machine.vectors() > LARGE,
@@ -82,13 +83,13 @@ impl Update {
             self.values = machine.sizes.map(|size| Matrix::zeros(samples, size));
         }
         self.totals.iter_mut().for_each(|totals| totals.fill(Lanes::default()));
-        self.lit.iter_mut().flatten().for_each(Vec::clear);
+        self.active.iter_mut().flatten().for_each(Vec::clear);
         self.samples = 0;
     }
 
     /// Adds a chain's state, with a weight that is negative in the negative phase. Hidden units
     /// with no links among them count with their probabilities, which is less noisy.
-    pub fn add(&mut self, sampler: &mut Sampler, machine: &Machine, chain: &mut Chain, weight: f32) {
+    pub fn add(&mut self, sampler: &mut GibbsSampler, machine: &Machine, chain: &mut Chain, weight: f32) {
         for layer in [VISIBLE, HIDDEN].into_iter().filter(|&layer| machine.sizes[layer] > 0) {
             if layer == HIDDEN && machine.blocks[HIDDEN][HIDDEN].is_none() {
                 let fields = sampler.fields(machine, chain, HIDDEN);
@@ -107,10 +108,10 @@ impl Update {
         dispatch!(Level::new(), simd => add_rows(simd, &mut self.centres[HIDDEN], &self.values[HIDDEN], &entries));
     }
 
-    pub fn apply(&mut self, machine: &mut Machine, pace: Pace) {
+    pub fn apply(&mut self, machine: &mut Machine, factors: StepFactors) {
         self.steps += 1;
         machine.version += 1;
-        dispatch!(Level::new(), simd => apply(simd, self, machine, pace));
+        dispatch!(Level::new(), simd => apply(simd, self, machine, factors));
     }
 }
 
@@ -121,11 +122,11 @@ enum Source<'a> {
 }
 
 #[simd]
-fn record<S: Simd>(simd: S, update: &mut Update, layer: usize, source: Source<'_>, weight: f32) {
-    let (sample, lit) = (update.samples as u32, &mut update.lit[layer]);
+fn record<S: Simd>(simd: S, update: &mut GradientStep, layer: usize, source: Source<'_>, weight: f32) {
+    let (sample, active) = (update.samples as u32, &mut update.active[layer]);
     let values = update.values[layer].row_mut(update.samples);
     if let Source::Bits(words) = source {
-        bits::ones(words).for_each(|unit| lit[unit].push((sample, 1.0)));
+        bits::ones(words).for_each(|unit| active[unit].push((sample, 1.0)));
     }
     for (vector, (stored, total)) in values.iter_mut().zip(&mut update.totals[layer]).enumerate() {
         let value = match source {
@@ -152,8 +153,8 @@ fn step_sizes<S: Simd>(
 }
 
 #[simd]
-fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pace) {
-    let Update { centres, squares, totals, .. } = update;
+fn apply<S: Simd>(simd: S, update: &mut GradientStep, machine: &mut Machine, factors: StepFactors) {
+    let GradientStep { centres, squares, totals, .. } = update;
     // A mean square begins as the plain mean of the steps that it has seen.
     let renewal_after = |steps: u64| (1.0 / steps as f32).max(RENEWAL);
     let renewal = renewal_after(update.steps);
@@ -163,35 +164,36 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
         let Some(weights) = &mut machine.blocks[from][to] else { continue };
         let mut shifts = Lanes::zeros(machine.sizes[to]);
         gradient.resize(shifts.len(), Lanes::default());
-        for (unit, lit) in update.lit[from].iter().enumerate() {
-            let (centre, mut pace, mut renewal) = (at(&centres[from], unit), pace, renewal);
+        for (unit, active) in update.active[from].iter().enumerate() {
+            let (centre, mut factors, mut renewal) = (at(&centres[from], unit), factors, renewal);
             if from != to && update.skips_idle {
                 // A unit that is off in the whole batch has next to no gradient. Its penalty can wait.
-                if lit.is_empty() {
+                if active.is_empty() {
                     continue;
                 }
                 let (last, count) = update.moves[unit];
                 update.moves[unit] = (update.steps, count + 1);
                 renewal = renewal_after(count + 1);
                 let waited = (update.steps - last).min(100);
-                (pace.l1, pace.l2) = (pace.l1 * waited as f32, pace.l2 * waited as f32);
+                (factors.l1, factors.l2) = (factors.l1 * waited as f32, factors.l2 * waited as f32);
             }
             for (gradient, total) in gradient.iter_mut().zip(&totals[to]) {
                 gradient.store(total.load(simd) * -centre);
             }
-            add_rows(simd, &mut gradient, &update.values[to], lit);
+            add_rows(simd, &mut gradient, &update.values[to], active);
             let allowed = &update.allowed[from][unit][words.clone()];
             let mut squares = squares.as_mut().map(|squares| squares.0[block].row_mut(unit));
             let mut own_shift = f32x16::splat(simd, 0.0);
             let cells = weights.row_mut(unit).iter_mut().zip(&gradient).zip(&centres[to]).zip(&mut shifts);
             for (vector, (((weight, slope), others), shift)) in cells.enumerate() {
                 let before = weight.load(simd);
-                let slope = choose(bits::sixteen(allowed, vector), slope.load(simd), 0.0) - before * pace.l2;
+                let slope =
+                    choose(bits::sixteen(allowed, vector), slope.load(simd), 0.0) - before * factors.l2;
                 let size =
-                    step_sizes(slope, squares.as_mut().map(|row| &mut row[vector]), pace.rate, renewal);
+                    step_sizes(slope, squares.as_mut().map(|row| &mut row[vector]), factors.rate, renewal);
                 let mut after = before + size * slope;
-                if pace.l1 > 0.0 {
-                    after = (after.abs() - size * pace.l1).max(0.0).copysign(after);
+                if factors.l1 > 0.0 {
+                    after = (after.abs() - size * factors.l1).max(0.0).copysign(after);
                 }
                 weight.store(after);
                 own_shift += (after - before) * others.load(simd);
@@ -205,8 +207,8 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
             bias.store(bias.load(simd) - shift.load(simd));
         }
         let moves_all = from == to || !update.skips_idle;
-        let has_moved = |units: &[Vec<Entry>]| moves_all || units.iter().any(|lit| !lit.is_empty());
-        let moved = update.lit[from].chunks(LANES).enumerate().filter(|(_, units)| has_moved(units));
+        let has_moved = |units: &[Vec<Entry>]| moves_all || units.iter().any(|active| !active.is_empty());
+        let moved = update.active[from].chunks(LANES).enumerate().filter(|(_, units)| has_moved(units));
         machine.mirror(simd, (from, to), &moved.map(|(down, _)| down).collect::<Vec<_>>(), 0.5);
     }
     for layer in [VISIBLE, HIDDEN].into_iter().filter(|_| update.learns_biases) {
@@ -214,7 +216,7 @@ fn apply<S: Simd>(simd: S, update: &mut Update, machine: &mut Machine, pace: Pac
             let prior = if layer == VISIBLE { update.prior[vector] } else { Lanes::default() };
             let slope = totals[layer][vector].load(simd) + prior.load(simd);
             let square = squares.as_mut().map(|squares| &mut squares.1[layer][vector]);
-            bias.store(bias.load(simd) + step_sizes(slope, square, pace.rate, renewal) * slope);
+            bias.store(bias.load(simd) + step_sizes(slope, square, factors.rate, renewal) * slope);
         }
     }
 }

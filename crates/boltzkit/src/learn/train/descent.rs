@@ -1,6 +1,7 @@
 //! Minimises a smooth loss plus penalties: L-BFGS, kept to an orthant for L1 (Andrew and Gao, 2007).
 
-use super::frame::{Frame, Penalty};
+use super::penalty::Penalty;
+use super::statistics::DataStatistics;
 use crate::learn::graph::Graph;
 use crate::numeric::{Lbfgs, add_scaled, dot};
 
@@ -20,9 +21,9 @@ pub(in crate::learn) trait Loss {
     fn evaluate(&mut self, parameters: &[f64], gradient: &mut [f64]) -> Option<f64>;
 }
 
-pub(in crate::learn) struct Descent<'a> {
+pub(in crate::learn) struct PenalizedDescent<'a> {
     pub graph: &'a Graph,
-    pub frame: &'a Frame,
+    pub statistics: &'a DataStatistics,
     pub penalty: Penalty,
     pub most_steps: usize,
     /// Stop when three steps in a row gain less than this.
@@ -30,7 +31,7 @@ pub(in crate::learn) struct Descent<'a> {
 }
 
 /// A point in centred coordinates.
-struct Point {
+struct Iterate {
     place: Vec<f64>,
     /// The gradient of all but the L1 penalty.
     gradient: Vec<f64>,
@@ -42,7 +43,7 @@ fn difference(a: &[f64], b: &[f64]) -> Vec<f32> {
     a.iter().zip(b).map(|(a, b)| (a - b) as f32).collect()
 }
 
-impl Descent<'_> {
+impl PenalizedDescent<'_> {
     /// Improves `parameters`, and returns the loss with its penalties. `observe` gets each step's
     /// loss and parameters.
     pub fn minimize(
@@ -54,7 +55,7 @@ impl Descent<'_> {
         let Some(mut point) = self.evaluate(loss, self.shifted(parameters, 1.0)) else {
             return f64::INFINITY;
         };
-        let scales = self.frame.inverse_curvatures(self.graph, self.penalty);
+        let scales = self.statistics.inverse_curvatures(self.graph, self.penalty);
         let remembered = (HISTORY_NUMBERS / (2 * parameters.len())).clamp(3, 12);
         let (mut history, mut gains) = (History::new(remembered), [f64::INFINITY; 3]);
         for step in 0..self.most_steps {
@@ -68,7 +69,9 @@ impl Descent<'_> {
                     }
                 }
             }
-            let Some(next) = self.search(loss, &point, &slope, &direction, history.is_empty()) else { break };
+            let Some(next) = self.line_search(loss, &point, &slope, &direction, history.is_empty()) else {
+                break;
+            };
             history.push(difference(&next.place, &point.place), difference(&next.gradient, &point.gradient));
             gains[step % 3] = point.total - next.total;
             point = next;
@@ -83,7 +86,7 @@ impl Descent<'_> {
 
     /// Adds `sign` times the field that the centres put on each unit to its bias.
     fn shifted(&self, values: &[f64], sign: f64) -> Vec<f64> {
-        let (mut shifted, centres) = (values.to_vec(), &self.frame.centres);
+        let (mut shifted, centres) = (values.to_vec(), &self.statistics.centres);
         for (i, j, place) in self.graph.weights() {
             shifted[i] += sign * values[place] * centres[j];
             shifted[j] += sign * values[place] * centres[i];
@@ -91,8 +94,9 @@ impl Descent<'_> {
         shifted
     }
 
-    fn evaluate(&self, loss: &mut dyn Loss, place: Vec<f64>) -> Option<Point> {
-        let (Frame { centres, priors, learns_biases, .. }, Penalty { l1, l2 }) = (self.frame, self.penalty);
+    fn evaluate(&self, loss: &mut dyn Loss, place: Vec<f64>) -> Option<Iterate> {
+        let (DataStatistics { centres, priors, learns_biases, .. }, Penalty { l1, l2 }) =
+            (self.statistics, self.penalty);
         let mut gradient = vec![0.0; place.len()];
         let loss = loss.evaluate(&self.shifted(&place, -1.0), &mut gradient)?;
         let mut total = loss - dot::<SUMS>(priors, &place[..priors.len()]);
@@ -103,11 +107,11 @@ impl Descent<'_> {
         for (slope, prior) in gradient.iter_mut().zip(priors) {
             *slope = if *learns_biases { *slope - prior } else { 0.0 };
         }
-        Some(Point { place, gradient, loss, total })
+        Some(Iterate { place, gradient, loss, total })
     }
 
     /// The steepest slope, with the L1 penalty's kink at zero.
-    fn slope(&self, point: &Point) -> Vec<f64> {
+    fn slope(&self, point: &Iterate) -> Vec<f64> {
         let (mut slope, l1) = (point.gradient.clone(), self.penalty.l1);
         for (slope, &weight) in slope.iter_mut().zip(&point.place).skip(self.graph.slots()) {
             *slope += if weight == 0.0 { -slope.clamp(-l1, l1) } else { l1.copysign(weight) };
@@ -116,14 +120,14 @@ impl Descent<'_> {
     }
 
     /// Backs off along `direction` until the total falls enough.
-    fn search(
+    fn line_search(
         &self,
         loss: &mut dyn Loss,
-        from: &Point,
+        from: &Iterate,
         slope: &[f64],
         direction: &[f64],
         is_first: bool,
-    ) -> Option<Point> {
+    ) -> Option<Iterate> {
         let longest = direction.iter().fold(0.0, |longest: f64, part| longest.max(part.abs()));
         let mut length = (if is_first { 1.0 } else { 5.0 } / longest).min(1.0);
         for _ in 0..12 {

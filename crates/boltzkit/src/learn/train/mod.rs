@@ -3,25 +3,26 @@
 //! Training goes in stages. Each fits with a lighter penalty than the last, from where that one
 //! ended, and is judged on held-out rows. The best stage wins.
 
-mod batches;
 mod checkpoint;
 pub(super) mod descent;
-mod enumerated;
-pub(super) mod frame;
+mod exact_loss;
+mod full_batch;
 mod layout;
-pub(super) mod local;
+pub(super) mod local_loss;
+mod minibatch;
 mod options;
-mod paths;
+mod penalty;
 mod population;
-mod sampled;
-mod search;
+pub(super) mod statistics;
+mod stochastic;
 mod teach;
 mod tempered;
+mod trainer;
 
-pub use frame::Penalty;
 pub(super) use layout::shape;
 pub use options::{CurvePoint, Estimator, Measure, Rule, Topology, TrainOptions, Training};
-pub use teach::{Parameter, Step};
+pub use penalty::Penalty;
+pub use teach::{Parameter, TeachingStep};
 
 use super::Data;
 use super::graph::HIDDEN;
@@ -29,16 +30,16 @@ use crate::error::require;
 use crate::run::Run;
 use crate::{Hooks, Network, Result};
 use checkpoint::Checkpoints;
-use enumerated::Enumerated;
-use frame::{CERTAIN, Frame};
-use search::Search;
+use exact_loss::ExactLoss;
+use statistics::{DataStatistics, EXACT_OBSERVATIONS};
+use trainer::Trainer;
 
 const HOLDOUT: f64 = 0.15;
 /// Fewer rows are taken as a table to be learned, not as a sample.
 const FEWEST_TO_SPLIT: f64 = 50.0;
 /// The most cycles of one exact gradient: by default, and on request.
 const CHEAP_GRADIENT: f64 = 6e7;
-const DEAREST_GRADIENT: f64 = 2e10;
+const COSTLIEST_GRADIENT: f64 = 2e10;
 
 /// Learns a Boltzmann machine from `data`.
 ///
@@ -68,25 +69,28 @@ pub fn train_with(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) -
     let split = split.filter(|(fit, held)| fit.len() > 0 && held.len() > 0);
     let fit = split.as_ref().map_or(all, |split| &split.0);
     let held = split.as_ref().map(|split| &split.1).or(options.valid.as_ref().map(|valid| &valid.rows));
-    let frame = |rows: &super::rows::Rows| {
-        let evidence =
-            if rows.is_counted() && (is_sample || held.is_some()) { rows.total() } else { CERTAIN };
-        Frame::new(graph, rows, evidence, options.hold_thresholds.then_some(shape.labels.values))
+    let statistics = |rows: &super::rows::Rows| {
+        let observations = if rows.is_counted() && (is_sample || held.is_some()) {
+            rows.total()
+        } else {
+            EXACT_OBSERVATIONS
+        };
+        DataStatistics::new(graph, rows, observations, options.hold_thresholds.then_some(shape.labels.values))
     };
-    let fit_frame = frame(fit);
+    let fit_statistics = statistics(fit);
     let checkpoints = Checkpoints::new(&run, hooks);
     if options.rule != Rule::Auto {
-        return teach::teach(&shape, all, &frame(all), options, &run, &checkpoints);
+        return teach::teach(&shape, all, &statistics(all), options, &run, &checkpoints);
     }
 
     let has_hidden = graph.sizes[HIDDEN] > 0;
-    let is_enumerable = |most: f64| Enumerated::new(graph, fit, &|| false).cost(most) <= most;
+    let is_enumerable = |most: f64| ExactLoss::new(graph, fit, &|| false).cost(most) <= most;
     let wants_batches = options.batch.is_some() || options.learning_rate.is_some();
     let estimator = match options.estimator {
         Estimator::Auto if !wants_batches && is_enumerable(CHEAP_GRADIENT) => Estimator::Exact,
         Estimator::Exact => {
             let problem = "cannot be exact for a machine of this size; leave it out";
-            require(is_enumerable(DEAREST_GRADIENT), "estimator", problem).map(|()| Estimator::Exact)?
+            require(is_enumerable(COSTLIEST_GRADIENT), "estimator", problem).map(|()| Estimator::Exact)?
         }
         other => other,
     };
@@ -96,15 +100,16 @@ pub fn train_with(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) -
     let problem = "cannot be tempered for outputs given inputs; choose annealed";
     require(!(estimator == Estimator::Tempered && graph.is_conditional()), "estimator", problem)?;
 
-    let whole_frame = split.is_some().then(|| frame(all));
-    let whole = whole_frame.as_ref().map(|frame| (all, frame));
+    let whole_statistics = split.is_some().then(|| statistics(all));
+    let whole = whole_statistics.as_ref().map(|statistics| (all, statistics));
     let halted = || run.halted().is_some();
-    let mut search = Search::new(&shape, (fit, &fit_frame), held, options, (&run, &checkpoints, &halted))?;
+    let mut trainer =
+        Trainer::new(&shape, (fit, &fit_statistics), held, options, (&run, &checkpoints, &halted))?;
     match estimator {
-        Estimator::Exact => search.by_enumeration(whole),
-        Estimator::Pseudolikelihood | Estimator::Flow => search.by_local_loss(estimator, whole),
-        Estimator::Auto if !has_hidden && !wants_batches => search.by_choice(whole),
-        _ => search.by_batches(estimator, None, whole),
+        Estimator::Exact => trainer.fit_exactly(whole),
+        Estimator::Pseudolikelihood | Estimator::Flow => trainer.fit_local_loss(estimator, whole),
+        Estimator::Auto if !has_hidden && !wants_batches => trainer.fit_visible(whole),
+        _ => trainer.fit_minibatches(estimator, None, whole),
     }
-    search.finish()
+    trainer.finish()
 }

@@ -1,6 +1,6 @@
 //! What a training run is asked, and what it returns.
 
-use super::{Penalty, Step};
+use super::{Penalty, TeachingStep};
 use crate::error::{require, require_non_negative};
 use crate::learn::Data;
 use crate::{Network, Result, RunOptions, Stop};
@@ -261,5 +261,5 @@ pub struct Training {
     pub curve: Vec<CurvePoint>,
     /// Each step of a teaching rule, and the state after the last.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub steps: Vec<Step>,
+    pub steps: Vec<TeachingStep>,
 }

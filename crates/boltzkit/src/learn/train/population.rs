@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use crate::Seed;
-use crate::learn::engine::{Chain, Halted, Machine, Sampler};
+use crate::learn::engine::{Chain, GibbsSampler, Halted, Machine};
 use crate::learn::graph::{Clamps, Graph, Phase};
 use crate::learn::rows::Rows;
 use crate::learn::target::Targets;
@@ -25,7 +25,7 @@ pub(super) fn draw(
     let rows = rows.at_most(2000);
     let targets = Targets::based_on(graph, parameters, &Clamps::new(graph, &rows, Phase::Positive), seed);
     let machine = targets.machine();
-    let (mut sampler, mut samples) = (Sampler::new(seed.child(0)), Rows::new(rows.width));
+    let (mut sampler, mut samples) = (GibbsSampler::new(seed.child(0)), Rows::new(rows.width));
     let (mut on, mut free) = (graph.units.clone(), graph.units.clone());
     let mut population = match graph.is_conditional() {
         true => vec![Chain::new(machine)],
@@ -53,7 +53,7 @@ pub(super) fn draw(
 /// Population annealing (Hukushima and Iba, 2003). A chain alone stays in the peak that it froze in,
 /// whatever that peak's final weight. So chains are copied and dropped by their importance weights.
 fn cooled(
-    sampler: &mut Sampler,
+    sampler: &mut GibbsSampler,
     machine: &Machine,
     free: &[u64],
     count: usize,
@@ -65,7 +65,7 @@ fn cooled(
     for sweep in (0..COOLING_SWEEPS).take_while(|_| !halted()) {
         for (chain, log) in chains.iter_mut().zip(&mut logs) {
             sampler.sweep(machine, chain, free, beta(sweep) as f32);
-            *log += (beta(sweep + 1) - beta(sweep)) * sampler.lift(machine, chain);
+            *log += (beta(sweep + 1) - beta(sweep)) * sampler.log_weight_ratio(machine, chain);
         }
         let peak = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let weights: Vec<f64> = logs.iter().map(|log| libm::exp(log - peak)).collect();

@@ -1,13 +1,13 @@
-//! The two textbook rules, in the network's own units and temperature, with every step on show.
+//! The two textbook rules (Ackley, Hinton and Sejnowski, 1985), in the network's own units and temperature, with every step on show.
 
 use super::checkpoint::Checkpoints;
-use super::enumerated::Enumerated;
-use super::frame::Frame;
-use super::sampled::ANNEALING_SWEEPS;
+use super::exact_loss::ExactLoss;
+use super::statistics::DataStatistics;
+use super::stochastic::ANNEALING_SWEEPS;
 use super::{CurvePoint, Estimator, Measure, Penalty, Rule, TrainOptions, Training};
 use crate::error::require;
 use crate::learn::bits;
-use crate::learn::engine::{Chain, Machine, Sampler};
+use crate::learn::engine::{Chain, GibbsSampler, Machine};
 use crate::learn::graph::{Clamps, Graph, Phase};
 use crate::learn::likelihood::independent;
 use crate::learn::rows::Rows;
@@ -27,7 +27,7 @@ const FLAT: f64 = 1e-9;
 /// The machine before one step of a teaching rule.
 #[derive(Debug, Clone, PartialEq, serde::Serialize)]
 #[non_exhaustive]
-pub struct Step {
+pub struct TeachingStep {
     /// G, the divergence of the machine's distribution from the data's, in nats.
     pub divergence: f64,
     /// The weights, and then the thresholds unless they are held.
@@ -53,7 +53,7 @@ pub struct Parameter {
 pub(super) fn teach(
     shape: &Shape,
     rows: &Rows,
-    frame: &Frame,
+    statistics: &DataStatistics,
     options: &TrainOptions,
     run: &Run,
     checkpoints: &Checkpoints,
@@ -61,7 +61,7 @@ pub(super) fn teach(
     let (graph, halted, monitor) =
         (&shape.graph, || run.halted().is_some(), Monitor::new(run, Sense::Maximize));
     let (values, temperature) = (shape.labels.values, shape.labels.temperature);
-    let mut phases = Enumerated::new(graph, rows, &halted);
+    let mut phases = ExactLoss::new(graph, rows, &halted);
     let problem = "shows G at each step, so it needs a machine small enough to enumerate; use fewer units";
     require(phases.cost(MOST_WORK) <= MOST_WORK, "rule", problem)?;
     require(!rows.has_unknown(), "rule", "needs complete rows, since G is defined by them")?;
@@ -76,7 +76,7 @@ pub(super) fn teach(
     let entropy = entropy(&phases.clamps[0]) - entropy(&phases.clamps[1]);
 
     let start =
-        options.start.clone().map_or_else(|| shape.network(&frame.start(graph, 0.5, run.seed)), Ok)?;
+        options.start.clone().map_or_else(|| shape.network(&statistics.start(graph, 0.5, run.seed)), Ok)?;
     let weight =
         |(i, j): (usize, usize)| start.row(i).iter().find(|entry| entry.0 == j).map_or(0.0, |entry| entry.1);
     let mut terms: Vec<_> =
@@ -89,7 +89,7 @@ pub(super) fn teach(
 
     let (mut steps, mut curve, mut best) = (Vec::new(), Vec::new(), (None, start.clone()));
     let estimator = if options.estimator == Estimator::Auto { Estimator::Exact } else { options.estimator };
-    let mut sampler = Sampler::new(run.seed.child(0));
+    let mut sampler = GibbsSampler::new(run.seed.child(0));
     for step in 0..=count {
         let thresholds: Vec<f64> = terms[links..].iter().map(|term| term.2).collect();
         let weights = terms[..links].iter().map(|&((i, j), _, weight)| (i, j, weight));
@@ -102,13 +102,13 @@ pub(super) fn teach(
             break;
         };
         let [mut positive, mut negative] = [(); 2].map(|()| vec![0.0; parameters.len()]);
-        let Some(top) = phases.phase(Phase::Positive, &parameters, &mut positive, 1.0) else { break };
-        let Some(bottom) = phases.phase(Phase::Negative, &parameters, &mut negative, 1.0) else { break };
+        let Some(numerator) = phases.phase(Phase::Positive, &parameters, &mut positive, 1.0) else { break };
+        let Some(denominator) = phases.phase(Phase::Negative, &parameters, &mut negative, 1.0) else { break };
         if estimator == Estimator::Annealed {
             [positive, negative] =
                 [0, 1].map(|phase| annealed(graph, &parameters, &phases.clamps[phase], &mut sampler));
         }
-        let (train, divergence) = (top - bottom, (bottom - top - entropy).max(0.0));
+        let (train, divergence) = (numerator - denominator, (denominator - numerator - entropy).max(0.0));
         if best.0.is_none_or(|highest| train > highest) {
             best = (Some(train), network);
         }
@@ -130,7 +130,7 @@ pub(super) fn teach(
                 _ => options.learning_rate.unwrap_or(0.5) * gradient * temperature / values.span(),
             };
         }
-        steps.push(Step { divergence, parameters });
+        steps.push(TeachingStep { divergence, parameters });
         let (seconds, penalty, measure) = (run.seconds(), Penalty::default(), Measure::LogLikelihood);
         curve.push(CurvePoint {
             seconds,
@@ -150,7 +150,7 @@ pub(super) fn teach(
         penalty: Penalty::default(),
         log_likelihood: best.0,
         exact: true,
-        independent: independent(graph, rows, |unit| frame.means[unit]),
+        independent: independent(graph, rows, |unit| statistics.means[unit]),
         held_out_rows: 0,
         refitted: false,
         epochs: steps.len().saturating_sub(1) as f64,
@@ -163,7 +163,7 @@ pub(super) fn teach(
 }
 
 /// A phase's moments, counted over annealed states.
-fn annealed(graph: &Graph, parameters: &[f64], clamps: &Clamps, sampler: &mut Sampler) -> Vec<f64> {
+fn annealed(graph: &Graph, parameters: &[f64], clamps: &Clamps, sampler: &mut GibbsSampler) -> Vec<f64> {
     let machine = Machine::new(graph, parameters);
     let (mut chain, mut moments) = (Chain::new(&machine), vec![0.0; parameters.len()]);
     for (clamp, share) in clamps.iter() {

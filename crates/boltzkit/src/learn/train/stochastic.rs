@@ -4,12 +4,12 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::Estimator;
-use super::frame::Frame;
+use super::statistics::DataStatistics;
 use super::tempered::{RUNGS, TemperedChains};
 use crate::Seed;
 use crate::learn::bits;
 use crate::learn::engine::vector::at_mut;
-use crate::learn::engine::{Chain, Machine, Pace, Sampler, Update};
+use crate::learn::engine::{Chain, GibbsSampler, GradientStep, Machine, StepFactors};
 use crate::learn::graph::{Graph, HIDDEN, Phase, VISIBLE};
 use crate::learn::rows::Rows;
 
@@ -17,14 +17,14 @@ pub(super) const ANNEALING_SWEEPS: usize = 30;
 /// The sweeps that a row's own chain makes each time the row comes up.
 const ROW_SWEEPS: usize = 3;
 
-pub(super) struct Sampled<'a> {
+pub(super) struct StochasticGradient<'a> {
     graph: &'a Graph,
     rows: &'a Rows,
     pub estimator: Estimator,
     pub machine: Machine,
     pub batch: usize,
-    update: Update,
-    sampler: Sampler,
+    update: GradientStep,
+    sampler: GibbsSampler,
     /// The negative phase of a joint model.
     chains: Vec<Chain>,
     tempered: Option<TemperedChains>,
@@ -38,24 +38,24 @@ pub(super) struct Sampled<'a> {
     moves_centres: bool,
 }
 
-impl<'a> Sampled<'a> {
+impl<'a> StochasticGradient<'a> {
     pub fn new(
         graph: &'a Graph,
         rows: &'a Rows,
-        frame: &Frame,
+        statistics: &DataStatistics,
         parameters: &[f64],
         (estimator, batch): (Estimator, usize),
         seed: Seed,
     ) -> Self {
         let mut machine = Machine::new(graph, parameters);
-        machine.melt_towards(|slot| frame.means[slot]);
-        let mut update = Update::new(graph, &machine, true);
+        machine.set_base_means(|slot| statistics.means[slot]);
+        let mut update = GradientStep::new(graph, &machine, true);
         for slot in bits::ones(&graph.units) {
             let (layer, unit) = machine.locate(slot);
-            *at_mut(&mut update.centres[layer], unit) = frame.centres[slot] as f32;
+            *at_mut(&mut update.centres[layer], unit) = statistics.centres[slot] as f32;
         }
-        graph.modelled().for_each(|unit| *at_mut(&mut update.prior, unit) = frame.priors[unit] as f32);
-        update.learns_biases = frame.learns_biases;
+        graph.modelled().for_each(|unit| *at_mut(&mut update.prior, unit) = statistics.priors[unit] as f32);
+        update.learns_biases = statistics.learns_biases;
         let keeps = [rows.has_unknown() || machine.blocks[HIDDEN][HIDDEN].is_some(), graph.is_conditional()];
         let row_states = keeps.map(|keeps| {
             let state = |row| rows.on(row).iter().copied().chain(std::iter::repeat(0)).take(graph.words());
@@ -69,7 +69,7 @@ impl<'a> Sampled<'a> {
             estimator,
             batch,
             update,
-            sampler: Sampler::new(seed),
+            sampler: GibbsSampler::new(seed),
             chains: Vec::new(),
             tempered: None,
             row_states,
@@ -77,7 +77,7 @@ impl<'a> Sampled<'a> {
             clamp: [graph.units.clone(), graph.units.clone()],
             waiting: Vec::new(),
             totals: (0..if rows.is_weighted() { rows.len() } else { 0 }).scan(0.0, running).collect(),
-            moves_centres: frame.learns_biases && graph.sizes[HIDDEN] > 0,
+            moves_centres: statistics.learns_biases && graph.sizes[HIDDEN] > 0,
             machine,
         };
         for _ in 0..if graph.is_conditional() { 0 } else { batch } {
@@ -135,7 +135,7 @@ impl<'a> Sampled<'a> {
         state.copy_from_slice(&chain.state);
     }
 
-    pub fn step(&mut self, pace: Pace) {
+    pub fn step(&mut self, factors: StepFactors) {
         let rows: Vec<usize> = (0..self.batch).map(|_| self.next_row()).collect();
         let share = 1.0 / self.batch as f32;
         self.update.begin(&self.machine, 2 * self.batch);
@@ -168,7 +168,7 @@ impl<'a> Sampled<'a> {
             }
             self.chains.iter_mut().for_each(|chain| update.add(sampler, machine, chain, -share));
         }
-        update.apply(machine, pace);
+        update.apply(machine, factors);
         if self.moves_centres {
             update.follow_hidden_means(self.batch);
         }

@@ -2,29 +2,20 @@
 
 use rand::RngExt;
 
+use super::penalty::Penalty;
 use crate::learn::engine::logit;
 use crate::learn::graph::{Graph, HIDDEN, VISIBLE};
 use crate::learn::rows::Rows;
 use crate::{Seed, Values};
 
 /// A target distribution is trusted as much as this many observations.
-pub(in crate::learn) const CERTAIN: f64 = 10_000.0;
+pub(in crate::learn) const EXACT_OBSERVATIONS: f64 = 10_000.0;
 
 /// More hidden units than this begin mostly off. They learn as well, and their sweeps are quicker.
 const MANY_HIDDEN: usize = 64;
 const SPARSE_MEAN: f64 = 0.1;
 
-/// The loss of a mean row gains `l1·|w| + l2·w²/2` for each weight, for 0/1 units at temperature 1.
-#[derive(Debug, Clone, Copy, Default, PartialEq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Penalty {
-    /// The factor that drives weights to zero.
-    pub l1: f64,
-    /// The factor that keeps weights small.
-    pub l2: f64,
-}
-
-pub(in crate::learn) struct Frame {
+pub(in crate::learn) struct DataStatistics {
     /// How often each slot is on; never 0 or 1, and a first guess for hidden units.
     pub means: Vec<f64>,
     /// What each slot is measured from. A bias that is held is held in these terms.
@@ -33,17 +24,17 @@ pub(in crate::learn) struct Frame {
     pub priors: Vec<f64>,
     pub learns_biases: bool,
     /// The number of observations.
-    pub evidence: f64,
+    pub observations: f64,
 }
 
-impl Frame {
+impl DataStatistics {
     /// With `held`, the thresholds of units that take those values are not learned.
-    pub fn new(graph: &Graph, rows: &Rows, evidence: f64, held: Option<Values>) -> Self {
+    pub fn new(graph: &Graph, rows: &Rows, observations: f64, held: Option<Values>) -> Self {
         let (mut means, mut priors) = (vec![0.5; graph.slots()], vec![0.0; graph.slots()]);
         if held.is_none() && graph.sizes[HIDDEN] > MANY_HIDDEN {
             means[graph.layer(HIDDEN)].fill(SPARSE_MEAN);
         }
-        let (tallies, rarest) = (rows.tallies(), 0.5 / (evidence + 1.0));
+        let (tallies, rarest) = (rows.tallies(), 0.5 / (observations + 1.0));
         for (mean, [on, off]) in means.iter_mut().zip(&tallies).filter(|(_, [on, off])| on + off > 0.0) {
             *mean = (on / (on + off)).clamp(rarest, 1.0 - rarest);
         }
@@ -56,7 +47,7 @@ impl Frame {
             None => means.clone(),
             Some(values) => vec![if values == Values::Spin { 0.5 } else { 0.0 }; graph.slots()],
         };
-        Self { means, centres, priors, learns_biases: held.is_none(), evidence }
+        Self { means, centres, priors, learns_biases: held.is_none(), observations }
     }
 
     /// Independent units, but for random weights within ±`spread` that tell the hidden units apart.

@@ -2,12 +2,12 @@
 
 use super::descent::Loss;
 use crate::learn::bits;
-use crate::learn::engine::{Halted, Summer};
+use crate::learn::engine::{Enumerator, Halted};
 use crate::learn::graph::{Clamps, Graph, Phase};
 use crate::learn::rows::Rows;
 
-pub(super) struct Enumerated<'a> {
-    summer: Summer<'a>,
+pub(super) struct ExactLoss<'a> {
+    enumerator: Enumerator<'a>,
     /// The positive and the negative phase.
     pub clamps: [Clamps; 2],
     /// The moments of the rows that leave no unit free, which never change.
@@ -15,10 +15,10 @@ pub(super) struct Enumerated<'a> {
     halted: Halted<'a>,
 }
 
-impl<'a> Enumerated<'a> {
+impl<'a> ExactLoss<'a> {
     pub fn new(graph: &'a Graph, rows: &Rows, halted: Halted<'a>) -> Self {
         let clamps = [Phase::Positive, Phase::Negative].map(|phase| Clamps::new(graph, rows, phase));
-        Self { summer: Summer::new(graph), clamps, fixed: None, halted }
+        Self { enumerator: Enumerator::new(graph), clamps, fixed: None, halted }
     }
 
     /// Roughly the cycles of one gradient. Counting stops once they are past `most`.
@@ -26,7 +26,7 @@ impl<'a> Enumerated<'a> {
         let mut total = 0.0;
         for (clamp, _) in self.clamps.iter().rev().flat_map(Clamps::iter) {
             if total <= most && bits::count(clamp.free) > 0 {
-                total += 2.0 * self.summer.cost(clamp);
+                total += 2.0 * self.enumerator.cost(clamp);
             }
         }
         total
@@ -43,9 +43,14 @@ impl<'a> Enumerated<'a> {
             }
             if phase == Phase::Negative || bits::count(clamp.free) > 0 {
                 total += share
-                    * self.summer.log_sum(parameters, clamp, Some((moments, sign * share)), self.halted)?;
+                    * self.enumerator.log_sum(
+                        parameters,
+                        clamp,
+                        Some((moments, sign * share)),
+                        self.halted,
+                    )?;
             } else if is_new {
-                self.summer.log_sum(parameters, clamp, Some((&mut fixed, share)), self.halted)?;
+                self.enumerator.log_sum(parameters, clamp, Some((&mut fixed, share)), self.halted)?;
             }
         }
         if phase == Phase::Positive {
@@ -60,7 +65,7 @@ impl<'a> Enumerated<'a> {
     }
 }
 
-impl Loss for Enumerated<'_> {
+impl Loss for ExactLoss<'_> {
     fn evaluate(&mut self, parameters: &[f64], gradient: &mut [f64]) -> Option<f64> {
         let positive = self.phase(Phase::Positive, parameters, gradient, -1.0)?;
         Some(self.phase(Phase::Negative, parameters, gradient, 1.0)? - positive)

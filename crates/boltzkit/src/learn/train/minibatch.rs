@@ -1,12 +1,11 @@
 //! The stages of the sampling estimators. In each, the step size falls to zero.
 
 use super::Estimator;
-use super::frame::Penalty;
-use super::paths::EASING;
-use super::sampled::Sampled;
-use super::search::{Candidate, Fit, Search};
+use super::penalty::{PENALTY_DECAY, Penalty};
+use super::stochastic::StochasticGradient;
+use super::trainer::{FittedModel, FittedRows, Trainer};
 use crate::Stop;
-use crate::learn::engine::{CYCLES_PER_SECOND, Pace};
+use crate::learn::engine::{CYCLES_PER_SECOND, StepFactors};
 use crate::learn::graph::{HIDDEN, VISIBLE};
 
 const BATCH: usize = 64;
@@ -19,19 +18,19 @@ const STRIDE_WORK: f64 = 2e6;
 /// The work of judging a stage, as a share of the stage's own.
 const JUDGING_SHARE: f64 = 0.25;
 /// The same where the epochs are given, so that less depends on it; and the fewest cycles.
-const GLANCING_SHARE: f64 = 0.03;
+const MONITORING_SHARE: f64 = 0.03;
 const LEAST_JUDGING: f64 = 3e7;
 /// With an L1 penalty, weights below this only jitter about zero.
 const JITTER: f64 = 0.01;
 /// A stage must add this to the log-likelihood to count as a gain.
 const LEAST_GAIN: f64 = 0.005;
-/// The steps of a polish and its first step size, as shares of a stage's.
-const POLISH_STEPS: f64 = 0.4;
-const POLISH_RATE: f64 = 0.02;
+/// The steps of a fine-tuning and its first step size, as shares of a stage's.
+const FINE_TUNING_STEPS: f64 = 0.4;
+const FINE_TUNING_RATE: f64 = 0.02;
 
 /// One fall of the step size, or a part of it.
 #[derive(Clone, Copy)]
-struct Leg {
+struct RateSchedule {
     steps: f64,
     seconds: f64,
     /// The shares of the first step size at which it begins and ends.
@@ -40,40 +39,39 @@ struct Leg {
     share: f64,
 }
 
-impl Leg {
-    fn stage(learner: &Sampled, seconds: f64) -> Self {
+impl RateSchedule {
+    fn stage(learner: &StochasticGradient, seconds: f64) -> Self {
         let affordable = if seconds.is_finite() { f64::INFINITY } else { STAGE_WORK / learner.step_cost() };
         Self { steps: STAGE_STEPS.min(affordable).ceil(), seconds, rates: (1.0, 0.0), share: 0.25 }
     }
 }
 
-impl<'a> Search<'a> {
+impl<'a> Trainer<'a> {
     /// `hint` is a penalty that suited another estimator.
-    pub fn by_batches(&mut self, asked: Estimator, hint: Option<Penalty>, whole: Option<Fit>) {
+    pub fn fit_minibatches(&mut self, asked: Estimator, hint: Option<Penalty>, whole: Option<FittedRows>) {
         self.stop = Stop::Schedule;
         let estimator = if asked == Estimator::Auto { Estimator::Persistent } else { asked };
         let mut learner = self.learner(self.fit, &self.start.clone(), estimator);
         let (mut penalty, rows) = (self.first_penalty(hint), self.fit.0.len());
         if let Some(epochs) = self.options.epochs {
-            return self.by_epochs(&mut learner, penalty, epochs as f64);
+            return self.fit_epochs(&mut learner, penalty, epochs as f64);
         }
-        let stages = if self.walks() { MOST_STAGES } else { 2 };
-        let legs = stages + usize::from(whole.is_some());
+        let stages = if self.compares_stages() { MOST_STAGES } else { 2 };
+        let parts = stages + usize::from(whole.is_some());
         let mut seconds = f64::INFINITY;
         let (mut highest, mut misses, mut is_stuck) = (f64::NEG_INFINITY, 0, false);
         for stage in 0..stages {
-            // A polish takes half the time of a stage, and is judged too.
+            // Fine-tuning takes half the time of a stage, and is judged too.
             let length = if is_stuck { 1.5 + 2.0 * JUDGING_SHARE } else { 1.0 + JUDGING_SHARE };
-            seconds = self.run.seconds_left() / (legs - stage) as f64 / length;
-            let leg = Leg::stage(&learner, seconds);
-            let (candidate, work) = self.run_leg(&mut learner, rows, penalty, leg);
+            seconds = self.run.seconds_left() / (parts - stage) as f64 / length;
+            let schedule = RateSchedule::stage(&learner, seconds);
+            let (candidate, work) = self.run_steps(&mut learner, rows, penalty, schedule);
             let mut value = self.offer(candidate.clone(), JUDGING_SHARE * work).unwrap_or(f64::NEG_INFINITY);
             let may_temper = asked == Estimator::Auto && !self.graph.is_conditional() && !(self.halted)();
             is_stuck = may_temper && (is_stuck || learner.is_stuck());
             if is_stuck {
-                let polished = self.polish(self.fit, &candidate, seconds);
-                value =
-                    self.offer(polished, JUDGING_SHARE * work).map_or(value, |polished| polished.max(value));
+                let tuned = self.fine_tune(self.fit, &candidate, seconds);
+                value = self.offer(tuned, JUDGING_SHARE * work).map_or(value, |tuned| tuned.max(value));
             }
             if (self.halted)() {
                 return;
@@ -85,86 +83,98 @@ impl<'a> Search<'a> {
                 break;
             }
             highest = highest.max(value);
-            if self.walks() && self.given_penalty().is_none() {
-                penalty = penalty.times([1.0 / EASING, EASING, 1.0][misses.min(2)]);
+            if self.compares_stages() && self.given_penalty().is_none() {
+                penalty = penalty.times([1.0 / PENALTY_DECAY, PENALTY_DECAY, 1.0][misses.min(2)]);
             }
         }
         let Some(whole) = whole.filter(|_| self.has_learned) else { return };
-        let (best, leg) = (self.for_whole(&self.best, whole.1), Leg::stage(&learner, seconds));
-        let work = JUDGING_SHARE * leg.steps * learner.step_cost();
+        let (best, schedule) = (self.for_whole(&self.best, whole.1), RateSchedule::stage(&learner, seconds));
+        let work = JUDGING_SHARE * schedule.steps * learner.step_cost();
         let mut learner = self.learner(whole, &best.parameters, estimator);
-        let (mut candidate, _) = self.run_leg(&mut learner, whole.0.len(), best.penalty, leg);
+        let (mut candidate, _) = self.run_steps(&mut learner, whole.0.len(), best.penalty, schedule);
         if is_stuck {
-            candidate = self.polish(whole, &candidate, seconds);
+            candidate = self.fine_tune(whole, &candidate, seconds);
         }
         self.offer_refitted(candidate, work);
     }
 
-    fn learner<'r>(&mut self, (rows, frame): Fit<'r>, parameters: &[f64], estimator: Estimator) -> Sampled<'r>
+    fn learner<'r>(
+        &mut self,
+        (rows, statistics): FittedRows<'r>,
+        parameters: &[f64],
+        estimator: Estimator,
+    ) -> StochasticGradient<'r>
     where
         'a: 'r,
     {
         let batch = self.options.batch.unwrap_or(BATCH);
-        Sampled::new(self.graph, rows, frame, parameters, (estimator, batch), self.next_seed())
+        StochasticGradient::new(
+            self.graph,
+            rows,
+            statistics,
+            parameters,
+            (estimator, batch),
+            self.next_seed(),
+        )
     }
 
     /// Stuck chains learn the shape of each mode, but not its weight. That takes tempering, and
     /// steps so small that the chains keep up with them.
-    fn polish(&mut self, fit: Fit, candidate: &Candidate, seconds: f64) -> Candidate {
+    fn fine_tune(&mut self, fit: FittedRows, candidate: &FittedModel, seconds: f64) -> FittedModel {
         let mut learner = self.learner(fit, &candidate.parameters, Estimator::Tempered);
-        let stage = Leg::stage(&learner, seconds / 2.0);
-        let leg = Leg {
-            steps: (stage.steps * POLISH_STEPS).ceil(),
-            rates: (POLISH_RATE, 0.0),
+        let stage = RateSchedule::stage(&learner, seconds / 2.0);
+        let schedule = RateSchedule {
+            steps: (stage.steps * FINE_TUNING_STEPS).ceil(),
+            rates: (FINE_TUNING_RATE, 0.0),
             share: 0.1,
             ..stage
         };
-        self.run_leg(&mut learner, fit.0.len(), candidate.penalty, leg).0
+        self.run_steps(&mut learner, fit.0.len(), candidate.penalty, schedule).0
     }
 
     fn first_penalty(&self, hint: Option<Penalty>) -> Penalty {
-        let evidence = self.fit.1.evidence;
-        let l2 = |prior: f64| Penalty { l1: 0.0, l2: prior / evidence };
+        let observations = self.fit.1.observations;
+        let l2 = |prior: f64| Penalty { l1: 0.0, l2: prior / observations };
         // Where rules tie the units, the pseudolikelihood wants no penalty, but chains need one to mix.
-        let is_slight = |hint: Penalty| hint.l2 * evidence + 30.0 * hint.l1 * evidence.sqrt() < 0.3;
+        let is_slight = |hint: Penalty| hint.l2 * observations + 30.0 * hint.l1 * observations.sqrt() < 0.3;
         self.given_penalty().unwrap_or_else(|| match hint {
             Some(hint) if is_slight(hint) => l2(0.6),
             Some(hint) => hint,
-            None if self.walks() && self.options.start.is_none() => l2(9.0),
+            None if self.compares_stages() && self.options.start.is_none() => l2(9.0),
             None => l2(1.0),
         })
     }
 
     /// One fall of the step size over all the epochs, judged as often as that is cheap.
-    fn by_epochs(&mut self, learner: &mut Sampled, penalty: Penalty, epochs: f64) {
+    fn fit_epochs(&mut self, learner: &mut StochasticGradient, penalty: Penalty, epochs: f64) {
         let rows = self.fit.0.len();
         let steps = (epochs * rows as f64 / learner.batch as f64).ceil();
         let least_judging = LEAST_JUDGING.max(20_000.0 * learner.machine.sweep_cost());
-        let legs = (GLANCING_SHARE * steps * learner.step_cost() / least_judging)
+        let parts = (MONITORING_SHARE * steps * learner.step_cost() / least_judging)
             .floor()
             .clamp(1.0, epochs.min(20.0));
-        let seconds = 0.9 * self.run.seconds_left() / legs / (1.0 + GLANCING_SHARE);
-        for done in (0..legs as u32).map(f64::from) {
-            let rates = (1.0 - done / legs, 1.0 - (done + 1.0) / legs);
-            let steps = (steps * (done + 1.0) / legs).round() - (steps * done / legs).round();
-            let leg = Leg { steps, seconds, rates, share: 1.0 / (legs - done) };
-            let (candidate, work) = self.run_leg(learner, rows, penalty, leg);
-            self.offer(candidate, (GLANCING_SHARE * work).max(LEAST_JUDGING));
+        let seconds = 0.9 * self.run.seconds_left() / parts / (1.0 + MONITORING_SHARE);
+        for done in (0..parts as u32).map(f64::from) {
+            let rates = (1.0 - done / parts, 1.0 - (done + 1.0) / parts);
+            let steps = (steps * (done + 1.0) / parts).round() - (steps * done / parts).round();
+            let schedule = RateSchedule { steps, seconds, rates, share: 1.0 / (parts - done) };
+            let (candidate, work) = self.run_steps(learner, rows, penalty, schedule);
+            self.offer(candidate, (MONITORING_SHARE * work).max(LEAST_JUDGING));
             if (self.halted)() {
                 return;
             }
         }
     }
 
-    /// Makes the steps of a leg, and returns where they led and the cycles that they took.
-    fn run_leg(
+    /// Makes the steps of a schedule, and returns where they led and the cycles that they took.
+    fn run_steps(
         &mut self,
-        learner: &mut Sampled,
+        learner: &mut StochasticGradient,
         rows: usize,
         penalty: Penalty,
-        leg: Leg,
-    ) -> (Candidate, f64) {
-        let Leg { steps, seconds, rates, share } = leg;
+        schedule: RateSchedule,
+    ) -> (FittedModel, f64) {
+        let RateSchedule { steps, seconds, rates, share } = schedule;
         let widest = self.graph.sizes[VISIBLE].max(self.graph.sizes[HIDDEN]).max(16) as f64;
         let suited = 0.1 * (learner.batch.min(4 * BATCH) as f64 / BATCH as f64 / widest).sqrt();
         let (rate, cost) = (self.options.learning_rate.unwrap_or(suited), learner.step_cost());
@@ -172,12 +182,12 @@ impl<'a> Search<'a> {
         let (mut done, mut progress) = (0.0, 0.0);
         while progress < 1.0 && !(self.halted)() {
             let rate = rate * (rates.0 + (rates.1 - rates.0) * progress);
-            let pace = Pace { rate: rate as f32, l1: penalty.l1 as f32, l2: penalty.l2 as f32 };
+            let factors = StepFactors { rate: rate as f32, l1: penalty.l1 as f32, l2: penalty.l2 as f32 };
             if ((done / stride) as u64).is_multiple_of(16) {
-                learner.machine.find_rivals();
+                learner.machine.find_exclusive_pairs();
             }
             let stride = stride.min(steps - done);
-            (0..stride as usize).for_each(|_| learner.step(pace));
+            (0..stride as usize).for_each(|_| learner.step(factors));
             done += stride;
             self.epochs += stride * learner.batch as f64 / rows as f64;
             let reached = (done / steps).max((self.run.seconds() - began) / seconds).min(1.0);
@@ -198,6 +208,6 @@ impl<'a> Search<'a> {
             }
         }
         let work = (done * cost).min(seconds * CYCLES_PER_SECOND);
-        (Candidate { parameters, estimator: learner.estimator, penalty }, work)
+        (FittedModel { parameters, estimator: learner.estimator, penalty }, work)
     }
 }

@@ -15,7 +15,7 @@ use crate::learn::rows::Rows;
 /// The rows whose slopes stay in the first cache together.
 const CHUNK: usize = 64;
 
-pub(in crate::learn) struct Local<'a> {
+pub(in crate::learn) struct LocalLoss<'a> {
     graph: &'a Graph,
     is_flow: bool,
     rows: Clamps,
@@ -25,7 +25,7 @@ pub(in crate::learn) struct Local<'a> {
     halted: Halted<'a>,
 }
 
-impl<'a> Local<'a> {
+impl<'a> LocalLoss<'a> {
     pub fn new(graph: &'a Graph, rows: &Rows, is_flow: bool, halted: Halted<'a>) -> Self {
         let (rows, width) = (Clamps::new(graph, rows, Phase::Positive), graph.sizes[VISIBLE]);
         let mut columns = vec![0; rows.len().div_ceil(CHUNK) * width];
@@ -50,7 +50,7 @@ impl<'a> Local<'a> {
     }
 }
 
-impl Loss for Local<'_> {
+impl Loss for LocalLoss<'_> {
     /// A weight acts at both its ends, so half the loss is on the likelihood's scale.
     fn evaluate(&mut self, parameters: &[f64], gradient: &mut [f64]) -> Option<f64> {
         dispatch!(Level::new(), simd => evaluate(simd, self, parameters, Some(gradient)))
@@ -61,7 +61,7 @@ impl Loss for Local<'_> {
 #[simd]
 fn evaluate<S: Simd>(
     simd: S,
-    local: &Local<'_>,
+    local: &LocalLoss<'_>,
     parameters: &[f64],
     gradient: Option<&mut [f64]>,
 ) -> Option<f64> {

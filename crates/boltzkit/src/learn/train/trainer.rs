@@ -1,8 +1,9 @@
-//! What the stages of a training run share: the judge, the best so far, the curve and the clock.
+//! What the stages of a training run share: validation, the best model so far, the curve and the checkpoints.
 
 use super::checkpoint::Checkpoints;
 use super::descent::Parameters;
-use super::frame::{Frame, Penalty};
+use super::penalty::Penalty;
+use super::statistics::DataStatistics;
 use super::{CurvePoint, Estimator, Measure, TrainOptions, Training};
 use crate::learn::engine::{CYCLES_PER_SECOND, Halted};
 use crate::learn::graph::{Graph, HIDDEN};
@@ -18,27 +19,27 @@ use crate::{Result, Seed, Sense, Stop};
 const JUDGED_ROWS: std::ops::RangeInclusive<usize> = 1000..=20_000;
 const JUDGED_LINKS: usize = 400_000_000;
 
-/// Rows to fit, and their frame.
-pub(super) type Fit<'a> = (&'a Rows, &'a Frame);
+/// Rows to fit, and their statistics.
+pub(super) type FittedRows<'a> = (&'a Rows, &'a DataStatistics);
 
 /// Some parameters, and how they came about.
 #[derive(Clone)]
-pub(super) struct Candidate {
+pub(super) struct FittedModel {
     pub parameters: Vec<f64>,
     pub estimator: Estimator,
     pub penalty: Penalty,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct Trainer<'a> {
     pub graph: &'a Graph,
-    pub fit: Fit<'a>,
+    pub fit: FittedRows<'a>,
     pub held: Option<&'a Rows>,
     pub options: &'a TrainOptions,
     pub run: &'a Run<'a>,
     pub halted: Halted<'a>,
     /// Where the first stage begins.
     pub start: Vec<f64>,
-    pub best: Candidate,
+    pub best: FittedModel,
     /// The log-likelihood of `best`, if it has been judged, and whether that is exact.
     pub value: Option<(f64, bool)>,
     /// Whether `best` is the result of any stage.
@@ -61,26 +62,26 @@ pub(super) struct Search<'a> {
     seeds: u64,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Trainer<'a> {
     pub fn new(
         shape: &'a Shape,
-        fit: Fit<'a>,
+        fit: FittedRows<'a>,
         held: Option<&'a Rows>,
         options: &'a TrainOptions,
         (run, checkpoints, halted): (&'a Run<'a>, &'a Checkpoints<'a>, Halted<'a>),
     ) -> Result<Self> {
-        let (graph, (rows, frame)) = (&shape.graph, fit);
+        let (graph, (rows, statistics)) = (&shape.graph, fit);
         let most = (JUDGED_LINKS / graph.parameters()).clamp(*JUDGED_ROWS.start(), *JUDGED_ROWS.end());
         let mut judged = rows.at_most(if held.is_some() { *JUDGED_ROWS.start() } else { most });
         let (first_held, held_sample) = (judged.len(), held.map(|held| held.at_most(most)));
         let independent =
-            independent(graph, held_sample.as_ref().unwrap_or(&judged), |unit| frame.means[unit]);
+            independent(graph, held_sample.as_ref().unwrap_or(&judged), |unit| statistics.means[unit]);
         held_sample.iter().for_each(|held| judged.extend_from(held, 0..held.len()));
         let given = options.start.as_ref().map(|start| shape.parameters(start)).transpose()?;
         let spread = 1.0 / (graph.sizes[0].max(graph.sizes[HIDDEN]) as f64).sqrt();
         // Weights too small to matter keep the hidden units' links in a network that learned nothing.
-        let parameters = given.clone().unwrap_or_else(|| frame.start(graph, 1e-7, run.seed));
-        let is_alive = |given: &Vec<f64>| {
+        let parameters = given.clone().unwrap_or_else(|| statistics.start(graph, 1e-7, run.seed));
+        let has_weights = |given: &Vec<f64>| {
             graph.sizes[HIDDEN] == 0 || given[graph.slots()..].iter().any(|w| w.abs() > 1e-6)
         };
         Ok(Self {
@@ -90,9 +91,9 @@ impl<'a> Search<'a> {
             options,
             run,
             halted,
-            start: given.filter(is_alive).unwrap_or_else(|| frame.start(graph, spread, run.seed)),
-            best: Candidate { parameters, estimator: options.estimator, penalty: Penalty::default() },
-            value: (options.start.is_none() && frame.learns_biases).then_some((independent, true)),
+            start: given.filter(has_weights).unwrap_or_else(|| statistics.start(graph, spread, run.seed)),
+            best: FittedModel { parameters, estimator: options.estimator, penalty: Penalty::default() },
+            value: (options.start.is_none() && statistics.learns_biases).then_some((independent, true)),
             has_learned: false,
             refitted: false,
             epochs: 0.0,
@@ -123,7 +124,7 @@ impl<'a> Search<'a> {
     }
 
     /// Whether stages with falling penalties are to be compared.
-    pub fn walks(&self) -> bool {
+    pub fn compares_stages(&self) -> bool {
         self.held.is_some() && self.options.epochs.is_none()
     }
 
@@ -137,7 +138,7 @@ impl<'a> Search<'a> {
 
     /// Where stages compete, a later one may be worse, so the best is saved once there is one.
     fn checkpoint(&self, current: Parameters) {
-        self.checkpoints.offer(|| match self.walks() && self.has_learned {
+        self.checkpoints.offer(|| match self.compares_stages() && self.has_learned {
             true => self.shape.network(&self.best.parameters),
             false => self.shape.network(&current()),
         });
@@ -155,7 +156,7 @@ impl<'a> Search<'a> {
     }
 
     /// The log-likelihood that a candidate is judged by, and whether it is exact, from about `work` cycles.
-    pub fn judge(&mut self, candidate: &Candidate, work: f64) -> Option<(f64, bool)> {
+    pub fn judge(&mut self, candidate: &FittedModel, work: f64) -> Option<(f64, bool)> {
         let work = work.min(0.5 * self.run.seconds_left() * CYCLES_PER_SECOND);
         let seed = self.next_seed();
         // Judging can take minutes, and every part of it looks for a halt.
@@ -182,11 +183,16 @@ impl<'a> Search<'a> {
     /// Whether the held-out rows gain less than two standard errors over independent units. Among
     /// many stages judged on few rows, one would otherwise win by luck.
     fn could_be_chance(&self, values: &[f64]) -> bool {
-        let (rows, frame) = (&self.judged, self.fit.1);
-        if self.held.is_none() || self.options.start.is_some() || !frame.learns_biases || !rows.is_counted() {
+        let (rows, statistics) = (&self.judged, self.fit.1);
+        if self.held.is_none()
+            || self.options.start.is_some()
+            || !statistics.learns_biases
+            || !rows.is_counted()
+        {
             return false;
         }
-        let logs: Vec<[f64; 2]> = frame.means.iter().map(|&mean| [1.0 - mean, mean].map(libm::log)).collect();
+        let logs: Vec<[f64; 2]> =
+            statistics.means.iter().map(|&mean| [1.0 - mean, mean].map(libm::log)).collect();
         let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
         for (row, value) in values.iter().enumerate().skip(self.first_held) {
             let own = |unit: usize| rows.get(row, unit).map(|on| logs[unit][usize::from(on)]);
@@ -198,7 +204,7 @@ impl<'a> Search<'a> {
     }
 
     /// Judges a candidate, keeps it if it is the best, and returns its log-likelihood.
-    pub fn offer(&mut self, candidate: Candidate, work: f64) -> Option<f64> {
+    pub fn offer(&mut self, candidate: FittedModel, work: f64) -> Option<f64> {
         if self.value.is_none() && !self.has_learned {
             self.value = self.judge(&self.best.clone(), work);
         }
@@ -221,12 +227,12 @@ impl<'a> Search<'a> {
         value.map(|value| value.0)
     }
 
-    pub fn keep(&mut self, candidate: Candidate, value: Option<(f64, bool)>) {
+    pub fn keep(&mut self, candidate: FittedModel, value: Option<(f64, bool)>) {
         (self.best, self.value, self.has_learned) = (candidate, value, true);
     }
 
     /// Takes a candidate that was fitted to the held-out rows too, unless they find it clearly worse.
-    pub fn offer_refitted(&mut self, candidate: Candidate, work: f64) {
+    pub fn offer_refitted(&mut self, candidate: FittedModel, work: f64) {
         self.refitted = true;
         let floor =
             self.value.map_or(f64::NEG_INFINITY, |(value, exact)| value - if exact { 1e-6 } else { 0.05 });
