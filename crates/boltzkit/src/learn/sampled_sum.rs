@@ -86,6 +86,7 @@ impl SampledSum<'_> {
         let annealing = ImportanceSampling {
             target: &self.targets.gibbs(self.clamp),
             start: (!self.rows.is_empty()).then_some(&start as ReverseStart),
+            starts_in_equilibrium: false,
             floor: self.floor,
             tolerance: QUICK_TOLERANCE,
             sweeps: None,

@@ -24,6 +24,8 @@ pub(crate) struct ImportanceSampling<'a> {
     pub target: &'a dyn Target,
     /// With none, only forward chains are run, and they stand for both directions.
     pub start: Option<ReverseStart<'a>>,
+    /// Whether those states are draws from the target.
+    pub starts_in_equilibrium: bool,
     /// log Z is known to be at least this.
     pub floor: f64,
     /// Stop once the errors, and half the gap between the directions, are this small.
@@ -129,11 +131,17 @@ impl ImportanceSampling<'_> {
         let (base, gains): (f64, Vec<f64>) =
             (self.target.log_base(), runs.iter().map(|run| run.iter().sum()).collect());
         let (forward, reverse) = gains.split_at(chains);
-        let gain = log_sum(forward.iter().copied()) - libm::log(chains as f64);
-        let (_, variance) = mean_and_variance(forward.iter().map(|each| libm::exp(each - gain)));
-        let forward = Estimate { value: base + gain, standard_error: error_of_mean(variance, chains) };
+        let of_weights = |gains: &[f64], sign: f64| {
+            let mean = log_sum(gains.iter().map(|gain| sign * gain)) - libm::log(chains as f64);
+            let (_, variance) = mean_and_variance(gains.iter().map(|gain| libm::exp(sign * gain - mean)));
+            Estimate { value: base + sign * mean, standard_error: error_of_mean(variance, chains) }
+        };
+        let forward = of_weights(forward, 1.0);
         if reverse.is_empty() {
             return [forward; 2];
+        }
+        if self.starts_in_equilibrium {
+            return [forward, of_weights(reverse, -1.0)];
         }
         // The mean of the logarithms errs on the high side whatever the chains start from.
         let (gain, variance) = mean_and_variance(reverse.iter().copied());

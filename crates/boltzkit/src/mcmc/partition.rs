@@ -112,6 +112,7 @@ pub(crate) fn log_partition(
     let annealing = ImportanceSampling {
         target: rebased.as_deref().unwrap_or(target),
         start: Some(&start),
+        starts_in_equilibrium: draws.mixed,
         floor,
         tolerance,
         sweeps,

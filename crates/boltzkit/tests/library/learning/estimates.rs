@@ -86,6 +86,16 @@ fn two_errors_cover_log_z_though_the_row_is_in_a_minor_mode() {
     assert!(misses <= 6, "{misses} misses");
 }
 
+/// Short anneals leave a wide gap between the directions. If two errors cover the truth 19 times in
+/// 20, more than 5 misses in 30 are a false alarm in 300.
+#[test]
+fn two_errors_cover_log_z_after_short_anneals() {
+    let (network, log_z) = grid(10, |_, _| 0.3, 0.05);
+    let scores = (0..30).map(|seed| sampled(&network, &all_down(&network), 100, seed));
+    let misses = scores.filter(|found| (found.log_z.unwrap() - log_z).abs() > 2.0 * found.standard_error);
+    assert!(misses.count() <= 5);
+}
+
 #[test]
 fn a_score_from_trapped_chains_says_so() {
     let (network, _) = block_memory(&[&[1.0]], 60, 3.0, 0.02);
