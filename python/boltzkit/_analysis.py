@@ -6,13 +6,13 @@ from collections.abc import Hashable
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Unpack
 
-from boltzkit import _inputs, _lib
+from boltzkit import _inputs
 from boltzkit._help import with_options
+from boltzkit._job import Job, OfJob, run
 from boltzkit._network import Network
-from boltzkit._report import Reported
 from boltzkit._result import Summarized, listing, number, result
-from boltzkit._types import Clamps, Drawn, Labels, Progress, Reals, Record
-from boltzkit._watch import interruptible, watched
+from boltzkit._types import Clamps, Labels, Progress, Reals, Record
+from boltzkit._watch import interruptible
 
 if TYPE_CHECKING:
     from boltzkit._options import AnalyzeOptions
@@ -75,7 +75,7 @@ class Chain(Course):
 
 
 @result
-class Analysis(Summarized, Reported):
+class Analysis(Summarized, OfJob):
     """What `analyze` found. A part that was not computed is None.
 
     A state's number is the binary number of the free variables, the first most significant.
@@ -103,7 +103,6 @@ class Analysis(Summarized, Reported):
     """Whether the analysis was cut short."""
     seconds: float
     """How long it took."""
-    _outcome: _lib.Outcome
 
     @property
     def chain(self) -> Chain:
@@ -121,9 +120,6 @@ class Analysis(Summarized, Reported):
             label: values[number >> (size - 1 - at) & 1]
             for at, label in enumerate(self.labels)
         }
-
-    def _draw(self) -> Drawn:
-        return _lib.draw(self._outcome, self.network._native)
 
     def _summary(self) -> dict[str, object]:
         lowest = [
@@ -178,12 +174,10 @@ def analyze(
     request = network._request(options, start, clamp)
     free = [label for label in network.labels if label not in (clamp or ())]
 
-    def make(outcome: _lib.Outcome) -> Analysis:
-        fields = outcome.fields(len(network))
+    def make(fields: Record) -> Analysis:
         fields["temperatures"] = [Chain(**chain) for chain in fields["temperatures"]]
         fields["cooling"] = fields["cooling"] and Course(**fields["cooling"])
-        return Analysis(network=network, labels=free, _outcome=outcome, **fields)
+        return Analysis(network=network, labels=free, **fields)
 
-    return watched(
-        lambda poll: _lib.analyze(network._native, request, words, poll), make, progress
-    )
+    request = request if words is None else request._replace(start=words)
+    return run(Job(network._analysis), request, make, progress)

@@ -12,14 +12,16 @@ import numpy as np
 
 from boltzkit import _lib
 from boltzkit._help import with_options
-from boltzkit._result import Result, result
-from boltzkit._types import Drawn, Progress, Schedule, TracePoint
-from boltzkit._watch import interruptible, warn, watched
+from boltzkit._job import Job, OfFunctions, Request, run
+from boltzkit._result import SearchResult, pairs, result
+from boltzkit._types import Progress, Record
+from boltzkit._watch import interruptible, warn
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
     from random import Random
 
-    from boltzkit._options import SearchOptions
+    from boltzkit._options import AnnealOptions
 
 State = TypeVar("State")
 
@@ -27,7 +29,7 @@ _ATOMS = frozenset({bool, int, float, complex, str, bytes, type(None)})
 
 
 @result
-class Annealed(Result, Generic[State]):
+class Annealed(SearchResult, OfFunctions, Generic[State]):
     """What `anneal` found."""
 
     state: State
@@ -38,16 +40,6 @@ class Annealed(Result, Generic[State]):
     """The cost and state of each independent answer, if `reads` was set."""
     mismatch: str | None
     """The first wrong `delta` that was noticed. The costs are right even so."""
-    moves: int
-    """The moves that were proposed."""
-    schedule: Schedule
-    """The temperatures."""
-    trace: list[TracePoint]
-    """The course of the first read."""
-    _outcome: _lib.Outcome
-
-    def _draw(self) -> Drawn:
-        return _lib.draw(self._outcome, None)
 
     def _summary(self) -> dict[str, object]:
         state = reprlib.repr(self.state)
@@ -73,7 +65,7 @@ def _copy(state: Any) -> Any:
     return deepcopy(state)
 
 
-@with_options("SearchOptions")
+@with_options("AnnealOptions")
 @interruptible
 def anneal(
     state: State,
@@ -85,14 +77,16 @@ def anneal(
     draw: Callable[[Random], State] | None = None,
     copy: Callable[[State], State] = _copy,
     sweep: int = 100,
-    check_moves: bool = False,
+    start: Annealed[State] | State | None = None,
+    executor: Executor | None = None,
+    tasks: int | None = None,
     progress: Progress = None,
-    **options: Unpack[SearchOptions],
+    **options: Unpack[AnnealOptions],
 ) -> Annealed[State]:
     """Searches for the state of lowest cost, and finds its own temperatures.
 
     Args:
-        state: Where each walk begins. It is never changed.
+        state: Where each chain begins. It is never changed.
         move: `move(state, random)` gets a copy of a state and a seeded `random.Random`. It
             changes that copy a little and returns None, or returns a new state.
         cost: `cost(state)`. A state whose cost is NaN or infinite is rejected.
@@ -100,11 +94,12 @@ def anneal(
             leaves the state alone and returns a description of a change, and
             `delta(state, change)` is the rise in cost that it would make.
         apply: `apply(state, change)` makes the change, in place or by returning a new state.
-        draw: `draw(random)` makes a random state for each walk to begin from, in place of `state`.
+        draw: `draw(random)` makes a random state for each chain to begin from, in place of `state`.
         copy: Copies a state; by default deeply.
         sweep: The moves in one sweep: about as many as a state has parts.
-        check_moves: Compare each `delta` with the whole cost, and raise at the first that differs.
-        progress: As for `solve`.
+        start: A result or a good state to go on from, at half the usual temperature. The answer is
+            never worse than it.
+        executor, tasks, progress: As for `solve`. For other processes, the functions must pickle.
     """
     from random import Random
 
@@ -124,18 +119,20 @@ def anneal(
         "steps": None if delta is None else (delta, apply),
         "generator": Random,
         "sweep": sweep,
-        "check_moves": check_moves,
     }
 
-    def make(
-        found: tuple[_lib.Outcome, State, list[tuple[float, State]]],
-    ) -> Annealed[State]:
-        outcome, best, reads = found
-        return Annealed(state=best, reads=reads, _outcome=outcome, **outcome.fields(0))
+    def make(fields: Record) -> Annealed[State]:
+        fields.update(cost=fields["objective"], reads=pairs(fields["reads"]))
+        if changes := fields["mismatch"]:
+            fields["mismatch"] = (
+                "`delta` gave a change in cost of {reported:g}, but it changed by {actual:g}; correct it"
+            ).format(**changes)
+        return Annealed(**fields)
 
-    annealed = watched(
-        lambda poll: _lib.anneal(functions, options, poll), make, progress
-    )
+    begin = start.state if isinstance(start, Annealed) else start
+    request = Request(options, None if begin is None else copy(begin))
+    job = Job(_lib.problem_search, functions)
+    annealed = run(job, request, make, progress, executor, tasks)
     if annealed.mismatch:
         warn(annealed.mismatch, RuntimeWarning)
     return annealed

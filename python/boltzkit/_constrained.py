@@ -9,13 +9,16 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
+from boltzkit._job import Job, Request, run
 from boltzkit._lib import Constraint, Expression
-from boltzkit._result import Result, by_label, counted, listing, result
-from boltzkit._types import Drawn, Indices, Path, Progress, Schedule, TracePoint
-from boltzkit._watch import interruptible, watched
+from boltzkit._result import SearchResult, by_label, counted, listing, result
+from boltzkit._types import Clamps, Indices, Path, Progress, Record
+from boltzkit._watch import interruptible
 
 if TYPE_CHECKING:
-    from boltzkit._options import SearchOptions
+    from concurrent.futures import Executor
+
+    from boltzkit._options import ConstrainedOptions
 
 
 class Slack(TypedDict):
@@ -51,13 +54,9 @@ def feasibility(slacks: list[Slack]) -> str | None:
 
 
 @result
-class Plan(Result):
+class Plan(SearchResult):
     """What `Model.solve` found. `plan[label]` is a variable's value, and `plan[expression]` its own."""
 
-    feasible: bool
-    """Whether every constraint holds. If not, this is the point that came nearest."""
-    objective: float
-    """The objective, computed afresh and in the model's own sign."""
     values: Indices
     """The variables' values, in the order of `labels`."""
     labels: list[Hashable]
@@ -66,14 +65,9 @@ class Plan(Result):
     """How the point stands with each constraint."""
     reads: list[tuple[float, bool, Indices]]
     """The objective, feasibility and values of each independent answer, if `reads` was set."""
-    moves: int
-    """The steps of single variables that were tried."""
-    schedule: Schedule | None
-    """The temperatures, if anything was annealed."""
-    trace: list[TracePoint]
-    """The course of the first walk."""
+    top: list[tuple[float, bool, Indices]]
+    """The same for the best distinct feasible answers, best first, if `top` was set."""
     _index: dict[Hashable, int]
-    _outcome: _lib.Outcome
     _parts: _lib._Parts
 
     __iter__ = None
@@ -110,9 +104,6 @@ class Plan(Result):
     def as_dict(self) -> dict[Hashable, int]:
         """Each label's value."""
         return dict(zip(self.labels, self.values.tolist(), strict=True))
-
-    def _draw(self) -> Drawn:
-        return _lib.draw(self._outcome, self._parts)
 
     def _summary(self) -> dict[str, object]:
         used = {label: value for label, value in self.as_dict().items() if value}
@@ -258,20 +249,23 @@ class Model:
         self._rows.append((_name(name), terms, constraint.low, constraint.high))
         return self
 
-    @with_options("SearchOptions")
+    @with_options("ConstrainedOptions")
     @interruptible
     def solve(
         self,
         *,
         start: Plan | Mapping[Any, int] | None = None,
+        clamp: Clamps | None = None,
+        executor: Executor | None = None,
+        tasks: int | None = None,
         progress: Progress = None,
-        **options: Unpack[SearchOptions],
+        **options: Unpack[ConstrainedOptions],
     ) -> Plan:
         """Searches for the best feasible point. Finding none is no error: see `Plan.feasible`.
 
         Args:
             start: A result, or a value for each label, to begin from. The answer is never worse.
-            progress: As for `boltzkit.solve`.
+            clamp, executor, tasks, progress: As for `boltzkit.solve`.
         """
         variables = _Variables(self._variables, _token(self._variables))
         parts = variables, self._maximize, self._objective, list(self._rows)
@@ -281,17 +275,23 @@ class Model:
         ):
             raise TypeError("`start` takes the variables' labels as its keys")
         values = None if start is None else [_whole(start, label) for label in index]
-        return watched(
-            lambda poll: _lib.solve_constrained(parts, options, values, poll),
-            lambda outcome: Plan(
+        request = Request(options, values, _inputs.clamps(clamp, lambda: index))
+
+        def make(fields: Record) -> Plan:
+            for name in "reads", "top":
+                objectives, feasible, states = fields[name]
+                rows = zip(objectives.tolist(), feasible.tolist(), states, strict=True)
+                fields[name] = list(rows)
+            return Plan(
                 labels=list(index),
                 _index=index,
-                _outcome=outcome,
                 _parts=parts,
-                **outcome.fields(0),
-            ),
-            progress,
-        )
+                values=fields.pop("state"),
+                **fields,
+            )
+
+        job = Job(_lib.constrained_search, parts)
+        return run(job, request, make, progress, executor, tasks)
 
     def __repr__(self) -> str:
         goal = "maximising" if self._maximize else "minimising"

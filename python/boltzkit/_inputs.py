@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, Final
 
 import numpy as np
 
 from boltzkit import _lib
-from boltzkit._types import Indices, Labels, Path, Reals
+from boltzkit._types import Clamps, Indices, Labels, Path, Reals
 
 # Rust reads arrays in place. One that came out of a buffer or a pickle may not be aligned.
 _NATIVE: Final = "C", "ALIGNED"
@@ -124,3 +124,26 @@ def frame_matrix(frame: Any, what: str) -> tuple[Labels, Reals]:
             f"{what} must have the same labels on its rows and its columns"
         )
     return labels, values
+
+
+def whole(values: Any, what: str = "the values") -> Indices:
+    array = reals(values, what)
+    if (odd := array[~(np.abs(array) < 2**63) | (array != np.round(array))]).size:
+        raise ValueError(f"{what} must be whole numbers, not {odd[0]:g}")
+    return array.astype(np.int64)
+
+
+def clamps(
+    clamp: Clamps | None,
+    index: Callable[[], Mapping[Any, int]],
+    checked: Callable[[Any], Any] = whole,
+) -> list[tuple[int, int]]:
+    """The index and the value of each variable that is held. Few runs need the `index` made."""
+    if not isinstance(clamp, Mapping | None):
+        raise TypeError(f"`clamp` must be a dict of labels and values, not {clamp!r}")
+    if not clamp:
+        return []
+    held, values = places(index(), clamp), checked(list(clamp.values()))
+    if values.ndim != 1:
+        raise ValueError("`clamp` must have one value for each label")
+    return list(zip(held.tolist(), values.tolist(), strict=True))

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
-from typing import Any, Unpack
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from boltzkit import _inputs, _lib, _scipy
 from boltzkit._constrained import Slack, feasibility
 from boltzkit._help import with_options
-from boltzkit._result import Result, by_label, listing, result
+from boltzkit._job import Job, Request, run
+from boltzkit._result import SearchResult, by_label, listing, pairs, result
 from boltzkit._scipy_constraints import limits_of, listed
 from boltzkit._scipy_progress import Listeners
-from boltzkit._types import Drawn, Progress, Reals, Record, Schedule, TracePoint
-from boltzkit._watch import interruptible, watched
+from boltzkit._types import Progress, Reals, Record, Status
+from boltzkit._watch import interruptible
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Variables = list[tuple[float, float, bool]]
 
@@ -29,34 +33,30 @@ _CONSTRAINT_FIELDS = ("constr", "constr_violation", "maxcv")
 
 
 @result
-class Minimum(Result, dict[str, Any]):
+class Minimum(SearchResult, dict[str, Any]):
     """What `minimize` found. Like SciPy's result, it is also a dict of SciPy's fields."""
 
     x: Reals
     """The best point."""
     fun: float
     """The function's value there."""
-    feasible: bool
-    """Whether every constraint holds there. If not, it is the point that came nearest."""
+    outcome: Status
+    """What other results call `status`, which here is SciPy's number."""
     slacks: list[Slack]
     """How it stands with each constraint."""
     nfev: int
     """The points at which the function was evaluated."""
     names: list[str] | None
     """A formula's variables, in the order of `x`."""
-    schedule: Schedule | None
-    """The temperatures, if the options asked for plain annealing."""
-    trace: list[TracePoint]
-    """The course of the run."""
+    reads: list[tuple[float, Reals]]
+    """The value and the point of each independent search, if `reads` was set."""
     path: list[Record]
     """Up to 1,024 points that the search visited: `evaluations`, `phase`, `objective`, `values`."""
     njev: int = 0
     """No derivative is evaluated."""
     nhev: int = 0
     """Nor any second derivative."""
-    _outcome: _lib.Outcome
     _variables: Variables
-    _formula: tuple[str, list[tuple[str, bool]]] | None
 
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__  # type: ignore[assignment]
 
@@ -82,8 +82,8 @@ class Minimum(Result, dict[str, Any]):
         """Whether the point is feasible, and neither a callback nor `maxfun` cut the search short."""
         return self.feasible and self.stop != "interrupted"
 
-    @cached_property
-    def status(self) -> int:
+    @cached_property  # type: ignore[misc]
+    def status(self) -> int:  # type: ignore[override]
         """0 on success, and else 1."""
         return int(not self.success)
 
@@ -107,7 +107,7 @@ class Minimum(Result, dict[str, Any]):
         """For each constraint that was given, by how much each of its values is broken."""
         misses: dict[object, list[float]] = {}
         for at, row in enumerate(self.slacks):
-            given = at if self._formula else row["name"].partition("]")[0]
+            given = at if self.names else row["name"].partition("]")[0]
             misses.setdefault(given, []).append(max(0.0, -row["slack"]))
         return [np.array(each) for each in misses.values()]
 
@@ -120,13 +120,6 @@ class Minimum(Result, dict[str, Any]):
     def constr_violation(self) -> float:
         """The same as `maxcv`."""
         return self.maxcv
-
-    def _draw(self) -> Drawn:
-        if self._formula is None:
-            return _lib.draw(self._outcome, self._variables)
-        return _lib.draw(
-            self._outcome, (_lib.Formula(*self._formula), self._formula[0])
-        )
 
     def _summary(self) -> dict[str, object]:
         size = len(self.x)
@@ -154,6 +147,8 @@ def minimize(
     integrality: Any = None,
     vectorized: bool = False,
     rng: Any = None,
+    executor: Executor | None = None,
+    tasks: int | None = None,
     progress: Progress = None,
     **options: Unpack[_scipy.Keywords],
 ) -> Minimum:
@@ -181,10 +176,13 @@ def minimize(
         vectorized: Whether `func` takes points as the columns of a matrix, and returns a value
             for each.
         rng: SciPy's name for `seed`. Either may be a NumPy generator or a `SeedSequence`.
-        progress: As for `solve`.
+        executor, tasks, progress: As for `solve`. For other processes, `func` must pickle.
     """
     named = {"constraints": constraints, "x0": x0, "maxfun": maxfun, "rng": rng}
-    call = _scipy.Call(positional, {**named, "callback": callback, **options})
+    call = _scipy.Call(
+        positional, {**named, "callback": callback, **options}, executor is not None
+    )
+    launch = partial(run, progress=progress, executor=executor, tasks=tasks)
     variables = _variables(bounds, integrality)
     start = _start(call.given.get("x0"), None if isinstance(func, str) else variables)
     constraints = listed(call.given.get("constraints"))
@@ -201,7 +199,7 @@ def minimize(
             for at, (low, high, is_whole) in enumerate(variables)
         ]
         minimum = _minimize_formula(
-            func, declarations, constraints, start, call, progress
+            func, declarations, constraints, start, call, launch
         )
         call.conclude(minimum)
         return minimum
@@ -209,46 +207,67 @@ def minimize(
         raise TypeError(f"`func` must be a function or a formula's text, not {func!r}")
 
     args = _scipy.unpacked(args, func)
-    bound = (lambda x: func(x, *args)) if args else func
+    function = func, args, vectorized, constraints
+
+    def make(fields: Record) -> Minimum:
+        # The result is drawn without the function, which may not pickle.
+        fields["_job"] = Job(_lib.function_search, variables, None, (None, None))
+        return _minimum(fields, names=None, _variables=variables)
+
+    def score(x: list[float]) -> Minimum:
+        job = Job(_function_search, variables, *function, (None, None))
+        return run(job, Request({"evaluations": 1}, x), make, progress)
+
+    listeners = call.begin(sum(low < high for low, high, _ in variables))
+    job = Job(_function_search, variables, *function, listeners)
+    minimum = launch(job, Request(call.options, start), make)
+    call.conclude(minimum)
+    call.run_polish(minimum, _with_arguments(func, args), score)
+    return minimum
+
+
+def _with_arguments(
+    func: Callable[..., Any], args: tuple[Any, ...]
+) -> Callable[..., Any]:
+    return (lambda x: func(x, *args)) if args else func
+
+
+def _function_search(
+    variables: Variables,
+    func: Callable[..., Any],
+    args: tuple[Any, ...],
+    vectorized: bool,
+    constraints: list[Any],
+    listeners: Listeners,
+) -> _lib.Job:
     middle = [
         np.ceil(low) if is_whole else (low + high) / 2
         for low, high, is_whole in variables
     ]
     limits = limits_of(constraints, np.array(middle)) if constraints else None
-    function = (_over_rows(bound) if vectorized else bound, vectorized, limits)
-
-    def search(
-        listeners: Listeners, start: list[float] | None, keywords: Record
-    ) -> Minimum:
-        return watched(
-            lambda poll: _lib.minimize_function(
-                function, listeners, variables, start, keywords, poll
-            ),
-            lambda outcome: Minimum(
-                names=None,
-                _outcome=outcome,
-                _variables=variables,
-                _formula=None,
-                **_fields(outcome),
-            ),
-            progress,
-        )
-
-    listeners = call.begin(sum(low < high for low, high, _ in variables))
-    minimum = search(listeners, start, call.options)
-    call.conclude(minimum)
-    once = {"evaluations": 1, "seed": minimum.seed}
-    call.run_polish(minimum, bound, lambda x: search((None, None), x, once))
-    return minimum
+    bound = _with_arguments(func, args)
+    function = _over_rows(bound) if vectorized else bound, vectorized, limits
+    return _lib.function_search(variables, function, listeners)
 
 
-def _fields(outcome: _lib.Outcome) -> Record:
-    fields = outcome.fields(0)
+def _formula_search(source: tuple[Any, ...], listeners: Listeners) -> _lib.Job:
+    return _lib.Formula(*source).search(listeners)
+
+
+def _minimum(fields: Record, order: Any = slice(None), **own: object) -> Minimum:
+    """`order` picks the caller's order of the variables from the library's."""
     if not fields["feasible"]:
-        if fields["stop"] == "proved":
-            fields["message"] = "no point is feasible"
         fields["message"] += f"; feasible: {feasibility(fields['slacks'])}"
-    return fields
+    x, outcome = fields.pop("state")[order], fields.pop("status")
+    fields["reads"] = [(fun, point[order]) for fun, point in pairs(fields["reads"])]
+    return Minimum(
+        x=x,
+        fun=fields["objective"],
+        nfev=fields["evaluations"],
+        outcome=outcome,
+        **fields,
+        **own,
+    )
 
 
 def _minimize_formula(
@@ -257,9 +276,10 @@ def _minimize_formula(
     constraints: list[str],
     start: list[float] | None,
     call: _scipy.Call,
-    progress: Progress,
+    launch: Callable[..., Minimum],
 ) -> Minimum:
-    formula = _lib.Formula(text, declarations, constraints)
+    source = text, declarations, constraints
+    formula = _lib.Formula(*source)
     places = formula.places
     if start is not None and len(start) == len(places):
         start = [value for _, value in sorted(zip(places, start, strict=True))]
@@ -273,24 +293,15 @@ def _minimize_formula(
         on_iteration and (on_iteration[0], reordered(on_iteration[1])),
     )
 
-    def make(outcome: _lib.Outcome) -> Minimum:
-        fields = _fields(outcome)
-        fields["x"] = fields["x"][places]
+    def make(fields: Record) -> Minimum:
         for point in fields["path"]:
             point["values"] = [point["values"][place] for place in places]
-        return Minimum(
-            names=formula.names,
-            _outcome=outcome,
-            _variables=[],
-            _formula=(text, declarations),
-            **fields,
-        )
+        fields["_job"] = Job(_formula_search, source, (None, None))
+        return _minimum(fields, places, names=formula.names, _variables=[])
 
-    return watched(
-        lambda poll: formula.minimize(listeners, start, call.options, poll),
-        make,
-        progress,
-    )
+    job = Job(_formula_search, source, listeners)
+    job.native = formula.search(listeners)
+    return launch(job, Request(call.options, start), make)
 
 
 def _start(x0: Any, variables: Variables | None) -> list[float] | None:

@@ -11,10 +11,11 @@ import numpy as np
 
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_fields
+from boltzkit._job import Request
 from boltzkit._report import Reported
 from boltzkit._result import counted
 from boltzkit._terms import Gathered
-from boltzkit._types import Bits, Clamps, Drawn, Labels, Path, Reals, Request
+from boltzkit._types import Bits, Clamps, Drawn, Labels, Path, Reals
 from boltzkit._watch import warn
 
 _KINDS = {
@@ -284,7 +285,7 @@ class Network(Reported):
         return self._native.objectives(rows)
 
     def _draw(self) -> Drawn:
-        return _lib.draw(None, self._native)
+        return self._native.draw()
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -335,20 +336,19 @@ class Network(Reported):
     def _request(
         self, options: Mapping[str, object], start: Any, clamp: Clamps | None
     ) -> Request:
-        if not isinstance(clamp, Mapping | None):
-            raise TypeError(
-                f"`clamp` must be a dict of labels and values, not {clamp!r}"
-            )
-        held = []
-        if clamp:
-            units, values = (
-                _inputs.places(self._index, clamp),
-                _bits(list(clamp.values())),
-            )
-            if values.ndim != 1:
-                raise ValueError("`clamp` must have one value for each label")
-            held = list(zip(units.tolist(), values.tolist(), strict=True))
-        return options, None if start is None else self._state(start).tolist(), held
+        values = None if start is None else self._state(start).tolist()
+        return Request(
+            options, values, _inputs.clamps(clamp, lambda: self._index, _bits)
+        )
+
+    def _search(self) -> _lib.Job:
+        return self._native.search()
+
+    def _sampling(self) -> _lib.Job:
+        return self._native.sampling()
+
+    def _analysis(self) -> _lib.Job:
+        return self._native.analysis()
 
 
 def _gather(

@@ -9,10 +9,10 @@ from typing import Literal, TypedDict
 
 
 class SolveOptions(TypedDict, total=False):
+    reads: int | None
+    """Return this many independent answers."""
     method: Literal["auto", "anneal", "boltzmann", "hopfield", "gaussian"] | None
     """How to search; by default auto."""
-    reads: int | None
-    """Return this many independent answers, each from an anneal of its own."""
     top: int | None
     """Return the best K distinct answers."""
     order: Literal["sweep", "random"] | None
@@ -61,6 +61,10 @@ class SolveOptions(TypedDict, total=False):
     """End after this many rounds."""
     frozen: int | None
     """End once the cost has not changed for this many rounds."""
+    seed: int | None
+    """Seed of the random numbers; by default a fresh one, which is reported."""
+    threads: int | None
+    """Worker threads; by default one for each core."""
     case: Literal["mcculloch-pitts", "continuous-hopfield", "near-boltzmann"] | None
     """A special case, which fixes some of the parameters."""
     a0: float | None
@@ -73,10 +77,6 @@ class SolveOptions(TypedDict, total=False):
     """Time step, above 0 and at most 1; by default 1, or 0.1 for the continuous Hopfield network."""
     tau: float | None
     """Time constant with which an activation decays; by default 1, or 0.6 on a dense model with no other options."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
 
 
 class SampleOptions(TypedDict, total=False):
@@ -128,6 +128,8 @@ class AnalyzeOptions(TypedDict, total=False):
 
 
 class MinimizeOptions(TypedDict, total=False):
+    reads: int | None
+    """Return this many independent answers."""
     maximize: bool | None
     """Find the greatest value, in place of the least."""
     evaluations: int | None
@@ -180,9 +182,107 @@ class MinimizeOptions(TypedDict, total=False):
     """Worker threads; by default one for each core."""
 
 
-class SearchOptions(TypedDict, total=False):
+class OrderOptions(TypedDict, total=False):
     reads: int | None
     """Return this many independent answers."""
+    time: float | None
+    """Seconds to run, tuning included; the cooling is fitted to them."""
+    sweeps: int | None
+    """Sweeps over all variables that each replica makes."""
+    target: float | None
+    """Stop as soon as the objective is this good."""
+    stall: int | None
+    """Stop after this many sweeps with no better answer."""
+    hot: float | None
+    """First temperature, in the objective's units; by default found by probing the model."""
+    cold: float | None
+    """Last temperature; by default found by probing, and followed by a quench to 0."""
+    cooling: Literal["geometric", "linear", "hyperbolic"] | None
+    """Curve between the two; by default linear, or geometric where they are far apart."""
+    temperatures: float | Iterable[float] | None
+    """A schedule of your own: these temperatures in turn, each for an equal share of the run."""
+    hot_rule: Literal["variance", "range"] | None
+    """Find the first temperature from the costs of 100 random states."""
+    hot_factor: float | None
+    """Multiply the first temperature that a rule or the probe finds by this."""
+    reheats: int | None
+    """After cooling, warm up to half the first temperature and cool again, this many times; by default 0."""
+    restarts: int | None
+    """Begin again from a random state this many times, keeping the best; by default 0."""
+    alpha: float | None
+    """Multiply the temperature by this after each round; by default 0.9, or fitted to `rounds`."""
+    decrement: float | None
+    """Lower the temperature by this much after each round."""
+    equilibrium: Literal["mean", "steady", "fixed"] | None
+    """The test that ends a round; by default fixed."""
+    dwell: int | None
+    """The sweeps that the test looks at; by default 20."""
+    tolerance: float | None
+    """A change in cost that the test takes as little; by default the temperature."""
+    rounds: int | None
+    """End after this many rounds."""
+    frozen: int | None
+    """End once the cost has not changed for this many rounds."""
+    seed: int | None
+    """Seed of the random numbers; by default a fresh one, which is reported."""
+    threads: int | None
+    """Worker threads; by default one for each core."""
+
+
+class ConstrainedOptions(TypedDict, total=False):
+    reads: int | None
+    """Return this many independent answers."""
+    top: int | None
+    """Return the best K distinct answers."""
+    time: float | None
+    """Seconds to run, tuning included; the cooling is fitted to them."""
+    sweeps: int | None
+    """Sweeps over all variables that each replica makes."""
+    target: float | None
+    """Stop as soon as the objective is this good."""
+    stall: int | None
+    """Stop after this many sweeps with no better answer."""
+    hot: float | None
+    """First temperature, in the objective's units; by default found by probing the model."""
+    cold: float | None
+    """Last temperature; by default found by probing, and followed by a quench to 0."""
+    cooling: Literal["geometric", "linear", "hyperbolic"] | None
+    """Curve between the two; by default linear, or geometric where they are far apart."""
+    temperatures: float | Iterable[float] | None
+    """A schedule of your own: these temperatures in turn, each for an equal share of the run."""
+    hot_rule: Literal["variance", "range"] | None
+    """Find the first temperature from the costs of 100 random states."""
+    hot_factor: float | None
+    """Multiply the first temperature that a rule or the probe finds by this."""
+    reheats: int | None
+    """After cooling, warm up to half the first temperature and cool again, this many times; by default 0."""
+    restarts: int | None
+    """Begin again from a random state this many times, keeping the best; by default 0."""
+    alpha: float | None
+    """Multiply the temperature by this after each round; by default 0.9, or fitted to `rounds`."""
+    decrement: float | None
+    """Lower the temperature by this much after each round."""
+    equilibrium: Literal["mean", "steady", "fixed"] | None
+    """The test that ends a round; by default fixed."""
+    dwell: int | None
+    """The sweeps that the test looks at; by default 20."""
+    tolerance: float | None
+    """A change in cost that the test takes as little; by default the temperature."""
+    rounds: int | None
+    """End after this many rounds."""
+    frozen: int | None
+    """End once the cost has not changed for this many rounds."""
+    seed: int | None
+    """Seed of the random numbers; by default a fresh one, which is reported."""
+    threads: int | None
+    """Worker threads; by default one for each core."""
+
+
+class AnnealOptions(TypedDict, total=False):
+    reads: int | None
+    """Return this many independent answers."""
+    check_moves: bool | None
+    """Check each move's change in cost against the whole cost, and fail on the first that differs."""
     time: float | None
     """Seconds to run, tuning included; the cooling is fitted to them."""
     sweeps: int | None

@@ -10,37 +10,19 @@ import numpy as np
 
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
-from boltzkit._result import Result, listing, result
-from boltzkit._types import Drawn, Indices, Labels, Progress, Schedule, TracePoint
-from boltzkit._watch import interruptible, watched
+from boltzkit._job import Job, Request, run
+from boltzkit._result import SearchResult, listing, pairs, result
+from boltzkit._types import Indices, Labels, Progress, Record
+from boltzkit._watch import interruptible
 
 if TYPE_CHECKING:
-    from boltzkit._options import SearchOptions
+    from concurrent.futures import Executor
+
+    from boltzkit._options import OrderOptions
 
 
 @result
-class _Ordered(Result):
-    reads: list[tuple[float, Indices]]
-    """The objective and the indices of each independent answer, if `reads` was set."""
-    moves: int
-    """The moves that were tried."""
-    schedule: Schedule | None
-    """The temperatures, if anything was annealed."""
-    trace: list[TracePoint]
-    """The course of the first chain."""
-    _outcome: _lib.Outcome
-    _source: tuple[Any, ...]
-
-    def _problem(self, is_tour: bool) -> _lib.Problem:
-        parts = (
-            _inputs.reals(part, "") if isinstance(part, np.ndarray) else part
-            for part in self._source
-        )
-        return _lib.Problem(tuple(parts), is_tour)
-
-
-@result
-class Tour(_Ordered):
+class Tour(SearchResult):
     """What `tour` found."""
 
     length: float
@@ -49,17 +31,15 @@ class Tour(_Ordered):
     """The cities in the order of their visits, counted from 0."""
     labels: Labels
     """What the cities are called."""
-    _route: tuple[bool, int | None, int | None]
+    itinerary: list[Hashable] | None = None
+    """On a list of roads, every town on the way, with those that are only passed through."""
+    reads: list[tuple[float, Indices]]
+    """The length and the indices of each independent answer, if `reads` was set."""
 
     @property
     def order(self) -> list[Hashable]:
         """The cities' labels in the order of their visits."""
         return [self.labels[index] for index in self.indices.tolist()]
-
-    def _draw(self) -> Drawn:
-        return _lib.draw(
-            self._outcome, self._problem(True).routed(self.labels, *self._route)
-        )
 
     def _summary(self) -> dict[str, object]:
         order = listing(self.order, len(self.indices))
@@ -67,20 +47,36 @@ class Tour(_Ordered):
 
 
 @result
-class Assignment(_Ordered):
+class Assignment(SearchResult):
     """What `assign` found."""
 
     cost: float
     """The sum of each flow times the distance that it goes."""
     locations: Indices
     """Each facility's location, counted from 0."""
-
-    def _draw(self) -> Drawn:
-        return _lib.draw(self._outcome, self._problem(False))
+    reads: list[tuple[float, Indices]]
+    """The cost and the locations of each independent answer, if `reads` was set."""
 
     def _summary(self) -> dict[str, object]:
         locations = listing(self.locations, len(self.locations))
         return {"cost": self.cost, "locations": locations, **super()._summary()}
+
+
+def _problem(source: tuple[Any, ...], is_tour: bool) -> _lib.Problem:
+    """An array that came out of a pickle may not be aligned, so each is checked again."""
+    parts = (
+        _inputs.reals(part, "") if isinstance(part, np.ndarray) else part
+        for part in source
+    )
+    return _lib.Problem(tuple(parts), is_tour)
+
+
+def _tour_search(source: tuple[Any, ...], *route: Any) -> _lib.Job:
+    return _problem(source, True).tour(*route)
+
+
+def _assignment_search(source: tuple[Any, ...]) -> _lib.Job:
+    return _problem(source, False).assignment()
 
 
 def _cities(
@@ -131,7 +127,7 @@ def _cities(
     ) if own is None else own
 
 
-@with_options("SearchOptions")
+@with_options("OrderOptions")
 @interruptible
 def tour(
     cities: Any = None,
@@ -144,8 +140,10 @@ def tour(
     first: Hashable = None,
     last: Hashable = None,
     start: Tour | Iterable[Hashable] | None = None,
+    executor: Executor | None = None,
+    tasks: int | None = None,
     progress: Progress = None,
-    **options: Unpack[SearchOptions],
+    **options: Unpack[OrderOptions],
 ) -> Tour:
     """Searches for the shortest route that visits each city once.
 
@@ -160,7 +158,7 @@ def tour(
         first: The label of the city to begin at.
         last: The label of the city to end at, which makes the route open.
         start: A result, or labels in order, to begin from. The answer is never worse than it.
-        progress: As for `solve`.
+        executor, tasks, progress: As for `solve`.
     """
     source, names = _cities(cities, distances, metric, format)
     problem = _lib.Problem(source, True)
@@ -178,30 +176,36 @@ def tour(
         None if city is None else int(_inputs.places(index, [city])[0])
         for city in (first, last)
     )
-    route = bool(open), begin, end
-    problem = problem.routed(names, *route)
+    job = Job(_tour_search, source, names, bool(open), begin, end)
+    job.native = problem.tour(names, bool(open), begin, end)
+    del problem
     visits = start.order if isinstance(start, Tour) else start
     order = None if visits is None else _inputs.places(index, visits).tolist()
 
-    def make(outcome: _lib.Outcome) -> Tour:
-        fields = outcome.fields(0)
-        fields.update(length=fields.pop("objective"), indices=fields.pop("order"))
-        return Tour(
-            labels=names, _outcome=outcome, _source=source, _route=route, **fields
-        )
+    def make(fields: Record) -> Tour:
+        fields.update(length=fields["objective"], reads=pairs(fields["reads"]))
+        if towns := fields.get("itinerary"):
+            # The library knows a label by its text, or by its place where two have the same text.
+            by_text = {str(label): label for label in names}
+            if len(by_text) < len(names):
+                by_text = {str(at): label for at, label in enumerate(names)}
+            fields["itinerary"] = [by_text[str(town)] for town in towns]
+        return Tour(labels=names, indices=fields.pop("state"), **fields)
 
-    return watched(lambda poll: problem.solve(options, order, poll), make, progress)
+    return run(job, Request(options, order), make, progress, executor, tasks)
 
 
-@with_options("SearchOptions")
+@with_options("OrderOptions")
 @interruptible
 def assign(
     flows: Any,
     distances: Any = None,
     *,
     start: Assignment | Iterable[int] | None = None,
+    executor: Executor | None = None,
+    tasks: int | None = None,
     progress: Progress = None,
-    **options: Unpack[SearchOptions],
+    **options: Unpack[OrderOptions],
 ) -> Assignment:
     """Searches for the location of each facility, so that large flows go short distances.
 
@@ -211,7 +215,7 @@ def assign(
         flows: A square matrix, or the path of a QAPLIB file, which holds both.
         distances: A matrix of the same size.
         start: A result, or each facility's location, to begin from.
-        progress: As for `solve`.
+        executor, tasks, progress: As for `solve`.
     """
     source: tuple[Any, ...]
     if isinstance(flows, str | os.PathLike) != (distances is None):
@@ -232,7 +236,7 @@ def assign(
                 f"`flows` has {len(source[0])} rows and `distances` has {len(source[1])}; "
                 "give as many facilities as locations, adding some with no flows if need be"
             )
-    problem, order = _lib.Problem(source, False), None
+    order = None
     if start is not None:
         order = np.asarray(
             start.locations if isinstance(start, Assignment) else list(start)
@@ -242,9 +246,9 @@ def assign(
                 "`start` must be each facility's location, as a whole number from 0"
             )
 
-    def make(outcome: _lib.Outcome) -> Assignment:
-        fields = outcome.fields(0)
-        fields.update(cost=fields.pop("objective"), locations=fields.pop("order"))
-        return Assignment(_outcome=outcome, _source=source, **fields)
+    def make(fields: Record) -> Assignment:
+        fields.update(cost=fields["objective"], reads=pairs(fields["reads"]))
+        return Assignment(locations=fields.pop("state"), **fields)
 
-    return watched(lambda poll: problem.solve(options, order, poll), make, progress)
+    job = Job(_assignment_search, source)
+    return run(job, Request(options, order), make, progress, executor, tasks)

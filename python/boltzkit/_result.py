@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar, dataclass_transform
+from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
 
 from boltzkit._help import with_fields
+from boltzkit._job import OfJob
 from boltzkit._report import Reported
-from boltzkit._types import Stop
+from boltzkit._types import Schedule, Status, Stop, TracePoint
 
 Class = TypeVar("Class")
 
@@ -82,3 +83,32 @@ class Result(Summarized, Reported):
     def _summary(self) -> dict[str, object]:
         seconds = f"{self.seconds:.3f}"
         return {"stopped": self.message, "seconds": seconds, "seed": self.seed}
+
+
+@result
+class SearchResult(Result, OfJob):
+    """What every search tells, whatever the kind of model."""
+
+    status: Status
+    """Whether the answer is proved "optimal" or is just "feasible". If none is feasible, it is
+    "infeasible" where that is proved, and else "unknown"."""
+    objective: float
+    """The best objective, rescored from the model and in its own sign."""
+    feasible: bool
+    """Whether every constraint holds. If not, the answer is the one that came nearest."""
+    updates: int
+    """The moves that were tried."""
+    schedule: Schedule | None
+    """The temperatures, if anything was annealed on one schedule."""
+    trace: list[TracePoint]
+    """The course of the first chain."""
+
+    @property
+    def moves(self) -> int:
+        """Another name for `updates`."""
+        return self.updates
+
+
+def pairs(answers: tuple[Any, Any, Any]) -> list[tuple[float, Any]]:
+    """The objective and the state of each answer, from their columns."""
+    return list(zip(answers[0].tolist(), answers[2], strict=True))

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Unpack
 
-from boltzkit import _lib
 from boltzkit._help import with_options
+from boltzkit._job import Job, OfJob, run
 from boltzkit._network import Network
 from boltzkit._result import Result, by_label, result
-from boltzkit._spread import runner
-from boltzkit._types import Bits, Clamps, Drawn, Progress, Reals
-from boltzkit._watch import interruptible, warn, watched
+from boltzkit._types import Bits, Clamps, Progress, Reals
+from boltzkit._watch import interruptible, warn
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -19,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @result
-class Samples(Result):
+class Samples(Result, OfJob):
     """The draws of `sample`, and how far they can be trusted."""
 
     network: Network
@@ -52,10 +51,6 @@ class Samples(Result):
     """The temperatures among which each chain swapped, if it was tempered."""
     updates: int
     """Updates of single variables."""
-    _outcome: _lib.Outcome
-
-    def _draw(self) -> Drawn:
-        return _lib.draw(self._outcome, self.network._native)
 
     def _summary(self) -> dict[str, object]:
         shares = self.marginals.round(3)
@@ -89,14 +84,15 @@ def sample(
     The arguments are those of `solve`.
     """
     network = model if isinstance(model, Network) else Network(model)
-
-    def make(outcome: _lib.Outcome) -> Samples:
-        return Samples(
-            network=network, _outcome=outcome, **outcome.fields(len(network))
-        )
-
-    request = network._request(options, None, clamp)
-    samples = watched(runner(network, True, request, executor, tasks), make, progress)
+    samples = run(
+        Job(network._sampling),
+        network._request(options, None, clamp),
+        lambda fields: Samples(network=network, **fields),
+        progress,
+        executor,
+        tasks,
+        is_search=False,
+    )
     if samples.doubt:
         warn(samples.doubt, RuntimeWarning)
     return samples

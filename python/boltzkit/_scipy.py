@@ -91,7 +91,10 @@ _OUT_OF_ITERATIONS = "Maximum number of iterations has been exceeded."
 class Call:
     """One call of `minimize`: the library's options, and what SciPy's arguments add to them."""
 
-    def __init__(self, positional: tuple[Any, ...], keywords: Record) -> None:
+    def __init__(
+        self, positional: tuple[Any, ...], keywords: Record, has_executor: bool
+    ) -> None:
+        self._has_executor = has_executor
         given = _named(positional, keywords)
         self.given = {
             name: given.pop(name) for name in {*_ANNEALING, *_EVOLUTION} & given.keys()
@@ -139,6 +142,14 @@ class Call:
         )
         if most < math.inf:
             self.options["evaluations"] = most
+
+        if self._has_executor:
+            if has_tolerance or given.get("callback") or given.get("disp"):
+                raise ValueError(
+                    "`callback`, `disp`, `tol` and `atol` follow one search, and an `executor` makes "
+                    "several; leave them out, or use `progress` and `stall`"
+                )
+            return None, None
 
         # SciPy's limits are only limits: a search that has settled ends before them.
         effort = maxiter if self._is_annealing and maxiter < math.inf else 0

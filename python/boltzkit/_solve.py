@@ -5,23 +5,13 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
-from boltzkit import _lib
 from boltzkit._constrained import Model
 from boltzkit._help import with_options
+from boltzkit._job import Job, run
 from boltzkit._network import Network
-from boltzkit._result import Result, by_label, number, result
-from boltzkit._spread import runner
-from boltzkit._types import (
-    Bits,
-    Clamps,
-    Drawn,
-    Progress,
-    Reals,
-    Record,
-    Schedule,
-    TracePoint,
-)
-from boltzkit._watch import interruptible, watched
+from boltzkit._result import SearchResult, by_label, number, result
+from boltzkit._types import Bits, Clamps, Progress, Reals, Record
+from boltzkit._watch import interruptible
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -37,36 +27,27 @@ class Answers(NamedTuple):
 
 
 @result
-class Solution(Result):
+class Solution(SearchResult):
     """What `solve` found. `solution[label]` is one variable's value."""
 
     network: Network
     """The model."""
-    objective: float
-    """The best objective, rescored from the model and in its own sign."""
     state: Bits
-    """The values that give it, in the order of `network.labels`."""
+    """The best answer's values, in the order of `network.labels`."""
     reads: Answers
     """The independent answers, if `reads` was set. A run that is cut short may have fewer."""
     top: Answers
     """The best distinct answers, best first, if `top` was set."""
-    updates: int
-    """Attempted updates of single variables."""
-    schedule: Schedule | None
-    """The temperatures, if anything was annealed."""
     kernel: str | None
     """The name of the kernel that led the search, if anything was annealed."""
     device: str | None = None
     """The GPU, if one was asked for."""
-    trace: list[TracePoint]
-    """The course of the run."""
     steps: list[Record]
     """A machine's first updates, if `steps` was set."""
     gaussian: dict[str, float] | None
     """The Gaussian machine's parameters, if it ran."""
     outputs: list[Record]
     """Its graded outputs over the first read."""
-    _outcome: _lib.Outcome
 
     # Python would otherwise iterate by asking for the labels 0, 1, 2 and so on.
     __iter__ = None
@@ -77,9 +58,6 @@ class Solution(Result):
     def as_dict(self) -> dict[Hashable, int]:
         """Each label's value."""
         return dict(zip(self.network.labels, self.state.tolist(), strict=True))
-
-    def _draw(self) -> Drawn:
-        return _lib.draw(self._outcome, self.network._native)
 
     def _summary(self) -> dict[str, object]:
         return {
@@ -126,10 +104,9 @@ def solve(
         raise TypeError("a constrained model solves itself: `model.solve()`")
     network = model if isinstance(model, Network) else Network(model)
 
-    def make(outcome: _lib.Outcome) -> Solution:
-        fields = outcome.fields(len(network))
-        fields.update(reads=Answers(*fields["reads"]), top=Answers(*fields["top"]))
-        return Solution(network=network, _outcome=outcome, **fields)
+    def make(fields: Record) -> Solution:
+        fields.update({name: Answers(*fields[name][::2]) for name in ("reads", "top")})
+        return Solution(network=network, **fields)
 
     request = network._request(options, start, clamp)
-    return watched(runner(network, False, request, executor, tasks), make, progress)
+    return run(Job(network._search), request, make, progress, executor, tasks)

@@ -15,15 +15,12 @@ Labels: TypeAlias = Sequence[Hashable]
 Path: TypeAlias = str | os.PathLike[str]
 Clamps: TypeAlias = Mapping[Any, int]
 Record: TypeAlias = dict[str, Any]
-# Keywords, a state to start from, and the index and value of each variable that is held.
-Request: TypeAlias = tuple[
-    Mapping[str, object], list[int] | None, list[tuple[int, int]]
-]
 # A page, its content for a notebook, and each figure's name, title, caption, SVG and CSV.
 Drawn: TypeAlias = tuple[str, str, list[list[str]]]
 Poll: TypeAlias = Callable[[float, float | None], object]
 Progress: TypeAlias = bool | Poll | None
 Schedule: TypeAlias = dict[str, Any] | list[float]
+Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 Stop: TypeAlias = Literal[
     "time",
     "sweeps",
@@ -33,6 +30,7 @@ Stop: TypeAlias = Literal[
     "schedule",
     "proved",
     "interrupted",
+    "failed",
 ]
 
 

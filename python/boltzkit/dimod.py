@@ -197,7 +197,7 @@ class SimulatedAnnealingSampler(dimod.Sampler, dimod.Initialized):
                 ]
             info = {"beta_range": ends, "beta_schedule_type": beta_schedule_type}
             info |= {"device": found["device"]} if is_on_gpu else {}
-            energies, states = found["reads"]
+            energies, _, states = found["reads"]
             samples = _sample_set(bqm, network, energies, states, info)
             samples.info["timing"] = {
                 "preprocessing_ns": prepared - began,

@@ -98,4 +98,4 @@ boltzkit.solve({str(RING)!r}, device="gpu")
 
 def test_other_models_refuse_it():
     done = python("-m", "boltzkit", "solve", EXAMPLES / "roster.lp", "--device", "gpu")
-    assert done.returncode == 2 and "--device gpu does not apply" in done.stderr
+    assert done.returncode == 2 and "--device does not apply" in done.stderr

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use boltzkit::{Names, Network};
+use boltzkit::Names;
 use boltzkit_report::Report;
 use boltzkit_report::words::list;
 
@@ -31,10 +31,11 @@ impl FromStr for Clamp {
 }
 
 /// Each variable's index and its value, which the library checks.
-pub fn resolve_all(clamps: &[Clamp], network: &Network) -> Result<Vec<(usize, i8)>> {
-    let resolve = |clamp: &Clamp| {
-        let (index, value) = clamp.resolve_in(network.names())?;
-        Ok((index, value.try_into().map_err(|_| clamp.refusal(NOT_A_VALUE))?))
+pub fn resolve<Value: TryFrom<i64>>(clamps: &[Clamp], names: &Names) -> Result<Vec<(usize, Value)>> {
+    let resolve = |Clamp { name, value }: &Clamp| {
+        let refusal = |problem: String| Failure::option("clamp", format_args!("{name}={value}: {problem}"));
+        let index = names.index_of(name).map_err(|error| refusal(error.to_string()))?;
+        Ok((index, Value::try_from(*value).map_err(|_| refusal(NOT_A_VALUE.into()))?))
     };
     clamps.iter().map(resolve).collect()
 }
@@ -43,14 +44,4 @@ pub fn resolve_all(clamps: &[Clamp], network: &Network) -> Result<Vec<(usize, i8
 pub fn with_clamps(report: Report, clamps: &[Clamp]) -> Report {
     let pairs = clamps.iter().map(|Clamp { name, value }| format!("{name}={value}"));
     if clamps.is_empty() { report } else { report.with_input("clamped", list(pairs, " ")) }
-}
-
-impl Clamp {
-    pub fn resolve_in(&self, names: &Names) -> Result<(usize, i64)> {
-        Ok((names.index_of(&self.name).map_err(|error| self.refusal(error))?, self.value))
-    }
-
-    pub fn refusal(&self, problem: impl std::fmt::Display) -> Failure {
-        Failure::option("clamp", format_args!("{}={}: {problem}", self.name, self.value))
-    }
 }

@@ -10,6 +10,7 @@ mod inputs;
 mod kinds;
 mod model;
 mod output;
+mod search;
 mod signals;
 mod terminal;
 mod usage;

@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use boltzkit::tour::{Cities, Route};
-use boltzkit::{Network, Sense, constrained};
+use boltzkit::{Network, Sense};
 use boltzkit_io::{Encoding, Model, ModelFormat};
+use boltzkit_report::Kind;
 
 use crate::call::Call;
 use crate::failure::{Failure, Result};
+use crate::kinds::{self, Solver, Visitor, does_not_apply};
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -32,40 +34,48 @@ pub struct ModelFile {
 impl ModelFile {
     /// For a command that takes networks alone.
     pub fn read(&self, call: &Call) -> Result<Network> {
-        let kind = match self.read_any(&RouteArguments::default(), call)? {
-            Model::Network(network) => return Ok(network),
-            Model::Tour(_) => TOUR,
-            Model::Assignment(_) => ASSIGNMENT,
-            Model::Constrained(_) => CONSTRAINED,
-        };
-        Err(Failure::Message(format!(
-            "{} holds {kind}, and this command takes only networks; use `solve` or `evaluate`",
-            self.path.display()
-        )))
+        let no_route = RouteArguments::default();
+        match self.read_any(&no_route, call)? {
+            Model::Network(network) => self.adjust(network, &no_route),
+            other => Err(Failure::Message(format!(
+                "{} holds {}, and this command takes only networks; use `solve` or `evaluate`",
+                self.path.display(),
+                kinds::visit(other, Noun)
+            ))),
+        }
     }
 
+    /// The model as the file states it, on this `route` if it is a tour.
     pub fn read_any(&self, route: &RouteArguments, call: &Call) -> Result<Model> {
-        let asked_sense =
-            self.maximize.then_some(Sense::Maximize).or(self.minimize.then_some(Sense::Minimize));
-        let only_minimised = |kind| refuse_for(kind, &[("maximize", self.maximize)]);
         let format = self.format.clone().unwrap_or_default().with_encoding(self.encoding);
         let (model, notes) = boltzkit_io::read_model_with_notes(&self.path, &format)?;
         call.keep_input_notes(notes);
         Ok(match model {
-            Model::Network(network) => {
-                route.refuse_for(NETWORK)?;
-                Model::Network(asked_sense.into_iter().fold(network, Network::with_sense))
-            }
-            Model::Constrained(model) => {
-                route.refuse_for(CONSTRAINED)?;
-                Model::Constrained(asked_sense.into_iter().fold(model, constrained::Model::with_sense))
-            }
-            Model::Tour(cities) => Model::Tour(only_minimised(TOUR).and_then(|()| route.apply(cities))?),
-            Model::Assignment(layout) => {
-                only_minimised(ASSIGNMENT).and(route.refuse_for(ASSIGNMENT))?;
-                Model::Assignment(layout)
-            }
+            Model::Tour(cities) => Model::Tour(route.apply(cities)?),
+            other => other,
         })
+    }
+
+    /// The model with the sense that was asked for. Options that its kind has no use for are refused.
+    pub fn adjust<K: Kind>(&self, model: K, route: &RouteArguments) -> Result<K> {
+        let given = [("open", route.open), ("first", route.first.is_some()), ("last", route.last.is_some())];
+        if let Some((option, _)) = given.into_iter().find(|option| option.1 && K::NOUN != Cities::NOUN) {
+            return Err(does_not_apply::<K>(option));
+        }
+        match self.maximize.then_some(Sense::Maximize).or(self.minimize.then_some(Sense::Minimize)) {
+            Some(sense) => model.with_objective_sense(sense).ok_or_else(|| does_not_apply::<K>("maximize")),
+            None => Ok(model),
+        }
+    }
+}
+
+struct Noun;
+
+impl Visitor for Noun {
+    type Output = &'static str;
+
+    fn visit<K: Kind<Options: clap::Args>>(self, _: K, _: Solver<K>) -> &'static str {
+        K::NOUN
     }
 }
 
@@ -95,25 +105,4 @@ impl RouteArguments {
             Route { open: self.open, first: find("first", &self.first)?, last: find("last", &self.last)? };
         Ok(cities.with_route(route)?)
     }
-
-    fn refuse_for(&self, kind: &str) -> Result<()> {
-        refuse_for(
-            kind,
-            &[("open", self.open), ("first", self.first.is_some()), ("last", self.last.is_some())],
-        )
-    }
-}
-
-/// The kinds of model, as messages call them.
-const NETWORK: &str = "a network";
-pub const CONSTRAINED: &str = "a constrained model";
-pub const TOUR: &str = "a tour";
-pub const ASSIGNMENT: &str = "an assignment";
-
-/// Refuses the first of `options` that was given, since this `kind` of model has no use for it.
-pub fn refuse_for(kind: &str, options: &[(&str, bool)]) -> Result<()> {
-    let refuse = |name| {
-        Failure::option(name, format_args!("does not apply to {kind}, which this file holds; leave it out"))
-    };
-    options.iter().find(|option| option.1).map_or(Ok(()), |option| Err(refuse(option.0)))
 }

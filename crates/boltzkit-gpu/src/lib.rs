@@ -52,7 +52,7 @@ impl Backend for Gpu {
     fn kernels(&self, network: &Rounded<'_>, replicas: Option<usize>) -> Result<Kernels> {
         match dense::suits(network) {
             true => dense::kernels(self, network, replicas),
-            false => Ok(Kernels { annealing: sparse::kernel(self, network, replicas)?, rival: None }),
+            false => Ok(Kernels { annealing: sparse::kernel(self, network, replicas)?, bifurcation: None }),
         }
     }
 }

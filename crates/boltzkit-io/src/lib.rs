@@ -48,7 +48,7 @@ pub use answers::order::{read_assignment, read_tour};
 pub use answers::point::{parse_point, read_integers, read_point};
 pub use answers::state::read_solution;
 pub use answers::write::{
-    answers_csv, assignments_csv, point_csv, points_csv, qaplib_solution, states_csv, tours_csv, tsplib_tour,
+    answers_csv, assignments_csv, points_csv, qaplib_solution, states_csv, tours_csv, tsplib_tour,
 };
 pub use data::{
     DataColumns, DataOptions, Dataset, FilledTable, data_csv, data_png, probabilities_csv, read_cues,

@@ -3,15 +3,18 @@
 use std::sync::{Arc, OnceLock};
 
 use boltzkit::rand::Rng;
-use boltzkit::{AnnealOptions, Annealed, Problem, RunOptions, Scored, Stream, anneal_with};
+use boltzkit::{Annealed, Problem, RunOptions, Scored, Stream, anneal_with};
+use boltzkit_report::{Describe, Fact};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyBytes, PyList};
 
-use crate::failure::{Result, refusal};
+use crate::failure::refusal;
+use crate::job::Job;
 use crate::minimize::number;
-use crate::options::{Keywords, SearchOptions};
-use crate::outcome::{Kind, Outcome};
-use crate::watch::{Ending, Watch};
+use crate::search;
+use crate::watch::Watch;
+
+pub type AnnealOptions = boltzkit::AnnealOptions<State>;
 
 /// About a microsecond, as a short Python function takes.
 const MOVE_CYCLES: u64 = 2500;
@@ -32,19 +35,41 @@ pub struct Functions {
     /// Makes the generator from a seed.
     generator: Py<PyAny>,
     sweep: u64,
-    check_moves: bool,
 }
 
 /// A state is copied only when it is about to change while the library keeps it too.
 #[derive(Clone)]
-struct State {
+pub struct State {
     object: Arc<Py<PyAny>>,
     cost: OnceLock<f64>,
 }
 
+/// A state travels between processes as its pickle.
 impl serde::Serialize for State {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.serialize_unit()
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let pickle =
+            Python::attach(|py| py.import("pickle")?.call_method1("dumps", (&*self.object,))?.extract());
+        pickle.map_err(serde::ser::Error::custom).and_then(|pickle: Vec<u8>| pickle.serialize(serializer))
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for State {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let pickle = Vec::<u8>::deserialize(deserializer)?;
+        let load = |py: Python<'_>| {
+            Ok(py.import("pickle")?.call_method1("loads", (PyBytes::new(py, &pickle),))?.unbind())
+        };
+        Python::attach(load).map(Self::from).map_err(|error: PyErr| serde::de::Error::custom(error))
+    }
+}
+
+impl search::State for State {
+    fn from_python(state: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Ok(state.clone().unbind().into())
+    }
+
+    fn stacked<'py>(py: Python<'py>, _: &Self, states: &[&Self]) -> PyResult<Bound<'py, PyAny>> {
+        Ok(PyList::new(py, states.iter().map(|state| &*state.object))?.into_any())
     }
 }
 
@@ -56,18 +81,19 @@ impl From<Py<PyAny>> for State {
 
 /// Once Python has raised, the watch keeps the exception and cancels the run. Until that is noticed
 /// there are no moves, and new costs are NaN.
-struct Walker<'a> {
-    functions: &'a Functions,
+struct PythonProblem<'a> {
+    functions: Arc<Functions>,
     generator: OnceLock<Py<PyAny>>,
-    watch: &'a Watch,
+    /// Without one it only describes the problem, and calls nothing.
+    watch: Option<&'a Watch>,
 }
 
-impl Walker<'_> {
+impl PythonProblem<'_> {
     fn call<T>(&self, call: impl for<'py> FnOnce(Python<'py>) -> PyResult<T>) -> Option<T> {
-        Python::attach(|py| self.watch.guard(py, || call(py)))
+        Python::attach(|py| self.watch?.guard(py, || call(py)))
     }
 
-    /// The walks take turns on one thread, so one generator repeats with the run's seed.
+    /// The chains take turns on one thread, so one generator repeats with the run's seed.
     fn generator(&self, py: Python<'_>, random: &mut Stream) -> PyResult<&Py<PyAny>> {
         if let Some(generator) = self.generator.get() {
             return Ok(generator);
@@ -94,7 +120,7 @@ fn changed(py: Python<'_>, function: &Py<PyAny>, object: Py<PyAny>, other: &Py<P
     Ok(if returned.is_none(py) { object } else { returned }.into())
 }
 
-impl Problem for Walker<'_> {
+impl Problem for PythonProblem<'_> {
     type State = State;
     /// The next state, or with `steps` the user's description of a change.
     type Move = Option<State>;
@@ -148,37 +174,38 @@ impl Problem for Walker<'_> {
     }
 }
 
-/// The outcome, the best state, and the cost and state of each read.
-type Found = (Outcome, Py<PyAny>, Vec<(f64, Py<PyAny>)>);
+impl Describe for PythonProblem<'_> {
+    const TITLE: &'static str = "An annealing run";
+
+    fn facts(&self, _: &Scored<State>, search: Option<&Annealed<State>>) -> Vec<Fact> {
+        search
+            .iter()
+            .flat_map(|found| found.mismatch)
+            .map(|mismatch| Fact::answer("warning", mismatch))
+            .collect()
+    }
+}
 
 #[pyfunction]
-pub fn anneal(
-    functions: Functions,
-    keywords: &Bound<'_, PyDict>,
-    poll: Option<Py<PyAny>>,
-) -> Result<Ending<Found>> {
-    let (py, SearchOptions { reads, budget, schedule, run }) =
-        (keywords.py(), SearchOptions::from_keywords(keywords)?);
-    if run.threads.is_some_and(|threads| threads != 1) {
-        return Err(refusal("option `threads` must be 1, since Python functions take turns; leave it out"));
-    }
-    if schedule.hot_rule.is_some() && functions.draw.is_none() {
-        return Err(refusal("option `hot_rule` needs random states; give `draw`"));
-    }
-    let (annealed, error) = Watch::new(poll).attached(|watch, hooks| {
-        let walker = Walker { functions: &functions, generator: OnceLock::new(), watch };
-        let (run, check_moves) = (RunOptions { threads: Some(1), ..run }, functions.check_moves);
-        anneal_with(&walker, &AnnealOptions { reads, budget, schedule, run, start: None, check_moves }, hooks)
-    })?;
-    let parted = |annealed: Annealed<State>| -> Result<Found> {
-        let object = |scored: &Scored<State>| (scored.cost, scored.state.object.clone_ref(py));
-        // The states serialise as nothing, which is the only way to the same result without them.
-        let bare = pythonize::depythonize(&pythonize::pythonize(py, &annealed)?)?;
-        Ok((
-            Outcome(Kind::Annealed(bare)),
-            object(&annealed.best).1,
-            annealed.reads.iter().map(object).collect(),
-        ))
-    };
-    Ok((annealed.map(parted).transpose()?, error))
+pub fn problem_search(functions: Functions) -> Job {
+    let problem = PythonProblem { functions: functions.into(), generator: OnceLock::new(), watch: None };
+    Job::search(problem, |_, PythonProblem { functions, .. }: &PythonProblem, options, watch| {
+        if options.run.threads.is_some_and(|threads| threads != 1) {
+            return Err(refusal(
+                "option `threads` must be 1, since Python functions take turns; leave it out",
+            ));
+        }
+        if options.schedule.hot_rule.is_some() && functions.draw.is_none() {
+            return Err(refusal("option `hot_rule` needs random states; give `draw`"));
+        }
+        watch.attached(|watch, hooks| {
+            let problem = PythonProblem {
+                functions: functions.clone(),
+                generator: OnceLock::new(),
+                watch: Some(watch),
+            };
+            let run = RunOptions { threads: Some(1), ..options.run };
+            anneal_with(&problem, &AnnealOptions { run, ..options.clone() }, hooks)
+        })
+    })
 }

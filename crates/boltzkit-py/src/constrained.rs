@@ -1,16 +1,14 @@
 //! Constrained models. Python keeps a model as plain parts, so that it can grow and be pickled.
 
 use boltzkit::Sense;
-use boltzkit::constrained::{self, Model, ModelBuilder, Options};
+use boltzkit::constrained::{self, Model, ModelBuilder};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::PyList;
 
 use crate::expression::{Expression, Terms, polynomial};
 use crate::failure::{Result, refusal};
+use crate::job::Job;
 use crate::network::format;
-use crate::options::{Keywords, SearchOptions};
-use crate::outcome::{Kind, Outcome, kept};
-use crate::watch::{Ending, Watch};
 
 /// An expression, or its plain terms.
 #[derive(FromPyObject, IntoPyObject)]
@@ -32,7 +30,7 @@ impl Stated {
 pub type Parts<Variables = Vec<(String, f64, f64)>> =
     (Variables, bool, Stated, Vec<(String, Stated, f64, f64)>);
 
-pub fn model_of((variables, maximize, objective, rows): &Parts) -> boltzkit::Result<Model> {
+fn model_of((variables, maximize, objective, rows): &Parts) -> boltzkit::Result<Model> {
     let mut builder = ModelBuilder::default();
     variables.iter().for_each(|(name, low, high)| _ = builder.integer(name, *low, *high));
     let sense = if *maximize { Sense::Maximize } else { Sense::Minimize };
@@ -89,18 +87,6 @@ pub fn check_constrained(
 }
 
 #[pyfunction]
-pub fn solve_constrained(
-    parts: Parts,
-    keywords: &Bound<'_, PyDict>,
-    start: Option<Vec<i64>>,
-    poll: Option<Py<PyAny>>,
-) -> Result<Ending<Outcome>> {
-    let SearchOptions { reads, budget, schedule, run } = SearchOptions::from_keywords(keywords)?;
-    let options = Options { reads, budget, schedule, run, start };
-    let ending = Watch::new(poll).detached(keywords.py(), |hooks| {
-        let model = model_of(&parts)?;
-        let solution = constrained::solve_with(&model, &options, hooks)?;
-        Ok((model.slacks(&solution.best.values)?, solution))
-    });
-    kept(ending, |(slacks, solution)| Kind::Constrained(solution, slacks))
+pub fn constrained_search(py: Python<'_>, parts: Parts) -> Result<Job> {
+    Ok(Job::native(py.detach(|| model_of(&parts))?, constrained::solve_with))
 }

@@ -2,6 +2,7 @@
 //!
 //! `python/boltzkit/_lib.pyi` states the types of everything here.
 
+mod analysis;
 mod anneal;
 mod arrays;
 mod constrained;
@@ -10,7 +11,7 @@ mod edges;
 mod expression;
 mod failure;
 mod frame;
-mod gpu;
+mod job;
 mod learn;
 mod minimize;
 mod network;
@@ -20,8 +21,8 @@ mod permutation;
 mod rbm;
 mod reads;
 mod report;
-mod runs;
-mod spread;
+mod sample;
+mod search;
 mod sums;
 mod watch;
 
@@ -31,6 +32,11 @@ use pyo3::prelude::*;
 #[pyfunction]
 fn command(py: Python<'_>, words: Vec<std::ffi::OsString>) -> u8 {
     py.detach(|| boltzkit_cli::run(words))
+}
+
+#[pyfunction]
+fn devices(py: Python<'_>) -> failure::Result<Bound<'_, PyAny>> {
+    Ok(pythonize::pythonize(py, py.detach(boltzkit_gpu::adapters))?)
 }
 
 #[pymodule(name = "_lib")]
@@ -43,23 +49,22 @@ mod module {
 
     #[pymodule_export]
     use crate::{
-        anneal::anneal,
+        anneal::problem_search,
         command,
-        constrained::{check_constrained, parse_constrained, solve_constrained},
+        constrained::{check_constrained, constrained_search, parse_constrained},
         data::Data,
+        devices,
         edges::number_edges,
         expression::{Constraint, Expression},
-        gpu::devices,
+        job::Job,
         learn::{memorize, recall, score, train},
-        minimize::{Compiled, minimize_function},
+        minimize::{Compiled, function_search},
         network::Network,
         options::describe_options,
         outcome::Outcome,
         permutation::Problem,
         rbm::Rbm,
         reads::anneal_reads,
-        report::{Sketch, draw, write_atomic},
-        runs::{analyze, sample, solve},
-        spread::Split,
+        report::{Sketch, write_atomic},
     };
 }

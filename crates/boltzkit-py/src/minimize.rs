@@ -1,20 +1,19 @@
 //! Minimises a Python function, or a formula.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use boltzkit::Stop;
-use boltzkit::minimize::{Constraint, minimize_formula};
-use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, Objective, Point, Variable, minimize_with};
+use boltzkit::minimize::{Constraint, Function, minimize_formula};
+use boltzkit::minimize::{Declarations, Formula, Objective, Point, Variable, minimize_with};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
 use crate::arrays::slice;
-use crate::failure::Result;
-use crate::options::Keywords;
-use crate::outcome::{Kind, Outcome, kept};
-use crate::watch::{Ending, Watch};
+use crate::failure::{Result, refusal};
+use crate::job::Job;
+use crate::watch::Watch;
 
 /// What a user's function returned, as a number. An array of one value will do, as it does in SciPy.
 pub fn number(value: &Bound<'_, PyAny>, function: &str) -> PyResult<f64> {
@@ -28,24 +27,24 @@ pub fn number(value: &Bound<'_, PyAny>, function: &str) -> PyResult<f64> {
 
 /// Each constraint's name, its limits and whether it is kept feasible, and the function that gives
 /// all their values at a point.
-type Limits<'py> = (Vec<(String, f64, f64, bool)>, Bound<'py, PyAny>);
+type Limits = (Vec<(String, f64, f64, bool)>, Py<PyAny>);
 
 /// The first takes each new best point and its value, and returns true to stop. The second comes
 /// with the length of an iteration. It takes the best point, its value, whether it is feasible and
 /// the evaluations, and returns nothing or a reason to stop.
 type Listeners = (Option<Py<PyAny>>, Option<(u64, Py<PyAny>)>);
 
-struct Function<'a, 'py> {
+struct PythonFunction<'a, 'py> {
     /// Takes a point, or a matrix with a point in each row.
     call: &'a Bound<'py, PyAny>,
     takes_batches: bool,
-    limits: Option<&'a Limits<'py>>,
+    limits: Option<&'a Limits>,
     watch: &'a Watch,
 }
 
 /// An exception is not this objective's error, since an error would lose the best so far. The watch
 /// keeps it and cancels the run, and the few values until that is noticed are NaN.
-impl Objective for Function<'_, '_> {
+impl Objective for PythonFunction<'_, '_> {
     type Error = boltzkit::Error;
 
     fn value(&mut self, point: &[f64]) -> boltzkit::Result<f64> {
@@ -72,6 +71,7 @@ impl Objective for Function<'_, '_> {
 
     fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
         if let Some((_, measure)) = self.limits {
+            let measure = measure.bind(self.call.py());
             self.fill(values, || measure.call1((PyArray1::from_slice(measure.py(), point),)));
         }
         Ok(())
@@ -91,7 +91,7 @@ impl Objective for Function<'_, '_> {
     }
 }
 
-impl<'py> Function<'_, 'py> {
+impl<'py> PythonFunction<'_, 'py> {
     /// Copies the array that `call` returns into `values`.
     fn fill(&self, values: &mut [f64], call: impl FnOnce() -> PyResult<Bound<'py, PyAny>>) {
         values.fill(f64::NAN);
@@ -181,30 +181,35 @@ impl<O: Objective<Error = boltzkit::Error>> Objective for Observed<'_, O> {
 
 /// `function` is the call, whether it takes batches, and its constraints. Each variable is its two
 /// bounds, and whether it is an integer.
+/// Without a function, the job can only draw a result.
 #[pyfunction]
-pub fn minimize_function<'py>(
-    function: (Bound<'py, PyAny>, bool, Option<Limits<'py>>),
-    listeners: Listeners,
+pub fn function_search(
     variables: Vec<(f64, f64, bool)>,
-    start: Option<Vec<f64>>,
-    keywords: &Bound<'_, PyDict>,
-    poll: Option<Py<PyAny>>,
-) -> Result<Ending<Outcome>> {
-    let options = MinimizeOptions { start, ..MinimizeOptions::from_keywords(keywords)? };
+    function: Option<(Py<PyAny>, bool, Option<Limits>)>,
+    listeners: Listeners,
+) -> Result<Job> {
     let variables: Vec<_> =
         variables.into_iter().map(|(low, high, is_integer)| Variable { low, high, is_integer }).collect();
-    let ending = Watch::new(poll).attached(|watch, hooks| {
-        let objective =
-            Function { call: &function.0, takes_batches: function.1, limits: function.2.as_ref(), watch };
-        minimize_with(&mut Observed { objective, listeners: &listeners, watch }, &variables, &options, hooks)
-    });
-    kept(ending, Kind::Minimum)
+    Ok(Job::search(Function::undefined(&variables)?, move |py, domain: &Function, options, watch| {
+        let (call, takes_batches, limits) =
+            function.as_ref().ok_or_else(|| refusal("there is no function"))?;
+        watch.attached(|watch, hooks| {
+            let (call, takes_batches, limits) = (call.bind(py), *takes_batches, limits.as_ref());
+            let objective = PythonFunction { call, takes_batches, limits, watch };
+            minimize_with(
+                &mut Observed { objective, listeners: &listeners, watch },
+                domain.variables(),
+                options,
+                hooks,
+            )
+        })
+    }))
 }
 
 /// A formula, and where each variable that the caller declared stands among its own.
 #[pyclass(frozen, name = "Formula", module = "boltzkit._lib")]
 pub struct Compiled {
-    pub formula: Formula,
+    formula: Arc<Formula>,
     /// The variables' names, in the caller's order.
     #[pyo3(get)]
     names: Vec<String>,
@@ -241,31 +246,22 @@ impl Compiled {
         }
         let places =
             names.iter().map(|name| formula.names().index_of(name)).collect::<boltzkit::Result<_>>()?;
-        Ok(Self { formula, names, places })
+        Ok(Self { formula: formula.into(), names, places })
     }
 
-    /// `start` is in the library's order. With a listener, one search runs on this thread.
-    fn minimize(
-        &self,
-        listeners: Listeners,
-        start: Option<Vec<f64>>,
-        keywords: &Bound<'_, PyDict>,
-        poll: Option<Py<PyAny>>,
-    ) -> Result<Ending<Outcome>> {
-        let (py, options) =
-            (keywords.py(), MinimizeOptions { start, ..MinimizeOptions::from_keywords(keywords)? });
-        let ending = match listeners {
-            (None, None) => {
-                Watch::new(poll).detached(py, |hooks| minimize_formula(&self.formula, &options, hooks))
-            }
-            _ => Watch::new(poll).attached(|watch, hooks| {
+    /// Its points are in the library's order. With a listener, it runs on the caller's thread.
+    fn search(&self, listeners: Listeners) -> Job {
+        if matches!(listeners, (None, None)) {
+            return Job::native(self.formula.clone(), minimize_formula);
+        }
+        Job::search(self.formula.clone(), move |py, formula: &Formula, options, watch| {
+            watch.attached(|watch, hooks| {
                 py.detach(|| {
                     let mut objective =
-                        Observed { objective: self.formula.objective(), listeners: &listeners, watch };
-                    minimize_with(&mut objective, self.formula.variables(), &options, hooks)
+                        Observed { objective: formula.objective(), listeners: &listeners, watch };
+                    minimize_with(&mut objective, formula.variables(), options, hooks)
                 })
-            }),
-        };
-        kept(ending, Kind::Minimum)
+            })
+        })
     }
 }

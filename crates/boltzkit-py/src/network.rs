@@ -6,12 +6,17 @@ use std::sync::Arc;
 
 use boltzkit::{Category, Error, Legend, Names, NetworkBuilder, Reading, Role, Sense, Values, View};
 use boltzkit_io::{Format, Model};
+use boltzkit_report::Report;
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyRange, PyRangeMethods};
 
+use crate::analysis::Analyzing;
 use crate::arrays::{Entries, Terms, rows_of};
 use crate::failure::{Result, keywords, refusal};
+use crate::job::Job;
+use crate::report::{Drawn, rendered};
+use crate::sample::Sampling;
 
 const VIEWS: [(&str, View); 5] = [
     ("maxcut", View::MaxCut),
@@ -170,6 +175,22 @@ impl Network {
         Ok(network
             .with_legend(Legend { categories: categories.collect(), picture, patterns, reading })?
             .into())
+    }
+
+    fn search(&self) -> Job {
+        Job::native(self.0.clone(), boltzkit_gpu::solve_with)
+    }
+
+    fn sampling(&self) -> Job {
+        Job::new(Sampling(self.0.clone()))
+    }
+
+    fn analysis(&self) -> Job {
+        Job::new(Analyzing(self.0.clone()))
+    }
+
+    fn draw(&self, py: Python<'_>) -> Drawn {
+        py.detach(|| rendered(&Report::of_network(&self.0)))
     }
 
     fn with_sense(&self, maximize: bool) -> Self {

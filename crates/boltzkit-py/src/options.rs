@@ -7,30 +7,19 @@ use std::any::TypeId;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use boltzkit::analysis::AnalyzeOptions;
+use boltzkit::constrained::Options as ConstrainedOptions;
 use boltzkit::learn::{MemorizeOptions, RecallOptions, ScoreOptions, TrainOptions};
 use boltzkit::minimize::MinimizeOptions;
-use boltzkit::{Budget, RunOptions, SampleOptions, ScheduleOptions, SolveOptions};
+use boltzkit::search::OrderOptions;
+use boltzkit::{SampleOptions, SolveOptions};
 use boltzkit_io::DataOptions;
 use clap::{Arg, ArgAction, Args, Command, FromArgMatches};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
+use crate::anneal::AnnealOptions;
 use crate::failure::{Result, refusal};
-
-/// The options that every search over states of the user's own has: tours and assignments too.
-#[derive(Args)]
-pub struct SearchOptions {
-    /// Return this many independent answers
-    #[arg(long)]
-    pub reads: Option<usize>,
-    #[command(flatten)]
-    pub budget: Budget,
-    #[command(flatten)]
-    pub schedule: ScheduleOptions,
-    #[command(flatten)]
-    pub run: RunOptions,
-}
 
 /// An options type that keyword arguments can fill.
 pub trait Keywords: FromArgMatches {
@@ -76,7 +65,9 @@ keywords!(
     SampleOptions,
     AnalyzeOptions,
     MinimizeOptions,
-    SearchOptions,
+    OrderOptions,
+    ConstrainedOptions,
+    AnnealOptions,
     DataOptions,
     TrainOptions,
     ScoreOptions,

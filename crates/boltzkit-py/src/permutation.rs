@@ -1,18 +1,15 @@
 //! Tours and assignments.
 
 use boltzkit::assignment::{self, Layout};
-use boltzkit::tour::{self, Cities, Metric, Options, Route};
+use boltzkit::tour::{self, Cities, Metric, Route};
 use boltzkit_io::{Model, ModelFormat};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
 
 use crate::arrays::slice;
 use crate::failure::{Result, refusal};
+use crate::job::Job;
 use crate::network::{format, labels_of, named, names_of};
-use crate::options::{Keywords, SearchOptions};
-use crate::outcome::{Kind, Outcome, kept};
-use crate::watch::{Ending, Watch};
 
 const METRICS: [(&str, Metric); 2] =
     [("euclidean", Metric::Euclidean), ("great-circle", Metric::GreatCircle)];
@@ -84,34 +81,22 @@ impl Problem {
         labels_of(py, cities.names()).map(Some)
     }
 
-    /// The same cities with these labels, on this kind of route.
-    fn routed(
+    /// The search for a route through these cities, which have these labels.
+    fn tour(
         &self,
         labels: &Bound<'_, PyAny>,
         open: bool,
         first: Option<usize>,
         last: Option<usize>,
-    ) -> Result<Self> {
+    ) -> Result<Job> {
         let Model::Tour(cities) = &self.0 else { return Err(refusal("only cities have a route")) };
         let cities = cities.clone().with_names(names_of(labels)?)?;
-        Ok(Self(Model::Tour(cities.with_route(Route { open, first, last })?)))
+        Ok(Job::native(cities.with_route(Route { open, first, last })?, tour::solve_with))
     }
 
-    fn solve(
-        &self,
-        keywords: &Bound<'_, PyDict>,
-        start: Option<Vec<usize>>,
-        poll: Option<Py<PyAny>>,
-    ) -> Result<Ending<Outcome>> {
-        let SearchOptions { reads, budget, schedule, run } = SearchOptions::from_keywords(keywords)?;
-        let options = Options { reads, budget, schedule, run, start };
-        let ending = Watch::new(poll).detached(keywords.py(), |hooks| match &self.0 {
-            Model::Tour(cities) => tour::solve_with(cities, &options, hooks),
-            Model::Assignment(layout) => assignment::solve_with(layout, &options, hooks),
-            Model::Network(_) | Model::Constrained(_) => {
-                unreachable!("other kinds are refused when the problem is made")
-            }
-        });
-        kept(ending, Kind::Order)
+    /// The search for the facilities' locations.
+    fn assignment(&self) -> Result<Job> {
+        let Model::Assignment(layout) = &self.0 else { return Err(refusal("only facilities are assigned")) };
+        Ok(Job::native(layout.clone(), assignment::solve_with))
     }
 }

@@ -7,10 +7,10 @@ use pyo3::types::PyDict;
 
 use crate::arrays::{rows_of, slice};
 use crate::failure::Result;
-use crate::gpu::raising_failure;
 use crate::network::Network;
 use crate::options::Keywords;
-use crate::outcome::{Record, answers, record, recorded};
+use crate::outcome::{Record, record, recorded};
+use crate::search::{columns, raising_failure};
 use crate::watch::{Ending, Watch};
 
 /// A run that visits no more terms than this is over in milliseconds. Nobody can interrupt it, and
@@ -42,7 +42,7 @@ pub fn anneal_reads<'py>(
     };
     recorded(ending, |solution| {
         Ok(
-            record!(py, solution; schedule, seed, stop, device; reads = answers(py, network.len(), &solution.reads)?),
+            record!(py, solution; schedule, seed, stop, device; reads = columns(py, &solution.best, &solution.reads)?),
         )
     })
 }

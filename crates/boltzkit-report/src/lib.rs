@@ -19,7 +19,9 @@
 mod draw;
 mod figure;
 mod figures;
+mod kinds;
 mod page;
+mod record;
 mod report;
 mod results;
 mod slacks;
@@ -29,4 +31,6 @@ mod table;
 pub mod words;
 
 pub use figure::Figure;
-pub use report::Report;
+pub use kinds::{Describe, Kind};
+pub use record::Record;
+pub use report::{Fact, Report};

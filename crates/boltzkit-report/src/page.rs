@@ -67,10 +67,9 @@ fn fragment(report: &Report) -> String {
 }
 
 fn facts(report: &Report, topic: Topic, heading: &str) -> String {
-    let rows = report.facts.iter().filter(|fact| fact.0 == topic);
-    let rows: String = rows
-        .map(|(_, label, value)| format!("<dt>{}</dt><dd>{}</dd>", escape(label), escape(value)))
-        .collect();
+    let rows = report.facts.iter().filter(|fact| fact.topic == Some(topic));
+    let rows: String =
+        rows.map(|fact| format!("<dt>{}</dt><dd>{}</dd>", escape(&fact.label), escape(&fact.text))).collect();
     if rows.is_empty() { rows } else { format!("<section><h2>{heading}</h2><dl>{rows}</dl></section>\n") }
 }
 

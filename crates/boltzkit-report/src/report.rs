@@ -8,7 +8,7 @@ use crate::Figure;
 #[derive(Debug, Clone)]
 pub struct Report {
     pub(crate) title: String,
-    pub(crate) facts: Vec<(Topic, String, String)>,
+    pub(crate) facts: Vec<Fact>,
     pub(crate) notes: Vec<String>,
     /// The command, and why it may not give the same result.
     pub(crate) command: Option<(String, Vec<String>)>,
@@ -21,6 +21,49 @@ pub(crate) enum Topic {
     Problem,
     Answer,
     Settings,
+}
+
+/// One labelled line of a page or of a summary.
+#[derive(Debug, Clone)]
+pub struct Fact {
+    /// Its heading on a page, if it is on one.
+    pub(crate) topic: Option<Topic>,
+    /// What it is of, in a word or two.
+    pub label: String,
+    /// What it says.
+    pub text: String,
+    /// Whether the command's summary has it.
+    pub is_in_summary: bool,
+}
+
+impl Fact {
+    fn new(topic: Option<Topic>, label: &str, text: impl Display) -> Self {
+        Self { topic, label: label.into(), text: text.to_string(), is_in_summary: topic.is_none() }
+    }
+
+    /// A fact of the problem.
+    pub fn problem(label: &str, text: impl Display) -> Self {
+        Self::new(Some(Topic::Problem), label, text)
+    }
+
+    /// A fact of the answer.
+    pub fn answer(label: &str, text: impl Display) -> Self {
+        Self::new(Some(Topic::Answer), label, text)
+    }
+
+    /// A fact of how the run was made.
+    pub fn setting(label: &str, text: impl Display) -> Self {
+        Self::new(Some(Topic::Settings), label, text)
+    }
+
+    pub(crate) fn summary_only(label: &str, text: impl Display) -> Self {
+        Self::new(None, label, text)
+    }
+
+    /// The same fact, in the summary as well as on the page.
+    pub fn in_summary(self) -> Self {
+        Self { is_in_summary: true, ..self }
+    }
 }
 
 impl Report {
@@ -36,15 +79,15 @@ impl Report {
     }
 
     pub(crate) fn problem(&mut self, label: &str, value: impl Display) {
-        self.facts.push((Topic::Problem, label.into(), value.to_string()));
+        self.facts.push(Fact::problem(label, value));
     }
 
     pub(crate) fn answer(&mut self, label: &str, value: impl Display) {
-        self.facts.push((Topic::Answer, label.into(), value.to_string()));
+        self.facts.push(Fact::answer(label, value));
     }
 
     pub(crate) fn setting(&mut self, label: &str, value: impl Display) {
-        self.facts.push((Topic::Settings, label.into(), value.to_string()));
+        self.facts.push(Fact::setting(label, value));
     }
 
     pub(crate) fn add(&mut self, figures: impl IntoIterator<Item = Figure>) {

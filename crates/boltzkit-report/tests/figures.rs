@@ -1,7 +1,7 @@
 //! The numbers behind the figures, and results of odd shapes and sizes.
 
 use boltzkit::analysis::{AnalyzeOptions, analyze};
-use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, Variable, minimize, minimize_formula};
+use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, minimize_formula};
 use boltzkit::tour::{Cities, Metric};
 use boltzkit::{Hooks, Method, Names, Network, SampleOptions, SolveOptions, Values, sample, solve};
 use boltzkit_report::Report;
@@ -130,7 +130,7 @@ fn odd_formulas_give_sound_reports() {
             ..MinimizeOptions::default()
         };
         options.run.seed = Some(1);
-        assert_sound(&Report::of_formula(
+        assert_sound(&Report::of_solution(
             &formula,
             &minimize_formula(&formula, &options, &Hooks::default()).unwrap(),
         ));
@@ -138,18 +138,13 @@ fn odd_formulas_give_sound_reports() {
 }
 
 #[test]
-fn a_function_is_drawn_within_its_bounds_and_its_budget() {
-    let variables = [Variable::real(0.1, 0.7), Variable::integer(0.5, 3.5), Variable::real(-1.0, 1.0)];
+fn a_formula_of_three_variables_has_contours_and_slices() {
+    let variables = Declarations::default().real("x=0.1..0.7").integer("k=0.5..3.5").real("y=-1..1");
+    let formula = Formula::compile("x + k + y", &variables).unwrap();
     let options = MinimizeOptions { evaluations: Some(100), ..MinimizeOptions::default() };
-    let minimum = minimize(|point| point.iter().sum(), &variables, &options).unwrap();
-    let mut calls = 0;
-    let function = |point: &[f64]| {
-        assert!((0.1..=0.7).contains(&point[0]) && [1.0, 2.0, 3.0].contains(&point[1]), "{point:?}");
-        calls += 1;
-        point.iter().sum()
-    };
-    let report = Report::of_function(&Names::numbered(0, 3), &variables, &minimum, function, 500);
-    assert!(calls <= 500 && report.figure("slices").is_some() && report.figure("contours").is_some());
+    let report =
+        Report::of_solution(&formula, &minimize_formula(&formula, &options, &Hooks::default()).unwrap());
+    assert!(report.figure("slices").is_some() && report.figure("contours").is_some());
 }
 
 #[test]
@@ -159,7 +154,7 @@ fn large_results_give_small_reports() {
     let places: Vec<[f64; 2]> =
         (0..50_000).map(|i| [f64::from(i).sin(), f64::from(i).sqrt().cos()]).collect();
     let cities = Cities::from_coordinates(Metric::Euclidean, &places).unwrap();
-    let route = Report::of_route(&cities, &(0..places.len()).collect::<Vec<_>>()).unwrap();
+    let route = Report::of_state(&cities, &(0..places.len()).collect::<Vec<_>>()).unwrap();
     assert!(route.figure("map").unwrap().caption().contains("of 50000 cities"));
     let many: Vec<f64> = (1..10).map(f64::from).collect();
     [solved(&ring, Method::Gaussian, 300), sampled(&ring, 200), analysed(&ten, &many), route]
@@ -173,6 +168,6 @@ fn cities_in_a_line_or_at_one_place_have_a_map() {
         [&[[1.0, 2.0]][..], &[[1.0, 2.0]; 3], &[[0.0, 5.0], [1e6, 5.0]], &[[89.0, 0.0], [90.0, 0.0]]]
     {
         let cities = Cities::from_coordinates(Metric::Euclidean, places).unwrap();
-        assert_sound(&Report::of_route(&cities, &(0..places.len()).collect::<Vec<_>>()).unwrap());
+        assert_sound(&Report::of_state(&cities, &(0..places.len()).collect::<Vec<_>>()).unwrap());
     }
 }

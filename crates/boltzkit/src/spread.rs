@@ -1,6 +1,6 @@
 //! Splits a run into tasks for other processes or machines, and combines what they return.
 //!
-//! The results implement serde's traits, so that they can be sent back.
+//! It serves every kind of model, and sampling too. The results implement serde's traits, so that they can be sent back.
 //!
 //! ```
 //! use boltzkit::spread::Spread;
@@ -19,9 +19,10 @@ use std::ops::Range;
 
 use crate::error::require;
 use crate::run::Run;
-use crate::solve::merge_answers;
-use crate::{Answer, Budget, Hooks, Network, Result, RunOptions, SampleMethod, SampleOptions, Samples, Seed};
-use crate::{Method, Solution, SolveOptions, Stop, limits};
+use crate::search::{self, Model, ResultOf, ScoredState, SearchOptions, SearchResult, SharedOptions, Status};
+use crate::{
+    Budget, Hooks, Network, Result, RunOptions, SampleMethod, SampleOptions, Samples, Seed, Stop, limits,
+};
 
 /// A counted run has this many tasks whatever the workers, so that they do not change its answer.
 const COUNTED_TASKS: usize = 8;
@@ -33,7 +34,7 @@ const MOST_TASKS: usize = 100_000;
 /// How a run is split.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Plan {
+pub struct TaskPlan {
     /// The seed of the whole run. Each task has a child of it.
     pub seed: u64,
     /// The number of tasks.
@@ -42,30 +43,7 @@ pub struct Plan {
     pub workers: usize,
 }
 
-/// The options of a run that can be split.
-pub trait Spread: Sized {
-    /// What the run returns, and each of its tasks too.
-    type Outcome;
-
-    /// Splits the run among `workers`. Unless `tasks` is given, a timed run has one for each worker,
-    /// and a counted run has a number that does not depend on them.
-    fn plan(&self, network: &Network, workers: usize, tasks: Option<usize>) -> Result<Plan>;
-
-    /// The options of the task numbered `task`, which begins `elapsed` seconds into the run. It has
-    /// one thread, unless the options say otherwise.
-    fn share(&self, plan: &Plan, task: usize, elapsed: f64) -> Self;
-
-    /// The whole run's result after `seconds`, from its tasks' in order. With none, there is none.
-    fn combine(
-        &self,
-        network: &Network,
-        plan: &Plan,
-        parts: Vec<Self::Outcome>,
-        seconds: f64,
-    ) -> Option<Self::Outcome>;
-}
-
-impl Plan {
+impl TaskPlan {
     fn new(run: RunOptions, time: Option<f64>, workers: usize, tasks: usize) -> Result<Self> {
         let seed = Run::begin(run, time, &Hooks::<()>::default())?.seed.value();
         require((1..=MOST_TASKS).contains(&tasks), "tasks", format_args!("must be from 1 to {MOST_TASKS}"))?;
@@ -97,92 +75,94 @@ impl Plan {
     }
 }
 
-/// Whether a task that ended so makes the later ones needless.
-pub fn is_conclusive(stop: Stop) -> bool {
-    matches!(stop, Stop::Proved | Stop::Target)
+/// Whether a task with this result makes the later ones needless. A proof does not give their reads.
+pub fn is_conclusive<Answer, Details>(part: &SearchResult<Answer, Details>) -> bool {
+    part.stop == Stop::Target || (part.stop == Stop::Proved && part.reads.is_empty())
 }
 
-impl Spread for SolveOptions {
-    type Outcome = Solution;
-
-    fn plan(&self, network: &Network, workers: usize, tasks: Option<usize>) -> Result<Plan> {
-        limits::require_answers("reads", self.reads, network.len())?;
-        require(self.starts.is_empty(), "starts", "cannot be split into tasks; give one `start`")?;
-        let lots = self.reads.map_or(0, |reads| reads.div_ceil(READS_PER_TASK));
-        let is_timed = self.budget.time.is_some() && self.budget.sweeps.is_none();
-        let usual = if is_timed { workers } else { lots.clamp(COUNTED_TASKS, MOST_DEFAULT_TASKS) };
-        let tasks = tasks.unwrap_or(usual).min(self.reads.unwrap_or(usize::MAX));
-        Plan::new(self.run, self.budget.time, workers, tasks)
-    }
-
-    fn share(&self, plan: &Plan, task: usize, elapsed: f64) -> Self {
-        Self {
-            reads: self.reads.map(|reads| plan.reads(reads, task).len()),
-            budget: Budget { time: plan.time(self.budget.time, task, elapsed), ..self.budget },
-            run: plan.run(self.run, task),
-            ..self.clone()
-        }
-    }
-
-    fn combine(
+/// Splits a search. The options of every kind of model have it.
+pub trait Spread: SearchOptions {
+    /// Splits the run among `workers`. Unless `tasks` is given, a timed run has one for each worker,
+    /// and a counted run has a number that does not depend on them.
+    fn plan<M: Model<Options = Self>>(
         &self,
-        network: &Network,
-        plan: &Plan,
-        mut parts: Vec<Solution>,
+        model: &M,
+        workers: usize,
+        tasks: Option<usize>,
+    ) -> Result<TaskPlan> {
+        let shared = self.shared();
+        shared.check(model.state_bytes())?;
+        model.check(self)?;
+        let SharedOptions { reads, budget, run, .. } = shared;
+        let lots = reads.map_or(0, |reads| reads.div_ceil(READS_PER_TASK));
+        let is_timed = budget.time.is_some() && budget.sweeps.is_none();
+        let usual = if is_timed { workers } else { lots.clamp(COUNTED_TASKS, MOST_DEFAULT_TASKS) };
+        let most = reads.or(self.most_parts()).unwrap_or(usize::MAX);
+        TaskPlan::new(run, budget.time, workers, tasks.unwrap_or(usual).min(most))
+    }
+
+    /// The options of the task numbered `task`, which begins `elapsed` seconds into the run. It has
+    /// one thread, unless the options say otherwise.
+    fn share(&self, plan: &TaskPlan, task: usize, elapsed: f64) -> Self {
+        let whole = self.shared();
+        let reads = whole.reads.map(|reads| plan.reads(reads, task));
+        let mut options = self.clone();
+        options.narrow(reads.clone().unwrap_or(task..task + 1), whole.reads.unwrap_or(plan.tasks));
+        options.set_shared(SharedOptions {
+            reads: reads.map(|reads| reads.len()),
+            budget: Budget { time: plan.time(whole.budget.time, task, elapsed), ..whole.budget },
+            run: plan.run(whole.run, task),
+            ..whole
+        });
+        options
+    }
+
+    /// The whole run's result after `seconds`, from its tasks' in order. With none, there is none.
+    fn combine<M: Model<Options = Self>>(
+        &self,
+        model: &M,
+        plan: &TaskPlan,
+        mut parts: Vec<ResultOf<M>>,
         seconds: f64,
-    ) -> Option<Solution> {
+    ) -> Option<ResultOf<M>> {
         // Which of the later tasks had finished is chance, so none of them counts.
-        parts
-            .truncate(parts.iter().position(|part| is_conclusive(part.stop)).map_or(usize::MAX, |at| at + 1));
-        let energy = |answer: &Answer| network.sense().apply(answer.objective);
-        let by_merit = |a: &Answer, b: &Answer| energy(a).total_cmp(&energy(b));
-        let winner = (0..parts.len()).min_by(|&a, &b| by_merit(&parts[a].best, &parts[b].best))?;
-        let stop = plan.stop(&parts.iter().map(|part| part.stop).collect::<Vec<_>>());
-        let updates = parts.iter().map(|part| part.updates).fold(0, u64::saturating_add);
-        // The default method pools its workers' answers, as it does its threads'.
-        if self.method == Method::Auto && self.reads.is_none() && self.top.is_none() && !is_conclusive(stop) {
-            let answers: Vec<_> = parts.iter().map(|part| &part.best).collect();
-            let merged = merge_answers(network, &self.clamps, &answers, Seed::new(plan.seed));
-            if let Some(merged) = merged.filter(|merged| by_merit(merged, &parts[winner].best).is_lt()) {
-                parts[winner].best = merged;
-            }
-        }
-        let failure = parts.iter().find_map(|part| part.failure.clone());
-        let reads = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.reads)).collect();
-        let mut top: Vec<_> = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.top)).collect();
-        top.sort_by(|a, b| by_merit(a, b).then_with(|| a.state.cmp(&b.state)));
-        top.dedup();
-        top.truncate(self.top.unwrap_or(0));
-        Some(Solution {
-            reads,
-            top,
-            stop,
-            failure,
-            updates,
-            seconds,
-            seed: plan.seed,
-            ..parts.swap_remove(winner)
-        })
+        parts.truncate(parts.iter().position(is_conclusive).map_or(usize::MAX, |at| at + 1));
+        let stops: Vec<_> = parts.iter().map(|part| part.stop).collect();
+        let may_gain = !parts.iter().any(is_conclusive);
+        let merge =
+            |answers: &[&M::Answer]| may_gain.then(|| model.merge(self, answers, Seed::new(plan.seed)))?;
+        let whole = search::combine(model, self, parts, merge)?;
+        let stop = plan.stop(&stops);
+        let status = Status::of(whole.best.is_feasible(), stop);
+        Some(SearchResult { stop, status, seconds, seed: plan.seed, ..whole })
     }
 }
 
-impl Spread for SampleOptions {
-    type Outcome = Samples;
+impl<Options: SearchOptions> Spread for Options {}
 
-    fn plan(&self, network: &Network, workers: usize, tasks: Option<usize>) -> Result<Plan> {
+impl SampleOptions {
+    /// As [`Spread::plan`], for a sampling.
+    pub fn plan(&self, network: &Network, workers: usize, tasks: Option<usize>) -> Result<TaskPlan> {
         limits::require_answers("reads", Some(self.reads), network.len())?;
         // Each task tunes chains of its own, so more tasks than need be are a loss.
         let tasks = tasks.unwrap_or(if self.time.is_some() { workers } else { COUNTED_TASKS });
-        Plan::new(self.run, self.time, workers, tasks.min(self.reads))
+        TaskPlan::new(self.run, self.time, workers, tasks.min(self.reads))
     }
 
-    fn share(&self, plan: &Plan, task: usize, elapsed: f64) -> Self {
+    /// As [`Spread::share`], for a sampling.
+    pub fn share(&self, plan: &TaskPlan, task: usize, elapsed: f64) -> Self {
         let (reads, time) = (plan.reads(self.reads, task).len(), plan.time(self.time, task, elapsed));
         Self { reads, time, run: plan.run(self.run, task), ..self.clone() }
     }
 
     /// The tasks' chains are independent, so their worth adds. Mixing is that of the worst task.
-    fn combine(&self, _: &Network, plan: &Plan, parts: Vec<Samples>, seconds: f64) -> Option<Samples> {
+    pub fn combine(
+        &self,
+        _: &Network,
+        plan: &TaskPlan,
+        parts: Vec<Samples>,
+        seconds: f64,
+    ) -> Option<Samples> {
         let stops: Vec<_> = parts.iter().map(|part| part.stop).collect();
         let whole = parts.into_iter().reduce(|mut whole, mut part| {
             whole.states.append(&mut part.states);

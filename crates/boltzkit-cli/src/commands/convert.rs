@@ -10,7 +10,7 @@ use crate::ending::Ending;
 use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
 use crate::model::ModelFile;
-use crate::output::{Delivery, PageArgument, Repeat, describe, row};
+use crate::output::{OutputWriter, PageArgument, Reproducibility, describe, row};
 
 /// Write a Max-Cut, QUBO, Ising or network file in another format
 #[derive(clap::Args)]
@@ -39,8 +39,8 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
         Err(failure) if failure.is_closed_pipe() => {}
         notes => notes?.iter().for_each(|note| call.note("note", note)),
     }
-    let mut delivery = Delivery::begin(plan);
-    delivery.print(
+    let mut writer = OutputWriter::begin(plan);
+    writer.print(
         |_| Ok(()),
         |out| {
             row(out, "model", describe(&network))?;
@@ -48,5 +48,5 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
         },
     );
     let report = || Ok(Report::of_network(&network).with_setting("saved as", path.display()));
-    Ok(delivery.finish(Repeat::default(), report))
+    Ok(writer.finish(Reproducibility::default(), report))
 }

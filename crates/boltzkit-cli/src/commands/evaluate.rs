@@ -1,16 +1,18 @@
 //! `boltzkit evaluate`: the objective of a given solution.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use boltzkit_io::Model;
+use boltzkit::search::ScoredState;
+use boltzkit_report::{Kind, Record};
 
 use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
-use crate::kinds::Kind;
+use crate::kinds::{self, Solver, Visitor};
 use crate::model::{ModelFile, RouteArguments};
-use crate::output::{self, Delivery, Number, OutputPlan, PageArgument, Repeat, row};
+use crate::output::{self, OutputPlan, OutputWriter, PageArgument, Reproducibility};
+use crate::search::write_facts;
 
 /// Score a solution, from this program or any other
 #[derive(clap::Args)]
@@ -34,27 +36,26 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, solution, json, page, route } = arguments;
     let plan = page.plan(call, Inputs::new([&model.path, &solution])?, json)?;
-    match model.read_any(&route, call)? {
-        Model::Network(network) => evaluate(&network, &solution, plan),
-        Model::Tour(cities) => evaluate(&cities, &solution, plan),
-        Model::Assignment(layout) => evaluate(&layout, &solution, plan),
-        Model::Constrained(model) => evaluate(&model, &solution, plan),
-    }
+    kinds::visit(model.read_any(&route, call)?, Evaluate { file: model, route, solution, plan })
 }
 
-fn evaluate(model: &impl Kind, path: &Path, plan: OutputPlan) -> Result<Ending> {
-    let solution = model.read_solution(path)?;
-    let objective = model.objective(&solution)?;
-    let slacks = model.slacks(&solution);
-    let mut delivery = Delivery::begin(plan);
-    delivery.print(
-        |out| output::json(out, &model.scored(objective, &solution)),
-        |out| {
-            row(out, "model", model.describe())?;
-            row(out, "objective", Number(objective))?;
-            output::write_slacks(out, &slacks)
-        },
-    );
-    let ending = delivery.finish(Repeat::default(), || model.page(&solution));
-    Ok(ending.unless_infeasible(slacks.iter().all(|each| each.holds)))
+struct Evaluate<'a> {
+    file: ModelFile,
+    route: RouteArguments,
+    solution: PathBuf,
+    plan: OutputPlan<'a>,
+}
+
+impl Visitor for Evaluate<'_> {
+    type Output = Result<Ending>;
+
+    fn visit<K: Kind<Options: clap::Args>>(self, model: K, _: Solver<K>) -> Result<Ending> {
+        let model = self.file.adjust(model, &self.route)?;
+        let answer = model.evaluate(&model.read_state(&self.solution)?)?;
+        let record = Record::of_answer(&model, model.sense(&K::Options::default()), &answer);
+        let mut writer = OutputWriter::begin(self.plan);
+        writer.print(|out| output::json(out, &record), |out| write_facts(out, &record));
+        let ending = writer.finish(Reproducibility::default(), || Ok(record.report()));
+        Ok(ending.unless_infeasible(answer.is_feasible()))
+    }
 }

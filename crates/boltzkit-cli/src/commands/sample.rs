@@ -12,7 +12,9 @@ use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
 use crate::model::ModelFile;
-use crate::output::{self, Delivery, FileKind, Kept, Number, Outputs, Repeat, State, count, describe, row};
+use crate::output::{
+    self, FileKind, Number, OutputWriter, Outputs, Reproducibility, SavedResult, State, count, describe, row,
+};
 use crate::watch::watched;
 
 /// Past these a summary would scroll off the screen.
@@ -51,15 +53,15 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, clamps, outputs, mut options } = arguments;
     let mut plan = outputs.plan(call, Inputs::new([&model.path])?, &[FileKind::Csv, FileKind::Json])?;
     let network = model.read(call)?;
-    options.clamps = clamp::resolve_all(&clamps, &network)?;
+    options.clamps = clamp::resolve(&clamps, network.names())?;
     let (samples, ending) = watched(call, |hooks| sample_with(&network, &options, hooks));
     let samples = samples?;
 
     let record = Record { variables: network.names(), marginals: samples.marginals(), samples: &samples };
     // With nothing drawn, an earlier file of this name is worth more than an empty one.
     plan.result.take_if(|_| samples.states.is_empty());
-    let mut delivery = Delivery::begin(plan);
-    delivery.result(
+    let mut writer = OutputWriter::begin(plan);
+    writer.result(
         |file| match file.kind {
             FileKind::Json => file.save(|out| output::json(out, &record)),
             _ => file.save(|out| out.write_all(&boltzkit_io::states_csv(network.names(), &samples.states))),
@@ -68,7 +70,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
         |out, kept| {
             write_summary(out, &network, &record)?;
             match kept {
-                Kept::Nowhere => row(out, "draws", "-o FILE.csv or --json gives them"),
+                SavedResult::Nowhere => row(out, "draws", "-o FILE.csv or --json gives them"),
                 kept => kept.write(out),
             }
         },
@@ -76,8 +78,8 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     if let Some(doubt) = samples.doubt(options.reads) {
         remark("warning", doubt);
     }
-    let repeat = Repeat { seed: Some(samples.seed), time: options.time, ending };
-    Ok(delivery.finish(repeat, || Ok(clamp::with_clamps(Report::of_samples(&network, &samples), &clamps))))
+    let repeat = Reproducibility { seed: Some(samples.seed), time: options.time, ending };
+    Ok(writer.finish(repeat, || Ok(clamp::with_clamps(Report::of_samples(&network, &samples), &clamps))))
 }
 
 fn write_summary(out: &mut impl Write, network: &Network, record: &Record) -> io::Result<()> {

@@ -10,8 +10,8 @@ use crate::signals::while_terminable;
 pub enum FileKind {
     Json,
     Csv,
-    TsplibTour,
-    QaplibSolution,
+    /// A search's answers, in the form that its kind of model has for this ending.
+    Answers(&'static str),
     Html,
     Png,
     Toml,
@@ -23,8 +23,7 @@ impl FileKind {
         match self {
             Self::Json => "json",
             Self::Csv => "csv",
-            Self::TsplibTour => "tour",
-            Self::QaplibSolution => "sln",
+            Self::Answers(ending) => ending,
             Self::Html => "html",
             Self::Png => "png",
             Self::Toml => "toml",

@@ -10,13 +10,13 @@ const MOST_NAMED: usize = 8;
 
 /// What decides whether a run can be repeated.
 #[derive(Clone, Copy, Default)]
-pub struct Repeat {
+pub struct Reproducibility {
     pub seed: Option<u64>,
     pub time: Option<f64>,
     pub ending: Ending,
 }
 
-pub(super) fn with_origin(mut report: Report, plan: &OutputPlan, repeat: Repeat) -> Report {
+pub(super) fn with_origin(mut report: Report, plan: &OutputPlan, repeat: Reproducibility) -> Report {
     for path in plan.inputs.all().into_iter().take(MOST_NAMED) {
         let name = if is_standard_input(path) { "standard input".into() } else { path.to_string_lossy() };
         report = report.with_input("read from", name);
@@ -27,7 +27,7 @@ pub(super) fn with_origin(mut report: Report, plan: &OutputPlan, repeat: Repeat)
     report.with_command(plan.call.line(repeat.seed), doubts(plan, repeat))
 }
 
-fn doubts(plan: &OutputPlan, repeat: Repeat) -> Vec<String> {
+fn doubts(plan: &OutputPlan, repeat: Reproducibility) -> Vec<String> {
     let replaces_start = (plan.inputs.start().zip(plan.result.as_ref()))
         .is_some_and(|(start, result)| boltzkit_io::is_same_file(start, &result.path));
     let reasons = [

@@ -57,7 +57,7 @@ fn refuses_what_does_not_apply() {
     let folder = folder();
     folder.write("half.csv", "x,0.5\ny,1\nn,2\n");
     folder.refuses("evaluate pair.lp half.csv", "`x` cannot be 0.5");
-    folder.refuses("solve pair.lp --top 2", "does not apply to a constrained model");
+    folder.refuses("solve pair.lp --method anneal", "does not apply to a constrained model");
     folder.refuses("solve pair.lp --clamp x=2", "from 0 to 1");
     folder.refuses("sample pair.lp", "holds a constrained model");
 }
@@ -82,4 +82,20 @@ fn a_formula_keeps_its_constraints() {
     assert!((found["objective"].as_f64().unwrap() - 0.5).abs() < 1e-9 && found["feasible"] == true);
     let [summary, _] = infeasible(&folder, "minimize x --var x=0..1 --subject-to x>=2");
     assert_has(&summary, "x>=2: is 1, and must be at least 2");
+}
+
+#[test]
+fn an_infeasible_model_is_never_called_optimal() {
+    let folder = folder();
+    folder.write("none.lp", "Minimize\n x\nSubject To\n c: x >= 2\nBinary\n x\nEnd\n");
+    for command in ["solve none.lp", "minimize x --int x=0..5 --subject-to x>=9"] {
+        let printed = |options: &str| {
+            let outcome = folder.command(&format!("{command} {options}")).assert().code(3);
+            String::from_utf8_lossy(&outcome.get_output().stdout).into_owned()
+        };
+        for text in [printed("--report none.html"), folder.read("none.html")] {
+            assert!(text.contains("proved infeasible") && !text.contains("optimal"), "{text}");
+        }
+        crate::assert_has(&printed("--json"), r#""status":"infeasible""#);
+    }
 }

@@ -5,6 +5,7 @@ mod browser;
 mod constraints;
 mod control;
 mod files;
+mod grid;
 mod help;
 mod learning;
 mod limits;

@@ -31,7 +31,7 @@ pub(crate) fn kernels(gpu: &Gpu, network: &Rounded<'_>, replicas: Option<usize>)
     let bifurcation = replicas.is_none().then(|| Bifurcation::new(network, matrix.clone()));
     Ok(Kernels {
         annealing: DeviceKernel::boxed(gpu, network, magnitude, DenseMetropolis(matrix), replicas)?,
-        rival: bifurcation
+        bifurcation: bifurcation
             .map(|algorithm| DeviceKernel::boxed(gpu, network, magnitude, algorithm, None))
             .transpose()?,
     })

@@ -132,7 +132,8 @@ fn momentum_matches_the_reference() {
         random_network(70, 1.0, true, huge),
     ] {
         let rounded = &Rounded::new(&network, 5.0).unwrap();
-        let kernel = Gpu::shared(Some(adapter())).unwrap().kernels(rounded, None).unwrap().rival.unwrap();
+        let kernel =
+            Gpu::shared(Some(adapter())).unwrap().kernels(rounded, None).unwrap().bifurcation.unwrap();
         let gain = bifurcation::gain(rounded);
         compare(&*kernel, rounded, 2, &stages, |replica, first_key, _, spins| {
             let mut particles = Particles::launch(first_key, replica, spins);

@@ -2,7 +2,7 @@
 //!
 //! An answer that does not fit its model is a panic.
 
-use std::fmt::{Display, from_fn};
+use std::fmt::{Debug, Display, from_fn};
 
 use boltzkit::assignment::Layout;
 use boltzkit::tour::Cities;
@@ -61,21 +61,16 @@ pub fn states_csv(names: &Names, states: &[Vec<i8>]) -> Vec<u8> {
     bytes
 }
 
-/// A CSV table of a point, with the columns `variable,value`. No digit is lost.
-pub fn point_csv(names: &Names, values: &[f64]) -> Vec<u8> {
-    // The debug form takes an exponent where the plain one would take hundreds of zeros.
-    let cell = |index: usize, _| from_fn(move |out| write!(out, "{:?}", values[index]));
-    columns(headings("variable", "value", &[(0.0, ())]), names, cell)
-}
-
-/// A CSV table of points of whole numbers, with the columns `variable,value`, and then `value_2` and so on.
-pub fn points_csv(names: &Names, points: &[&[i64]]) -> Vec<u8> {
+/// A CSV table of points, with the columns `variable,value`, and then `value_2` and so on. No digit is lost.
+pub fn points_csv<Value: Debug>(names: &Names, points: &[(f64, &[Value])]) -> Vec<u8> {
     let heading = |number| match number {
         0 => "variable".to_string(),
         1 => "value".to_string(),
         _ => format!("value_{number}"),
     };
-    columns((0..=points.len()).map(heading).collect(), names, |index, answer| points[answer][index])
+    // The debug form takes an exponent where the plain one would take hundreds of zeros.
+    let cell = |index: usize, answer: usize| from_fn(move |out| write!(out, "{:?}", points[answer].1[index]));
+    columns((0..=points.len()).map(heading).collect(), names, cell)
 }
 
 /// A CSV table of the cities' names in the order of the visits, with a column for each answer.

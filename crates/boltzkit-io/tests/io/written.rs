@@ -61,8 +61,8 @@ fn every_table_of_answers_reads_back() {
         ] {
             check(table, &|path| Ok(io::read_solution(path, &network)? == state));
         }
-        check(io::point_csv(&names, point), &|path| Ok(io::read_point(path, &names)? == point));
-        check(io::points_csv(&names, &[wholes, wholes]), &|path| {
+        check(io::points_csv(&names, &[(0.0, point)]), &|path| Ok(io::read_point(path, &names)? == point));
+        check(io::points_csv(&names, &[(0.0, wholes), (0.0, wholes)]), &|path| {
             Ok(io::read_integers(path, &names)? == wholes)
         });
         for count in [1, 2] {

@@ -1,6 +1,6 @@
 //! The course of a run: its trace, its reads, and a machine's units.
 
-use boltzkit::{Names, Outputs, Step, TracePoint, Values};
+use boltzkit::{Names, Outputs, TracePoint, UnitUpdate, Values};
 
 use super::plots::{Lines, histogram, spaced};
 use crate::Figure;
@@ -104,7 +104,7 @@ pub fn outputs(names: &Names, values: Values, outputs: &[Outputs]) -> Vec<Figure
     ]
 }
 
-pub fn steps(steps: &[Step]) -> Option<Figure> {
+pub fn steps(steps: &[UnitUpdate]) -> Option<Figure> {
     let shown = spaced(steps.len(), MOST_STEPS);
     let objectives = shown.iter().map(|&step| steps[step].objective).collect();
     let lines = Lines::new(shown.iter().map(|&step| step as f64 + 1.0), [("objective", objectives)]);

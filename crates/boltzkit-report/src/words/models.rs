@@ -1,15 +1,11 @@
-//! Each kind of model, and data, in one line.
+//! A network, or data, in one line.
 
-use boltzkit::assignment::Layout;
-use boltzkit::constrained::Model;
 use boltzkit::learn::Data;
-use boltzkit::minimize::Variable;
-use boltzkit::tour::{Cities, Metric, Route};
 use boltzkit::{Network, Role, Sense, Values, View};
 
 use super::numbers::count;
 
-fn aim(sense: Sense) -> &'static str {
+pub(crate) fn goal(sense: Sense) -> &'static str {
     match sense {
         Sense::Minimize => "minimising",
         Sense::Maximize => "maximising",
@@ -26,49 +22,7 @@ pub fn describe(network: &Network) -> String {
         View::Weights(Values::Spin) => ("Network", "spin unit", "link"),
     };
     let (units, links) = (count(network.len(), unit), count(network.link_count(), link));
-    format!("{kind}, {units}, {links}, {}", aim(network.sense()))
-}
-
-/// A search over `variables`. `kind` is what is searched, such as "Formula".
-pub fn describe_function(kind: &str, variables: &[Variable], sense: Sense) -> String {
-    let integers = variables.iter().filter(|variable| variable.is_integer).count();
-    let (reals, integers) = (count(variables.len() - integers, "real variable"), count(integers, "integer"));
-    format!("{kind}, {reals}, {integers}, {}", aim(sense))
-}
-
-/// Cities, their distances and their kind of route.
-pub fn describe_cities(cities: &Cities) -> String {
-    let distances = match cities.metric() {
-        None if cities.is_symmetric() => "symmetric matrix",
-        None => "asymmetric matrix",
-        Some(Metric::Euclidean) => "straight lines",
-        Some(Metric::GreatCircle) => "great circles in km",
-        Some(_) => "TSPLIB's rounded distances",
-    };
-    let Route { open, first, last } = cities.route();
-    let end = |word, city: Option<usize>| {
-        city.map_or(String::new(), |city| format!(" {word} {}", cities.names().get(city)))
-    };
-    let (size, route) = (count(cities.len(), "city"), if open { "open path" } else { "round trip" });
-    format!("Tour, {size}, {distances}, {route}{}{}, minimising", end("from", first), end("to", last))
-}
-
-/// An assignment problem.
-pub fn describe_layout(layout: &Layout) -> String {
-    format!("Quadratic assignment, {}, minimising", count(layout.len(), "facility"))
-}
-
-/// A constrained model's variables and rows.
-pub fn describe_constrained(model: &Model) -> String {
-    let integers = model.bounds().iter().filter(|bounds| *bounds.start() < 0 || *bounds.end() > 1).count();
-    let degree = if model.objective().quadratic.is_empty() { "Linear" } else { "Quadratic" };
-    let (binaries, integers) =
-        (count(model.bounds().len() - integers, "binary variable"), count(integers, "integer"));
-    format!(
-        "{degree} objective, {binaries}, {integers}, {}, {}",
-        count(model.rows().len(), "constraint"),
-        aim(model.sense())
-    )
+    format!("{kind}, {units}, {links}, {}", goal(network.sense()))
 }
 
 /// How data was read, so that a wrong guess is seen at once.

@@ -24,9 +24,13 @@ pub(crate) fn brief(value: f64) -> Number {
 /// The first of `items`, and how many follow.
 pub fn list(items: impl ExactSizeIterator<Item = String>, gap: &str) -> String {
     const MOST: usize = 64;
-    let more = items.len().saturating_sub(MOST);
-    let text = items.take(MOST).collect::<Vec<_>>().join(gap);
-    if more == 0 { text } else { format!("{text} … and {more} more") }
+    let all = items.len();
+    and_more(items.take(MOST).collect::<Vec<_>>().join(gap), all, MOST)
+}
+
+/// The `text` of the first `most` of `all` things, and how many follow.
+pub(crate) fn and_more(text: impl Display, all: usize, most: usize) -> String {
+    if all > most { format!("{text} … and {} more", all - most) } else { text.to_string() }
 }
 
 /// The name by which the options know a choice.

@@ -4,33 +4,9 @@ use std::fmt::{self, Display};
 
 use boltzkit::constrained::Slack;
 use boltzkit::learn::{Penalty, Recalled, Training};
-use boltzkit::{Names, Samples, Sense, Stop};
+use boltzkit::{Names, Samples, Sense};
 
 use super::numbers::{Number, count};
-
-/// Whether all constraints hold.
-pub fn describe_feasibility(slacks: &[Slack]) -> String {
-    match slacks.iter().filter(|each| !each.holds).count() {
-        0 => "yes".into(),
-        broken => format!("no, {broken} of {} broken", count(slacks.len(), "constraint")),
-    }
-}
-
-/// What to say of a search that ended with `stop` and these `slacks`, if any is broken.
-pub fn describe_failure(slacks: &[Slack], stop: Stop) -> Option<String> {
-    const MOST_NAMED: usize = 5;
-    let broken: Vec<&str> = slacks.iter().filter(|each| !each.holds).map(|each| each.name.as_str()).collect();
-    let mut names = broken.chunks(MOST_NAMED).next()?.join(", ");
-    if broken.len() > MOST_NAMED {
-        names += &format!(" and {} more", broken.len() - MOST_NAMED);
-    }
-    Some(match stop {
-        Stop::Proved => format!("no point is feasible; the nearest breaks {names}"),
-        _ => format!(
-            "no feasible point was found; the nearest breaks {names}; check the constraints, or allow more time"
-        ),
-    })
-}
 
 /// What a constraint's value must be.
 pub fn describe_limits(slack: &Slack) -> String {
@@ -40,18 +16,6 @@ pub fn describe_limits(slack: &Slack) -> String {
         (Some(low), None) => format!("at least {low}"),
         (None, Some(high)) => format!("at most {high}"),
         (None, None) => "anything".into(),
-    }
-}
-
-/// Up to `most` of the variables that are not 0, as `name=value`.
-pub fn nonzero(names: &Names, values: &[i64], most: usize) -> String {
-    let mut used = names.iter().zip(values).filter(|pair| *pair.1 != 0);
-    let pairs: Vec<_> = used.by_ref().take(most).map(|(name, value)| format!("{name}={value}")).collect();
-    match used.count() {
-        _ if pairs.is_empty() => "every variable is 0".into(),
-        0 if pairs.len() == values.len() => pairs.join(" "),
-        0 => pairs.join(" ") + "; the others are 0",
-        more => format!("{} … and {more} more that are not 0", pairs.join(" ")),
     }
 }
 

@@ -2,18 +2,18 @@
 
 use crate::Sense;
 use crate::exact::Workers;
-use crate::run::{Monitor, Run};
+use crate::run::{ProgressMonitor, Run};
 
 pub(super) struct ProgressMeter<'a> {
     pub run: &'a Run<'a>,
-    monitor: Monitor<'a>,
+    monitor: ProgressMonitor<'a>,
     /// All the work, in updates of one unit in one state.
     cost: f64,
 }
 
 impl<'a> ProgressMeter<'a> {
     pub fn new(run: &'a Run<'a>, cost: f64) -> Self {
-        Self { run, monitor: Monitor::new(run, Sense::Minimize), cost: cost.max(1.0) }
+        Self { run, monitor: ProgressMonitor::new(run, Sense::Minimize), cost: cost.max(1.0) }
     }
 
     /// Counts work that is about to be done, or gives `None` if the analysis was cancelled.

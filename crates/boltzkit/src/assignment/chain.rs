@@ -1,60 +1,54 @@
-//! One Metropolis chain of swaps, as the driver sees it.
+//! One Metropolis chain of swaps.
 
 use super::swaps::{SwapState, SwapTables};
 use super::{Answer, Layout, random_order};
-use crate::driver::{Observation, System};
-use crate::permutation::Leg;
-use crate::{Stage, Stop, Stream};
+use crate::search::{Chain, ChainContext, SweepStatistics};
+use crate::{Stage, Stream};
 
-pub(super) struct Chain<'a> {
+pub(super) struct SwapChain<'a> {
     /// The layout as it was given. That of the tables may have its scales narrowed.
     layout: &'a Layout,
     tables: &'a SwapTables<'a>,
-    leg: Leg<'a>,
     random: Stream,
     swaps: SwapState<'a>,
-    pub best: Answer,
+    best: Answer,
 }
 
-impl<'a> Chain<'a> {
+impl<'a> SwapChain<'a> {
     pub fn new(
         layout: &'a Layout,
         tables: &'a SwapTables<'a>,
         start: Option<&Vec<usize>>,
-        leg: Leg<'a>,
+        context: &ChainContext<Answer>,
     ) -> Self {
-        let mut random = leg.seed.stream();
+        let mut random = context.seed.stream();
         let order = start.cloned().unwrap_or_else(|| random_order(tables.layout, &mut random));
         let swaps = SwapState::new(tables, order);
         let objective = if layout.scales.are_mixed() { layout.cost_of(&swaps.order) } else { swaps.cost };
         let best = Answer { objective, order: swaps.order.clone() };
-        Self { layout, tables, leg, random, swaps, best }
+        Self { layout, tables, random, swaps, best }
     }
 }
 
-impl System for Chain<'_> {
-    fn sweep_cost(&self) -> u64 {
-        self.tables.sweep_cost()
-    }
-
-    fn advance(&mut self, stage: Stage, sweeps: u64) {
+impl Chain<Layout> for SwapChain<'_> {
+    fn advance(&mut self, stage: Stage, sweeps: u64, _: &ChainContext<Answer>) {
         self.swaps.sweep(stage.temperature, sweeps, &mut self.random);
-        self.leg.count(sweeps);
     }
 
-    fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
+    fn advance_and_measure(&mut self, stage: Stage, _: &ChainContext<Answer>) -> SweepStatistics {
         let Self { layout, tables, swaps, best, .. } = self;
         let accepted = swaps.sweep(stage.temperature, 1, &mut self.random).accepted;
-        self.leg.count(1);
-        let cost = swaps.keep_best(layout, best);
-        self.leg.observe(stage, sweep, cost, accepted as f64 / tables.sweep_len() as f64, best)
+        SweepStatistics {
+            energy: swaps.keep_best(layout, best),
+            acceptance: accepted as f64 / tables.sweep_len() as f64,
+        }
     }
 
-    fn restart(&mut self) {
+    fn best(&self) -> &Answer {
+        &self.best
+    }
+
+    fn restart(&mut self, _: &ChainContext<Answer>) {
         self.swaps = SwapState::new(self.tables, random_order(self.tables.layout, &mut self.random));
-    }
-
-    fn halted(&self) -> Option<Stop> {
-        self.leg.halted()
     }
 }

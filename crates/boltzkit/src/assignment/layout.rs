@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Answer;
 use super::scales::Scales;
-use crate::permutation::check_order;
+use crate::search::check_order;
 use crate::sum::{ExactSum, Sum};
 use crate::{Error, Names, Result, limits};
 

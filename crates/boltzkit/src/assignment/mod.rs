@@ -28,13 +28,15 @@ mod tests;
 
 use rand::seq::SliceRandom;
 
-use crate::permutation::Race;
-pub use crate::permutation::{Answer, Options, Solution};
-use crate::run::{Run, Watch};
-use crate::{Hooks, Result, Sense, Stop, Stream, driver};
-use chain::Chain;
+use crate::search::{self, AnnealPlan, Model, Search, SearchResult};
+pub use crate::search::{OrderOptions as Options, ScoredOrder as Answer};
+use crate::{Hooks, Result, Sense, Stop, Stream};
+use chain::SwapChain;
 pub use layout::Layout;
 use swaps::SwapTables;
+
+/// What [`solve`] found.
+pub type Solution = SearchResult<Answer>;
 
 /// The nominal cycles of a run with no budget, shared among its chains.
 const DEFAULT_WORK: u64 = 3_000_000_000;
@@ -48,47 +50,51 @@ pub fn solve(layout: &Layout, options: &Options) -> Result<Solution> {
 
 /// Like [`solve`], with ways to watch the run and to cancel it.
 pub fn solve_with(layout: &Layout, options: &Options, hooks: &Hooks<'_, Answer>) -> Result<Solution> {
-    let run = Run::begin(options.run, options.budget.time, hooks)?;
-    options.check(layout.len())?;
-    options.start.as_ref().map(|order| layout.cost(order)).transpose()?;
-    if layout.len() == 1 || (layout.len() <= exact::MOST_FACILITIES && !options.asks_for_anneal()) {
-        return Ok(Solution::direct(exact::cheapest(layout), Stop::Proved, options, &run));
-    }
-    let mut random = run.seed.child(2).stream();
-    let narrowed = layout.with_narrowed_scales();
-    let tables = SwapTables::new(&narrowed, &mut random);
-    let (hot, cold) = probe::temperatures(&tables, layout.scales.penalty_ratio(), &run);
-    let random_cost =
-        || run.halted().map_or_else(|| narrowed.cost_of(&random_order(layout, &mut random)), |_| f64::NAN);
-    let schedule = options.schedule.resolve(hot, cold, random_cost);
+    search::solve_with(layout, options, hooks)
+}
 
-    let chains = options.chains(&run, COUNTED_CHAINS);
-    let size = layout.len() as u64;
-    let default_sweeps = (DEFAULT_WORK / tables.sweep_cost()).min(size.pow(4)) / chains as u64;
-    let mut span = options.schedule.span(options.budget, default_sweeps.max(100));
-    if options.leaves_restarts_open() {
-        // Some layouts want long coolings and others many, so a larger budget buys both alike.
-        let sweeps = options.expected_sweeps(&run, chains, span, tables.sweep_cost());
-        span.restarts = (2 * sweeps.isqrt() / size) as u32;
+impl Model for Layout {
+    type State = Vec<usize>;
+    type Answer = Answer;
+    type Details = ();
+    type Options = Options;
+
+    fn evaluate(&self, order: &Vec<usize>) -> Result<Answer> {
+        Ok(Answer { objective: self.cost(order)?, order: order.clone() })
     }
-    let watch = Watch::new(&run, Sense::Minimize, options.budget.target, hooks.checkpoint);
-    let moves_per_sweep = tables.sweep_len() as u64;
-    let race = Race { watch: &watch, options, schedule: &schedule, span, chains, moves_per_sweep };
-    Ok(race.run(
-        |leg| {
-            let span = leg.span;
-            let mut chain = Chain::new(layout, &tables, options.start.as_ref(), leg);
-            let outcome = driver::anneal(&mut chain, &schedule, span);
-            (chain.best, outcome)
-        },
-        |answers| {
-            answers
-                .iter()
-                .reduce(|a, b| if layout.is_cheaper(b, a) { b } else { a })
-                .expect("a chain has run")
-                .clone()
-        },
-    ))
+
+    fn state_bytes(&self) -> usize {
+        self.len() * size_of::<usize>()
+    }
+
+    fn is_better(&self, _: Sense, answer: &Answer, other: &Answer) -> bool {
+        self.is_cheaper(answer, other)
+    }
+
+    fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {
+        if self.len() == 1 || (self.len() <= exact::MOST_FACILITIES && !search.asks_for_anneal()) {
+            return Ok(search.result(exact::cheapest(self), Stop::Proved));
+        }
+        let (mut random, narrowed) = (search.run.seed.child(2).stream(), self.with_narrowed_scales());
+        let tables = SwapTables::new(&narrowed, &mut random);
+        let (hot, cold) = probe::temperatures(&tables, self.scales.penalty_ratio(), search.run);
+        let schedule = search.schedule(hot, cold, || narrowed.cost_of(&random_order(self, &mut random)));
+
+        let (chains, size, sweep_cost) =
+            (search.chain_count(COUNTED_CHAINS), self.len() as u64, tables.sweep_cost());
+        let mut span = search.span(((DEFAULT_WORK / sweep_cost).min(size.pow(4)) / chains as u64).max(100));
+        if search.may_restart() {
+            // Some layouts want long coolings and others many, so a larger budget buys both alike.
+            span.restarts = (2 * search.expected_sweeps(chains, span, sweep_cost).isqrt() / size) as u32;
+        }
+        let moves_per_sweep = tables.sweep_len() as u64;
+        let plan = AnnealPlan { schedule, span, chains, sweep_cost, moves_per_sweep, bound: None };
+        Ok(search.anneal(
+            plan,
+            |context| SwapChain::new(self, &tables, search.options.start.as_ref(), context),
+            |_| None,
+        ))
+    }
 }
 
 fn random_order(layout: &Layout, random: &mut Stream) -> Vec<usize> {

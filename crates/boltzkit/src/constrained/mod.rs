@@ -22,6 +22,7 @@
 
 mod audit;
 mod builder;
+mod chain;
 mod direct;
 mod expression;
 mod implied;
@@ -34,7 +35,7 @@ mod rescale;
 mod row;
 mod scales;
 mod state;
-mod walk;
+mod top;
 mod working_model;
 
 pub use builder::ModelBuilder;
@@ -43,28 +44,53 @@ pub use model::{Answer, Model};
 pub use precision::decimal_sum;
 pub use row::{Row, Slack};
 
-use crate::permutation::{Race, Ranked};
-use crate::run::{Run, Watch};
-use crate::{Hooks, Result, Stop, driver};
+use std::ops::RangeInclusive;
+
+use crate::search::{self, AnnealPlan, Divisible, ScoredState, Search, SearchResult};
+use crate::search::{keep_best_distinct, search_options};
+use crate::{Hooks, Result, Sense, limits};
+use chain::ConstrainedChain;
 use state::WalkState;
-use walk::ConstrainedWalk;
 use working_model::WorkingModel;
 
-/// The options of [`solve`]. They are those of a tour, but that `start` gives each variable's value.
-pub type Options = crate::permutation::Options<Vec<i64>>;
-/// What [`solve`] found. If no point was feasible, `best` is the one that came nearest.
-pub type Solution = crate::permutation::Solution<Answer>;
+search_options! {
+    /// The options of [`solve`]. The default needs no tuning.
+    pub struct Options {
+        /// Return the best K distinct answers
+        #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
+        pub top: Option<usize>,
+        /// Variables that are held, as index and value.
+        #[cfg_attr(feature = "clap", arg(skip))]
+        pub clamps: Vec<(usize, i64)>,
+        ..shared(Vec<i64>),
+    }
+}
 
-/// The nominal cycles of a run with no budget, shared among its walks.
+impl Divisible for Options {}
+
+/// What [`solve`] found. If no point was feasible, `best` is the one that came nearest.
+pub type Solution = SearchResult<Answer>;
+
+/// The nominal cycles of a run with no budget, shared among its chains.
 const DEFAULT_WORK: u64 = 4_000_000_000;
 /// A small model gets no more sweeps than this for each bit of its variables.
 const SWEEPS_PER_BIT: u64 = 4000;
-/// The walks of a run with no time limit.
-const COUNTED_WALKS: usize = 2;
+/// The chains of a run with no time limit.
+const COUNTED_CHAINS: usize = 2;
 
-impl Ranked for Answer {
-    fn energy(&self) -> f64 {
-        if self.feasible { self.energy } else { f64::INFINITY }
+impl ScoredState for Answer {
+    type State = Vec<i64>;
+
+    fn objective(&self) -> f64 {
+        self.objective
+    }
+
+    fn state(&self) -> &Vec<i64> {
+        &self.values
+    }
+
+    fn violation(&self) -> f64 {
+        self.violation
     }
 }
 
@@ -75,60 +101,90 @@ pub fn solve(model: &Model, options: &Options) -> Result<Solution> {
 
 /// Like [`solve`], with ways to watch the run and to cancel it.
 pub fn solve_with(model: &Model, options: &Options, hooks: &Hooks<'_, Answer>) -> Result<Solution> {
-    let run = Run::begin(options.run, options.budget.time, hooks)?;
-    options.check(model.bounds.len())?;
-    options.start.as_ref().map(|start| model.evaluate(start)).transpose()?;
-    let (bounds, start) = presolve::search_space(model, options);
-    if let Some(solution) = direct::enumerate(model, &bounds, options, &run) {
-        return Ok(solution);
-    }
-    if direct::is_network(model) {
-        return direct::as_network(model, options, &run, hooks);
-    }
-    let (working, mut random) = (WorkingModel::new(model, &bounds), run.seed.child(2).stream());
-    let scales = scales::estimate(&working, &mut random);
-    let random_energy = || match run.halted() {
-        None => working.energy(&scales::random_point(&working, &mut random)),
-        Some(_) => f64::NAN,
-    };
-    let schedule = options.schedule.resolve(scales.hot, scales.cold, random_energy);
+    search::solve_with(model, options, hooks)
+}
 
-    let (chains, size) = (options.chains(&run, COUNTED_WALKS), working.free.len() as u64);
-    let sweep_cost = walk::sweep_cost(&working);
+impl search::Model for Model {
+    type State = Vec<i64>;
+    type Answer = Answer;
+    type Details = ();
+    type Options = Options;
+    const TAKES_CLAMPS: bool = true;
+
+    fn sense(&self, _: &Options) -> Sense {
+        self.sense
+    }
+
+    fn evaluate(&self, values: &Vec<i64>) -> Result<Answer> {
+        self.evaluate(values)
+    }
+
+    fn state_bytes(&self) -> usize {
+        self.bounds.len() * size_of::<i64>()
+    }
+
+    fn clamp(&self, options: &mut Options, clamps: &[(usize, i64)]) -> Result<()> {
+        options.clamps = clamps.to_vec();
+        Ok(())
+    }
+
+    fn check(&self, options: &Options) -> Result<()> {
+        limits::require_answers("top", options.top, self.state_bytes())?;
+        self.clamped_bounds(&options.clamps).map(drop)
+    }
+
+    fn start(&self, options: &Options) -> Result<Option<Answer>> {
+        let Some(mut values) = options.start.clone() else { return Ok(None) };
+        for &(index, value) in &options.clamps {
+            values.get_mut(index).into_iter().for_each(|held| *held = value);
+        }
+        self.evaluate(&values).map(Some)
+    }
+
+    fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {
+        let bounds = self.clamped_bounds(&search.options.clamps)?;
+        let (narrowed, start) = presolve::search_space(search, &bounds);
+        match direct::enumerate(search, &narrowed) {
+            Some(solution) => Ok(solution),
+            None if direct::is_network(self, &bounds) => direct::as_network(search, &bounds),
+            None => Ok(anneal(search, &narrowed, &start)),
+        }
+    }
+
+    fn is_better(&self, _: Sense, answer: &Answer, other: &Answer) -> bool {
+        self.is_better(answer, other)
+    }
+
+    fn complete(&self, options: &Options, whole: &mut Solution, _: Vec<()>) {
+        keep_best_distinct(self, self.sense, &mut whole.top, options.top.unwrap_or(0));
+    }
+}
+
+fn anneal(search: &Search<'_, Model>, bounds: &[RangeInclusive<i64>], start: &[i64]) -> Solution {
+    let model = search.model;
+    let (working, mut random) = (WorkingModel::new(model, bounds), search.run.seed.child(2).stream());
+    let scales = scales::estimate(&working, &mut random);
+    let random_energy = || working.energy(&scales::random_point(&working, &mut random));
+    let schedule = search.schedule(scales.hot, scales.cold, random_energy);
+
+    let (chains, size) = (search.chain_count(COUNTED_CHAINS), working.free.len() as u64);
+    let sweep_cost = chain::sweep_cost(&working);
     let bits: u64 =
         bounds.iter().map(|bounds| u64::from(64 - (bounds.end() - bounds.start()).leading_zeros())).sum();
     let default_sweeps = (DEFAULT_WORK / sweep_cost).min(SWEEPS_PER_BIT * bits) / chains as u64;
-    let mut span = options.schedule.span(options.budget, default_sweeps.max(200));
-    span.observe_every = Some(span.period().max(walk::sweeps_per_check(&working)));
-    let sweeps = options.expected_sweeps(&run, chains, span, sweep_cost);
-    if options.leaves_restarts_open() {
+    let mut span = search.span(default_sweeps.max(200));
+    span.observe_every = Some(span.period().max(chain::sweeps_per_check(&working)));
+    let sweeps = search.expected_sweeps(chains, span, sweep_cost);
+    if search.may_restart() {
         // Some models want long coolings and others many, so a larger budget buys both alike.
         span.restarts = ((sweeps as f64 / size as f64).sqrt() / 5.0) as u32;
     }
     let sweeps_per_cooling = sweeps / (u64::from(span.restarts) + 1) / (u64::from(span.reheats) + 1);
     // With nothing to optimise, the first feasible point cannot be bettered.
-    let only_value = (model.objective.len() == 0 && options.reads.is_none())
-        .then(|| model.objective.exact_value(&[]).value());
-    let watch = Watch::new(&run, model.sense, only_value.or(options.budget.target), hooks.checkpoint);
-    let race = Race { watch: &watch, options, schedule: &schedule, span, chains, moves_per_sweep: size };
-    let mut solution = race.run(
-        |leg| {
-            let span = leg.span;
-            let mut walk = ConstrainedWalk::new(
-                WalkState::new(&working, &start, scales.typical),
-                leg,
-                sweeps_per_cooling,
-            );
-            let outcome = driver::anneal(&mut walk, &schedule, span);
-            (walk.best, outcome)
-        },
-        |answers| {
-            let better = |a, b| if model.is_better(b, a) { b } else { a };
-            answers.iter().reduce(better).expect("a walk has run").clone()
-        },
-    );
-    if only_value.is_some() && solution.best.feasible {
-        solution.stop = Stop::Proved;
-    }
-    Ok(solution)
+    let top = search.options.top;
+    let bound =
+        (model.objective.len() == 0 && top.is_none()).then(|| model.objective.exact_value(&[]).value());
+    let plan = AnnealPlan { schedule, span, chains, sweep_cost, moves_per_sweep: size, bound };
+    let state = || WalkState::new(&working, start, scales.typical);
+    search.anneal(plan, |context| ConstrainedChain::new(state(), context, sweeps_per_cooling, top), |_| None)
 }

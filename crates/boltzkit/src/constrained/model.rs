@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Expression, Row, Slack};
+use crate::error::require;
 use crate::sum::ExactSum;
 use crate::{Error, Names, Result, Sense};
 
@@ -72,14 +73,21 @@ impl Model {
         Ok(self.rows.iter().map(|row| row.slack(values)).collect())
     }
 
-    /// This model with the variable at `index` held at `value`.
-    pub fn clamped(mut self, index: usize, value: i64) -> Result<Self> {
-        if index >= self.bounds.len() {
-            return Err(Error::State(format!("index {index} is not below {}", self.bounds.len())));
+    /// The bounds with these variables held, which are given by index and value.
+    pub(super) fn clamped_bounds(&self, clamps: &[(usize, i64)]) -> Result<Vec<RangeInclusive<i64>>> {
+        let mut bounds = self.bounds.clone();
+        for &(index, value) in clamps {
+            require(
+                index < bounds.len(),
+                "clamp",
+                format_args!("index {index} is not below {}", bounds.len()),
+            )?;
+            self.check_value(index, value).or_else(|error| require(false, "clamp", error))?;
+            let problem = format_args!("gives `{}` two values; keep one", self.names.get(index));
+            require(bounds[index].contains(&value), "clamp", problem)?;
+            bounds[index] = value..=value;
         }
-        self.check_value(index, value)?;
-        self.bounds[index] = value..=value;
-        Ok(self)
+        Ok(bounds)
     }
 
     fn check(&self, values: &[i64]) -> Result<()> {

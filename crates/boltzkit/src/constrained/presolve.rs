@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use super::precision::{decimal_sum, uncertainty, whole_range};
 use super::rescale::CoefficientTiers;
-use super::{Expression, Model, Options, Row};
+use super::{Expression, Model, Row};
+use crate::search::Search;
 
 /// A running sum drifts by less than this share of its terms between two refreshes.
 const DRIFT: f64 = 256.0 * f64::EPSILON;
@@ -79,22 +80,27 @@ impl<'a> WorkingRow<'a> {
 }
 
 /// The bounds to search within, and the point to start from.
-pub(super) fn search_space(model: &Model, options: &Options) -> (Vec<RangeInclusive<i64>>, Vec<i64>) {
+pub(super) fn search_space(
+    search: &Search<'_, Model>,
+    whole: &[RangeInclusive<i64>],
+) -> (Vec<RangeInclusive<i64>>, Vec<i64>) {
     let nearest = |bounds: &RangeInclusive<i64>, value: i64| value.clamp(*bounds.start(), *bounds.end());
-    let start =
-        options.start.clone().unwrap_or_else(|| model.bounds.iter().map(|each| nearest(each, 0)).collect());
-    let narrowed = isolated_fixed(model, &start);
-    // A few isolated variables cost a sweep nothing, and a run of no sweeps returns its start.
-    let is_worthwhile =
-        2 * count_free(&narrowed) < count_free(&model.bounds) && options.budget.sweeps != Some(0);
-    let bounds = if is_worthwhile { narrowed } else { model.bounds.clone() };
+    let nearest_zero = || whole.iter().map(|each| nearest(each, 0)).collect();
+    let start = search.start.map_or_else(nearest_zero, |start| start.values.clone());
+    let narrowed = isolated_fixed(search.model, whole, &start);
+    // A few isolated variables cost a sweep nothing, a run of no sweeps returns its start, and the
+    // answers after the best may differ from it in them.
+    let is_worthwhile = 2 * count_free(&narrowed) < count_free(whole)
+        && search.options.budget.sweeps != Some(0)
+        && search.options.top.is_none();
+    let bounds = if is_worthwhile { narrowed } else { whole.to_vec() };
     let start = bounds.iter().zip(start).map(|(bounds, value)| nearest(bounds, value)).collect();
     (bounds, start)
 }
 
 /// The bounds, with each isolated variable held at its best value, or at `start` if it costs nothing.
 /// A variable is isolated if it is in no row and in no product.
-fn isolated_fixed(model: &Model, start: &[i64]) -> Vec<RangeInclusive<i64>> {
+fn isolated_fixed(model: &Model, whole: &[RangeInclusive<i64>], start: &[i64]) -> Vec<RangeInclusive<i64>> {
     let Expression { linear, quadratic, .. } = &model.objective;
     let mut is_isolated = vec![true; model.bounds.len()];
     let in_rows =
@@ -105,10 +111,10 @@ fn isolated_fixed(model: &Model, start: &[i64]) -> Vec<RangeInclusive<i64>> {
     }
     let mut best = start.to_vec();
     for &(variable, factor) in linear {
-        let bounds = &model.bounds[variable];
+        let bounds = &whole[variable];
         best[variable] = if model.sense.apply(factor) > 0.0 { *bounds.start() } else { *bounds.end() };
     }
-    let narrowed = |at: usize| if is_isolated[at] { best[at]..=best[at] } else { model.bounds[at].clone() };
+    let narrowed = |at: usize| if is_isolated[at] { best[at]..=best[at] } else { whole[at].clone() };
     (0..best.len()).map(narrowed).collect()
 }
 

@@ -7,11 +7,11 @@ mod tests;
 
 use std::time::Instant;
 
-use crate::run::Outcome;
+use crate::run::AnnealEnd;
 use crate::schedule::{LadderEnd, LadderPosition};
 use crate::{Budget, Schedule, ScheduleOptions, Stop};
 pub(crate) use metropolis::accepts;
-use pace::Pace;
+use pace::StepPacer;
 
 /// Where a run stands in its schedule.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -23,7 +23,7 @@ pub struct Stage {
 }
 
 /// What the loop drives.
-pub(crate) trait System {
+pub(crate) trait Annealable {
     /// Roughly the processor cycles that a sweep takes. It is a count, so it repeats exactly.
     fn sweep_cost(&self) -> u64;
 
@@ -51,7 +51,7 @@ pub(crate) struct Observation {
 
 /// How long one anneal lasts. A curve follows whichever limit is nearer, so it is completed.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Span {
+pub(crate) struct ChainBudget {
     /// Unless the schedule is a ladder, at least one of `sweeps` and `deadline` is set.
     pub sweeps: Option<u64>,
     pub deadline: Option<Instant>,
@@ -69,7 +69,7 @@ pub(crate) struct Span {
 /// An observation costs two or three sweeps.
 const SWEEPS_BETWEEN_OBSERVATIONS: u64 = 100;
 
-impl Span {
+impl ChainBudget {
     /// The sweeps between observations.
     pub fn period(&self) -> u64 {
         self.observe_every.unwrap_or(SWEEPS_BETWEEN_OBSERVATIONS)
@@ -79,20 +79,20 @@ impl Span {
 impl ScheduleOptions {
     /// One read's share of `budget`, but for its deadline. Each cooling of a curve has
     /// `default_sweeps` if nothing else limits it.
-    pub(crate) fn span(&self, budget: Budget, default_sweeps: u64) -> Span {
+    pub(crate) fn span(&self, budget: Budget, default_sweeps: u64) -> ChainBudget {
         let Self { reheats, restarts, .. } = *self;
         let coolings = (u64::from(reheats) + 1).saturating_mul(u64::from(restarts) + 1);
         let is_open = budget.time.is_none() && !self.ladder.is_asked();
         let sweeps = budget.sweeps.or(is_open.then_some(default_sweeps.saturating_mul(coolings)));
-        Span { sweeps, stall: budget.stall, reheats, restarts, ..Span::default() }
+        ChainBudget { sweeps, stall: budget.stall, reheats, restarts, ..ChainBudget::default() }
     }
 }
 
-pub(crate) fn anneal(system: &mut impl System, schedule: &Schedule, span: Span) -> Outcome {
+pub(crate) fn anneal(system: &mut impl Annealable, schedule: &Schedule, span: ChainBudget) -> AnnealEnd {
     let per_start = u64::from(span.reheats) + 1;
     let coolings = per_start.saturating_mul(u64::from(span.restarts) + 1);
     let reheated = (span.reheats > 0).then(|| schedule.reheated());
-    let mut outcome = Outcome { sweeps: 0, stop: Stop::Sweeps };
+    let mut outcome = AnnealEnd { sweeps: 0, stop: Stop::Sweeps };
     for index in 0..coolings {
         let (left, now, is_start) = (coolings - index, Instant::now(), index % per_start == 0);
         let sweeps = span.sweeps.map(|total| (total - outcome.sweeps).div_ceil(left));
@@ -104,7 +104,7 @@ pub(crate) fn anneal(system: &mut impl System, schedule: &Schedule, span: Span) 
             system.restart();
         }
         let schedule = reheated.as_ref().filter(|_| !is_start).unwrap_or(schedule);
-        let span = Span { sweeps, deadline: span.deadline.map(share), ..span };
+        let span = ChainBudget { sweeps, deadline: span.deadline.map(share), ..span };
         outcome = cool(system, schedule, span, outcome.sweeps);
         system.end_cooling();
         if matches!(outcome.stop, Stop::Target | Stop::Interrupted) || system.halted().is_some() {
@@ -115,9 +115,9 @@ pub(crate) fn anneal(system: &mut impl System, schedule: &Schedule, span: Span) 
 }
 
 /// One cooling, after `earlier` sweeps.
-fn cool(system: &mut impl System, schedule: &Schedule, span: Span, earlier: u64) -> Outcome {
+fn cool(system: &mut impl Annealable, schedule: &Schedule, span: ChainBudget, earlier: u64) -> AnnealEnd {
     let mut descent = schedule.ladder().map(LadderPosition::new);
-    let mut pace = Pace::new(span, system.sweep_cost(), matches!(schedule, Schedule::Curve { .. }));
+    let mut pace = StepPacer::new(span, system.sweep_cost(), matches!(schedule, Schedule::Curve { .. }));
     let period = descent.as_ref().map_or(span.period(), |_| 1);
     let period = period.min(span.stall.unwrap_or(u64::MAX));
     let (mut done, mut improved_at) = (0, 0);
@@ -149,7 +149,7 @@ fn cool(system: &mut impl System, schedule: &Schedule, span: Span, earlier: u64)
             .or((stalled || bottom == Some(LadderEnd::Frozen)).then_some(Stop::Stalled))
             .or(bottom.map(|_| Stop::Schedule));
         if let Some(stop) = stop.or(limit) {
-            return Outcome { sweeps: earlier + done, stop };
+            return AnnealEnd { sweeps: earlier + done, stop };
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Span;
+use super::ChainBudget;
 use crate::Stop;
 
 /// Sweeps are grouped into steps of about this many cycles, to spread the cost of a new
@@ -11,7 +11,7 @@ const STEP_COST: u64 = 100_000;
 /// Grouping never leaves a counted run with fewer temperatures than this.
 const FEWEST_STEPS: u64 = 256;
 
-pub(super) struct Pace {
+pub(super) struct StepPacer {
     total: u64,
     deadline: Option<Instant>,
     longest_step: u64,
@@ -22,8 +22,8 @@ pub(super) struct Pace {
     steps: u32,
 }
 
-impl Pace {
-    pub fn new(span: Span, sweep_cost: u64, may_group: bool) -> Self {
+impl StepPacer {
+    pub fn new(span: ChainBudget, sweep_cost: u64, may_group: bool) -> Self {
         let (total, began) = (span.sweeps.unwrap_or(u64::MAX), Instant::now());
         let grouped = (STEP_COST / sweep_cost.max(1)).min(total / FEWEST_STEPS).max(1);
         let longest_step = if may_group { grouped } else { 1 };

@@ -6,7 +6,7 @@ use crate::{Cooling, Equilibrium, LadderOptions, ScheduleOptions};
 /// Records the temperature of every sweep, with −1 for a restart. Its cost is a function of the sweep.
 struct Recorder(Vec<f64>, fn(u64) -> f64);
 
-impl System for Recorder {
+impl Annealable for Recorder {
     fn sweep_cost(&self) -> u64 {
         100
     }
@@ -30,14 +30,15 @@ fn curve(cooling: Cooling) -> Schedule {
     Schedule::Curve { hot: 4.0, cold: 1.0, cooling, quench: false }
 }
 
-fn record(schedule: &Schedule, span: Span, cost: fn(u64) -> f64) -> (Vec<f64>, Stop) {
+fn record(schedule: &Schedule, span: ChainBudget, cost: fn(u64) -> f64) -> (Vec<f64>, Stop) {
     let mut recorder = Recorder(Vec::new(), cost);
     let stop = anneal(&mut recorder, schedule, span).stop;
     (recorder.0, stop)
 }
 
 fn temperatures(schedule: &Schedule, sweeps: u64) -> Vec<f64> {
-    let (temperatures, stop) = record(schedule, Span { sweeps: Some(sweeps), ..Span::default() }, |_| 0.0);
+    let (temperatures, stop) =
+        record(schedule, ChainBudget { sweeps: Some(sweeps), ..ChainBudget::default() }, |_| 0.0);
     assert_eq!((temperatures.len() as u64, stop), (sweeps, Stop::Sweeps));
     temperatures
 }
@@ -45,7 +46,7 @@ fn temperatures(schedule: &Schedule, sweeps: u64) -> Vec<f64> {
 /// A ladder from 4 down to `cold`, with no budget.
 fn descend(cold: Option<f64>, ladder: LadderOptions, cost: fn(u64) -> f64) -> (Vec<f64>, Stop) {
     let options = ScheduleOptions { hot: Some(4.0), cold, ladder, ..ScheduleOptions::default() };
-    record(&options.resolve(9.0, 0.5, || 0.0), Span::default(), cost)
+    record(&options.resolve(9.0, 0.5, || 0.0), ChainBudget::default(), cost)
 }
 
 #[test]
@@ -71,7 +72,7 @@ fn each_cooling_has_its_shape() {
 fn a_deadline_completes_the_cooling() {
     for milliseconds in [0, 20] {
         let deadline = Some(Instant::now() + Duration::from_millis(milliseconds));
-        let span = Span { deadline, observe_every: Some(u64::MAX), ..Span::default() };
+        let span = ChainBudget { deadline, observe_every: Some(u64::MAX), ..ChainBudget::default() };
         let (temperatures, stop) = record(&curve(Cooling::Linear), span, |_| 0.0);
         assert_eq!((stop, temperatures.last()), (Stop::Time, Some(&1.0)));
     }
@@ -79,14 +80,14 @@ fn a_deadline_completes_the_cooling() {
 
 #[test]
 fn a_run_that_never_improves_stalls() {
-    let span = Span { sweeps: Some(1000), stall: Some(7), ..Span::default() };
+    let span = ChainBudget { sweeps: Some(1000), stall: Some(7), ..ChainBudget::default() };
     let (temperatures, stop) = record(&curve(Cooling::Linear), span, |_| 0.0);
     assert_eq!((temperatures.len(), stop), (7, Stop::Stalled));
 }
 
 #[test]
 fn reheats_and_restarts_share_the_sweeps() {
-    let span = Span { sweeps: Some(9), reheats: 1, restarts: 1, ..Span::default() };
+    let span = ChainBudget { sweeps: Some(9), reheats: 1, restarts: 1, ..ChainBudget::default() };
     let (temperatures, stop) = record(&curve(Cooling::Linear), span, |_| 0.0);
     assert_eq!(temperatures, [4.0, 2.5, 1.0, 2.0, 1.0, -1.0, 4.0, 1.0, 2.0, 1.0]);
     assert_eq!(stop, Stop::Sweeps);

@@ -18,5 +18,5 @@ pub struct Kernels {
     pub annealing: Box<dyn Kernel>,
     /// Dynamics that the default search tries beside annealing. They follow a stage's progress, and
     /// need neither its temperature nor a start.
-    pub rival: Option<Box<dyn Kernel>>,
+    pub bifurcation: Option<Box<dyn Kernel>>,
 }

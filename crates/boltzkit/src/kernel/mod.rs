@@ -114,7 +114,7 @@ pub(crate) enum Rule {
 
 /// What a kernel is wanted for.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Demand {
+pub(crate) struct KernelRequest {
     pub rule: Rule,
     /// The lowest temperature above 0.
     pub coldest: f64,
@@ -128,8 +128,8 @@ pub(crate) struct Demand {
 const LARGEST_FILLED_IN: usize = 6000;
 
 /// The kernel that gives a spin network's replicas their sweeps soonest.
-pub(crate) fn choose(network: &Network, demand: Demand) -> Box<dyn Kernel> {
-    let Demand { rule, coldest, acceptance, replicas } = demand;
+pub(crate) fn choose(network: &Network, request: KernelRequest) -> Box<dyn Kernel> {
+    let KernelRequest { rule, coldest, acceptance, replicas } = request;
     let precision = Precision::fit(network, coldest, rule);
     let each = |(cost, lanes): (u64, usize)| cost / lanes.min(replicas) as u64;
     let sparse = each((sparse::sweep_cost(network, &precision), precision.width.lanes()));

@@ -6,7 +6,7 @@ use rand::RngExt;
 
 use super::tests::{random_network, whole};
 use super::*;
-use crate::machine::{Journal, Stepper};
+use crate::machine::{MachineRecord, SingleUnitMachine};
 use crate::{Order, Seed};
 
 const UNITS: usize = 5;
@@ -72,9 +72,13 @@ fn every_kernel_fits_the_distribution_and_a_wrong_temperature_does_not() {
         if dense_bits::sweep_cost(UNITS, &fitted).is_some() {
             assert_samples(&network, &DenseBits::new(&network, &fitted, Rule::Gibbs), temperature);
         }
-        let journal = Journal::new(&network, &[], 0);
+        let machine_record = MachineRecord::new(&network, &[], 0);
         for order in [Order::Sweep, Order::Random] {
-            assert_samples(&network, &Stepper::new(&network, order, Rule::Gibbs, &journal), temperature);
+            assert_samples(
+                &network,
+                &SingleUnitMachine::new(&network, order, Rule::Gibbs, &machine_record),
+                temperature,
+            );
         }
     }
 }

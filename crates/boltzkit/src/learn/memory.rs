@@ -13,7 +13,7 @@ use super::train::local_loss::LocalLoss;
 use super::train::statistics::{DataStatistics, EXACT_OBSERVATIONS};
 use super::{Data, TrainOptions, bits, train_with};
 use crate::error::require;
-use crate::run::{Monitor, Run};
+use crate::run::{ProgressMonitor, Run};
 use crate::{
     Error, Hooks, Legend, Network, Result, Role, RunOptions, Seed, Sense, Stop, Values, View, limits,
 };
@@ -170,7 +170,7 @@ fn hebb(shape: &Shape, rows: &Rows) -> Result<Network> {
 /// The parameters, and the patterns that they do not hold.
 fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> (Vec<f64>, Vec<usize>) {
     let (graph, halted, monitor) =
-        (&shape.graph, || run.halted().is_some(), Monitor::new(run, Sense::Minimize));
+        (&shape.graph, || run.halted().is_some(), ProgressMonitor::new(run, Sense::Minimize));
     let statistics = DataStatistics::new(graph, rows, EXACT_OBSERVATIONS, None);
     let mut loss = LocalLoss::new(graph, rows, true, &halted);
     let mut parameters = statistics.start(graph, 0.0, run.seed);

@@ -10,7 +10,7 @@ use super::target::{Targets, expand};
 use super::{Data, bits};
 use crate::error::require;
 use crate::mcmc::{Effort, draw_states};
-use crate::run::{Monitor, Run, map_in_order};
+use crate::run::{ProgressMonitor, Run, map_in_order};
 use crate::{Hooks, Legend, Network, Result, Role, RunOptions, Sense, Stop};
 
 /// The cycles for exact sums, and those that the cues share for sampling.
@@ -143,7 +143,7 @@ pub fn recall_with(
     let clamps =
         Clamps::new(graph, if mode == RecallMode::Predict { &blanked } else { &cues.rows }, Phase::Positive);
 
-    let (halted, monitor) = (|| run.is_cancelled(), Monitor::new(&run, Sense::Minimize));
+    let (halted, monitor) = (|| run.is_cancelled(), ProgressMonitor::new(&run, Sense::Minimize));
     let highest_cost = if descends {
         0.0
     } else {

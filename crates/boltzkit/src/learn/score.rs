@@ -9,7 +9,7 @@ use super::shape::Shape;
 use super::{Data, bits};
 use crate::error::require;
 use crate::mcmc::{Effort, Estimate};
-use crate::run::{Monitor, Run};
+use crate::run::{ProgressMonitor, Run};
 use crate::{Error, Hooks, Network, Result, RunOptions, Sense, Stop};
 
 /// The default effort, in cycles, for sampling and for exact sums alike.
@@ -105,7 +105,7 @@ pub fn score_with(
     let (shape, parameters) = Shape::of(network)?;
     let (graph, rows) = (&shape.graph, &data.rows);
     data.check_usable(graph.sizes[VISIBLE])?;
-    let monitor = Monitor::new(&run, Sense::Maximize);
+    let monitor = ProgressMonitor::new(&run, Sense::Maximize);
     let work = options.time.map_or(WORK, |seconds| 0.8 * seconds * CYCLES_PER_SECOND);
     let effort = Effort {
         work,

@@ -1,12 +1,12 @@
 //! The Gaussian machine as a kernel, with its first replica recorded.
 
-use super::{Journal, MOST_UNITS, Outputs};
+use super::{MOST_UNITS, MachineRecord, Outputs};
 use crate::kernel::{Gaussian, GradedUnits};
 use crate::{Kernel, Replicas, Stage, Stream};
 
 pub(crate) struct GaussianMachine<'a> {
     pub dynamics: Gaussian,
-    pub journal: &'a Journal<'a>,
+    pub machine_record: &'a MachineRecord<'a>,
 }
 
 impl Kernel for GaussianMachine<'_> {
@@ -54,15 +54,15 @@ impl RecordedReplicas<'_> {
         for (index, (activation, output)) in self.units.first_replica(MOST_UNITS).into_iter().enumerate() {
             outputs[index] = output;
             let moment = (self.sweeps, stage.temperature);
-            self.machine.journal.step(moment, index, activation, None, outputs.iter().copied());
+            self.machine.machine_record.step(moment, index, activation, None, outputs.iter().copied());
         }
     }
 }
 
 impl Replicas for RecordedReplicas<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
-        let (journal, end) = (self.machine.journal, self.sweeps + sweeps);
-        while self.sweeps < end && journal.wants_steps() {
+        let (machine_record, end) = (self.machine.machine_record, self.sweeps + sweeps);
+        while self.sweeps < end && machine_record.wants_steps() {
             self.sweep_in_steps(stage);
         }
         self.units.advance(stage, end - self.sweeps);
@@ -70,7 +70,7 @@ impl Replicas for RecordedReplicas<'_> {
         if sweeps > 0 {
             let a0 = self.machine.dynamics.parameters.a0_at(stage.progress);
             let moment = Outputs { sweep: end, temperature: stage.temperature, a0, values: Vec::new() };
-            journal.outputs(stage.progress, moment, || self.outputs());
+            machine_record.outputs(stage.progress, moment, || self.outputs());
         }
     }
 

@@ -9,6 +9,6 @@ mod tests;
 
 pub(crate) use gaussian::GaussianMachine;
 pub use options::{GaussianCase, GaussianOptions, Order};
-pub(crate) use recorder::{Journal, MOST_UNITS};
-pub use recorder::{Outputs, Step};
-pub(crate) use stepper::Stepper;
+pub(crate) use recorder::{MOST_UNITS, MachineRecord};
+pub use recorder::{Outputs, UnitUpdate};
+pub(crate) use stepper::SingleUnitMachine;

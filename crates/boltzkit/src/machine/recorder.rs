@@ -12,7 +12,7 @@ const OUTPUT_POINTS: f64 = 200.0;
 /// The update of one unit.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Step {
+pub struct UnitUpdate {
     /// The sweep that it belongs to, from 1.
     pub sweep: u64,
     /// The unit's index.
@@ -44,7 +44,7 @@ pub struct Outputs {
 }
 
 /// Takes what happens to the free units, as spins, and restates it for the model as it was given.
-pub(crate) struct Journal<'a> {
+pub(crate) struct MachineRecord<'a> {
     model: &'a Network,
     /// The first units' values where they are clamped.
     held: Vec<Option<i8>>,
@@ -54,12 +54,12 @@ pub(crate) struct Journal<'a> {
 
 #[derive(Default)]
 struct Records {
-    steps: Vec<Step>,
+    steps: Vec<UnitUpdate>,
     outputs: Vec<Outputs>,
     progress: f64,
 }
 
-impl<'a> Journal<'a> {
+impl<'a> MachineRecord<'a> {
     pub fn new(model: &'a Network, clamps: &[(usize, i8)], wanted_steps: usize) -> Self {
         let mut held = vec![None; model.len().min(MOST_UNITS)];
         for &(unit, value) in clamps.iter().filter(|clamp| clamp.0 < MOST_UNITS) {
@@ -103,7 +103,15 @@ impl<'a> Journal<'a> {
             objective = model.sense().apply(model.energy_of(&state));
             activation = model.activations(&state).map_or(activation, |exact| exact[unit]);
         }
-        self.records().steps.push(Step { sweep, unit, temperature, activation, firing, values, objective });
+        self.records().steps.push(UnitUpdate {
+            sweep,
+            unit,
+            temperature,
+            activation,
+            firing,
+            values,
+            objective,
+        });
     }
 
     /// Notes the outputs if the run has moved on far enough, and only then asks for them.
@@ -116,7 +124,7 @@ impl<'a> Journal<'a> {
         }
     }
 
-    pub fn take(&self) -> (Vec<Step>, Vec<Outputs>) {
+    pub fn take(&self) -> (Vec<UnitUpdate>, Vec<Outputs>) {
         let records = std::mem::take(&mut *self.records());
         (records.steps, records.outputs)
     }

@@ -3,7 +3,7 @@
 
 use rand::RngExt;
 
-use super::{Journal, Order};
+use super::{MachineRecord, Order};
 use crate::driver::accepts;
 use crate::kernel::{Rule, unpack};
 use crate::{Kernel, Network, Replicas, Stage, Stream};
@@ -11,23 +11,28 @@ use crate::{Kernel, Network, Replicas, Stage, Stream};
 /// An activation below this share of the unit's terms is rounding, and so a tie.
 const TIE: f64 = 1e-12;
 
-pub(crate) struct Stepper<'a> {
+pub(crate) struct SingleUnitMachine<'a> {
     network: &'a Network,
     order: Order,
     rule: Rule,
-    journal: &'a Journal<'a>,
+    machine_record: &'a MachineRecord<'a>,
     ties: Vec<f64>,
 }
 
-impl<'a> Stepper<'a> {
-    pub fn new(network: &'a Network, order: Order, rule: Rule, journal: &'a Journal<'a>) -> Self {
+impl<'a> SingleUnitMachine<'a> {
+    pub fn new(
+        network: &'a Network,
+        order: Order,
+        rule: Rule,
+        machine_record: &'a MachineRecord<'a>,
+    ) -> Self {
         let tie =
             |(unit, threshold): (usize, &f64)| TIE * (network.row(unit).magnitudes().0 + threshold.abs());
         Self {
             network,
             order,
             rule,
-            journal,
+            machine_record,
             ties: network.thresholds().iter().enumerate().map(tie).collect(),
         }
     }
@@ -35,11 +40,11 @@ impl<'a> Stepper<'a> {
     fn machine(&self, start: &[u64], stream: Stream, is_recorded: bool) -> Box<dyn Replicas + '_> {
         let spins = unpack(start, 0);
         let activations = self.network.activations_of(&spins);
-        Box::new(StepperReplica { stepper: self, spins, activations, stream, sweeps: 0, is_recorded })
+        Box::new(SingleUnitReplica { stepper: self, spins, activations, stream, sweeps: 0, is_recorded })
     }
 }
 
-impl Kernel for Stepper<'_> {
+impl Kernel for SingleUnitMachine<'_> {
     fn name(&self) -> String {
         "unit by unit".into()
     }
@@ -61,12 +66,12 @@ impl Kernel for Stepper<'_> {
     }
 
     fn traced_replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
-        self.machine(start, stream, self.journal.wants_steps())
+        self.machine(start, stream, self.machine_record.wants_steps())
     }
 }
 
-struct StepperReplica<'a> {
-    stepper: &'a Stepper<'a>,
+struct SingleUnitReplica<'a> {
+    stepper: &'a SingleUnitMachine<'a>,
     spins: Vec<i8>,
     activations: Vec<f64>,
     stream: Stream,
@@ -74,7 +79,7 @@ struct StepperReplica<'a> {
     is_recorded: bool,
 }
 
-impl StepperReplica<'_> {
+impl SingleUnitReplica<'_> {
     /// The probability that `unit` is on after its update.
     fn firing(&self, unit: usize, temperature: f64) -> f64 {
         let activation = self.activations[unit];
@@ -90,7 +95,7 @@ impl StepperReplica<'_> {
     }
 
     fn sweep(&mut self, temperature: f64) {
-        let Stepper { network, order, rule, journal, .. } = *self.stepper;
+        let SingleUnitMachine { network, order, rule, machine_record, .. } = *self.stepper;
         self.sweeps += 1;
         // One sweep shows that a Hopfield network has come to rest, and more would show nothing.
         let is_last_recorded = self.is_recorded && temperature == 0.0 && self.is_stable();
@@ -112,7 +117,7 @@ impl StepperReplica<'_> {
             }
             if self.is_recorded {
                 let spins = self.spins.iter().map(|&spin| f64::from(spin));
-                journal.step(
+                machine_record.step(
                     (self.sweeps, temperature),
                     unit,
                     2.0 * self.activations[unit],
@@ -121,11 +126,11 @@ impl StepperReplica<'_> {
                 );
             }
         }
-        self.is_recorded = self.is_recorded && !is_last_recorded && journal.wants_steps();
+        self.is_recorded = self.is_recorded && !is_last_recorded && machine_record.wants_steps();
     }
 }
 
-impl Replicas for StepperReplica<'_> {
+impl Replicas for SingleUnitReplica<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
         (0..sweeps).for_each(|_| self.sweep(stage.temperature));
     }

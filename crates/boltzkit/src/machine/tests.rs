@@ -41,11 +41,11 @@ fn gaussian(network: &Network, a0: f64, dt: f64) -> Gaussian {
 fn each_machine_fires_by_its_formula() {
     for gap in [-3.0, -0.3, 0.0, 0.9, 2.5] {
         let network = lone_unit(gap);
-        let journal = Journal::new(&network, &[], 0);
+        let machine_record = MachineRecord::new(&network, &[], 0);
         for temperature in [0.8, 2.0] {
             let logistic = 1.0 / (1.0 + f64::exp(-gap / temperature));
             for order in [Order::Sweep, Order::Random] {
-                let stepper = Stepper::new(&network, order, Rule::Gibbs, &journal);
+                let stepper = SingleUnitMachine::new(&network, order, Rule::Gibbs, &machine_record);
                 assert_fires(&mut *stepper.replicas(&[0], Seed::new(1).stream()), 1, temperature, logistic);
             }
             let deviation = (8.0 / std::f64::consts::PI).sqrt() * temperature;
@@ -81,11 +81,11 @@ proptest! {
     #[test]
     fn the_hopfield_energy_never_rises(size in 1usize..20, seed: u64, is_random: bool) {
         let network = random_network(size, seed);
-        let journal = Journal::new(&network, &[], 10_000);
-        let stepper = Stepper::new(&network, if is_random { Order::Random } else { Order::Sweep }, Rule::Gibbs, &journal);
+        let machine_record = MachineRecord::new(&network, &[], 10_000);
+        let stepper = SingleUnitMachine::new(&network, if is_random { Order::Random } else { Order::Sweep }, Rule::Gibbs, &machine_record);
         stepper.traced_replicas(&vec![0; size], Seed::new(seed).stream()).advance(at(0.0), 200);
         let (mut values, mut energy) = (vec![-1.0; size], network.energy(&vec![-1; size]).unwrap());
-        for step in journal.take().0 {
+        for step in machine_record.take().0 {
             // A unit changes only where that lowers the energy, so it keeps its state at a tie.
             prop_assert!(step.objective < energy || step.values == values);
             (values, energy) = (step.values, step.objective);

@@ -1,7 +1,7 @@
 //! The spin kernels as an ensemble.
 
 use super::ensemble::{Ensemble, Target};
-use crate::kernel::{self, Demand, Rule};
+use crate::kernel::{self, KernelRequest, Rule};
 use crate::{Kernel, Network, Replicas, Seed, Stage};
 
 /// A network of ±1 spins, with the Gibbs kernel that suits it.
@@ -18,11 +18,11 @@ impl SpinTarget {
     pub fn new(spins: &Network, coldest: f64) -> Self {
         let typical_field = spins.typical_field();
         let acceptance = 0.5 * coldest / (coldest + typical_field);
-        let demand = Demand { rule: Rule::Gibbs, coldest, acceptance, replicas: usize::MAX };
+        let request = KernelRequest { rule: Rule::Gibbs, coldest, acceptance, replicas: usize::MAX };
         let strengths = (0..spins.len()).map(|unit| (unit, spins.row(unit).magnitudes().0));
         let strongest = || strengths.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(unit, _)| unit);
         Self {
-            kernel: kernel::choose(spins, demand),
+            kernel: kernel::choose(spins, request),
             units: spins.len(),
             typical_field,
             mirror_reference: spins.is_symmetric().then(strongest).flatten(),

@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::{MinimizeOptions, Point};
-use crate::run::{Halted, Watch};
+use crate::run::{Halted, Run, SearchObserver};
+use crate::search::ChainContext;
 use crate::{Sense, Stop};
 
 /// The last polish is kept this many sweeps, or this share of the budget if that is less.
@@ -16,8 +17,10 @@ const CYCLES_BETWEEN_CHECKS: u64 = 50_000;
 const SECONDS_BETWEEN_REPORTS: f64 = 0.02;
 
 pub(super) struct EvaluationBudget<'a> {
-    watch: &'a Watch<'a, Point>,
+    observer: &'a SearchObserver<'a, Point>,
     halted: &'a Halted<'a>,
+    /// The part of the run's time that this search has.
+    run: Run<'a>,
     sense: Sense,
     pub used: u64,
     limit: u64,
@@ -41,16 +44,17 @@ pub(super) struct EvaluationBudget<'a> {
 
 impl<'a> EvaluationBudget<'a> {
     pub fn new(
-        watch: &'a Watch<'a, Point>,
-        halted: &'a Halted<'a>,
+        context: &ChainContext<'a, Point>,
+        run: Run<'a>,
         options: &MinimizeOptions,
         free: u64,
         cycles: Option<u64>,
     ) -> Self {
         let check_every = cycles.map_or(1, |cycles| CYCLES_BETWEEN_CHECKS / cycles.saturating_add(100));
         Self {
-            watch,
-            halted,
+            observer: context.observer,
+            halted: context.halted,
+            run,
             sense: options.sense(),
             used: 0,
             limit: options.evaluation_limit(free, cycles),
@@ -77,7 +81,7 @@ impl<'a> EvaluationBudget<'a> {
 
     /// Like [`left`](Self::left), but no more than the time is likely to allow.
     pub fn affordable(&self) -> u64 {
-        let run = self.watch.run;
+        let run = self.run;
         self.left().min((run.seconds_left() / run.seconds() * self.used.max(1) as f64) as u64)
     }
 
@@ -91,7 +95,7 @@ impl<'a> EvaluationBudget<'a> {
 
     /// When exploring must end, if there is a time limit.
     pub fn deadline(&self) -> Option<Instant> {
-        let run = self.watch.run;
+        let run = self.run;
         let total = (run.deadline? - run.began).as_secs_f64();
         // The pace may change, so a cooling aims to end well before `check_clock` would cut it off.
         let kept = (2.0 * self.reserved_seconds(run.seconds(), total)).min(total * self.reserved_share);
@@ -124,12 +128,12 @@ impl<'a> EvaluationBudget<'a> {
     fn check_clock(&mut self, best: &Point) -> Result<u64, Stop> {
         self.ended = (self.halted)();
         self.ended.map_or(Ok(()), Err)?;
-        let run = self.watch.run;
+        let run = self.run;
         let seconds = run.seconds();
         if seconds >= self.reported.0 + SECONDS_BETWEEN_REPORTS {
             let share = (self.used - self.reported.1) as f64 / self.limit as f64;
             self.reported = (seconds, self.used);
-            self.watch.monitor.advance(share, None);
+            self.observer.monitor.advance(share, None);
             self.report(best);
         }
         let Some(deadline) = run.deadline else { return Ok(u64::MAX) };
@@ -141,7 +145,7 @@ impl<'a> EvaluationBudget<'a> {
 
     pub fn report(&self, best: &Point) {
         if best.feasible {
-            self.watch.offer(self.sense.apply(best.objective), || best.clone());
+            self.observer.offer(self.sense.apply(best.objective), || best.clone());
         }
     }
 

@@ -17,6 +17,7 @@ mod cma_es;
 mod constraint;
 mod descent;
 mod formula;
+mod model;
 mod multipliers;
 mod objective;
 mod options;
@@ -32,17 +33,16 @@ mod walk;
 
 pub use constraint::Constraint;
 pub use formula::{Declarations, Formula};
+pub use model::Function;
 pub use objective::Objective;
 pub use options::MinimizeOptions;
 pub use path::{PathPoint, Phase};
 pub use variable::Variable;
 
 use crate::constrained::Slack;
-use crate::run::{Halted, Run, Watch};
-use crate::{Cancel, Error, Hooks, Names, Result, RunOptions, Schedule, Sense, Stop, TracePoint};
+use crate::search::{SearchResult, execute, solve_with};
+use crate::{Error, Hooks, Result};
 use objective::ErrorKeeper;
-use scorer::Scorer;
-use search::FunctionSearch;
 
 /// A point and the function's value there.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -53,31 +53,22 @@ pub struct Point {
     pub values: Vec<f64>,
     /// Whether every constraint holds there.
     pub feasible: bool,
+    /// How far it is from that.
+    violation: f64,
 }
 
-/// What a search found, and how it went.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+/// What a search found, and how it went. The best value is finite, unless the constraints that are
+/// [kept](Objective::keeps_feasible) allowed no evaluation at all.
+pub type Minimum = SearchResult<Point, FunctionDetails>;
+
+/// What only the search of a function has to tell.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Minimum {
-    /// The best feasible point, or else the one that came nearest. Its value is finite, unless the
-    /// constraints that are [kept](Objective::keeps_feasible) allowed no evaluation at all.
-    pub best: Point,
-    /// How that point stands with each constraint.
+pub struct FunctionDetails {
+    /// How the best point stands with each constraint.
     pub slacks: Vec<Slack>,
-    /// Whether that is the least value found or the greatest.
-    pub sense: Sense,
-    /// Why the run ended.
-    pub stop: Stop,
-    /// How long it took.
-    pub seconds: f64,
-    /// The seed that repeats it.
-    pub seed: u64,
     /// The points at which the function was evaluated.
     pub evaluations: u64,
-    /// The temperatures, if the options asked for plain annealing.
-    pub schedule: Option<Schedule>,
-    /// The course of the run. The temperature is 0 outside a walk.
-    pub trace: Vec<TracePoint>,
     /// Up to 1,024 of the points that the search stood at, in order.
     pub path: Vec<PathPoint>,
 }
@@ -100,16 +91,11 @@ pub fn minimize_with<O: Objective<Error: From<Error>>>(
     options: &MinimizeOptions,
     hooks: &Hooks<'_, Point>,
 ) -> std::result::Result<Minimum, O::Error> {
-    let run = Run::begin(
-        RunOptions { threads: options.run.threads.or(Some(1)), ..options.run },
-        options.budget.time,
-        hooks,
-    )?;
-    let task = Task::new(variables, &Names::numbered(0, variables.len()), options, &run, hooks)?;
+    let domain = Function::undefined(variables)?;
     constraint::check(&objective.constraints())?;
-    let mut guarded = ErrorKeeper { objective, error: None };
-    let end = task.search(&mut guarded, 0, &|| run.is_cancelled().then_some(Stop::Interrupted));
-    guarded.error.map_or_else(|| Ok(task.conclude(vec![end])?), Err)
+    let mut keeper = ErrorKeeper { objective, error: None };
+    let minimum = execute(&domain, options, hooks, |search| model::search_in_turn(search, &mut keeper));
+    keeper.error.map_or_else(|| Ok(minimum?), Err)
 }
 
 /// Searches for the best value of a formula.
@@ -131,104 +117,5 @@ pub fn minimize_formula(
     options: &MinimizeOptions,
     hooks: &Hooks<'_, Point>,
 ) -> Result<Minimum> {
-    let is_timed =
-        options.budget.time.is_some() && options.evaluations.is_none() && options.budget.sweeps.is_none();
-    let threads = options.run.threads.or((!is_timed).then_some(1));
-    let run = Run::begin(RunOptions { threads, ..options.run }, options.budget.time, hooks)?;
-    let task = Task::new(formula.variables(), formula.names(), options, &run, hooks)?;
-    let is_settled = Cancel::default();
-    let ends = task.watch.race(if is_timed { run.threads } else { 1 }, |index, halted| {
-        let halted = || halted().or(is_settled.is_requested().then_some(Stop::Target));
-        let end = task.search(
-            &mut ErrorKeeper { objective: &mut formula.objective(), error: None },
-            index,
-            &halted,
-        );
-        // A timed run cannot be repeated anyway, so whichever search is first ends all the others.
-        if end.minimum.stop == Stop::Target {
-            is_settled.request();
-        }
-        (end, false)
-    });
-    task.conclude(ends)
-}
-
-/// What one of a run's searches found.
-struct SearchEnd {
-    minimum: Minimum,
-    /// How far its best point is from feasible.
-    violation: f64,
-}
-
-/// A request that has been checked.
-struct Task<'a> {
-    variables: Vec<Variable>,
-    free: Vec<usize>,
-    options: &'a MinimizeOptions,
-    watch: Watch<'a, Point>,
-}
-
-impl<'a> Task<'a> {
-    fn new(
-        variables: &[Variable],
-        names: &Names,
-        options: &'a MinimizeOptions,
-        run: &'a Run<'a>,
-        hooks: &Hooks<'a, Point>,
-    ) -> Result<Self> {
-        let variables = variable::checked(variables)?;
-        options.check(&variables)?;
-        options.start.as_ref().map_or(Ok(()), |start| variable::check_start(start, &variables, names))?;
-        let free = (0..variables.len()).filter(|&index| variables[index].width() > 0.0).collect();
-        let watch = Watch::new(run, options.sense(), options.budget.target, hooks.checkpoint);
-        Ok(Self { variables, free, options, watch })
-    }
-
-    /// Makes the search numbered `index`. The trace is left for [`conclude`](Self::conclude).
-    fn search(
-        &self,
-        objective: &mut dyn Objective<Error = Stop>,
-        index: usize,
-        halted: &Halted<'_>,
-    ) -> SearchEnd {
-        let Self { variables, free, options, watch } = self;
-        let scorer = Scorer::new(objective, (variables, free), options, watch, halted, index == 0);
-        let random = watch.run.seed.child(index as u64).stream();
-        let mut search = FunctionSearch { scorer, options, random, schedule: None };
-        let stop = search.run();
-        let FunctionSearch { scorer, schedule, .. } = search;
-        let (slacks, evaluations, violation) = (scorer.slacks(), scorer.evaluations(), scorer.violation());
-        let Scorer { allowance, best, path, .. } = scorer;
-        allowance.report(&best);
-        let minimum = Minimum {
-            best,
-            slacks,
-            sense: options.sense(),
-            stop,
-            seconds: 0.0,
-            seed: watch.run.seed.value(),
-            evaluations,
-            schedule,
-            trace: Vec::new(),
-            path: path.points,
-        };
-        SearchEnd { minimum, violation }
-    }
-
-    fn conclude(&self, mut ends: Vec<SearchEnd>) -> Result<Minimum> {
-        let evaluations = ends.iter().map(|end| end.minimum.evaluations).sum();
-        let path = std::mem::take(&mut ends[0].minimum.path);
-        let energy = |end: &SearchEnd| end.minimum.sense.apply(end.minimum.best.objective);
-        let defined = ends.into_iter().filter(|end| !end.minimum.best.objective.is_nan());
-        let Some(SearchEnd { minimum, .. }) =
-            defined.min_by(|a, b| a.violation.total_cmp(&b.violation).then(energy(a).total_cmp(&energy(b))))
-        else {
-            return Err(Error::Model(format!(
-                "the function was NaN or infinite at all {evaluations} point(s) that were tried; \
-                 narrow the bounds, or give a start at which it has a value"
-            )));
-        };
-        let (seconds, trace) = (self.watch.run.seconds(), self.watch.monitor.take_trace());
-        Ok(Minimum { evaluations, path, seconds, trace, ..minimum })
-    }
+    solve_with(formula, options, hooks)
 }

@@ -132,13 +132,13 @@ fn converge(
         }
         values = next;
         let energy = scorer.energy(&values)?;
-        let rival = scorer.best_energy + scorer.best_surcharge;
+        let incumbent = scorer.best_energy + scorer.best_surcharge;
         let penalties = &mut scorer.penalties;
         // This is a lower bound for the feasible points near by. Each barrier's duality gap is its weight.
         let bound = energy
             - penalties.barrier_penalty(&scorer.tolerance.scales)
             - penalties.barrier * penalties.barrier_slacks().count() as f64;
-        if !bound.is_finite() || (scorer.best.feasible && bound > rival + CONVERGED * bound.abs()) {
+        if !bound.is_finite() || (scorer.best.feasible && bound > incumbent + CONVERGED * bound.abs()) {
             return Ok((values, false));
         }
         for (row, term) in penalties.lagrangian.iter_mut().enumerate() {

@@ -1,37 +1,44 @@
 //! The options of a function's search, and its default budget.
 
-use super::Variable;
-use crate::error::require;
-use crate::{Budget, Result, RunOptions, ScheduleOptions, Sense};
+use std::ops::Range;
 
-/// The options of [`minimize`](super::minimize()). The default needs no tuning.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
-pub struct MinimizeOptions {
-    /// Find the greatest value, in place of the least
-    #[cfg_attr(feature = "clap", arg(long, alias = "maximise"))]
-    pub maximize: bool,
-    /// Evaluate the function at most this many times, polish included
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub evaluations: Option<u64>,
-    /// Anneal with moves of exactly this length, up or down, in place of steps that adapt
-    #[cfg_attr(feature = "clap", arg(long, value_name = "LENGTH"))]
-    pub step: Option<f64>,
-    /// Leave out the local search that sharpens the answer
-    #[cfg_attr(feature = "clap", arg(long))]
-    pub no_polish: bool,
-    /// A point to start from. The answer is never worse than it.
-    #[cfg_attr(feature = "clap", arg(skip))]
-    pub start: Option<Vec<f64>>,
-    /// When to stop. A sweep is one evaluation for each variable that is not fixed.
-    #[cfg_attr(feature = "clap", command(flatten))]
-    pub budget: Budget,
-    /// The temperatures. Setting any of these, or `step` or `sweeps`, asks for plain annealing.
-    #[cfg_attr(feature = "clap", command(flatten))]
-    pub schedule: ScheduleOptions,
-    /// The seed and the threads.
-    #[cfg_attr(feature = "clap", command(flatten))]
-    pub run: RunOptions,
+use super::{Variable, variable};
+use crate::error::require;
+use crate::search::{Divisible, search_options};
+use crate::{Budget, Names, Result, ScheduleOptions, Sense};
+
+search_options! {
+    /// The options of [`minimize`](super::minimize()). The default needs no tuning.
+    ///
+    /// A sweep is one evaluation for each variable that is not fixed. Setting `step`, `sweeps` or any
+    /// temperature asks for plain annealing.
+    pub struct MinimizeOptions {
+        /// Find the greatest value, in place of the least
+        #[cfg_attr(feature = "clap", arg(long, alias = "maximise"))]
+        pub maximize: bool,
+        /// Evaluate the function at most this many times, polish included
+        #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+        pub evaluations: Option<u64>,
+        /// Anneal with moves of exactly this length, up or down, in place of steps that adapt
+        #[cfg_attr(feature = "clap", arg(long, value_name = "LENGTH"))]
+        pub step: Option<f64>,
+        /// Leave out the local search that sharpens the answer
+        #[cfg_attr(feature = "clap", arg(long))]
+        pub no_polish: bool,
+        ..shared(Vec<f64>),
+    }
+}
+
+/// The evaluations are a limit on the whole run.
+impl Divisible for MinimizeOptions {
+    fn narrow(&mut self, own: Range<usize>, all: usize) {
+        let up_to = |total: u64, part: usize| (u128::from(total) * part as u128 / all as u128) as u64;
+        self.evaluations = self.evaluations.map(|total| up_to(total, own.end) - up_to(total, own.start));
+    }
+
+    fn most_parts(&self) -> Option<usize> {
+        self.evaluations.and_then(|evaluations| evaluations.try_into().ok())
+    }
 }
 
 /// A function of unknown cost may be slow, and gets this many evaluations for each variable.
@@ -47,16 +54,22 @@ impl MinimizeOptions {
         if self.maximize { Sense::Maximize } else { Sense::Minimize }
     }
 
-    pub(super) fn check(&self, variables: &[Variable]) -> Result<()> {
-        self.budget.check()?;
-        self.schedule.check()?;
+    pub(super) fn check(&self, variables: &[Variable], names: &Names) -> Result<()> {
+        self.start.iter().try_for_each(|start| variable::check_start(start, variables, names))?;
         require(self.evaluations != Some(0), "evaluations", "must be 1 or more")?;
+        let is_enough = self.evaluations.zip(self.reads).is_none_or(|(total, reads)| total >= reads as u64);
+        require(is_enough, "evaluations", "is shared among the `reads`; allow at least one for each")?;
         let Some(step) = self.step else { return Ok(()) };
         require(step > 0.0 && step.is_finite(), "step", "must be a finite number above 0")?;
         let widths = variables.iter().map(|variable| variable.width()).filter(|&width| width > 0.0);
         let narrowest = widths.fold(f64::INFINITY, f64::min);
         let problem = format_args!("must be at most {narrowest}, the range of the narrowest variable");
         require(step <= narrowest, "step", problem)
+    }
+
+    /// Whether time is the only budget.
+    pub(super) fn is_timed(&self) -> bool {
+        self.budget.time.is_some() && self.evaluations.is_none() && self.budget.sweeps.is_none()
     }
 
     /// Whether the options spell out one anneal, which the default search would not follow.

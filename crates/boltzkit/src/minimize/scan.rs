@@ -58,13 +58,13 @@ fn lower(a: Sample, b: Sample) -> Sample {
     if b.1 < a.1 { b } else { a }
 }
 
-/// The minimum in a bracket of three samples, as far as it might beat `rival`.
+/// The minimum in a bracket of three samples, as far as it might beat `incumbent`.
 fn narrow(
     scorer: &mut Scorer,
     point: &mut [f64],
     index: usize,
     bracket: [Sample; 3],
-    rival: f64,
+    incumbent: f64,
 ) -> Budgeted<Sample> {
     let [mut left, mut middle, mut right] = bracket;
     for _ in 0..PARABOLAS {
@@ -83,7 +83,7 @@ fn narrow(
             std::mem::swap(&mut new, &mut middle);
         }
         *(if new.0 < middle.0 { &mut left } else { &mut right }) = new;
-        if change < (middle.1 - rival).abs() / 10.0 {
+        if change < (middle.1 - incumbent).abs() / 10.0 {
             break;
         }
     }

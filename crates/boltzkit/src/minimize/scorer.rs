@@ -8,7 +8,8 @@ use super::penalty::Penalties;
 use super::tolerance::Tolerance;
 use super::{MinimizeOptions, Objective, Point, Variable};
 use crate::constrained::Slack;
-use crate::run::{Halted, Watch};
+use crate::run::{Run, SearchObserver};
+use crate::search::ChainContext;
 use crate::{Sense, Stop, Stream};
 
 /// A batch holds at most this many values.
@@ -67,7 +68,7 @@ pub(super) struct Scorer<'a> {
     /// The points in an iteration, and the count at which the next one ends.
     iteration: (u64, u64),
     pub path: SearchPath,
-    watch: &'a Watch<'a, Point>,
+    observer: &'a SearchObserver<'a, Point>,
     sense: Sense,
     pub is_traced: bool,
     /// The evaluations and the best energy at the last traced point.
@@ -80,10 +81,10 @@ impl<'a> Scorer<'a> {
         objective: &'a mut dyn Objective<Error = Stop>,
         (variables, free): (&'a [Variable], &'a [usize]),
         options: &MinimizeOptions,
-        watch: &'a Watch<'a, Point>,
-        halted: &'a Halted<'a>,
-        is_traced: bool,
+        context: &ChainContext<'a, Point>,
+        run: Run<'a>,
     ) -> Self {
+        let (observer, is_traced) = (context.observer, context.index == 0);
         let constraints = objective.constraints();
         let (count, values) = (constraints.len(), variables.iter().map(|each| each.low).collect());
         let tolerance = Tolerance::new(variables, constraints.clone());
@@ -92,11 +93,11 @@ impl<'a> Scorer<'a> {
         let iteration_length = objective.iteration_length().unwrap_or(u64::MAX);
         Self {
             takes_batches: objective.takes_batches() && penalties.is_empty(),
-            allowance: EvaluationBudget::new(watch, halted, options, free.len() as u64, objective.cycles()),
+            allowance: EvaluationBudget::new(context, run, options, free.len() as u64, objective.cycles()),
             objective,
             variables,
             free,
-            best: Point { objective: f64::NAN, values, feasible: false },
+            best: Point { objective: f64::NAN, values, feasible: false, violation: 0.0 },
             best_energy: f64::INFINITY,
             best_surcharge: 0.0,
             plain_energy: f64::INFINITY,
@@ -110,7 +111,7 @@ impl<'a> Scorer<'a> {
             is_enumerating: false,
             iteration: (iteration_length, iteration_length),
             path: SearchPath::default(),
-            watch,
+            observer,
             sense: options.sense(),
             is_traced,
             traced: (0, f64::INFINITY),
@@ -322,7 +323,7 @@ impl<'a> Scorer<'a> {
         self.allowance.improved_at = self.allowance.used;
         if feasible && self.allowance.ended.is_none() {
             let goes_on = self.objective.improved(&self.best).is_ok_and(|flow| flow.is_continue());
-            let reached = self.watch.is_reached(self.sense.apply(value)).then_some(Stop::Target);
+            let reached = self.observer.is_reached(self.sense.apply(value)).then_some(Stop::Target);
             self.allowance.ended = if goes_on { reached } else { Some(Stop::Interrupted) };
         }
     }
@@ -341,10 +342,10 @@ impl<'a> Scorer<'a> {
             evaluations >= traced_at + traced_at / TRACE_RESOLUTION || self.best_energy < traced_best;
         if self.is_traced && is_due && energy.is_finite() {
             self.traced = (evaluations, self.best_energy);
-            self.watch
+            self.observer
                 .monitor
                 .advance(0.0, self.best.feasible.then(|| self.sense.apply(self.best.objective)));
-            self.watch.monitor.trace(
+            self.observer.monitor.trace(
                 evaluations / self.free.len().max(1) as u64,
                 temperature,
                 energy,

@@ -11,8 +11,8 @@ use super::polish::{finish, polish};
 use super::scan::scan;
 use super::scorer::{Budgeted, Candidate, Scorer};
 use super::walk::RandomWalk;
-use crate::driver::Span;
-use crate::problem::temperatures;
+use crate::driver::ChainBudget;
+use crate::search::temperatures_for;
 use crate::{Schedule, Stop, Stream};
 
 /// CMA-ES's own work for each point grows as the square of the dimensions.
@@ -34,6 +34,8 @@ pub(super) struct FunctionSearch<'a> {
     pub scorer: Scorer<'a>,
     pub options: &'a MinimizeOptions,
     pub random: Stream,
+    /// The share of the usual first temperature at which a plain anneal begins.
+    pub hot_share: f64,
     /// That of a plain anneal, once it is known.
     pub schedule: Option<Schedule>,
 }
@@ -192,7 +194,7 @@ impl<'a> FunctionSearch<'a> {
     }
 
     fn probe(&mut self) -> Budgeted<(f64, f64)> {
-        self.walk(self.scorer.best_candidate()).barriers().map(temperatures)
+        self.walk(self.scorer.best_candidate()).barriers().map(temperatures_for)
     }
 
     fn anneal(&mut self, sweeps: u64, is_restart: bool) -> Budgeted<()> {
@@ -203,7 +205,7 @@ impl<'a> FunctionSearch<'a> {
         };
         let sweeps_left = self.scorer.allowance.left() / self.scorer.free.len() as u64;
         let (sweeps, deadline) = (Some(sweeps.min(sweeps_left)), self.scorer.allowance.deadline());
-        let span = Span { sweeps, deadline, ..Span::default() };
+        let span = ChainBudget { sweeps, deadline, ..ChainBudget::default() };
         let (lowest, _) = self.walk(candidate).anneal(&Schedule::between(hot, cold), span)?;
         self.polish(lowest)
     }
@@ -217,7 +219,7 @@ impl<'a> FunctionSearch<'a> {
         let (hot, cold) = if choices.needs_probe() { self.probe_from(start.clone())? } else { (1.0, 1.0) };
         let random_energy =
             || self.scorer.random_candidate(&mut self.random).map_or(f64::NAN, |candidate| candidate.energy);
-        let schedule = choices.resolve(hot, cold, random_energy);
+        let schedule = choices.resolve(hot * self.hot_share, cold, random_energy);
         self.schedule = Some(schedule.clone());
         let allowance = &self.scorer.allowance;
         // Each restart evaluates its new point. A ladder is cut off by the count, not fitted to it.
@@ -227,7 +229,7 @@ impl<'a> FunctionSearch<'a> {
             Some(affordable.max(1)).filter(|_| allowance.is_limited() && schedule.ladder().is_none());
         let sweeps = budget.sweeps.into_iter().chain(fitted).min();
         let (deadline, at_limit) = (allowance.deadline(), allowance.at_limit());
-        let span = Span { sweeps, deadline, stall: None, ..choices.span(budget, 0) };
+        let span = ChainBudget { sweeps, deadline, stall: None, ..choices.span(budget, 0) };
         let (_, outcome) = self.walk(start).anneal(&schedule, span)?;
         Ok(if outcome.stop == Stop::Sweeps && sweeps != budget.sweeps { at_limit } else { outcome.stop })
     }
@@ -235,7 +237,7 @@ impl<'a> FunctionSearch<'a> {
     /// Barriers are measured after a short descent, since a random point is mostly slope.
     fn probe_from(&mut self, start: Candidate) -> Budgeted<(f64, f64)> {
         let sweeps = self.scorer.allowance.affordable() / self.scorer.free.len() as u64 / 20;
-        let span = Span { sweeps: Some(sweeps.min(PROBE_SWEEPS)), ..Span::default() };
+        let span = ChainBudget { sweeps: Some(sweeps.min(PROBE_SWEEPS)), ..ChainBudget::default() };
         let is_traced = std::mem::replace(&mut self.scorer.is_traced, false);
         let descended = self.walk(start).anneal(&Schedule::Steps(vec![0.0]), span);
         self.scorer.is_traced = is_traced;

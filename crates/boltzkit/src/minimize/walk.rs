@@ -5,8 +5,8 @@ use rand::RngExt;
 
 use super::path::Phase;
 use super::scorer::{Budgeted, Candidate, Scorer};
-use crate::driver::{self, Observation, Span, System, accepts};
-use crate::run::Outcome;
+use crate::driver::{self, Annealable, ChainBudget, Observation, accepts};
+use crate::run::AnnealEnd;
 use crate::{Schedule, Stage, Stop, Stream};
 
 /// The shares of moves that take the variable's own step, and that draw it afresh. The rest jump
@@ -72,9 +72,9 @@ impl<'a, 'b> RandomWalk<'a, 'b> {
     }
 
     /// Anneals, and returns the lowest point that was seen.
-    pub fn anneal(mut self, schedule: &Schedule, span: Span) -> Budgeted<(Candidate, Outcome)> {
+    pub fn anneal(mut self, schedule: &Schedule, span: ChainBudget) -> Budgeted<(Candidate, AnnealEnd)> {
         let observe_every = Some(GROUP.div_ceil(self.scorer.free.len()) as u64);
-        let outcome = driver::anneal(&mut self, schedule, Span { observe_every, ..span });
+        let outcome = driver::anneal(&mut self, schedule, ChainBudget { observe_every, ..span });
         self.stop.map_or(Ok((self.lowest, outcome)), Err)
     }
 
@@ -200,7 +200,7 @@ impl<'a, 'b> RandomWalk<'a, 'b> {
     }
 }
 
-impl System for RandomWalk<'_, '_> {
+impl Annealable for RandomWalk<'_, '_> {
     fn sweep_cost(&self) -> u64 {
         // The function may be slow, so sweeps are grouped only as far as the observations allow.
         5000 * self.scorer.free.len() as u64

@@ -1,16 +1,12 @@
 //! Anneals any state space, given a way to move in it.
 
-mod lookout;
+mod chain;
+mod clock_check;
 mod probe;
-mod walk;
 
-use crate::driver::{self, Span};
-use crate::error::require;
-use crate::run::{Run, Watch};
-use crate::{Budget, Error, Hooks, Result, RunOptions, Schedule, ScheduleOptions, Sense, Stop, Stream};
-use crate::{TracePoint, limits};
-pub(crate) use probe::temperatures;
-use walk::Walk;
+use crate::search::{self, AnnealPlan, Divisible, Model, ScoredState, Search, SearchResult, search_options};
+use crate::{Error, Hooks, Result, Stream};
+use chain::ProblemChain;
 
 /// A cost to minimise, and the moves that lead from one state to the next.
 ///
@@ -78,30 +74,17 @@ pub trait Problem: Sync {
     }
 }
 
-/// The options of [`anneal`]. The default needs no tuning.
-#[derive(Debug, Clone, PartialEq)]
-pub struct AnnealOptions<State> {
-    /// Return this many independent answers.
-    pub reads: Option<usize>,
-    /// When to stop.
-    pub budget: Budget,
-    /// The temperatures.
-    pub schedule: ScheduleOptions,
-    /// The seed and the threads.
-    pub run: RunOptions,
-    /// A state to start from. The best answer is never worse than it.
-    pub start: Option<State>,
-    /// Check the change in cost of every move against the whole cost, and fail on the first that
-    /// differs. It is on by default in debug builds.
-    pub check_moves: bool,
-}
-
-impl<State> Default for AnnealOptions<State> {
-    fn default() -> Self {
-        let (budget, schedule, run) = Default::default();
-        Self { reads: None, budget, schedule, run, start: None, check_moves: cfg!(debug_assertions) }
+search_options! {
+    /// The options of [`anneal`]. The default needs no tuning.
+    pub struct AnnealOptions<State> {
+        /// Check each move's change in cost against the whole cost, and fail on the first that differs
+        #[cfg_attr(feature = "clap", arg(long))]
+        pub check_moves: bool = cfg!(debug_assertions),
+        ..shared(State),
     }
 }
+
+impl<State> Divisible for AnnealOptions<State> {}
 
 /// A state with its cost, computed afresh.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -110,6 +93,23 @@ pub struct Scored<State> {
     pub cost: f64,
     /// The state.
     pub state: State,
+}
+
+impl<State: Clone + Send + Sync> ScoredState for Scored<State> {
+    type State = State;
+
+    fn objective(&self) -> f64 {
+        self.cost
+    }
+
+    fn state(&self) -> &State {
+        &self.state
+    }
+
+    /// An infinite cost forbids a state, and NaN is worse still.
+    fn violation(&self) -> f64 {
+        if self.cost.is_nan() { 2.0 } else { f64::from(self.cost == f64::INFINITY) }
+    }
 }
 
 /// Moves that said they changed the cost by one amount, and changed it by another.
@@ -122,34 +122,21 @@ pub struct Mismatch {
     pub actual: f64,
 }
 
-/// What [`anneal`] found, and how it went.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+/// What only the search of a [`Problem`] has to tell.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Annealed<State> {
-    /// The best state.
-    pub best: Scored<State>,
-    /// The independent answers, if `reads` was set. A run that is cut short may have fewer.
-    pub reads: Vec<Scored<State>>,
-    /// The first wrong change in cost that was noticed. The costs above are right even so.
+pub struct ProblemDetails {
+    /// A wrong change in cost that was noticed. The costs of the answers are right even so.
     pub mismatch: Option<Mismatch>,
-    /// Why the run ended.
-    pub stop: Stop,
-    /// How long it took.
-    pub seconds: f64,
-    /// The seed that repeats it.
-    pub seed: u64,
-    /// The moves that were proposed.
-    pub moves: u64,
-    /// The temperatures.
-    pub schedule: Schedule,
-    /// The course of the first read.
-    pub trace: Vec<TracePoint>,
 }
 
-/// The nominal cycles of a run with no budget, shared among its walks.
+/// What [`anneal`] found, and how it went.
+pub type Annealed<State> = SearchResult<Scored<State>, ProblemDetails>;
+
+/// The nominal cycles of a run with no budget, shared among its chains.
 const DEFAULT_WORK: u64 = 1_000_000_000;
-/// A counted run makes this many walks whatever the threads, so that they do not change its answer.
-const DEFAULT_WALKS: usize = 4;
+/// A counted run makes this many chains whatever the threads, so that they do not change its answer.
+const COUNTED_CHAINS: usize = 4;
 
 /// Searches for the state of lowest cost.
 pub fn anneal<P: Problem>(problem: &P, options: &AnnealOptions<P::State>) -> Result<Annealed<P::State>> {
@@ -160,52 +147,42 @@ pub fn anneal<P: Problem>(problem: &P, options: &AnnealOptions<P::State>) -> Res
 pub fn anneal_with<P: Problem>(
     problem: &P,
     options: &AnnealOptions<P::State>,
-    hooks: &Hooks<'_, P::State>,
+    hooks: &Hooks<'_, Scored<P::State>>,
 ) -> Result<Annealed<P::State>> {
-    let AnnealOptions { reads, budget, ref start, .. } = *options;
-    let run = Run::begin(options.run, budget.time, hooks)?;
-    budget.check()?;
-    options.schedule.check()?;
-    let is_count = reads.is_none_or(|reads| (1..=limits::ANSWERS).contains(&reads));
-    require(is_count, "reads", format_args!("must be from 1 to {}", limits::ANSWERS))?;
-    let watch = Watch::new(&run, Sense::Minimize, budget.target, hooks.checkpoint);
-    let schedule = probe::schedule(problem, options, &run);
-    let walks = reads.unwrap_or(budget.time.map_or(DEFAULT_WALKS, |_| run.threads));
-    let affordable = DEFAULT_WORK / walk::sweep_cost(problem) / walks as u64;
-    let span = options.schedule.span(budget, affordable.clamp(100, 100_000));
-    let share_per_sweep = span.sweeps.map_or(0.0, |sweeps| 1.0 / (sweeps as f64 * walks as f64));
-    let ends = watch.race(walks, |index, halted| {
-        let mut walk = Walk::new(problem, options, &watch, halted, index, share_per_sweep);
-        let span = Span { deadline: run.deadline_of_task(index, walks), ..span };
-        let mut outcome = driver::anneal(&mut walk, &schedule, span);
-        let (best, mismatch, moves) = walk.finish();
-        if outcome.stop == Stop::Sweeps && moves < outcome.sweeps.saturating_mul(problem.sweep_len()) {
-            outcome.stop = Stop::Time;
-        }
-        let reached = watch.is_reached(best.cost);
-        ((best, mismatch, outcome, moves), reached)
-    });
-    let mismatch = ends.iter().find_map(|end| end.1);
-    if let Some(mismatch) = mismatch.filter(|_| options.check_moves) {
-        return Err(Error::Model(mismatch.to_string()));
+    search::solve_with(problem, options, hooks)
+}
+
+impl<P: Problem> Model for P {
+    type State = P::State;
+    type Answer = Scored<P::State>;
+    type Details = ProblemDetails;
+    type Options = AnnealOptions<P::State>;
+
+    fn evaluate(&self, state: &P::State) -> Result<Self::Answer> {
+        Ok(Scored { cost: self.cost(state), state: state.clone() })
     }
-    let outcomes: Vec<_> = ends.iter().map(|end| end.2).collect();
-    let moves = ends.iter().map(|end| end.3).sum();
-    let mut answers: Vec<_> = ends.into_iter().map(|end| end.0).collect();
-    let start = start.clone().map(|state| Scored { cost: problem.cost(&state), state });
-    let best = answers.iter().chain(&start).filter(|answer| !answer.cost.is_nan());
-    let best = best.min_by(|a, b| a.cost.total_cmp(&b.cost)).cloned();
-    let best = best.ok_or_else(|| Error::Model("the cost was NaN in every state that was tried".into()))?;
-    answers.truncate(reads.unwrap_or(0));
-    Ok(Annealed {
-        stop: watch.stop(best.cost, &outcomes, walks, budget),
-        best,
-        reads: answers,
-        mismatch,
-        seconds: run.seconds(),
-        seed: run.seed.value(),
-        moves,
-        schedule,
-        trace: watch.monitor.take_trace(),
-    })
+
+    fn state_bytes(&self) -> usize {
+        size_of::<P::State>()
+    }
+
+    fn search(&self, search: &Search<'_, Self>) -> Result<Annealed<P::State>> {
+        let (schedule, chains) = (probe::schedule(search), search.chain_count(COUNTED_CHAINS));
+        let moves_per_sweep = self.sweep_len();
+        let sweep_cost = moves_per_sweep.saturating_mul(self.move_cost()).max(1);
+        let span = search.span((DEFAULT_WORK / sweep_cost / chains as u64).clamp(100, 100_000));
+        let plan = AnnealPlan { schedule, span, chains, sweep_cost, moves_per_sweep, bound: None };
+        let result = search.anneal(plan, |context| ProblemChain::new(search, context), |_| None);
+        match result.mismatch.filter(|_| search.options.check_moves) {
+            Some(mismatch) => Err(Error::Model(mismatch.to_string())),
+            None if result.best.cost.is_nan() => {
+                Err(Error::Model("the cost was NaN in every state that was tried".into()))
+            }
+            None => Ok(result),
+        }
+    }
+
+    fn complete(&self, _: &Self::Options, whole: &mut Annealed<P::State>, others: Vec<ProblemDetails>) {
+        whole.details.mismatch = whole.mismatch.or(others.iter().find_map(|other| other.mismatch));
+    }
 }

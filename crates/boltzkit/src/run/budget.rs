@@ -75,7 +75,7 @@ impl std::fmt::Display for Stop {
 
 /// How one anneal ended.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Outcome {
+pub(crate) struct AnnealEnd {
     pub sweeps: u64,
     pub stop: Stop,
 }

@@ -2,19 +2,19 @@
 
 mod budget;
 mod monitor;
+mod observer;
 mod seed;
 mod threads;
-mod watch;
 
 use std::time::{Duration, Instant};
 
-pub(crate) use budget::Outcome;
+pub(crate) use budget::AnnealEnd;
 pub use budget::{Budget, Cancel, Stop};
-pub(crate) use monitor::Monitor;
+pub(crate) use monitor::ProgressMonitor;
 pub use monitor::{Hooks, Progress, TracePoint};
+pub(crate) use observer::{Halted, SearchObserver};
 pub use seed::{Seed, Stream};
 pub(crate) use threads::{map_in_order, threads_for};
-pub(crate) use watch::{Halted, Watch};
 
 use crate::error::require;
 use crate::{Result, limits};
@@ -35,7 +35,11 @@ pub struct RunOptions {
 /// The share of a time budget that is kept for rescoring the answers.
 const RESCORING_SHARE: f64 = 0.02;
 
+/// The nominal clock rate, which turns a time limit into counted work before anything is measured.
+pub(crate) const CYCLES_PER_SECOND: f64 = 3e9;
+
 /// A run in progress, with its defaults filled in.
+#[derive(Clone, Copy)]
 pub(crate) struct Run<'a> {
     pub seed: Seed,
     pub threads: usize,
@@ -62,6 +66,16 @@ impl<'a> Run<'a> {
         let deadline = time.map(|seconds| began + Duration::from_secs_f64(seconds));
         let Hooks { ref cancel, progress, checkpoint_seconds, .. } = *hooks;
         Ok(Self { seed, threads, began, deadline, checkpoint_seconds, cancel, progress })
+    }
+
+    /// The same run on this many threads.
+    pub fn on_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// The part of the run from now until `deadline`.
+    pub fn until(self, deadline: Option<Instant>) -> Self {
+        Self { began: Instant::now(), deadline, ..self }
     }
 
     pub fn is_cancelled(&self) -> bool {

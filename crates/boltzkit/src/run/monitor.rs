@@ -67,7 +67,7 @@ const TRACE_POINTS: usize = 1024;
 const SECONDS_BETWEEN_REPORTS: f64 = 0.05;
 
 /// Gathers the workers' news. It takes energies, and gives out objectives.
-pub(crate) struct Monitor<'a> {
+pub(crate) struct ProgressMonitor<'a> {
     run: &'a Run<'a>,
     sense: Sense,
     record: Mutex<Record>,
@@ -86,7 +86,7 @@ struct Record {
     newest: Option<TracePoint>,
 }
 
-impl<'a> Monitor<'a> {
+impl<'a> ProgressMonitor<'a> {
     pub fn new(run: &'a Run<'a>, sense: Sense) -> Self {
         Self { run, sense, record: Mutex::default() }
     }

@@ -3,7 +3,7 @@
 use super::options::{SampleMethod, SampleOptions};
 use super::samples::Samples;
 use crate::mcmc::{AdaptiveSampler, Draws, Effort, SpinTarget, Target, Thinning};
-use crate::run::{Monitor, Run};
+use crate::run::{ProgressMonitor, Run};
 use crate::{Network, Sense, Stop};
 
 /// The nominal cycles that chains get to agree in when no budget is given: about ten seconds of a core.
@@ -12,7 +12,7 @@ const DEFAULT_WORK: f64 = 3e10;
 const SWEEPS_FOR_COOLING: u64 = 256;
 
 pub(super) fn draw(spins: &Network, temperature: f64, options: &SampleOptions, run: &Run<'_>) -> Samples {
-    let (target, monitor) = (SpinTarget::new(spins, temperature), Monitor::new(run, Sense::Minimize));
+    let (target, monitor) = (SpinTarget::new(spins, temperature), ProgressMonitor::new(run, Sense::Minimize));
     let has_budget = options.time.is_some() || options.sweeps.is_some();
     let effort = Effort {
         work: if has_budget { f64::INFINITY } else { DEFAULT_WORK },

@@ -88,7 +88,7 @@ impl Schedule {
         }
     }
 
-    /// The same schedule from half its first temperature, which loosens a state without melting it.
+    /// The same schedule from half its first temperature, which improves a state without forgetting it.
     pub(crate) fn reheated(&self) -> Self {
         let mut schedule = self.clone();
         if let Self::Curve { hot, cold, .. } | Self::Ladder(Ladder { hot, floor: cold, .. }) = &mut schedule {

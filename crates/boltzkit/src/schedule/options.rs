@@ -31,7 +31,7 @@ impl HotRule {
     }
 }
 
-/// The user's say over the temperatures. What is left out is found by probing the model.
+/// Options of the cooling schedule. What is left out is found by probing the model.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
 #[cfg_attr(feature = "clap", command(next_help_heading = "Temperatures"))]

@@ -2,38 +2,38 @@
 
 use std::ops::Range;
 
-use super::Watch;
-use super::candidate::{Candidate, random_packed};
-use crate::driver::{Observation, Span, System, anneal};
+use super::SearchObserver;
+use super::candidate::{ScoredSpins, random_packed};
+use crate::driver::{Annealable, ChainBudget, Observation, anneal};
 use crate::kernel::{Kernel, PLANE_LANES, Replicas, pack, unpack};
 use crate::mcmc::resample;
-use crate::run::Outcome;
+use crate::run::AnnealEnd;
 use crate::{Network, Schedule, Seed, Stage, Stop};
 
 /// One batch's work.
 #[derive(Clone, Copy)]
-pub(super) struct Job<'a> {
+pub(super) struct BatchPlan<'a> {
     pub network: &'a Network,
     pub kernel: &'a dyn Kernel,
     pub schedule: &'a Schedule,
-    pub span: Span,
+    pub span: ChainBudget,
     pub seed: Seed,
     /// The states that the replicas begin in, in turn; random ones if there are none.
     pub starts: &'a [Vec<i8>],
-    /// Whether the harvest is of the last states, and not the best.
+    /// Whether the result is of the last states, and not the best.
     pub keeps_last: bool,
     /// Whether replicas are copied and dropped by their weights at each observation.
     pub resamples: bool,
     /// How many of the kernel's lanes count.
     pub lanes: usize,
     pub halted: &'a (dyn Fn() -> Option<Stop> + Sync),
-    pub report: Option<Report<'a>>,
+    pub report: Option<BatchReporting<'a>>,
 }
 
 /// How a batch that works on the whole model tells of its progress.
 #[derive(Clone, Copy)]
-pub(super) struct Report<'a> {
-    pub watch: &'a Watch<'a>,
+pub(super) struct BatchReporting<'a> {
+    pub observer: &'a SearchObserver<'a>,
     /// The share of the counted budget that one sweep is.
     pub share_per_sweep: f64,
     /// The sweeps that the trace already has, if this batch is the one traced.
@@ -41,16 +41,16 @@ pub(super) struct Report<'a> {
 }
 
 /// The best state of each replica.
-pub(super) struct Harvest {
+pub(super) struct BatchResult {
     /// As the kernel measured them.
     pub energies: Vec<f64>,
     packed: Vec<u64>,
-    pub outcome: Outcome,
+    pub outcome: AnnealEnd,
     /// The replica that reached the target.
     pub winner: Option<usize>,
 }
 
-impl Harvest {
+impl BatchResult {
     pub fn spins(&self, lane: usize) -> Vec<i8> {
         let units = self.packed.len() / self.energies.len().div_ceil(PLANE_LANES);
         unpack(&self.packed[lane / PLANE_LANES * units..][..units], lane % PLANE_LANES)
@@ -65,12 +65,12 @@ impl Harvest {
     }
 }
 
-struct Batch<'a> {
-    job: Job<'a>,
+struct RunningBatch<'a> {
+    job: BatchPlan<'a>,
     replicas: Box<dyn Replicas + 'a>,
     energies: Vec<f64>,
     packed: Vec<u64>,
-    best: Harvest,
+    best: BatchResult,
     lowest: f64,
     restarts: u64,
     /// The temperature at which the replicas were last weighed.
@@ -85,7 +85,7 @@ const TRACED_POINTS: u64 = 200;
 /// An observation leaves a device idle, so it does about this many nominal cycles of sweeps between two.
 const UNOBSERVED_COST: u64 = 50_000_000;
 
-impl Job<'_> {
+impl BatchPlan<'_> {
     fn planes(&self) -> usize {
         self.lanes.div_ceil(PLANE_LANES)
     }
@@ -99,46 +99,46 @@ impl Job<'_> {
         }
     }
 
-    fn observed_span(&self) -> Span {
+    fn observed_span(&self) -> ChainBudget {
         if self.kernel.lanes() > PLANE_LANES {
             let period = self.span.period().max(UNOBSERVED_COST / self.kernel.sweep_cost().max(1));
-            return Span { observe_every: Some(period), observes_first: true, ..self.span };
+            return ChainBudget { observe_every: Some(period), observes_first: true, ..self.span };
         }
         let Some(sweeps) = self.span.sweeps.or(Some(u64::MAX)).filter(|_| self.is_traced()) else {
             return self.span;
         };
         let points = (TRACING_COST / (3 * self.kernel.sweep_cost() + 300)).clamp(1, TRACED_POINTS);
         let period = sweeps.div_ceil(points).clamp(1, self.span.period());
-        Span { observe_every: Some(period), observes_first: sweeps >= 50 || points > 1, ..self.span }
+        ChainBudget { observe_every: Some(period), observes_first: sweeps >= 50 || points > 1, ..self.span }
     }
 
     fn is_traced(&self) -> bool {
         self.report.is_some_and(|report| report.traced_after.is_some())
     }
 
-    pub fn run(self) -> Harvest {
+    pub fn run(self) -> BatchResult {
         let packed = self.beginning();
-        let outcome = Outcome { sweeps: 0, stop: Stop::Sweeps };
+        let outcome = AnnealEnd { sweeps: 0, stop: Stop::Sweeps };
         let energies = vec![f64::INFINITY; self.lanes];
-        let mut batch = Batch {
+        let mut batch = RunningBatch {
             job: self,
             replicas: match self.is_traced() {
                 true => self.kernel.traced_replicas(&packed, self.seed.child(1).stream()),
                 false => self.kernel.replicas(&packed, self.seed.child(1).stream()),
             },
             energies: vec![0.0; self.kernel.lanes().min(self.planes() * PLANE_LANES)],
-            best: Harvest { energies, packed: packed.clone(), outcome, winner: None },
+            best: BatchResult { energies, packed: packed.clone(), outcome, winner: None },
             packed,
             lowest: f64::INFINITY,
             restarts: 0,
             weighed_at: None,
         };
         let outcome = anneal(&mut batch, self.schedule, self.observed_span());
-        Harvest { outcome, ..batch.best }
+        BatchResult { outcome, ..batch.best }
     }
 }
 
-impl Batch<'_> {
+impl RunningBatch<'_> {
     /// Brings the states of `planes` to the host, and gives their place in the packed state.
     fn fetch(&mut self, planes: Range<usize>) -> Range<usize> {
         let words = planes.start * self.job.network.len()..planes.end * self.job.network.len();
@@ -181,15 +181,15 @@ impl Batch<'_> {
     }
 
     /// Kernels may round, so a target counts as reached only once it is rescored.
-    fn find_winner(&self, improved: &[usize], watch: &Watch<'_>) -> Option<usize> {
+    fn find_winner(&self, improved: &[usize], observer: &SearchObserver<'_>) -> Option<usize> {
         let error = self.job.kernel.energy_error();
-        let near = |&lane: &usize| watch.is_reached(self.energies[lane] - error);
-        let exact = |lane| Candidate::new(self.job.network, self.best.spins(lane)).energy;
-        improved.iter().copied().filter(near).find(|&lane| watch.is_reached(exact(lane)))
+        let near = |&lane: &usize| observer.is_reached(self.energies[lane] - error);
+        let exact = |lane| ScoredSpins::new(self.job.network, self.best.spins(lane)).energy;
+        improved.iter().copied().filter(near).find(|&lane| observer.is_reached(exact(lane)))
     }
 }
 
-impl System for Batch<'_> {
+impl Annealable for RunningBatch<'_> {
     fn sweep_cost(&self) -> u64 {
         self.job.kernel.sweep_cost()
     }
@@ -197,7 +197,7 @@ impl System for Batch<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
         self.replicas.advance(stage, sweeps);
         if let Some(report) = self.job.report {
-            report.watch.monitor.advance(report.share_per_sweep * sweeps as f64, None);
+            report.observer.monitor.advance(report.share_per_sweep * sweeps as f64, None);
         }
     }
 
@@ -217,9 +217,9 @@ impl System for Batch<'_> {
         let leader = lowest_lane(&self.best.energies);
         let improved = self.best.energies[leader] < self.lowest;
         self.lowest = self.lowest.min(self.best.energies[leader]);
-        if let Some((Report { watch, .. }, improved_lanes)) = self.job.report.zip(improved_lanes) {
-            watch.offer(self.best.energies[leader], || self.best.spins(leader));
-            self.best.winner = self.find_winner(&improved_lanes, watch);
+        if let Some((BatchReporting { observer, .. }, improved_lanes)) = self.job.report.zip(improved_lanes) {
+            observer.offer(self.best.energies[leader], || self.best.spins(leader));
+            self.best.winner = self.find_winner(&improved_lanes, observer);
             if let Some((before, earlier)) = before.zip(traced_after) {
                 if front >= PLANE_LANES {
                     self.fetch(0..1);
@@ -228,7 +228,7 @@ impl System for Batch<'_> {
                     before.iter().zip(&self.packed).map(|(a, b)| u64::from((a ^ b).count_ones())).sum();
                 let lanes = self.energies.len().min(PLANE_LANES) as f64;
                 let acceptance = flips as f64 / (lanes * before.len().max(1) as f64);
-                watch.monitor.trace(earlier + sweep, stage.temperature, mean, acceptance);
+                observer.monitor.trace(earlier + sweep, stage.temperature, mean, acceptance);
             }
         }
         if self.job.resamples && stage.temperature > 0.0 {

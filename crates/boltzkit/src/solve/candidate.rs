@@ -13,12 +13,12 @@ use crate::{Network, Seed};
 const MOST_PASSES: usize = 200;
 
 #[derive(Debug, Clone)]
-pub(super) struct Candidate {
+pub(super) struct ScoredSpins {
     pub energy: f64,
     pub spins: Vec<i8>,
 }
 
-impl Candidate {
+impl ScoredSpins {
     pub fn new(network: &Network, spins: Vec<i8>) -> Self {
         Self { energy: network.energy_of(&spins), spins }
     }
@@ -30,7 +30,7 @@ impl Candidate {
     }
 
     /// Takes the place of `best` if lower, and says whether it did.
-    pub fn challenge(self, best: &mut Self) -> bool {
+    pub fn replace_if_lower(self, best: &mut Self) -> bool {
         let wins = self.energy < best.energy;
         if wins {
             *best = self;
@@ -39,25 +39,25 @@ impl Candidate {
     }
 }
 
-impl Ord for Candidate {
+impl Ord for ScoredSpins {
     fn cmp(&self, other: &Self) -> Ordering {
         self.energy.total_cmp(&other.energy).then_with(|| self.spins.cmp(&other.spins))
     }
 }
 
-impl PartialOrd for Candidate {
+impl PartialOrd for ScoredSpins {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Candidate {
+impl PartialEq for ScoredSpins {
     fn eq(&self, other: &Self) -> bool {
         self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Candidate {}
+impl Eq for ScoredSpins {}
 
 /// A packed state with every replica random.
 pub(super) fn random_packed(size: usize, seed: Seed) -> Vec<u64> {

@@ -4,14 +4,14 @@
 //! of clusters, which holds every parent and is solved in the same way (Houdayer and Martin,
 //! "Renormalization for discrete optimization", 1999).
 
-use super::batch::Job;
-use super::candidate::Candidate;
-use super::probe::Probe;
+use super::batch::BatchPlan;
+use super::candidate::ScoredSpins;
+use super::probe::FlipCostProbe;
 use super::reduce::reduce;
-use super::setup::Setup;
-use crate::driver::Span;
+use super::setup::AnnealSetup;
+use crate::driver::ChainBudget;
 use crate::exact::lowest_states;
-use crate::kernel::{Demand, Rule};
+use crate::kernel::{KernelRequest, Rule};
 use crate::network::{Clusters, Contraction, LayeredNetwork};
 use crate::{Answer, Network, Schedule, Seed, Stop, kernel};
 
@@ -30,7 +30,7 @@ const PASS_COST: u64 = 40;
 const FIXED_COST: u64 = 50_000;
 
 /// The best of `answers`, improved by the others. All of them keep the `clamps`, and so does the result.
-pub(crate) fn merge_answers(
+pub(super) fn merge_answers(
     network: &Network,
     clamps: &[(usize, i8)],
     answers: &[&Answer],
@@ -39,7 +39,7 @@ pub(crate) fn merge_answers(
     let contraction = Contraction::clamping(network, clamps).ok()?;
     let spins = contraction.apply(network);
     let states: Vec<_> = answers.iter().map(|answer| contraction.project(&answer.state)).collect();
-    let mut best = states.iter().map(|state| Candidate::new(&spins, state.clone())).min()?;
+    let mut best = states.iter().map(|state| ScoredSpins::new(&spins, state.clone())).min()?;
     let mut merger = Merger { halted: &|| None, spent: 0 };
     for (index, partners) in (0..).zip(states.chunks(PARTNERS)) {
         merger.merge(&spins, &mut best, partners, seed.child(index));
@@ -59,8 +59,8 @@ pub(super) fn anneal_clusters(
 }
 
 /// A series of merges, kept in proportion to the annealing that fed it.
-pub(super) struct Merging<'a> {
-    pub setup: &'a Setup<'a>,
+pub(super) struct MergeSeries<'a> {
+    pub setup: &'a AnnealSetup<'a>,
     pub seed: Seed,
     /// The nominal cycles of that annealing.
     pub work: u64,
@@ -70,22 +70,25 @@ pub(super) struct Merging<'a> {
     pub worthwhile: f64,
 }
 
-impl Merging<'_> {
+impl MergeSeries<'_> {
     pub fn run(
         &self,
-        best: &mut Candidate,
+        best: &mut ScoredSpins,
         partners: Vec<usize>,
         spins_of: impl Fn(usize) -> Vec<i8>,
         halted: &(dyn Fn() -> Option<Stop> + Sync),
     ) {
-        let Setup { network, watch, .. } = *self.setup;
-        let mut merger = Merger { halted: &|| halted().or(watch.run.halted()), spent: 0 };
+        let AnnealSetup { network, observer, .. } = *self.setup;
+        let mut merger = Merger { halted: &|| halted().or(observer.run.halted()), spent: 0 };
         // On a lattice a merge costs little beside a sweep's gain, so it is tried from the start.
         let is_sparse = network.link_count() <= 3 * network.len() && self.work > 4 * pass_cost(network);
         let mut patience = if self.is_paying { PATIENCE } else { u32::from(is_sparse) };
         for (index, group) in (0..).zip(partners.chunks(PARTNERS)) {
             let affordable = merger.spent + 2 * pass_cost(network) <= self.work / ANNEALING_PER_MERGING;
-            if !(affordable || patience > 0) || watch.is_reached(best.energy) || (merger.halted)().is_some() {
+            if !(affordable || patience > 0)
+                || observer.is_reached(best.energy)
+                || (merger.halted)().is_some()
+            {
                 break;
             }
             let group: Vec<_> = group.iter().map(|&partner| spins_of(partner)).collect();
@@ -93,7 +96,7 @@ impl Merging<'_> {
             let gained = merger.merge(network, best, &group, self.seed.child(index));
             let gained = gained && (self.is_paying || before - best.energy >= self.worthwhile);
             patience = if gained { PATIENCE } else { patience.saturating_sub(1) };
-            watch.offer(best.energy, || best.spins.clone());
+            observer.offer(best.energy, || best.spins.clone());
         }
     }
 }
@@ -111,7 +114,7 @@ fn pass_cost(network: &Network) -> u64 {
 
 impl Merger<'_> {
     /// Improves `best` with what `partners` have, and says whether it did.
-    fn merge(&mut self, network: &Network, best: &mut Candidate, partners: &[Vec<i8>], seed: Seed) -> bool {
+    fn merge(&mut self, network: &Network, best: &mut ScoredSpins, partners: &[Vec<i8>], seed: Seed) -> bool {
         self.spent += pass_cost(network);
         let contraction = agreement(network, &best.spins, partners);
         // With little contracted, this would be the same problem again.
@@ -122,7 +125,7 @@ impl Merger<'_> {
             reduce(LayeredNetwork::rounded(contraction.apply(network)), &|| (self.halted)().is_some());
         let spins = self.solve(&clusters.total, reduction.project(contraction.project(&best.spins)), seed);
         let spins = contraction.expand(&reduction.expand(&spins), network.values());
-        spins != best.spins && Candidate::new(network, spins).challenge(best)
+        spins != best.spins && ScoredSpins::new(network, spins).replace_if_lower(best)
     }
 
     fn solve(&mut self, network: &Network, known: Vec<i8>, seed: Seed) -> Vec<i8> {
@@ -134,15 +137,19 @@ impl Merger<'_> {
         if (self.halted)().is_some() {
             return known;
         }
-        let probe = Probe::new(network, seed.child(0));
-        let demand =
-            Demand { rule: Rule::Metropolis, coldest: probe.cold, acceptance: 1.0, replicas: usize::MAX };
-        let kernel = kernel::choose(network, demand);
-        let harvest = Job {
+        let probe = FlipCostProbe::new(network, seed.child(0));
+        let request = KernelRequest {
+            rule: Rule::Metropolis,
+            coldest: probe.cold,
+            acceptance: 1.0,
+            replicas: usize::MAX,
+        };
+        let kernel = kernel::choose(network, request);
+        let batch = BatchPlan {
             network,
             kernel: &*kernel,
             schedule: &Schedule::between(probe.hot, probe.cold),
-            span: Span { sweeps: Some(CLUSTER_SWEEPS), ..Span::default() },
+            span: ChainBudget { sweeps: Some(CLUSTER_SWEEPS), ..ChainBudget::default() },
             seed: seed.child(1),
             starts: &[],
             keeps_last: false,
@@ -153,11 +160,11 @@ impl Merger<'_> {
         }
         .run();
         self.spent += 4 * pass_cost(network) + CLUSTER_SWEEPS * kernel.sweep_cost();
-        let ranking = harvest.ranking();
-        let mut best = Candidate::new(network, known);
-        Candidate::new(network, harvest.spins(ranking[0])).challenge(&mut best);
+        let ranking = batch.ranking();
+        let mut best = ScoredSpins::new(network, known);
+        ScoredSpins::new(network, batch.spins(ranking[0])).replace_if_lower(&mut best);
         for (index, lanes) in (2..).zip(ranking.chunks(PARTNERS).take(INNER_MERGES)) {
-            let partners: Vec<_> = lanes.iter().map(|&lane| harvest.spins(lane)).collect();
+            let partners: Vec<_> = lanes.iter().map(|&lane| batch.spins(lane)).collect();
             self.merge(network, &mut best, &partners, seed.child(index));
         }
         best.spins

@@ -13,24 +13,26 @@ mod presolve;
 mod probe;
 mod reduce;
 mod refine;
-mod search;
+mod rounds;
 mod setup;
+mod strategy;
 mod top;
 mod unused;
 
-pub(crate) use merge::merge_answers;
-pub use options::{Device, Method, Solution, SolveOptions};
+pub use options::{Device, Method, NetworkDetails, Solution, SolveOptions};
 use presolve::{Presolved, presolve};
-use setup::{Findings, Setup};
+use setup::{AnnealSetup, SpinResult};
 
+use crate::error::require;
 use crate::kernel::Backend;
-use crate::machine::Journal;
+use crate::machine::MachineRecord;
 use crate::network::Contraction;
-use crate::run::{Run, map_in_order, threads_for};
-use crate::{Answer, Hooks, Network, Result, Stop, View};
+use crate::run::{map_in_order, threads_for};
+use crate::search::{self, Model, ScoredState, Search, keep_best_distinct};
+use crate::{Answer, Hooks, Network, Result, Seed, Sense, Stop, View};
 
 /// Watches a search of the spins that are left after clamping and reduction.
-type Watch<'a> = crate::run::Watch<'a, Vec<i8>>;
+type SearchObserver<'a> = crate::run::SearchObserver<'a, Vec<i8>>;
 
 /// Searches for the state with the best objective.
 ///
@@ -48,7 +50,7 @@ pub fn solve(network: &Network, options: &SolveOptions) -> Result<Solution> {
 
 /// Like [`solve`], with ways to watch the run and to cancel it.
 pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) -> Result<Solution> {
-    solve_anywhere(None, network, options, hooks)
+    search::solve_with(network, options, hooks)
 }
 
 /// Like [`solve_with`], with the sweeps made by `backend`.
@@ -58,26 +60,77 @@ pub fn solve_on(
     options: &SolveOptions,
     hooks: &Hooks<'_>,
 ) -> Result<Solution> {
-    solve_anywhere(Some(backend), network, options, hooks)
+    search::execute(network, options, hooks, |search| search_on(Some(backend), search))
 }
 
-fn solve_anywhere(
-    backend: Option<&dyn Backend>,
-    network: &Network,
-    options: &SolveOptions,
-    hooks: &Hooks<'_>,
-) -> Result<Solution> {
-    let mut run = Run::begin(options.run, options.budget.time, hooks)?;
-    options.check(network)?;
+impl ScoredState for Answer {
+    type State = Vec<i8>;
+
+    fn objective(&self) -> f64 {
+        self.objective
+    }
+
+    fn state(&self) -> &Vec<i8> {
+        &self.state
+    }
+}
+
+impl Model for Network {
+    type State = Vec<i8>;
+    type Answer = Answer;
+    type Details = NetworkDetails;
+    type Options = SolveOptions;
+    const TAKES_CLAMPS: bool = true;
+
+    fn sense(&self, _: &SolveOptions) -> Sense {
+        self.sense()
+    }
+
+    fn evaluate(&self, state: &Vec<i8>) -> Result<Answer> {
+        Ok(Answer { objective: self.objective(state)?, state: state.clone() })
+    }
+
+    fn state_bytes(&self) -> usize {
+        self.len()
+    }
+
+    fn clamp(&self, options: &mut SolveOptions, clamps: &[(usize, i64)]) -> Result<()> {
+        let problem = "takes the values 0 and 1, or -1 and 1 for a spin";
+        require(clamps.iter().all(|clamp| i8::try_from(clamp.1).is_ok()), "clamp", problem)?;
+        options.clamps = clamps.iter().map(|&(unit, value)| (unit, value as i8)).collect();
+        Ok(())
+    }
+
+    fn check(&self, options: &SolveOptions) -> Result<()> {
+        options.check(self).and_then(|()| self.check_clamps(&options.clamps))
+    }
+
+    fn start(&self, options: &SolveOptions) -> Result<Option<Answer>> {
+        let Some(mut state) = options.start.clone() else { return Ok(None) };
+        options.clamps.iter().for_each(|&(unit, value)| state[unit] = value);
+        self.evaluate(&state).map(Some)
+    }
+
+    fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {
+        search_on(None, search)
+    }
+
+    /// Only the default method merges. The others return what one of their replicas found.
+    fn merge(&self, options: &SolveOptions, answers: &[&Answer], seed: Seed) -> Option<Answer> {
+        (options.method == Method::Auto)
+            .then(|| merge::merge_answers(self, &options.clamps, answers, seed))?
+    }
+
+    fn complete(&self, options: &SolveOptions, whole: &mut Solution, _: Vec<NetworkDetails>) {
+        keep_best_distinct(self, self.sense(), &mut whole.top, options.top.unwrap_or(0));
+    }
+}
+
+fn search_on(backend: Option<&dyn Backend>, search: &Search<'_, Network>) -> Result<Solution> {
+    let Search { model: network, options, run, hooks, .. } = *search;
     options.check_device(backend.is_some())?;
     if let Some(units) = unused::searched_units(network, options) {
-        let solve = |part: &Network, options: &SolveOptions, hooks: &Hooks<'_>| {
-            let mut options = options.clone();
-            options.budget.time = options.budget.time.map(|_| run.seconds_left());
-            solve_anywhere(backend, part, &options, hooks)
-        };
-        let solution = unused::solve_part(network, &units, options, hooks, solve)?;
-        return Ok(Solution { seconds: run.seconds(), ..solution });
+        return unused::solve_part(search, &units, |part| search_on(backend, part));
     }
     network.require_memory_to_search(run.threads)?;
     let is_plain = options.method != Method::Auto
@@ -85,8 +138,7 @@ fn solve_anywhere(
         || options.budget.sweeps == Some(0)
         || options.schedule.is_prescribed();
     // A device takes one batch of reads at a time, so the threads only score them.
-    let threads = run.threads;
-    run.threads = if backend.is_some() && is_plain { 1 } else { threads };
+    let run = run.on_threads(if backend.is_some() && is_plain { 1 } else { run.threads });
     let wants_several = options.top.is_some_and(|top| top > 1);
     let mut clamps = options.clamps.clone();
     if wants_several && network.view() == View::MaxCut && clamps.is_empty() && !network.is_empty() {
@@ -94,48 +146,49 @@ fn solve_anywhere(
         clamps.push((0, options.start.as_ref().map_or(0, |start| start[0])));
     }
     let contraction = Contraction::clamping(network, &clamps)?;
-    let clamped_start =
-        options.start.as_ref().map(|start| contraction.expand(&contraction.project(start), network.values()));
     let Presolved { spins: layered, reduction, proved } =
         presolve(network, &clamps, &contraction, options, is_plain, &run);
     let spins = &layered.total;
     let score =
         |state: Vec<i8>| Answer { objective: network.sense().apply(network.energy_of(&state)), state };
     let to_answer = |spins: &[i8]| score(contraction.expand(&reduction.expand(spins), network.values()));
-    let by_merit = |a: &Answer, b: &Answer| {
-        let [a, b] = [a, b].map(|answer| network.sense().apply(answer.objective));
-        a.total_cmp(&b)
-    };
-    let clamped_start = clamped_start.map(score);
+    let by_merit = |a: &Answer, b: &Answer| network.compare(search.sense, a, b);
     // A checkpoint may replace the start's file while the replicas are still hot.
     let best_so_far = |spins: &[i8]| {
-        clamped_start.iter().cloned().fold(to_answer(spins), |a, b| std::cmp::min_by(a, b, by_merit))
+        search.start.into_iter().cloned().fold(to_answer(spins), |a, b| std::cmp::min_by(a, b, by_merit))
     };
     let save = hooks.checkpoint.map(|save| move |spins: &Vec<i8>| save(&best_so_far(spins)));
-    let watch = Watch::new(&run, network.sense(), options.budget.target, save.as_ref().map(|save| save as _));
+    let observer = SearchObserver::new(
+        &run,
+        network.sense(),
+        options.budget.target,
+        save.as_ref().map(|save| save as _),
+    );
     let shift = |state: &Vec<i8>| network.sense().apply(to_answer(state).objective) - spins.energy_of(state);
-    let watch = if network.is_wide() { watch.shifted_by(&shift) } else { watch };
+    let observer = if network.is_wide() { observer.shifted_by(&shift) } else { observer };
     let starts: Vec<_> = options
         .start
         .iter()
         .chain(&options.starts)
         .map(|start| reduction.project(contraction.project(start)))
         .collect();
-    let journal = Journal::new(network, &clamps, options.steps.unwrap_or(0));
+    let machine_record = MachineRecord::new(network, &clamps, options.steps.unwrap_or(0));
 
-    let proved = proved.map(|states| Findings::proved(spins, states, options.top));
-    let abandoned = || Findings::abandoned(spins, options, &run);
-    let (findings, (schedule, gaussian, failure)) = match proved.or_else(abandoned) {
-        Some(findings) => (findings, (None, None, None)),
+    let proved = proved.map(|states| SpinResult::proved(spins, states, options.top));
+    let abandoned = || SpinResult::abandoned(spins, options, &run);
+    let mut details = NetworkDetails { device: backend.map(Backend::name), ..NetworkDetails::default() };
+    let (found, schedule, failure) = match proved.or_else(abandoned) {
+        Some(found) => (found, None, None),
         None => {
-            let setup = Setup::new(spins, options, &watch, &starts, &journal, backend, threads)?;
-            let search = || if is_plain { plain::anneal_reads(&setup) } else { search::search(&setup) };
-            let findings = abandoned().unwrap_or_else(search);
-            (findings, (Some(setup.schedule), setup.gaussian, setup.kernel.failure()))
+            let setup = AnnealSetup::new(spins, search, &observer, &starts, &machine_record, backend)?;
+            let anneal = if is_plain { plain::anneal_reads } else { rounds::search_in_rounds };
+            let found = abandoned().unwrap_or_else(|| anneal(&setup));
+            details.gaussian = setup.gaussian;
+            (found, Some(setup.schedule), setup.kernel.failure())
         }
     };
-    let Findings { best, reads, pool, stop, updates, kernel } = findings;
-    let stop = if failure.is_some() { Stop::Failed } else { stop };
+    let SpinResult { best, reads, pool, stop, updates, kernel } = found;
+    let (stop, threads) = (if failure.is_some() { Stop::Failed } else { stop }, search.run.threads);
     let top = pool.with_neighbours(spins, &|| run.halted().is_some());
     let mut top: Vec<Answer> = top.iter().map(|member| to_answer(member)).collect();
     top.sort_by(by_merit);
@@ -149,26 +202,18 @@ fn solve_anywhere(
     let best =
         if refines { refine::refine(&layered, best.spins, run.seed.child(4), &run) } else { best.spins };
     let searched = to_answer(&best);
-    let contenders = reads.iter().chain(top.first()).chain(&clamped_start);
-    let best = contenders
-        .fold(&searched, |best, other| std::cmp::min_by(best, other, |a, b| by_merit(a, b)))
-        .clone();
-    let (steps, outputs) = journal.take();
+    let best =
+        reads.iter().chain(top.first()).fold(&searched, |a, b| std::cmp::min_by(a, b, |a, b| by_merit(a, b)));
+    let result = search.bare_result(best.clone(), stop);
+    (details.kernel, (details.steps, details.outputs)) = (kernel, machine_record.take());
     Ok(Solution {
-        best,
         reads,
         top,
-        stop,
-        seconds: run.seconds(),
-        seed: run.seed.value(),
+        failure,
         updates,
         schedule,
-        kernel,
-        device: backend.map(Backend::name),
-        failure,
-        trace: watch.monitor.take_trace(),
-        steps,
-        gaussian,
-        outputs,
+        trace: observer.monitor.take_trace(),
+        details,
+        ..result
     })
 }

@@ -2,10 +2,9 @@
 
 use crate::error::require;
 use crate::machine::MOST_UNITS;
-use crate::{
-    Answer, Budget, Network, Result, RunOptions, Schedule, ScheduleOptions, Stop, TracePoint, limits,
-};
-use crate::{GaussianOptions, GaussianParameters, Order, Outputs, Step};
+use crate::search::{Divisible, SearchResult, search_options};
+use crate::{Answer, Network, Result, limits};
+use crate::{GaussianOptions, GaussianParameters, Order, Outputs, UnitUpdate};
 
 /// How to search.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -36,56 +35,48 @@ pub enum Device {
     Gpu,
 }
 
-/// The options of [`solve`](crate::solve). The default needs no tuning.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[cfg_attr(feature = "clap", derive(clap::Args), command(about = None, long_about = None))]
-pub struct SolveOptions {
-    /// How to search
-    #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, ignore_case = true))]
-    pub method: Method,
-    /// Return this many independent answers, each from an anneal of its own
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub reads: Option<usize>,
-    /// Return the best K distinct answers
-    #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
-    pub top: Option<usize>,
-    /// Order of the updates for the methods anneal, boltzmann and hopfield; by default sweep
-    #[cfg_attr(feature = "clap", arg(long, ignore_case = true))]
-    pub order: Option<Order>,
-    /// List a machine's first N updates of single units, on a network of up to 64
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub steps: Option<usize>,
-    /// Where to anneal a network; by default cpu
-    #[cfg_attr(feature = "clap", arg(long, ignore_case = true))]
-    pub device: Option<Device>,
-    /// Anneal on the adapter that `boltzkit devices` lists with this number, even a software one
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
-    pub adapter: Option<usize>,
-    /// When to stop.
-    #[cfg_attr(feature = "clap", command(flatten))]
-    pub budget: Budget,
-    /// The temperatures.
-    #[cfg_attr(feature = "clap", command(flatten))]
-    pub schedule: ScheduleOptions,
-    /// The Gaussian machine's own parameters.
-    #[cfg_attr(feature = "clap", command(flatten))]
-    pub gaussian: GaussianOptions,
-    /// The seed and the threads.
-    #[cfg_attr(feature = "clap", command(flatten))]
-    pub run: RunOptions,
-    /// A state to start from. The best answer is never worse than it.
-    #[cfg_attr(feature = "clap", arg(skip))]
-    pub start: Option<Vec<i8>>,
-    /// A state for each of the `reads` to start from, in place of `start`. The temperatures stay
-    /// those of a random start.
-    #[cfg_attr(feature = "clap", arg(skip))]
-    pub starts: Vec<Vec<i8>>,
-    /// Makes each read the state in which its replica ended, and not the best that it was seen in.
-    #[cfg_attr(feature = "clap", arg(skip))]
-    pub last_states: bool,
-    /// Variables that are held, as index and value.
-    #[cfg_attr(feature = "clap", arg(skip))]
-    pub clamps: Vec<(usize, i8)>,
+search_options! {
+    /// The options of [`solve`](crate::solve). The default needs no tuning.
+    pub struct SolveOptions {
+        /// How to search
+        #[cfg_attr(feature = "clap", arg(long, value_enum, default_value_t, ignore_case = true))]
+        pub method: Method,
+        /// Return the best K distinct answers
+        #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
+        pub top: Option<usize>,
+        /// Order of the updates for the methods anneal, boltzmann and hopfield; by default sweep
+        #[cfg_attr(feature = "clap", arg(long, ignore_case = true))]
+        pub order: Option<Order>,
+        /// List a machine's first N updates of single units, on a network of up to 64
+        #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+        pub steps: Option<usize>,
+        /// Where to anneal a network; by default cpu
+        #[cfg_attr(feature = "clap", arg(long, ignore_case = true))]
+        pub device: Option<Device>,
+        /// Anneal on the adapter that `boltzkit devices` lists with this number, even a software one
+        #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+        pub adapter: Option<usize>,
+        /// A state for each of the `reads` to start from, in place of `start`. The temperatures stay
+        /// those of a random start.
+        #[cfg_attr(feature = "clap", arg(skip))]
+        pub starts: Vec<Vec<i8>>,
+        /// Makes each read the state in which its replica ended, and not the best that it was seen in.
+        #[cfg_attr(feature = "clap", arg(skip))]
+        pub last_states: bool,
+        /// Variables that are held, as index and value.
+        #[cfg_attr(feature = "clap", arg(skip))]
+        pub clamps: Vec<(usize, i8)>,
+        ..shared(Vec<i8>),
+        /// The Gaussian machine's own parameters.
+        #[cfg_attr(feature = "clap", command(flatten))]
+        pub gaussian: GaussianOptions,
+    }
+}
+
+impl Divisible for SolveOptions {
+    fn narrow(&mut self, own: std::ops::Range<usize>, _: usize) {
+        self.starts = self.starts.get(own).unwrap_or_default().to_vec();
+    }
 }
 
 impl SolveOptions {
@@ -109,9 +100,6 @@ impl SolveOptions {
     }
 
     pub(super) fn check(&self, network: &Network) -> Result<()> {
-        self.budget.check()?;
-        self.schedule.check()?;
-        limits::require_answers("reads", self.reads, network.len())?;
         limits::require_answers("top", self.top, network.len())?;
         self.check_machine(network)?;
         let fit = self.starts.is_empty() || (self.reads == Some(self.starts.len()) && self.start.is_none());
@@ -149,36 +137,19 @@ impl SolveOptions {
     }
 }
 
-/// What a solve found, and how it went.
-#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+/// What a solve found, and how it went. In `top`, a cut and its mirror image are one.
+pub type Solution = SearchResult<Answer, NetworkDetails>;
+
+/// What only the search of a network has to tell.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
-pub struct Solution {
-    /// The best answer.
-    pub best: Answer,
-    /// The independent answers, if `reads` was set. A run that is cut short may have fewer.
-    pub reads: Vec<Answer>,
-    /// The best distinct answers, best first, if `top` was set. A cut and its mirror image are one.
-    pub top: Vec<Answer>,
-    /// Why the run ended.
-    pub stop: Stop,
-    /// How long it took.
-    pub seconds: f64,
-    /// The seed that repeats it.
-    pub seed: u64,
-    /// Attempted updates of single units.
-    pub updates: u64,
-    /// The temperatures, if anything was annealed.
-    pub schedule: Option<Schedule>,
+pub struct NetworkDetails {
     /// The name of the kernel that led the search, if anything was annealed.
     pub kernel: Option<String>,
     /// The GPU, if one was asked for.
     pub device: Option<String>,
-    /// What went wrong with it, if `stop` is [`Stop::Failed`]. The answers are the best until then.
-    pub failure: Option<String>,
-    /// The course of the run.
-    pub trace: Vec<TracePoint>,
     /// The first updates of the first read, if `steps` was set.
-    pub steps: Vec<Step>,
+    pub steps: Vec<UnitUpdate>,
     /// The Gaussian machine's parameters, if it ran.
     pub gaussian: Option<GaussianParameters>,
     /// Its outputs over the first read.

@@ -5,7 +5,7 @@
 
 use rand::RngExt;
 
-use super::candidate::Candidate;
+use super::candidate::ScoredSpins;
 use crate::driver::accepts;
 use crate::{Network, Schedule, Seed, Stream};
 
@@ -49,8 +49,8 @@ pub(super) fn anneal_pairs(network: &Network, start: Vec<i8>, seed: Seed) -> Vec
             }
         }
     }
-    let mut best = Candidate::new(network, start);
-    Candidate::polished(network, spins).challenge(&mut best);
+    let mut best = ScoredSpins::new(network, start);
+    ScoredSpins::polished(network, spins).replace_if_lower(&mut best);
     best.spins
 }
 

@@ -5,8 +5,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::setup::{DEFAULT_WORK, Setup};
-use crate::driver::Span;
+use super::setup::{AnnealSetup, DEFAULT_WORK};
+use crate::driver::ChainBudget;
+use crate::run::CYCLES_PER_SECOND;
 use crate::{Schedule, ScheduleOptions, Seed, Stop};
 
 const FIRST_SWEEPS: u64 = 48;
@@ -21,7 +22,7 @@ pub(super) struct Round {
     pub length: u64,
     /// Whether it is to use up the budget.
     pub is_last: bool,
-    pub span: Span,
+    pub span: ChainBudget,
     pub share_per_sweep: f64,
     pub sweeps_before: u64,
     pub merging_pays: bool,
@@ -30,7 +31,7 @@ pub(super) struct Round {
 }
 
 impl Round {
-    pub fn schedule(&self, setup: &Setup<'_>, usual: &Schedule, batch: usize) -> Schedule {
+    pub fn schedule(&self, setup: &AnnealSetup<'_>, usual: &Schedule, batch: usize) -> Schedule {
         let mut schedule = usual.clone();
         if let (Schedule::Curve { hot, .. }, Some(repeats)) = (&mut schedule, self.repeats)
             && setup.options.schedule == ScheduleOptions::default()
@@ -41,10 +42,10 @@ impl Round {
     }
 }
 
-pub(super) struct Plan<'a> {
-    setup: &'a Setup<'a>,
-    /// How many of the main kernel's sweeps the dearest tactic's sweep costs.
-    dearness: u64,
+pub(super) struct RoundPlanner<'a> {
+    setup: &'a AnnealSetup<'a>,
+    /// How many of the main kernel's sweeps the first strategy's sweep costs.
+    relative_cost: u64,
     /// The full length of a round, in the main kernel's sweeps.
     longest: u64,
     rounds: u64,
@@ -60,12 +61,12 @@ pub(super) struct Plan<'a> {
     last_stop: Option<Stop>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(setup: &'a Setup<'a>, dearness: u64, longest: u64) -> Self {
+impl<'a> RoundPlanner<'a> {
+    pub fn new(setup: &'a AnnealSetup<'a>, relative_cost: u64, longest: u64) -> Self {
         Self {
             setup,
-            dearness,
-            longest: longest * dearness,
+            relative_cost,
+            longest: longest * relative_cost,
             rounds: 0,
             repeats: 0,
             length: FIRST_SWEEPS,
@@ -74,15 +75,15 @@ impl<'a> Plan<'a> {
             work_done: 0,
             merging_pays: false,
             round_began: Instant::now(),
-            seconds_per_sweep: setup.kernel.sweep_cost() as f64 / 2.5e9,
+            seconds_per_sweep: setup.kernel.sweep_cost() as f64 / CYCLES_PER_SECOND,
             last_stop: None,
         }
     }
 
-    /// The next round, or why there is none. `untried` counts the tactics that await a round of a length.
+    /// The next round, or why there is none. `untried` counts the strategies that await a round of a length.
     pub fn next(&mut self, untried: impl Fn(u64) -> usize) -> Result<Round, Stop> {
         let setup = self.setup;
-        let (run, budget) = (setup.watch.run, setup.options.budget);
+        let (run, budget) = (setup.observer.run, setup.options.budget);
         if let Some(stop) = run.halted().or(self.last_stop) {
             return Err(stop);
         }
@@ -94,16 +95,21 @@ impl<'a> Plan<'a> {
             self.length = self.length.saturating_mul(self.growth());
         }
         self.length = self.length.min(longest);
-        let (length, heat) = (self.length, untried(self.length).max(1) as u64);
+        let (length, entrants) = (self.length, untried(self.length).max(1) as u64);
         let (batches, span, total_work, is_last) = match (budget.sweeps, budget.time) {
             (Some(sweeps), _) => {
-                let batches = setup.batches(sweeps.saturating_mul(self.dearness));
+                let batches = setup.batches(sweeps.saturating_mul(self.relative_cost));
                 let deadline = self.deadline(if batches > setup.workers() { 0.5 } else { 0.95 });
-                let span = Span { sweeps: Some(sweeps), deadline, stall: budget.stall, ..Span::default() };
-                (batches, span, self.work(batches, sweeps) as f64 * self.dearness as f64, true)
+                let span = ChainBudget {
+                    sweeps: Some(sweeps),
+                    deadline,
+                    stall: budget.stall,
+                    ..ChainBudget::default()
+                };
+                (batches, span, self.work(batches, sweeps) as f64 * self.relative_cost as f64, true)
             }
             (None, Some(_)) => {
-                let (span, is_last) = self.timed_span(length, heat, longest)?;
+                let (span, is_last) = self.timed_span(length, entrants, longest)?;
                 (setup.workers(), span, f64::INFINITY, is_last)
             }
             (None, None) => self.counted_round(length, longest)?,
@@ -127,26 +133,26 @@ impl<'a> Plan<'a> {
     }
 
     fn deadline(&self, share: f64) -> Option<Instant> {
-        let run = self.setup.watch.run;
+        let run = self.setup.observer.run;
         run.deadline.map(|_| Instant::now() + Duration::from_secs_f64(run.seconds_left() * share))
     }
 
-    /// `heat` is the number of rounds that are to run at this length.
-    fn timed_span(&self, sweeps: u64, heat: u64, longest: u64) -> Result<(Span, bool), Stop> {
-        let affordable = self.setup.watch.run.seconds_left() / self.seconds_per_sweep;
+    /// `entrants` is the number of rounds that are to run at this length.
+    fn timed_span(&self, sweeps: u64, entrants: u64, longest: u64) -> Result<(ChainBudget, bool), Stop> {
+        let affordable = self.setup.observer.run.seconds_left() / self.seconds_per_sweep;
         if affordable < 12.0 && self.rounds > 0 {
             return Err(Stop::Time);
         }
         // A round is the last long one if the round after it would not fit.
-        let is_last = affordable < (sweeps * heat + longest.min(sweeps * self.growth())) as f64;
+        let is_last = affordable < (sweeps * entrants + longest.min(sweeps * self.growth())) as f64;
         let sweeps = Some(if is_last { longest } else { sweeps });
         let share = if self.merging_pays { 0.6 } else { 0.94 };
-        Ok((Span { sweeps, deadline: self.deadline(share), ..Span::default() }, is_last))
+        Ok((ChainBudget { sweeps, deadline: self.deadline(share), ..ChainBudget::default() }, is_last))
     }
 
-    fn counted_round(&self, sweeps: u64, longest: u64) -> Result<(usize, Span, f64, bool), Stop> {
+    fn counted_round(&self, sweeps: u64, longest: u64) -> Result<(usize, ChainBudget, f64, bool), Stop> {
         let (setup, budget) = (self.setup, self.setup.options.budget);
-        let span = |sweeps| Span { sweeps: Some(sweeps), ..Span::default() };
+        let span = |sweeps| ChainBudget { sweeps: Some(sweeps), ..ChainBudget::default() };
         if budget.stall.is_some() {
             return Ok((setup.batches(u64::MAX), span(sweeps), f64::INFINITY, false));
         }
@@ -156,9 +162,9 @@ impl<'a> Plan<'a> {
         if self.work_done >= total {
             return Err(Stop::Schedule);
         }
-        let is_rehearsal = sweeps < full / if budget.target.is_some() { 1 } else { 16 };
-        let (batches, sweeps) = if is_rehearsal { (1, sweeps) } else { (batches, full) };
-        Ok((batches, span(sweeps), total as f64, !is_rehearsal))
+        let is_pilot = sweeps < full / if budget.target.is_some() { 1 } else { 16 };
+        let (batches, sweeps) = if is_pilot { (1, sweeps) } else { (batches, full) };
+        Ok((batches, span(sweeps), total as f64, !is_pilot))
     }
 
     fn growth(&self) -> u64 {

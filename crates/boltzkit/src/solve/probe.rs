@@ -3,7 +3,7 @@
 //! Those costs, unlike the coefficients, measure the barriers that annealing must cross. Quantiles
 //! of them are blind to the model's scale and to a few outlying terms.
 
-use super::candidate::{Candidate, descend, random_spins};
+use super::candidate::{ScoredSpins, descend, random_spins};
 use crate::{Network, Seed};
 
 const SAMPLED_COSTS: usize = 2048;
@@ -14,15 +14,15 @@ const COLD_ACCEPTANCE: f64 = 0.002;
 /// ...and at least this many times below its start.
 const NARROWEST_RANGE: f64 = 5.5;
 
-pub(super) struct Probe {
+pub(super) struct FlipCostProbe {
     pub hot: f64,
     pub cold: f64,
-    pub minimum: Candidate,
+    pub minimum: ScoredSpins,
     /// The uphill costs, sampled and sorted.
     costs: Vec<f64>,
 }
 
-impl Probe {
+impl FlipCostProbe {
     pub fn new(network: &Network, seed: Seed) -> Self {
         let mut spins = random_spins(network.len(), seed);
         let activations = descend(network, &mut spins, if network.len() > 100_000 { 3 } else { 30 });
@@ -47,7 +47,7 @@ impl Probe {
         let hot = HOT_SHARE * ceiling * (mean_square / costs.len() as f64).sqrt();
         costs.retain(|&cost| cost >= floor);
         let mut probe =
-            Self { hot, cold: hot / NARROWEST_RANGE, minimum: Candidate::new(network, spins), costs };
+            Self { hot, cold: hot / NARROWEST_RANGE, minimum: ScoredSpins::new(network, spins), costs };
         // A few cheap flips always remain, and the final quench settles those.
         let cheap = probe.costs.len() / 200 + 1;
         let lowest = probe.costs[cheap.min(probe.costs.len() - 1)] / 2.0;

@@ -1,84 +1,83 @@
 //! A spin network made ready for annealing, and what a search of it gives back.
 
-use super::Watch;
-use super::batch::{Job, Report};
-use super::candidate::{Candidate, random_spins};
-use super::probe::Probe;
-use super::top::Pool;
-use crate::driver::Span;
-use crate::kernel::{self, Backend, Demand, Gaussian, Kernel, Rounded, Rule};
-use crate::machine::{GaussianMachine, Journal, Stepper};
+use super::SearchObserver;
+use super::batch::{BatchPlan, BatchReporting};
+use super::candidate::{ScoredSpins, random_spins};
+use super::probe::FlipCostProbe;
+use super::top::TopStates;
+use crate::driver::ChainBudget;
+use crate::kernel::{self, Backend, Gaussian, Kernel, KernelRequest, Rounded, Rule};
+use crate::machine::{GaussianMachine, MachineRecord, SingleUnitMachine};
 use crate::run::Run;
+use crate::search::Search;
 use crate::{GaussianParameters, Method, Network, Order, Result, Schedule, Seed, SolveOptions, Stop};
 
 /// The most nominal cycles that a run with no budget takes: about two seconds of one core.
 pub(super) const DEFAULT_WORK: u64 = 5_000_000_000;
 /// Starting a batch and scoring it costs about as much as this many sweeps.
 const OVERHEAD_SWEEPS: u64 = 20;
-/// A warm start begins at this share of the usual temperature, so that it is not melted.
-const WARM_SHARE: f64 = 0.5;
 /// Up to this many variables and links are set up and swept once in about a tenth of a second.
 const QUICK_TERMS: usize = 500_000;
 
-pub(super) struct Setup<'a> {
+pub(super) struct AnnealSetup<'a> {
     pub network: &'a Network,
     pub options: &'a SolveOptions,
-    pub watch: &'a Watch<'a>,
+    pub observer: &'a SearchObserver<'a>,
     /// None, one for all replicas, or one for each read.
     pub starts: &'a [Vec<i8>],
-    pub probe: Probe,
+    pub probe: FlipCostProbe,
     pub schedule: Schedule,
     pub kernel: Box<dyn Kernel + 'a>,
     /// A device's other dynamics.
-    pub rival: Option<Box<dyn Kernel>>,
+    pub bifurcation: Option<Box<dyn Kernel>>,
     /// The threads that score a device's replicas. On the CPU there are none, as each batch has its own.
     pub scorers: Option<usize>,
     pub gaussian: Option<GaussianParameters>,
 }
 
 /// What a search found, in the spins of the network that it searched.
-pub(super) struct Findings {
-    pub best: Candidate,
+pub(super) struct SpinResult {
+    pub best: ScoredSpins,
     pub reads: Vec<Vec<i8>>,
-    pub pool: Pool,
+    pub pool: TopStates,
     pub stop: Stop,
     pub updates: u64,
     pub kernel: Option<String>,
 }
 
-impl Findings {
+impl SpinResult {
     /// From the proved best `states`, best first, of which `top` are to be listed.
     pub fn proved(network: &Network, mut states: Vec<Vec<i8>>, top: Option<usize>) -> Self {
-        let best = Candidate::new(network, states[0].clone());
+        let best = ScoredSpins::new(network, states[0].clone());
         states.truncate(top.unwrap_or(0));
-        let pool = Pool::ordered(states);
+        let pool = TopStates::ordered(states);
         Self { best, reads: Vec::new(), pool, stop: Stop::Proved, updates: 0, kernel: None }
     }
 
     /// A random state, if the run is cancelled and the network is too large to set up at once.
     pub fn abandoned(network: &Network, options: &SolveOptions, run: &Run<'_>) -> Option<Self> {
         (run.is_cancelled() && network.len() + network.link_count() > QUICK_TERMS).then(|| {
-            let best = Candidate::new(network, random_spins(network.len(), run.seed.child(0)));
+            let best = ScoredSpins::new(network, random_spins(network.len(), run.seed.child(0)));
             let reads = Vec::from_iter(options.reads.map(|_| best.spins.clone()));
-            let pool = Pool::ordered(Vec::from_iter(options.top.map(|_| best.spins.clone())));
+            let pool = TopStates::ordered(Vec::from_iter(options.top.map(|_| best.spins.clone())));
             Self { best, reads, pool, stop: Stop::Interrupted, updates: 0, kernel: None }
         })
     }
 }
 
-impl<'a> Setup<'a> {
+impl<'a> AnnealSetup<'a> {
     pub fn new(
         network: &'a Network,
-        options: &'a SolveOptions,
-        watch: &'a Watch<'a>,
+        search: &Search<'a, Network>,
+        observer: &'a SearchObserver<'a>,
         starts: &'a [Vec<i8>],
-        journal: &'a Journal<'a>,
+        machine_record: &'a MachineRecord<'a>,
         backend: Option<&dyn Backend>,
-        threads: usize,
     ) -> Result<Self> {
-        let probe = Probe::new(network, watch.run.seed.child(0));
-        let hot = if options.start.is_some() { probe.hot * WARM_SHARE } else { probe.hot };
-        let mut seeds = (0..).map(|index| watch.run.seed.child(2).child(index));
+        let (options, threads) = (search.options, search.run.threads);
+        let probe = FlipCostProbe::new(network, observer.run.seed.child(0));
+        let hot = search.first_temperature(probe.hot);
+        let mut seeds = (0..).map(|index| observer.run.seed.child(2).child(index));
         let random_energy =
             || seeds.next().map_or(0.0, |seed| network.energy_of(&random_spins(network.len(), seed)));
         let ordinary = |share: f64| options.schedule.resolve(share * hot, share * probe.cold, random_energy);
@@ -95,17 +94,17 @@ impl<'a> Setup<'a> {
                 [0.1, 0.3, 0.5, 0.7, 0.9].map(|progress| probe.acceptance(schedule.temperature(progress)));
             let acceptance = acceptances.iter().sum::<f64>() / acceptances.len() as f64;
             let replicas = options.reads.unwrap_or(usize::MAX);
-            kernel::choose(network, Demand { rule, coldest, acceptance, replicas })
+            kernel::choose(network, KernelRequest { rule, coldest, acceptance, replicas })
         };
-        let stepping = |rule| Box::new(Stepper::new(network, order, rule, journal));
-        let mut rival = None;
+        let stepping = |rule| Box::new(SingleUnitMachine::new(network, order, rule, machine_record));
+        let mut bifurcation = None;
         let kernel: Box<dyn Kernel + 'a> = match options.method {
             _ if let Some(backend) = backend => {
                 // Integers cannot follow a schedule to any depth, and the final quench settles the rest.
                 let rounded =
                     Rounded::new(network, coldest).or_else(|_| Rounded::new(network, probe.cold))?;
                 let kernels = backend.kernels(&rounded, options.reads)?;
-                rival = kernels.rival;
+                bifurcation = kernels.bifurcation;
                 kernels.annealing
             }
             Method::Anneal if order == Order::Random => stepping(Rule::Metropolis),
@@ -114,26 +113,37 @@ impl<'a> Setup<'a> {
             Method::Boltzmann | Method::Hopfield => stepping(Rule::Gibbs),
             Method::Gaussian => {
                 let dynamics = Gaussian::new(network, coldest, parameters, !starts.is_empty());
-                Box::new(GaussianMachine { dynamics, journal })
+                Box::new(GaussianMachine { dynamics, machine_record })
             }
         };
         let gaussian = (options.method == Method::Gaussian).then_some(parameters);
         let scorers = backend.map(|_| threads);
-        Ok(Self { network, options, watch, starts, probe, schedule, kernel, rival, scorers, gaussian })
+        Ok(Self {
+            network,
+            options,
+            observer,
+            starts,
+            probe,
+            schedule,
+            kernel,
+            bifurcation,
+            scorers,
+            gaussian,
+        })
     }
 
     /// A batch on the whole network, with the run's schedule and start.
     pub fn job<'b>(
         &'b self,
         seed: Seed,
-        span: Span,
+        span: ChainBudget,
         halted: &'b (dyn Fn() -> Option<Stop> + Sync),
         share_per_sweep: f64,
         traced_after: Option<u64>,
-    ) -> Job<'b> {
-        let Self { network, starts, watch, ref schedule, .. } = *self;
-        let report = Some(Report { watch, share_per_sweep, traced_after });
-        Job {
+    ) -> BatchPlan<'b> {
+        let Self { network, starts, observer, ref schedule, .. } = *self;
+        let report = Some(BatchReporting { observer, share_per_sweep, traced_after });
+        BatchPlan {
             network,
             kernel: &*self.kernel,
             schedule,
@@ -160,7 +170,7 @@ impl<'a> Setup<'a> {
         if self.scorers.is_some() { 1 } else { self.host_batches(sweeps) }
     }
 
-    /// The same, for a tactic that runs on the CPU whatever the device.
+    /// The same, for a strategy that runs on the CPU whatever the device.
     pub fn host_batches(&self, sweeps: u64) -> usize {
         let affordable = DEFAULT_WORK
             / sweeps.saturating_add(OVERHEAD_SWEEPS).saturating_mul(self.kernel.sweep_cost()).max(1);
@@ -169,7 +179,7 @@ impl<'a> Setup<'a> {
 
     /// How many batches of the main kernel run at once.
     pub fn workers(&self) -> usize {
-        if self.scorers.is_some() { 1 } else { self.watch.run.threads }
+        if self.scorers.is_some() { 1 } else { self.observer.run.threads }
     }
 
     /// The sweeps of each of `batches` in a run with no budget.

@@ -2,18 +2,18 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::candidate::Candidate;
+use super::candidate::ScoredSpins;
 use crate::Network;
 
 /// Keeps the best few of the states that it is offered.
-pub(super) struct Pool {
+pub(super) struct TopStates {
     capacity: usize,
-    members: BTreeSet<Candidate>,
+    members: BTreeSet<ScoredSpins>,
     /// The best states in their exact order, which rounded energies might not give.
     ordered: Option<Vec<Vec<i8>>>,
 }
 
-impl Pool {
+impl TopStates {
     pub fn new(capacity: usize) -> Self {
         Self { capacity, members: BTreeSet::new(), ordered: None }
     }
@@ -26,7 +26,7 @@ impl Pool {
         self.members.len() < self.capacity || self.members.last().is_some_and(|worst| energy < worst.energy)
     }
 
-    pub fn offer(&mut self, candidate: Candidate) {
+    pub fn offer(&mut self, candidate: ScoredSpins) {
         if self.admits(candidate.energy)
             && self.members.insert(candidate)
             && self.members.len() > self.capacity
@@ -51,7 +51,7 @@ impl Pool {
         loop {
             let fresh = self.members.iter().filter(|member| !expanded.contains(&member.spins));
             // Taking the better part first spares the work on members that it displaces.
-            let parents: Vec<Candidate> = fresh.take(1 + expanded.len()).cloned().collect();
+            let parents: Vec<ScoredSpins> = fresh.take(1 + expanded.len()).cloned().collect();
             if parents.is_empty() {
                 return;
             }
@@ -65,7 +65,7 @@ impl Pool {
         }
     }
 
-    fn offer_neighbours(&mut self, network: &Network, parent: &Candidate) {
+    fn offer_neighbours(&mut self, network: &Network, parent: &ScoredSpins) {
         let activations = network.activations_of(&parent.spins);
         let energy = |unit: usize| parent.energy + network.flip_cost(parent.spins[unit], activations[unit]);
         let mut units: Vec<usize> = (0..network.len()).filter(|&unit| self.admits(energy(unit))).collect();
@@ -74,7 +74,7 @@ impl Pool {
             if self.admits(energy(unit)) {
                 let mut spins = parent.spins.clone();
                 spins[unit] = -spins[unit];
-                self.offer(Candidate::new(network, spins));
+                self.offer(ScoredSpins::new(network, spins));
             }
         }
     }

@@ -2,7 +2,8 @@
 
 use rand::RngExt;
 
-use crate::{Answer, Hooks, Network, Result, Seed, Solution, SolveOptions};
+use crate::search::Search;
+use crate::{Answer, Network, Result, Seed, Solution, SolveOptions};
 
 /// In a smaller model, unused variables cost next to nothing.
 const SMALLEST_TRIMMED: usize = 100_000;
@@ -27,13 +28,11 @@ pub(super) fn searched_units(network: &Network, options: &SolveOptions) -> Optio
 
 /// Has `solve` search the `units` alone, and restates what it finds for the whole model.
 pub(super) fn solve_part(
-    network: &Network,
+    search: &Search<'_, Network>,
     units: &[usize],
-    options: &SolveOptions,
-    hooks: &Hooks<'_>,
-    solve: impl FnOnce(&Network, &SolveOptions, &Hooks<'_>) -> Result<Solution>,
+    solve: impl FnOnce(&Search<'_, Network>) -> Result<Solution>,
 ) -> Result<Solution> {
-    network.check_clamps(&options.clamps)?;
+    let Search { model: network, options, .. } = *search;
     let part_of = |state: &Vec<i8>| units.iter().map(|&unit| state[unit]).collect();
     let place = |&(unit, value): &(usize, i8)| (units.partition_point(|&other| other < unit), value);
     let part_options = SolveOptions {
@@ -48,15 +47,13 @@ pub(super) fn solve_part(
     };
     let resting =
         || options.start.clone().unwrap_or_else(|| vec![network.values().value(false); network.len()]);
-    let save = hooks.checkpoint.map(|save| move |part: &Answer| save(&widened(part, resting())));
-    let checkpoint = save.as_ref().map(|save| save as _);
-    let part_hooks = hooks.with_checkpoint(checkpoint);
-
-    let mut solution = solve(&network.restricted_to(units), &part_options, &part_hooks)?;
+    let (part, saved) = (network.restricted_to(units), |part: &Answer| widened(part, resting()));
+    let mut solution = search.delegate(&part, part_options, saved, solve)?;
     // A read's unused variables are as an anneal leaves them: random, unless it made no sweep.
     let mut stream = Seed::new(solution.seed).child(5).stream();
+    let is_unswept = solution.updates == 0;
     for (index, read) in solution.reads.iter_mut().enumerate() {
-        let start = options.starts.get(index).or(options.start.as_ref()).filter(|_| solution.updates == 0);
+        let start = options.starts.get(index).or(options.start.as_ref()).filter(|_| is_unswept);
         let random = || (0..network.len()).map(|_| network.values().value(stream.random())).collect();
         *read = widened(read, start.cloned().unwrap_or_else(random));
     }

@@ -7,9 +7,8 @@ use super::candidates::Candidates;
 use super::graph::{Node, TourGraph};
 use super::lin_kernighan::LinKernighan;
 use super::merge::merge;
-use super::{Answer, greedy};
-use crate::driver::{Observation, System};
-use crate::permutation::Leg;
+use super::{Answer, Cities, Solution, greedy};
+use crate::search::{Chain, ChainContext, SweepStatistics};
 use crate::{Stage, Stop, Stream};
 
 /// A sweep does not grow with the tour, so that a run answers as fast at any size.
@@ -53,13 +52,14 @@ impl<'a> BestTour<'a> {
 pub(super) struct TourChain<'a> {
     graph: &'a TourGraph<'a>,
     candidates: &'a Candidates,
-    leg: Leg<'a>,
+    /// A tour that the chain's last answer must be no longer than.
+    fallback: Option<&'a Answer>,
     random: Stream,
     search: LinKernighan<'a>,
     /// Whether the tour has yet to be brought to its first local optimum.
     needs_descent: bool,
-    pub best: BestTour<'a>,
-    pub kicks: u64,
+    best: BestTour<'a>,
+    kicks: u64,
 }
 
 impl<'a> TourChain<'a> {
@@ -67,21 +67,22 @@ impl<'a> TourChain<'a> {
         graph: &'a TourGraph<'a>,
         candidates: &'a Candidates,
         start: Option<&Answer>,
-        leg: Leg<'a>,
+        fallback: Option<&'a Answer>,
+        context: &ChainContext<Answer>,
     ) -> Self {
-        let mut random = leg.seed.stream();
+        let mut random = context.seed.stream();
         let first = start.cloned().unwrap_or_else(|| {
-            let cycle = greedy::first_cycle(graph, Some(candidates), &mut random, &|| leg.is_over());
+            let cycle = greedy::first_cycle(graph, Some(candidates), &mut random, &|| context.is_over());
             graph.cities.answer(graph.order_of(&cycle))
         });
         let best = BestTour::new(graph, first);
         let search = LinKernighan::new(graph, candidates, &best.cycle);
-        Self { graph, candidates, leg, random, search, needs_descent: true, best, kicks: 0 }
+        Self { graph, candidates, fallback, random, search, needs_descent: true, best, kicks: 0 }
     }
 
-    fn descend(&mut self) {
+    fn descend(&mut self, context: &ChainContext<Answer>) {
         (0..self.graph.len() as Node).for_each(|node| self.search.activate(node));
-        while !self.leg.is_over() {
+        while !context.is_over() {
             let tried = (0..100).map_while(|_| self.search.improve_next()).count();
             self.search.keep();
             if tried == 0 {
@@ -92,9 +93,9 @@ impl<'a> TourChain<'a> {
     }
 
     /// Makes one sweep, and returns the share of its kicks that changed the length.
-    fn sweep(&mut self, temperature: f64) -> f64 {
+    fn sweep(&mut self, temperature: f64, context: &ChainContext<Answer>) -> f64 {
         if self.needs_descent {
-            self.descend();
+            self.descend(context);
         }
         let (mut kicks, mut changes) = (0, 0);
         let mut check = cfg!(debug_assertions).then(|| LengthCheck::new(self.graph, &self.search));
@@ -118,7 +119,6 @@ impl<'a> TourChain<'a> {
         }
         check.inspect(|check| check.assert_matches(self.graph, &self.search));
         self.kicks += kicks;
-        self.leg.count(1);
         f64::from(changes) / kicks.max(1) as f64
     }
 }
@@ -155,35 +155,37 @@ impl LengthCheck {
     }
 }
 
-impl System for TourChain<'_> {
-    fn sweep_cost(&self) -> u64 {
-        SWEEP_COST
+impl Chain<Cities> for TourChain<'_> {
+    fn advance(&mut self, stage: Stage, sweeps: u64, context: &ChainContext<Answer>) {
+        (0..sweeps).for_each(|_| _ = self.sweep(stage.temperature, context));
     }
 
-    fn advance(&mut self, stage: Stage, sweeps: u64) {
-        (0..sweeps).for_each(|_| _ = self.sweep(stage.temperature));
-    }
-
-    fn advance_and_observe(&mut self, stage: Stage, sweep: u64) -> Observation {
-        let acceptance = self.sweep(stage.temperature);
+    fn advance_and_measure(&mut self, stage: Stage, context: &ChainContext<Answer>) -> SweepStatistics {
+        let acceptance = self.sweep(stage.temperature, context);
         let cycle = self.search.tour.cycle();
         // A merge is too slow for a run that is cut short.
-        let length = if self.needs_descent || self.leg.halted() == Some(Stop::Interrupted) {
+        let length = if self.needs_descent || context.halted() == Some(Stop::Interrupted) {
             self.best.offer(cycle)
         } else {
             self.best.merge_with(&cycle);
             self.graph.cities.length_of(&self.graph.order_of(&cycle))
         };
-        self.leg.observe(stage, sweep, length, acceptance, &self.best.answer)
+        SweepStatistics { energy: length, acceptance }
     }
 
-    fn restart(&mut self) {
+    fn best(&self) -> &Answer {
+        &self.best.answer
+    }
+
+    fn restart(&mut self, context: &ChainContext<Answer>) {
         let cycle =
-            greedy::first_cycle(self.graph, Some(self.candidates), &mut self.random, &|| self.leg.is_over());
+            greedy::first_cycle(self.graph, Some(self.candidates), &mut self.random, &|| context.is_over());
         (self.search, self.needs_descent) = (LinKernighan::new(self.graph, self.candidates, &cycle), true);
     }
 
-    fn halted(&self) -> Option<Stop> {
-        self.leg.halted()
+    fn finish(self, result: &mut Solution) {
+        result.best =
+            self.graph.cities.shortest_of([self.best.answer].into_iter().chain(self.fallback.cloned()));
+        result.updates = self.kicks;
     }
 }

@@ -3,7 +3,7 @@
 use super::metric::{Metric, Point};
 use super::roads::Roads;
 use crate::error::require;
-use crate::permutation::check_order;
+use crate::search::check_order;
 use crate::sum::Sum;
 use crate::{Error, Names, Result, limits};
 

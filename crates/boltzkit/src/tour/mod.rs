@@ -38,21 +38,20 @@ mod roads;
 mod tests;
 mod two_level_list;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use rand::seq::SliceRandom;
 
-use crate::driver::{self, Span};
-use crate::permutation::Race;
-pub use crate::permutation::{Answer, Options, Solution};
-use crate::run::{Run, Watch};
+use crate::search::{AnnealPlan, Model, Search, SearchResult};
+pub use crate::search::{OrderOptions as Options, ScoredOrder as Answer};
 use crate::sum::ExactSum;
-use crate::{Hooks, Result, Schedule, Sense, Stop};
+use crate::{Hooks, Result, Seed, Sense, Stop};
 use candidates::Candidates;
 use chain::{BestTour, KICKS_PER_SWEEP, SWEEP_COST, TourChain};
 pub use cities::{Cities, Route};
 use graph::TourGraph;
 pub use metric::Metric;
+
+/// What [`solve`] found.
+pub type Solution = SearchResult<Answer>;
 
 /// Fewer stops leave no room for a kick.
 const FEWEST_ANNEALED_STOPS: usize = 8;
@@ -82,98 +81,114 @@ pub fn solve(cities: &Cities, options: &Options) -> Result<Solution> {
 
 /// Like [`solve`], with ways to watch the run and to cancel it.
 pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>) -> Result<Solution> {
-    let run = Run::begin(options.run, options.budget.time, hooks)?;
-    options.check(cities.len())?;
-    let start =
-        options.start.as_ref().map(|order| cities.length(order).map(|_| cities.answer(order.clone())));
-    let start = start.transpose()?;
-    let direct = |answer: Answer, stop| {
-        Ok(Solution::direct(
-            cities.shortest_of([answer].into_iter().chain(start.clone())),
-            stop,
-            options,
-            &run,
-        ))
-    };
-    if let Some(start) = start.clone().filter(|_| options.budget.sweeps == Some(0)) {
-        return direct(start, Stop::Sweeps);
+    crate::search::solve_with(cities, options, hooks)
+}
+
+impl Model for Cities {
+    type State = Vec<usize>;
+    type Answer = Answer;
+    type Details = ();
+    type Options = Options;
+
+    fn evaluate(&self, order: &Vec<usize>) -> Result<Answer> {
+        Ok(Answer { objective: self.length(order)?, order: order.clone() })
+    }
+
+    fn state_bytes(&self) -> usize {
+        self.len() * size_of::<usize>()
+    }
+
+    fn start(&self, options: &Options) -> Result<Option<Answer>> {
+        options.start.as_ref().map(|order| self.length(order).map(|_| self.answer(order.clone()))).transpose()
+    }
+
+    fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {
+        Ok(shortest_route(search))
+    }
+
+    fn is_better(&self, _: Sense, answer: &Answer, other: &Answer) -> bool {
+        self.is_shorter(answer, other)
+    }
+
+    fn merge(&self, _: &Options, answers: &[&Answer], _: Seed) -> Option<Answer> {
+        let graph = TourGraph::new(self, exact::MOST_STOPS, &|| false);
+        (graph.stops() >= FEWEST_ANNEALED_STOPS).then(|| merged(&graph, answers, &|| false))
+    }
+}
+
+fn shortest_route(search: &Search<'_, Cities>) -> Solution {
+    let Search { model: cities, run, start, .. } = *search;
+    let direct =
+        |answer, stop| search.result(cities.shortest_of([answer].into_iter().chain(start.cloned())), stop);
+    if let Some(start) = start.filter(|_| search.shared.budget.sweeps == Some(0)) {
+        return search.result(start.clone(), Stop::Sweeps);
     }
     let is_over = || run.halted().is_some();
     let mut graph = TourGraph::new(cities, exact::MOST_STOPS, &is_over);
     if graph.stops() <= exact::MOST_STOPS
-        && (graph.stops() < FEWEST_ANNEALED_STOPS || !options.asks_for_anneal())
+        && (graph.stops() < FEWEST_ANNEALED_STOPS || !search.asks_for_anneal())
     {
         let (order, is_proved) = exact::shortest(&graph);
         return direct(cities.answer(order), if is_proved { Stop::Proved } else { Stop::Stalled });
     }
     let needs_fallback = run.deadline.is_some() || graph.points.len() <= MOST_POINTS_FOR_CHEAP_FALLBACK;
     let fallback = needs_fallback.then(|| nearest_neighbour::tour(cities, &|| run.is_cancelled())).flatten();
-    let no_worse = |answer| cities.shortest_of([answer].into_iter().chain(fallback.clone()));
     if graph.stops() > MOST_STOPS_WITHOUT_RELAXATION {
         let half_time = run.seconds_left() / 2.0;
         graph.relax(&|| is_over() || run.seconds_left() < half_time, &is_over);
     }
     let Some(candidates) = Candidates::new(&graph, &is_over) else {
         let cycle = greedy::first_cycle(&graph, None, &mut run.seed.stream(), &|| true);
-        return direct(no_worse(cities.answer(graph.order_of(&cycle))), run.halted().unwrap_or(Stop::Time));
+        let first = cities.answer(graph.order_of(&cycle));
+        return direct(
+            cities.shortest_of([first].into_iter().chain(fallback)),
+            run.halted().unwrap_or(Stop::Time),
+        );
     };
 
-    let watch = Watch::new(&run, Sense::Minimize, options.budget.target, hooks.checkpoint);
-    let chains = options.chains(&run, if graph.stops() <= MOST_STOPS_FOR_TWO_CHAINS { 2 } else { 1 });
-    let (schedule, span) = plan(&graph, &candidates, options, &run, chains);
-    let race =
-        Race { watch: &watch, options, schedule: &schedule, span, chains, moves_per_sweep: KICKS_PER_SWEEP };
-    let kicks = AtomicU64::new(0);
-    let solution = race.run(
-        |leg| {
-            let span = leg.span;
-            let mut chain = TourChain::new(&graph, &candidates, start.as_ref(), leg);
-            let outcome = driver::anneal(&mut chain, &schedule, span);
-            kicks.fetch_add(chain.kicks, Ordering::Relaxed);
-            (no_worse(chain.best.answer), outcome)
-        },
-        |answers| {
-            if options.reads.is_some() || answers.len() == 1 {
-                return cities.shortest_of(answers.iter().cloned());
-            }
-            let mut best = BestTour::new(&graph, cities.shortest_of(answers.iter().cloned()));
-            for answer in answers.iter().take_while(|_| run.halted().is_none()) {
-                best.merge_with(&graph.cycle_of(&answer.order));
-            }
-            best.answer
-        },
-    );
-    Ok(Solution { moves: kicks.into_inner(), ..solution })
+    search.anneal(
+        plan(search, &graph, &candidates),
+        |context| TourChain::new(&graph, &candidates, start, fallback.as_ref(), context),
+        |answers| Some(merged(&graph, answers, &is_over)),
+    )
 }
 
-/// The temperatures, and each chain's share of the budget.
-fn plan(
-    graph: &TourGraph<'_>,
-    candidates: &Candidates,
-    options: &Options,
-    run: &Run<'_>,
-    chains: usize,
-) -> (Schedule, Span) {
+/// The shortest of `answers`, with the parts of the others that shorten it.
+fn merged(graph: &TourGraph<'_>, answers: &[&Answer], is_over: &dyn Fn() -> bool) -> Answer {
+    let mut best = BestTour::new(graph, graph.cities.shortest_of(answers.iter().copied().cloned()));
+    for answer in answers.iter().take_while(|_| !is_over()) {
+        best.merge_with(&graph.cycle_of(&answer.order));
+    }
+    best.answer
+}
+
+fn plan(search: &Search<'_, Cities>, graph: &TourGraph<'_>, candidates: &Candidates) -> AnnealPlan {
+    let chains = search.chain_count(if graph.stops() <= MOST_STOPS_FOR_TWO_CHAINS { 2 } else { 1 });
     let stops = graph.stops() as u64;
     let default_kicks = (DEFAULT_KICKS_PER_STOP * stops).min(MOST_DEFAULT_KICKS) / chains as u64;
-    let mut span = options.schedule.span(options.budget, (default_kicks / KICKS_PER_SWEEP).max(10));
+    let mut span = search.span((default_kicks / KICKS_PER_SWEEP).max(10));
     // Merging takes as long as a kick for every hundred stops or so.
     span.observe_every = Some((stops / (4 * KICKS_PER_SWEEP)).max(1));
-    let kicks = options.expected_sweeps(run, chains, span, SWEEP_COST).saturating_mul(KICKS_PER_SWEEP);
-    if options.leaves_restarts_open() {
+    let kicks = search.expected_sweeps(chains, span, SWEEP_COST).saturating_mul(KICKS_PER_SWEEP);
+    if search.may_restart() {
         span.restarts = u32::try_from(kicks / stops / KICKS_PER_STOP_AND_COOLING).unwrap_or(u32::MAX);
     }
     let detours = (HOT_PER_KICK * kicks as f64 / stops as f64).clamp(HOT_BOUNDS.0, HOT_BOUNDS.1);
     let hot = detours * candidates.typical_detour(graph);
-    let (mut random, mut order) = (run.seed.child(0).stream(), Vec::from_iter(0..graph.cities.len()));
+    let (mut random, mut order) = (search.run.seed.child(0).stream(), Vec::from_iter(0..graph.cities.len()));
     let random_length = || {
-        if run.halted().is_some() {
-            return f64::NAN;
-        }
         order.shuffle(&mut random);
         graph.cities.length_of(&order)
     };
-    (options.schedule.resolve(hot, hot / COOLING_RATIO, random_length), span)
+    let schedule = search.schedule(hot, hot / COOLING_RATIO, random_length);
+    AnnealPlan {
+        schedule,
+        span,
+        chains,
+        sweep_cost: SWEEP_COST,
+        moves_per_sweep: KICKS_PER_SWEEP,
+        bound: None,
+    }
 }
 
 impl Cities {

@@ -177,7 +177,9 @@ fn a_model_without_rows_keeps_its_sign_and_its_fixed_values() {
     let cut =
         Expression::linear((0..40).map(|i| (i, 2.0))).plus_products((0..40).map(|i| (i, (i + 1) % 40, -2.0)));
     builder.objective(Sense::Maximize, Expression { constant: 5.0, ..cut });
-    let model = builder.build().unwrap().clamped(0, 1).unwrap();
-    let best = constrained::solve(&model, &Options { reads: None, ..walking(200) }).unwrap().best;
+    let model = builder.build().unwrap();
+    let best = constrained::solve(&model, &Options { reads: None, clamps: vec![(0, 1)], ..walking(200) })
+        .unwrap()
+        .best;
     assert_eq!((best.objective, &best.values[..3]), (45.0, &[1, 0, 1][..]));
 }

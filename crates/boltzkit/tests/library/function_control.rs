@@ -128,7 +128,7 @@ fn a_seed_repeats_the_run_and_its_result_is_a_start() {
         assert!(minimize(ripples, &variables(), &options).unwrap().best.objective <= one.best.objective);
         options.budget.sweeps = Some(0);
         let start = minimize(ripples, &variables(), &options).unwrap();
-        assert_eq!((start.best, start.evaluations, start.stop), (one.best, 1, Stop::Sweeps));
+        assert_eq!((start.best, start.details.evaluations, start.stop), (one.best, 1, Stop::Sweeps));
     }
     for start in [vec![0.0; 5], vec![6.0; 6], vec![f64::NAN; 6]] {
         let options = MinimizeOptions { start: Some(start), ..seeded(1) };

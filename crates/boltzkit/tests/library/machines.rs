@@ -42,7 +42,7 @@ fn threshold_units_are_the_hopfield_network() {
     let mut threshold = from_ones(Method::Gaussian);
     threshold.gaussian.case = Some(GaussianCase::MccullochPitts);
     let [hopfield, threshold] =
-        [from_ones(Method::Hopfield), threshold].map(|options| solved(&network, &options).steps);
+        [from_ones(Method::Hopfield), threshold].map(|options| solved(&network, &options).details.steps);
     assert_eq!(hopfield.len(), 80);
     assert!(hopfield.iter().map(|step| &step.values).eq(threshold.iter().map(|step| &step.values)));
 }
@@ -63,7 +63,7 @@ fn sharpening_and_annealing_follow_their_time_constants() {
     options.schedule.hot = Some(2.0);
     (options.gaussian.a0, options.gaussian.sharpen_time) = (Some(3.0), Some(0.5));
     options.gaussian.anneal_time = Some(0.1);
-    let outputs = solved(&three_units(), &options).outputs;
+    let outputs = solved(&three_units(), &options).details.outputs;
     assert_eq!(outputs.len(), 101);
     for (time, moment) in (0..).map(f64::from).zip(outputs) {
         assert!((moment.a0 - 3.0 / (1.0 + time / 50.0)).abs() < 1e-12);

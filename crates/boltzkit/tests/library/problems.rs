@@ -103,7 +103,7 @@ fn a_seed_gives_one_answer_on_any_threads_and_reads_differ() {
             let mut options = AnnealOptions { reads, ..sweeps(150) };
             (options.run.threads, options.budget.target) = (Some(threads), target);
             let annealed = anneal(&ring(100), &options).unwrap();
-            (annealed.best, annealed.reads, annealed.stop, annealed.moves)
+            (annealed.best, annealed.reads, annealed.stop, annealed.updates)
         });
         assert!(one == two && one == five);
         assert_eq!(one.1.iter().map(|read| &read.state).collect::<HashSet<_>>().len(), one.1.len());
@@ -113,7 +113,7 @@ fn a_seed_gives_one_answer_on_any_threads_and_reads_differ() {
 #[test]
 fn makes_exactly_the_sweeps_asked_for_and_accepts_its_result_as_a_start() {
     let annealed = anneal(&ring(40), &AnnealOptions { reads: Some(1), ..sweeps(2001) }).unwrap();
-    assert_eq!((annealed.moves, annealed.trace.last().unwrap().sweep), (200_100, 2001));
+    assert_eq!((annealed.updates, annealed.trace.last().unwrap().sweep), (200_100, 2001));
     let start = Some(annealed.best.state.clone());
     let from =
         |count| anneal(&ring(40), &AnnealOptions { start: start.clone(), ..sweeps(count) }).unwrap().best;

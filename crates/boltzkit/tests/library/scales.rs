@@ -298,7 +298,7 @@ fn draws_are_right_beside_any_penalty() {
 fn a_hopfield_network_takes_the_steps_of_the_model_beside_a_penalty() {
     let terms = [(0, 0, -1.0), (1, 1, -2.0), (2, 2, -0.5), (0, 1, 1e20), (1, 2, 1e20)];
     let options = SolveOptions { start: Some(vec![1, 0, 0]), steps: Some(3), ..counted(Method::Hopfield, 5) };
-    let steps = solved(&Network::qubo(3, terms).unwrap(), &options).steps;
+    let steps = solved(&Network::qubo(3, terms).unwrap(), &options).details.steps;
     let seen: Vec<_> = steps.iter().map(|step| (step.activation, step.objective)).collect();
     assert_eq!(seen, [(1.0, -1.0), (-1e20, -1.0), (0.5, -1.5)]);
 }
@@ -316,7 +316,7 @@ fn a_large_network_is_not_set_up_once_the_run_is_cancelled() {
     let hooks = Hooks::default();
     hooks.cancel.request();
     let solution = solve_with(&star, &SolveOptions::default(), &hooks).unwrap();
-    assert_eq!((solution.stop, solution.updates, solution.kernel), (Stop::Interrupted, 0, None));
+    assert_eq!((solution.stop, solution.updates, solution.details.kernel), (Stop::Interrupted, 0, None));
     assert_eq!(star.objective(&solution.best.state), Ok(solution.best.objective));
 }
 

@@ -33,7 +33,7 @@ fn outcomes(schedule: &ScheduleOptions) -> [Outcome; 3] {
     let c = minimize(|x| x.iter().map(|x| x * x).sum(), &[Variable::real(-2.0, 2.0); 4], &options).unwrap();
     [
         Outcome { gap: 72.0 - a.best.objective, stop: a.stop, schedule: a.schedule.unwrap(), trace: a.trace },
-        Outcome { gap: b.best.cost, stop: b.stop, schedule: b.schedule, trace: b.trace },
+        Outcome { gap: b.best.cost, stop: b.stop, schedule: b.schedule.unwrap(), trace: b.trace },
         Outcome { gap: c.best.objective, stop: c.stop, schedule: c.schedule.unwrap(), trace: c.trace },
     ]
 }

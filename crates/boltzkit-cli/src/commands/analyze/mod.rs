@@ -18,7 +18,7 @@ use crate::ending::Ending;
 use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
 use crate::model::ModelFile;
-use crate::output::{Delivery, FileKind, Kept, Outputs, Repeat};
+use crate::output::{FileKind, OutputWriter, Outputs, Reproducibility, SavedResult};
 use crate::watch::watched;
 use export::Export;
 use start::StartArguments;
@@ -56,7 +56,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let plan = outputs.plan(call, inputs, kinds)?;
 
     let network = model.read(call)?;
-    options.clamps = clamp::resolve_all(&clamps, &network)?;
+    options.clamps = clamp::resolve(&clamps, network.names())?;
     let free = network.len() - options.clamps.iter().map(|clamp| clamp.0).collect::<HashSet<_>>().len();
     options.start = start.read(&network, free)?;
     if table == Some(Export::Cooling) && !options.cooling.is_asked() {
@@ -68,15 +68,15 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let (analysis, _) = watched(call, |hooks| analyze_with(&network, &options, hooks));
     let analysis = analysis.map_err(|error| start.blame(error.into()))?;
 
-    let mut delivery = Delivery::begin(plan);
-    delivery.result(
+    let mut writer = OutputWriter::begin(plan);
+    writer.result(
         |file| match file.kind {
             FileKind::Json => file.save(|out| record::write_json(out, &analysis)),
             _ => file.save(|out| out.write_all(&export.csv(&analysis))),
         },
         |out| record::write_json(out, &analysis),
         |out, kept| match (kept, table) {
-            (Kept::Nowhere, Some(table)) => {
+            (SavedResult::Nowhere, Some(table)) => {
                 summary::omissions(&analysis).iter().for_each(|line| call.note("left out", line));
                 out.write_all(&table.csv(&analysis))
             }
@@ -87,7 +87,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
         },
     );
     let ending = if analysis.interrupted { Ending::Interrupted } else { Ending::Finished };
-    Ok(delivery.finish(Repeat { ending, ..Repeat::default() }, || {
+    Ok(writer.finish(Reproducibility { ending, ..Reproducibility::default() }, || {
         Ok(Report::of_analysis(&network, &analysis).with_setting("start", summary::start(&options.start)))
     }))
 }

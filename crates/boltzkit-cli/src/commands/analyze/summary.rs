@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use super::export::Export;
 use super::tables;
 use crate::output::grid::rounded;
-use crate::output::{FileKind, Kept, describe, row};
+use crate::output::{FileKind, SavedResult, describe, row};
 
 const DIGITS: usize = 10;
 const GAP_DIGITS: usize = 4;
@@ -52,9 +52,9 @@ pub fn write(
     row(out, "seconds", format_args!("{:.3}", analysis.seconds))
 }
 
-pub fn write_saved(out: &mut impl Write, kept: Kept, export: Export) -> io::Result<()> {
+pub fn write_saved(out: &mut impl Write, kept: SavedResult, export: Export) -> io::Result<()> {
     match (kept, export.to_possible_value()) {
-        (Kept::In(file), Some(table)) if file.kind == FileKind::Csv => {
+        (SavedResult::In(file), Some(table)) if file.kind == FileKind::Csv => {
             row(out, "saved", format_args!("{}, with --table {}", file.path.display(), table.get_name()))
         }
         _ => kept.write(out),

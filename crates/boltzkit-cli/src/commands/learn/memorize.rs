@@ -13,7 +13,7 @@ use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
-use crate::output::{self, Delivery, Outputs, Repeat, row};
+use crate::output::{self, OutputWriter, Outputs, Reproducibility, row};
 use crate::watch::watched_saving;
 
 const MOST_LISTED: usize = 40;
@@ -55,14 +55,14 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
 
     let unstable: Vec<usize> = memory.unstable.iter().map(|row| row + 1).collect();
     let record = Record { patterns: patterns.len(), unstable: &unstable, memory: &memory };
-    let mut delivery = Delivery::begin(plan);
-    delivery.result(
+    let mut writer = OutputWriter::begin(plan);
+    writer.result(
         |file| save_model(file, &memory.network),
         |out| output::json(out, &record),
         |out, kept| write_summary(out, &patterns, &record).and_then(|()| kept.write(out)),
     );
-    let repeat = Repeat { seed: Some(memory.seed), time: options.time, ending };
-    Ok(delivery.finish(repeat, || Ok(Report::of_memory(&patterns, &memory))))
+    let repeat = Reproducibility { seed: Some(memory.seed), time: options.time, ending };
+    Ok(writer.finish(repeat, || Ok(Report::of_memory(&patterns, &memory))))
 }
 
 fn write_summary(out: &mut impl Write, patterns: &Data, record: &Record) -> io::Result<()> {

@@ -14,7 +14,7 @@ use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
-use crate::output::{self, Delivery, FileKind, Kept, Outputs, Repeat, count, row};
+use crate::output::{self, FileKind, OutputWriter, Outputs, Reproducibility, SavedResult, count, row};
 use crate::watch::watched;
 
 const MOST_PICTURES: usize = 12;
@@ -100,12 +100,12 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     };
     // With nothing recalled, an earlier file of this name is worth more than an empty one.
     plan.result.take_if(|_| recalled.rows.is_empty());
-    let mut delivery = Delivery::begin(plan);
-    delivery.result(
+    let mut writer = OutputWriter::begin(plan);
+    writer.result(
         |file| Ok(boltzkit_io::write_atomic(&file.path, &bytes(file.kind))?),
         |out| output::json(out, &record(&recalled)),
         |out, kept| {
-            let has_no_file = matches!(kept, Kept::Nowhere);
+            let has_no_file = matches!(kept, SavedResult::Nowhere);
             if has_no_file && !(has_pictures && cues.len() <= MOST_PICTURES) {
                 // Notes must not join the table's rows.
                 call.take_input_notes().iter().for_each(|note| call.note("note", note));
@@ -120,8 +120,8 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
             }
         },
     );
-    let repeat = Repeat { seed: Some(recalled.seed), time: None, ending };
-    Ok(delivery.finish(repeat, || Ok(Report::of_recall(&network, cues, &recalled))))
+    let repeat = Reproducibility { seed: Some(recalled.seed), time: None, ending };
+    Ok(writer.finish(repeat, || Ok(Report::of_recall(&network, cues, &recalled))))
 }
 
 fn record(recalled: &Recalled) -> Record<'_> {

@@ -13,7 +13,7 @@ use crate::call::{Call, remark};
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
-use crate::output::{self, Delivery, FileKind, Outputs, Repeat, row};
+use crate::output::{self, FileKind, OutputWriter, Outputs, Reproducibility, row};
 use crate::watch::watched;
 
 /// Give the log-likelihood of data under a model
@@ -52,8 +52,8 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     };
 
     score.doubt().iter().for_each(|doubt| call.note("warning", doubt));
-    let mut delivery = Delivery::begin(plan);
-    delivery.result(
+    let mut writer = OutputWriter::begin(plan);
+    writer.result(
         |file| file.save(|out| write_rows(out, &score)),
         |out| output::json(out, &score),
         |out, kept| {
@@ -63,8 +63,8 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
             kept.write(out)
         },
     );
-    let repeat = Repeat { seed: Some(score.seed), time: options.time, ending };
-    Ok(delivery.finish(repeat, || Ok(Report::of_score(&network, &data, &score))))
+    let repeat = Reproducibility { seed: Some(score.seed), time: options.time, ending };
+    Ok(writer.finish(repeat, || Ok(Report::of_score(&network, &data, &score))))
 }
 
 fn write_rows(out: &mut impl Write, score: &Score) -> io::Result<()> {

@@ -12,7 +12,7 @@ use crate::learn::graph::{Clamps, Graph, Phase};
 use crate::learn::likelihood::independent;
 use crate::learn::rows::Rows;
 use crate::learn::shape::Shape;
-use crate::run::{Monitor, Run};
+use crate::run::{ProgressMonitor, Run};
 use crate::{Network, Result, Sense, Stop, Values};
 
 const STEPS: usize = 20;
@@ -59,7 +59,7 @@ pub(super) fn teach(
     checkpoints: &Checkpoints,
 ) -> Result<Training> {
     let (graph, halted, monitor) =
-        (&shape.graph, || run.halted().is_some(), Monitor::new(run, Sense::Maximize));
+        (&shape.graph, || run.halted().is_some(), ProgressMonitor::new(run, Sense::Maximize));
     let (values, temperature) = (shape.labels.values, shape.labels.temperature);
     let mut phases = ExactLoss::new(graph, rows, &halted);
     let problem = "shows G at each step, so it needs a machine small enough to enumerate; use fewer units";

@@ -12,7 +12,7 @@ use crate::learn::rows::Rows;
 use crate::learn::sampled_sum::Sampling;
 use crate::learn::shape::Shape;
 use crate::mcmc::Effort;
-use crate::run::{Monitor, Run};
+use crate::run::{ProgressMonitor, Run};
 use crate::{Result, Seed, Sense, Stop};
 
 /// The most rows that a stage is judged by, and within those bounds, the most rows times links.
@@ -49,7 +49,7 @@ pub(super) struct Trainer<'a> {
     pub stop: Stop,
     shape: &'a Shape,
     checkpoints: &'a Checkpoints<'a>,
-    monitor: Monitor<'a>,
+    monitor: ProgressMonitor<'a>,
     fraction: f64,
     /// A sample of the fitted rows, and from `first_held` on, the held-out ones.
     judged: Rows,
@@ -100,7 +100,7 @@ impl<'a> Trainer<'a> {
             stop: Stop::Schedule,
             shape,
             checkpoints,
-            monitor: Monitor::new(run, Sense::Maximize),
+            monitor: ProgressMonitor::new(run, Sense::Maximize),
             fraction: 0.0,
             likelihood: Likelihood::new(graph, &judged),
             judged,

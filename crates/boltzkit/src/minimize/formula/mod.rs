@@ -37,6 +37,7 @@ const CYCLES_PER_SIDE: u64 = 60;
 /// ```
 #[derive(Debug, Clone)]
 pub struct Formula {
+    text: String,
     names: Names,
     variables: Vec<Variable>,
     tape: Tape,
@@ -93,7 +94,12 @@ impl Formula {
         let is_compensated =
             variables.iter().any(|each| each.is_integer) && tapes.any(Tape::has_large_constant);
         drop(tapes);
-        Ok(Self { names, variables, tape, comparisons, is_compensated })
+        Ok(Self { text: text.into(), names, variables, tape, comparisons, is_compensated })
+    }
+
+    /// The text that was compiled.
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// The names of the variables: the real ones as they were declared, and then the integers.

@@ -1,6 +1,6 @@
 //! Finds the groups of a penalty model in which at most one variable should be on.
 //!
-//! Two variables conflict when having both on costs at least what either gains alone. Groups are
+//! Two variables conflict when having both on costs at least what either gains alone. OneHotGroups are
 //! cliques of conflicts, and a variable may be in two, such as the row and the column of a permutation.
 
 use crate::Network;
@@ -10,7 +10,7 @@ pub(super) const NONE: u32 = u32::MAX;
 const REWARD_TOLERANCE: f64 = 0.25;
 
 #[derive(Clone)]
-pub(super) struct Groups {
+pub(super) struct OneHotGroups {
     /// Each variable's groups.
     pub of: Vec<[u32; 2]>,
     /// The energy that each variable saves by being on alone, or 0 if that is no penalty's reward.
@@ -19,7 +19,7 @@ pub(super) struct Groups {
     crossings: Vec<Vec<(u32, u32)>>,
 }
 
-impl Groups {
+impl OneHotGroups {
     /// The groups of a spin network, with +1 as on, if most of its variables are in one.
     pub fn find(network: &Network) -> Option<Self> {
         if network.is_symmetric() {
@@ -64,17 +64,18 @@ impl Groups {
             if self.gains[first] == 0.0 {
                 continue;
             }
-            let rivals = network.row(first).iter().filter(|&(other, weight)| conflict(first, other, weight));
-            let rivals: Vec<usize> = rivals.map(|link| link.0).collect();
+            let conflicting =
+                network.row(first).iter().filter(|&(other, weight)| conflict(first, other, weight));
+            let conflicting: Vec<usize> = conflicting.map(|link| link.0).collect();
             while self.of[first][1] == NONE {
                 let mut clique = vec![first];
-                for &rival in &rivals {
+                for &other in &conflicting {
                     let fits = |&member: &usize| {
-                        !self.share(member, rival)
-                            && conflict(member, rival, network.row(rival).weight(member))
+                        !self.share(member, other)
+                            && conflict(member, other, network.row(other).weight(member))
                     };
-                    if self.of[rival][1] == NONE && clique.iter().all(fits) {
-                        clique.push(rival);
+                    if self.of[other][1] == NONE && clique.iter().all(fits) {
+                        clique.push(other);
                     }
                 }
                 if clique.len() == 1 {

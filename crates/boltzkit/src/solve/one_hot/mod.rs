@@ -11,9 +11,9 @@ use rand::RngExt;
 use super::candidate::random_spins;
 use crate::driver::accepts;
 use crate::kernel::unpack;
-use crate::problem::temperatures;
+use crate::search::temperatures_for;
 use crate::{Kernel, Network, Replicas, Schedule, Seed, Stage, Stream};
-use groups::{Groups, NONE};
+use groups::{NONE, OneHotGroups};
 
 const PROBING_SWEEPS: u64 = 5;
 const SAMPLED_MOVES: usize = 1000;
@@ -21,9 +21,9 @@ const UNITS_PER_STRETCH: usize = 4;
 const LARGEST_MATRIX: usize = 3000;
 const STEEPEST_ROUNDED: f64 = 1e5;
 
-pub(super) struct Exchange<'a> {
+pub(super) struct ExchangeMoves<'a> {
     network: &'a Network,
-    groups: Groups,
+    groups: OneHotGroups,
     /// The groups that are places in a sequence, if the model is one.
     places: Vec<u32>,
     /// The weights as a whole matrix, if that is small. Only the choice of moves depends on its rounding.
@@ -34,10 +34,10 @@ pub(super) struct Exchange<'a> {
 /// The units that a move flips, with [`NONE`] for a place that is not used.
 type Move = [u32; 4];
 
-impl<'a> Exchange<'a> {
+impl<'a> ExchangeMoves<'a> {
     /// The moves for a spin network, if it is made of one-hot penalties.
     pub fn find(network: &'a Network) -> Option<Self> {
-        let groups = Groups::find(network)?;
+        let groups = OneHotGroups::find(network)?;
         let places = sequence::places(network, &groups).unwrap_or_default();
         let sizes = || network.links().map(|link| link.2.abs());
         let (size, heaviest) = (network.len(), sizes().fold(0.0, f64::max));
@@ -64,16 +64,16 @@ impl<'a> Exchange<'a> {
     /// Temperatures that suit the moves' costs at a local minimum.
     pub fn schedule(&self, seed: Seed) -> Schedule {
         let size = self.network.len();
-        let mut walker = self.walker(random_spins(size, seed.child(0)), seed.child(1).stream());
-        walker.advance(Stage { temperature: 0.0, progress: 1.0 }, PROBING_SWEEPS);
-        let sampled = (0..size).step_by(size.div_ceil(SAMPLED_MOVES)).filter(|&unit| walker.spins[unit] < 0);
-        let costs = sampled.map(|unit| walker.cost(walker.propose(unit))).filter(|&cost| cost > 0.0);
-        let (hot, cold) = temperatures(costs.collect());
+        let mut chain = self.chain(random_spins(size, seed.child(0)), seed.child(1).stream());
+        chain.advance(Stage { temperature: 0.0, progress: 1.0 }, PROBING_SWEEPS);
+        let sampled = (0..size).step_by(size.div_ceil(SAMPLED_MOVES)).filter(|&unit| chain.spins[unit] < 0);
+        let costs = sampled.map(|unit| chain.cost(chain.propose(unit))).filter(|&cost| cost > 0.0);
+        let (hot, cold) = temperatures_for(costs.collect());
         // Most moves cost far more than those that decide the answer, so the useful range is narrower.
         Schedule::between(hot / 2.0, (3.0 * cold).min(hot / 10.0))
     }
 
-    fn walker(&self, mut spins: Vec<i8>, stream: Stream) -> Walker<'_> {
+    fn chain(&self, mut spins: Vec<i8>, stream: Stream) -> ExchangeChain<'_> {
         let mut holders = vec![NONE; self.groups.count()];
         for (unit, spin) in spins.iter_mut().enumerate().filter(|(_, spin)| **spin > 0) {
             let groups = self.groups.of[unit].into_iter().filter(|&group| group != NONE);
@@ -82,11 +82,17 @@ impl<'a> Exchange<'a> {
                 false => *spin = -1,
             }
         }
-        Walker { exchange: self, activations: self.network.activations_of(&spins), spins, holders, stream }
+        ExchangeChain {
+            exchange: self,
+            activations: self.network.activations_of(&spins),
+            spins,
+            holders,
+            stream,
+        }
     }
 }
 
-impl Kernel for Exchange<'_> {
+impl Kernel for ExchangeMoves<'_> {
     fn name(&self) -> String {
         "one-hot exchanges".into()
     }
@@ -105,12 +111,12 @@ impl Kernel for Exchange<'_> {
     }
 
     fn replicas(&self, start: &[u64], stream: Stream) -> Box<dyn Replicas + '_> {
-        Box::new(self.walker(unpack(start, 0), stream))
+        Box::new(self.chain(unpack(start, 0), stream))
     }
 }
 
-struct Walker<'a> {
-    exchange: &'a Exchange<'a>,
+struct ExchangeChain<'a> {
+    exchange: &'a ExchangeMoves<'a>,
     spins: Vec<i8>,
     activations: Vec<f64>,
     /// The variable that is on in each group.
@@ -118,7 +124,7 @@ struct Walker<'a> {
     stream: Stream,
 }
 
-impl Walker<'_> {
+impl ExchangeChain<'_> {
     /// Those that go off come first.
     #[inline(always)]
     fn propose(&self, unit: usize) -> Move {
@@ -150,7 +156,7 @@ impl Walker<'_> {
 
     /// Tries to reverse or rotate the items in a random stretch of the sequence.
     fn rearrange(&mut self, temperature: f64, [off, on]: &mut [Vec<u32>; 2]) -> Option<()> {
-        let Exchange { groups, places, .. } = self.exchange;
+        let ExchangeMoves { groups, places, .. } = self.exchange;
         let [a, b] = [(); 2].map(|()| self.stream.random_range(0..places.len() as u32) as usize);
         let (first, last) = (a.min(b), a.max(b));
         off.clear();
@@ -192,7 +198,7 @@ impl Walker<'_> {
     }
 }
 
-impl Replicas for Walker<'_> {
+impl Replicas for ExchangeChain<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64) {
         let mut stretches = [Vec::new(), Vec::new()];
         for unit in (0..sweeps).flat_map(|_| 0..self.exchange.network.len()) {

@@ -2,11 +2,11 @@
 //!
 //! Swaps anneal such a model poorly. Reversing or rotating a stretch of it changes few of the costs that matter.
 
-use super::groups::{Groups, NONE};
+use super::groups::{NONE, OneHotGroups};
 use crate::Network;
 
 /// The groups that are places, in their order along a path or round a ring.
-pub(super) fn places(network: &Network, groups: &Groups) -> Option<Vec<u32>> {
+pub(super) fn places(network: &Network, groups: &OneHotGroups) -> Option<Vec<u32>> {
     if groups.of.iter().any(|of| of[1] == NONE) {
         return None;
     }
@@ -21,7 +21,7 @@ pub(super) fn places(network: &Network, groups: &Groups) -> Option<Vec<u32>> {
 }
 
 /// The places that each place has costs with, unless one has more than two.
-fn neighbours(network: &Network, groups: &Groups, is_place: &[bool]) -> Option<Vec<Vec<u32>>> {
+fn neighbours(network: &Network, groups: &OneHotGroups, is_place: &[bool]) -> Option<Vec<Vec<u32>>> {
     let place_of = |unit: usize| match groups.of[unit].map(|group| is_place[group as usize]) {
         [true, false] => Some(groups.of[unit][0]),
         [false, true] => Some(groups.of[unit][1]),

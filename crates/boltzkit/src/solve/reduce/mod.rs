@@ -10,9 +10,9 @@ use stars::Stars;
 
 /// The way from a network to its reduced form.
 #[derive(Default)]
-pub(super) struct Reduction(Vec<Step>);
+pub(super) struct Reduction(Vec<ReductionStep>);
 
-enum Step {
+enum ReductionStep {
     Contract(Contraction),
     Remove(Stars),
 }
@@ -24,9 +24,11 @@ pub(super) fn reduce(mut network: LayeredNetwork, halted: &dyn Fn() -> bool) -> 
         let small_parts = || if halted() { None } else { components::small(&network, halted) };
         let (smaller, step) = match dominance::dominated(&network).or_else(small_parts) {
             None if halted() => break,
-            Some(contraction) => (network.map(|layer| contraction.apply(layer)), Step::Contract(contraction)),
+            Some(contraction) => {
+                (network.map(|layer| contraction.apply(layer)), ReductionStep::Contract(contraction))
+            }
             None => match Stars::remove(&network) {
-                Some((smaller, stars)) => (smaller, Step::Remove(stars)),
+                Some((smaller, stars)) => (smaller, ReductionStep::Remove(stars)),
                 None => break,
             },
         };
@@ -40,16 +42,16 @@ impl Reduction {
     /// The state of the original network that has the energy of `spins`.
     pub fn expand(&self, spins: &[i8]) -> Vec<i8> {
         self.0.iter().rev().fold(spins.to_vec(), |spins, step| match step {
-            Step::Contract(contraction) => contraction.expand(&spins, Values::Spin),
-            Step::Remove(stars) => stars.expand(&spins),
+            ReductionStep::Contract(contraction) => contraction.expand(&spins, Values::Spin),
+            ReductionStep::Remove(stars) => stars.expand(&spins),
         })
     }
 
     /// The state of the reduced network that is nearest to the original `spins`.
     pub fn project(&self, spins: Vec<i8>) -> Vec<i8> {
         self.0.iter().fold(spins, |spins, step| match step {
-            Step::Contract(contraction) => contraction.project(&spins),
-            Step::Remove(stars) => stars.project(&spins),
+            ReductionStep::Contract(contraction) => contraction.project(&spins),
+            ReductionStep::Remove(stars) => stars.project(&spins),
         })
     }
 }
@@ -87,7 +89,7 @@ mod tests {
             let spins: Vec<i8> = (0..reduced.len()).map(|_| Values::Spin.value(stream.random())).collect();
             assert_eq!(network.energy(&reduction.expand(&spins)), reduced.energy(&spins), "case {case}");
             assert_eq!(reduction.project(reduction.expand(&spins)), spins);
-            stars += reduction.0.iter().filter(|step| matches!(step, Step::Remove(_))).count();
+            stars += reduction.0.iter().filter(|step| matches!(step, ReductionStep::Remove(_))).count();
         }
         assert!(stars > 50);
     }

@@ -13,7 +13,7 @@ use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
-use crate::output::{self, Delivery, FileKind, Outputs, Repeat};
+use crate::output::{self, FileKind, OutputWriter, Outputs, Reproducibility};
 use crate::watch::watched_saving;
 
 /// Learn a Boltzmann machine from rows of data
@@ -81,8 +81,8 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
         links: network.link_count(),
         training: &training,
     };
-    let mut delivery = Delivery::begin(plan);
-    delivery.result(
+    let mut writer = OutputWriter::begin(plan);
+    writer.result(
         |file| save_model(file, network),
         |out| output::json(out, &record),
         |out, kept| summary::write(out, &data, &training).and_then(|()| kept.write(out)),
@@ -91,9 +91,9 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     if is_poor && training.steps.is_empty() {
         call.note("warning", "this model is less likely than independent units; try the default options");
     }
-    delivery.save(curve, |out| summary::write_curve(out, &training));
-    let repeat = Repeat { seed: Some(training.seed), time: options.time, ending };
-    Ok(delivery.finish(repeat, || Ok(Report::of_training(&data, &training))))
+    writer.save(curve, |out| summary::write_curve(out, &training));
+    let repeat = Reproducibility { seed: Some(training.seed), time: options.time, ending };
+    Ok(writer.finish(repeat, || Ok(Report::of_training(&data, &training))))
 }
 
 fn read_links(path: &Path) -> Result<Vec<(String, String)>> {

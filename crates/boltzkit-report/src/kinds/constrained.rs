@@ -1,0 +1,68 @@
+//! Constrained models, whose answers are whole numbers that may break rows.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use boltzkit::constrained::{Answer, Model, Slack};
+use boltzkit::{Names, Sense};
+use serde::Serialize;
+
+use super::{Describe, Kind, goal, sliced};
+use crate::words::count;
+
+impl Describe for Model {
+    const TITLE: &str = "The best feasible point found";
+    const TRACED: &str = "that of the first chain, feasible or not";
+
+    fn describe(&self, sense: Sense) -> String {
+        let integers = self.bounds().iter().filter(|bounds| *bounds.start() < 0 || *bounds.end() > 1).count();
+        let degree = if self.objective().quadratic.is_empty() { "Linear" } else { "Quadratic" };
+        let binaries = count(self.bounds().len() - integers, "binary variable");
+        let (integers, rows) = (count(integers, "integer"), count(self.rows().len(), "constraint"));
+        format!("{degree} objective, {binaries}, {integers}, {rows}, {}", goal(sense))
+    }
+
+    /// Only the variables that are not 0 are shown.
+    fn show(&self, Answer { values, .. }: &Answer, most: usize) -> Option<String> {
+        let mut used = self.names().iter().zip(values).filter(|pair| *pair.1 != 0);
+        let pairs: Vec<_> = used.by_ref().take(most).map(|(name, value)| format!("{name}={value}")).collect();
+        Some(match used.count() {
+            _ if pairs.is_empty() => "every variable is 0".into(),
+            0 if pairs.len() == values.len() => pairs.join(" "),
+            0 => pairs.join(" ") + "; the others are 0",
+            more => format!("{} … and {more} more that are not 0", pairs.join(" ")),
+        })
+    }
+
+    fn slacks_of(&self, answer: &Answer, _: Option<&()>) -> Vec<Slack> {
+        self.slacks(&answer.values).unwrap_or_default()
+    }
+}
+
+impl Kind for Model {
+    const NOUN: &str = "a constrained model";
+
+    fn variable_names(&self) -> Cow<'_, Names> {
+        Cow::Borrowed(self.names())
+    }
+
+    fn with_objective_sense(self, sense: Sense) -> Option<Self> {
+        Some(self.with_sense(sense))
+    }
+
+    fn read_state(&self, path: &Path) -> boltzkit_io::Result<Vec<i64>> {
+        boltzkit_io::read_integers(path, self.names())
+    }
+
+    fn shown_values(&self, answer: &Answer) -> usize {
+        answer.values.iter().filter(|&&value| value != 0).count()
+    }
+
+    fn listed<'a>(&'a self, values: &'a Vec<i64>) -> impl Serialize {
+        values
+    }
+
+    fn file(&self, _: &str, answers: &[(f64, &Vec<i64>)]) -> Vec<u8> {
+        boltzkit_io::points_csv(self.names(), &sliced(answers))
+    }
+}

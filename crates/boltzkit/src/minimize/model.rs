@@ -1,0 +1,196 @@
+//! Functions and formulas as models of the shared search.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::objective::ErrorKeeper;
+use super::scorer::Scorer;
+use super::search::FunctionSearch;
+use super::{Formula, FunctionDetails, MinimizeOptions, Minimum, Objective, Point, Variable, variable};
+use crate::search::{ChainContext, Divisible, Model, ScoredState, Search};
+use crate::{Error, Names, Result, Sense, Stop};
+
+/// A closure with the bounds of its variables, which are called `x[0]`, `x[1]` and so on.
+///
+/// It is for code that takes any [`Model`]. [`minimize`](super::minimize()) is the shorter way.
+pub struct Function<F = fn(&[f64]) -> f64> {
+    function: Mutex<F>,
+    names: Names,
+    variables: Vec<Variable>,
+}
+
+impl<F> Function<F> {
+    /// Refuses bounds that are not finite, or that hold no value.
+    pub fn new(function: F, variables: &[Variable]) -> Result<Self> {
+        let variables = variable::checked(variables)?;
+        let names = Names::listed((0..variables.len()).map(|index| format!("x[{index}]")))?;
+        Ok(Self { function: function.into(), names, variables })
+    }
+
+    /// The names of the variables.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// Their bounds.
+    pub fn variables(&self) -> &[Variable] {
+        &self.variables
+    }
+}
+
+impl Function {
+    /// The variables alone, with no value anywhere. That is enough to split, combine or report the
+    /// search of an [`Objective`].
+    pub fn undefined(variables: &[Variable]) -> Result<Self> {
+        Self::new(|_| f64::NAN, variables)
+    }
+}
+
+impl ScoredState for Point {
+    type State = Vec<f64>;
+
+    fn objective(&self) -> f64 {
+        self.objective
+    }
+
+    fn state(&self) -> &Vec<f64> {
+        &self.values
+    }
+
+    fn violation(&self) -> f64 {
+        match self.feasible {
+            _ if self.objective.is_nan() => f64::INFINITY,
+            true => 0.0,
+            false => self.violation.clamp(f64::MIN_POSITIVE, f64::MAX),
+        }
+    }
+}
+
+/// The parts of a [`Model`] that are the same for a function and for a formula.
+macro_rules! function_model {
+    () => {
+        type State = Vec<f64>;
+        type Answer = Point;
+        type Details = FunctionDetails;
+        type Options = MinimizeOptions;
+
+        fn sense(&self, options: &MinimizeOptions) -> Sense {
+            options.sense()
+        }
+
+        fn state_bytes(&self) -> usize {
+            size_of_val(self.variables())
+        }
+
+        fn check(&self, options: &MinimizeOptions) -> Result<()> {
+            options.check(self.variables(), self.names())
+        }
+
+        /// Each search evaluates the start itself, since that counts against its budget.
+        fn start(&self, _: &MinimizeOptions) -> Result<Option<Point>> {
+            Ok(None)
+        }
+
+        fn complete(&self, _: &MinimizeOptions, whole: &mut Minimum, others: Vec<FunctionDetails>) {
+            whole.details.evaluations = whole.updates;
+            if let Some(first) = others.into_iter().next().filter(|_| whole.path.is_empty()) {
+                whole.details.path = first.path;
+            }
+        }
+    };
+}
+
+impl<F: FnMut(&[f64]) -> f64> Model for Function<F> {
+    function_model!();
+
+    fn evaluate(&self, values: &Vec<f64>) -> Result<Point> {
+        variable::check_length(values, &self.variables)?;
+        let objective = self.function.lock().unwrap_or_else(PoisonError::into_inner)(values);
+        Ok(Point { objective, values: values.clone(), feasible: true, violation: 0.0 })
+    }
+
+    fn default_threads(&self, _: &MinimizeOptions) -> Option<usize> {
+        Some(1)
+    }
+
+    fn search(&self, search: &Search<'_, Self>) -> Result<Minimum> {
+        let objective = &mut *self.function.lock().unwrap_or_else(PoisonError::into_inner);
+        search_in_turn(search, &mut ErrorKeeper { objective, error: None })
+    }
+}
+
+impl Model for Formula {
+    function_model!();
+
+    fn evaluate(&self, values: &Vec<f64>) -> Result<Point> {
+        let slacks = self.slacks(values)?;
+        let (feasible, violation) =
+            (slacks.iter().all(|each| each.holds), slacks.iter().map(|each| (-each.slack).max(0.0)).sum());
+        Ok(Point { objective: self.value(values)?, values: values.clone(), feasible, violation })
+    }
+
+    /// One search has one thread, so a counted run has more only for its reads.
+    fn default_threads(&self, options: &MinimizeOptions) -> Option<usize> {
+        (!options.is_timed() && options.reads.is_none()).then_some(1)
+    }
+
+    fn search(&self, search: &Search<'_, Self>) -> Result<Minimum> {
+        let Search { options, run, .. } = *search;
+        let count = options.reads.unwrap_or(if options.is_timed() { run.threads } else { 1 });
+        let one = |context: ChainContext<'_, Point>| {
+            let objective = &mut ErrorKeeper { objective: &mut self.objective(), error: None };
+            search_once(search, self.variables(), objective, context)
+        };
+        defined(search.run_chains(&search.observer(options.budget.target), count, one, |_| None))
+    }
+}
+
+/// Makes a search for each read, on this thread.
+pub(super) fn search_in_turn<F: FnMut(&[f64]) -> f64>(
+    search: &Search<'_, Function<F>>,
+    objective: &mut dyn Objective<Error = Stop>,
+) -> Result<Minimum> {
+    let count = search.options.reads.unwrap_or(1);
+    defined(
+        search.run_in_turn(count, |context| search_once(search, &search.model.variables, objective, context)),
+    )
+}
+
+fn search_once<M: Model<Answer = Point, Details = FunctionDetails, Options = MinimizeOptions>>(
+    search: &Search<'_, M>,
+    variables: &[Variable],
+    objective: &mut dyn Objective<Error = Stop>,
+    context: ChainContext<'_, Point>,
+) -> Minimum {
+    let (mut options, mut run) = (search.options.clone(), *search.run);
+    if let Some(reads) = options.reads {
+        options.narrow(context.index..context.index + 1, reads);
+        run = run.until(context.deadline);
+    }
+    let free: Vec<_> = (0..variables.len()).filter(|&index| variables[index].width() > 0.0).collect();
+    let scorer = Scorer::new(objective, (variables, &free), &options, &context, run);
+    let (random, hot_share) = (run.seed.child(context.index as u64).stream(), search.first_temperature(1.0));
+    let mut own = FunctionSearch { scorer, options: &options, random, hot_share, schedule: None };
+    let stop = own.run();
+    let FunctionSearch { scorer, schedule, .. } = own;
+    let (slacks, evaluations, violation) = (scorer.slacks(), scorer.evaluations(), scorer.violation());
+    let Scorer { allowance, best, path, .. } = scorer;
+    allowance.report(&best);
+    let details = FunctionDetails { slacks, evaluations, path: path.points };
+    Minimum {
+        updates: evaluations,
+        schedule,
+        details,
+        ..search.bare_result(Point { violation, ..best }, stop)
+    }
+}
+
+fn defined(minimum: Minimum) -> Result<Minimum> {
+    if !minimum.best.objective.is_nan() {
+        return Ok(minimum);
+    }
+    Err(Error::Model(format!(
+        "the function was NaN or infinite at all {} point(s) that were tried; \
+         narrow the bounds, or give a start at which it has a value",
+        minimum.evaluations
+    )))
+}

@@ -1,0 +1,136 @@
+//! The ways in which the default search can spend a round.
+
+use super::one_hot::ExchangeMoves;
+use super::plan::Round;
+use super::setup::AnnealSetup;
+use crate::{Kernel, Schedule, ScheduleOptions};
+
+pub(super) trait Strategy: Sync {
+    fn kernel(&self) -> &dyn Kernel;
+
+    /// The temperatures that suit its moves, if not those of single flips.
+    fn schedule(&self) -> Option<&Schedule> {
+        None
+    }
+
+    /// Whether replicas are copied and dropped by their Boltzmann weights as they cool.
+    fn resamples(&self) -> bool {
+        false
+    }
+
+    /// It is not tried in a round of fewer sweeps.
+    fn shortest_round(&self) -> u64 {
+        0
+    }
+
+    /// Past this many of its sweeps, a second anneal is worth more than a longer one.
+    fn longest_anneal(&self, setup: &AnnealSetup<'_>) -> u64 {
+        setup.longest_anneal()
+    }
+
+    fn batches(&self, _setup: &AnnealSetup<'_>, round: &Round) -> usize {
+        round.batches
+    }
+
+    /// The further losses that are counted against a leader which it displaces.
+    fn extra_losses(&self) -> u32 {
+        0
+    }
+
+    /// The cost of its sweep, in sweeps of the main kernel.
+    fn relative_sweep_cost(&self, setup: &AnnealSetup<'_>) -> f64 {
+        self.kernel().sweep_cost() as f64 / setup.kernel.sweep_cost().max(1) as f64
+    }
+}
+
+/// The strategies that suit a network, with the likeliest to win first.
+pub(super) fn strategies<'a>(setup: &'a AnnealSetup<'_>) -> Vec<Box<dyn Strategy + 'a>> {
+    let AnnealSetup { network, options, observer, .. } = *setup;
+    let mut strategies: Vec<Box<dyn Strategy>> = Vec::new();
+    // Temperatures that a user gives are those of single flips.
+    let is_free = options.schedule == ScheduleOptions::default();
+    if is_free
+        && observer.run.halted().is_none()
+        && let Some(exchange) = ExchangeMoves::find(network)
+    {
+        let schedule = exchange.schedule(observer.run.seed.child(3));
+        let schedule = if options.start.is_some() { schedule.reheated() } else { schedule };
+        strategies.push(Box::new(OneHotExchanges(exchange, schedule)));
+    }
+    strategies.push(Box::new(IndependentReplicas(&*setup.kernel)));
+    if let Some(kernel) = setup.bifurcation.as_deref().filter(|_| is_free && options.start.is_none()) {
+        strategies.push(Box::new(SimulatedBifurcation(kernel)));
+    }
+    // Resampling moves every state through the host, which would keep a device waiting.
+    if setup.kernel.lanes() > 1 && setup.scorers.is_none() {
+        strategies.push(Box::new(PopulationAnnealing(&*setup.kernel)));
+    }
+    strategies
+}
+
+/// Simulated annealing by single flips (Kirkpatrick, Gelatt and Vecchi, 1983).
+struct IndependentReplicas<'a>(&'a dyn Kernel);
+
+impl Strategy for IndependentReplicas<'_> {
+    fn kernel(&self) -> &dyn Kernel {
+        self.0
+    }
+}
+
+/// Population annealing (Hukushima and Iba, 2003).
+struct PopulationAnnealing<'a>(&'a dyn Kernel);
+
+impl Strategy for PopulationAnnealing<'_> {
+    fn kernel(&self) -> &dyn Kernel {
+        self.0
+    }
+
+    fn resamples(&self) -> bool {
+        true
+    }
+
+    /// In a shorter round, resampling has too few steps to show its worth.
+    fn shortest_round(&self) -> u64 {
+        2000
+    }
+}
+
+/// Simulated bifurcation on a GPU (Goto and others, 2021).
+struct SimulatedBifurcation<'a>(&'a dyn Kernel);
+
+impl Strategy for SimulatedBifurcation<'_> {
+    fn kernel(&self) -> &dyn Kernel {
+        self.0
+    }
+
+    /// It gains in far less time than a device's annealing, so one comparison is enough.
+    fn extra_losses(&self) -> u32 {
+        1
+    }
+}
+
+/// Annealing by moves that keep one-hot groups.
+struct OneHotExchanges<'a>(ExchangeMoves<'a>, Schedule);
+
+impl Strategy for OneHotExchanges<'_> {
+    fn kernel(&self) -> &dyn Kernel {
+        &self.0
+    }
+
+    fn schedule(&self) -> Option<&Schedule> {
+        Some(&self.1)
+    }
+
+    fn longest_anneal(&self, setup: &AnnealSetup<'_>) -> u64 {
+        if self.0.is_sequence() { (setup.network.len() as u64 / 8).max(100) } else { setup.longest_anneal() }
+    }
+
+    /// A round is planned for a device as one batch, but exchanges run on the CPU's threads.
+    fn batches(&self, setup: &AnnealSetup<'_>, round: &Round) -> usize {
+        match (round.span.sweeps, round.span.deadline) {
+            _ if setup.scorers.is_none() => round.batches,
+            (Some(sweeps), None) => setup.host_batches(sweeps),
+            _ => setup.observer.run.threads,
+        }
+    }
+}

@@ -1,0 +1,150 @@
+"""Every shared option on every kind of model. A new kind joins with one line of KINDS."""
+
+import pickle
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+
+import numpy as np
+import pytest
+
+import boltzkit
+from models import EXAMPLES
+
+RANDOM = np.random.default_rng(1)
+RIPPLES = "sum(i=0..5, x[i]^2 - 10*cos(7*x[i]))"
+
+
+def ripples(x):
+    return float(np.sum(x * x - 10 * np.cos(7 * x)))
+
+
+def swap(queens, random):
+    i, j = random.randrange(20), random.randrange(20)
+    queens[i], queens[j] = queens[j], queens[i]
+
+
+def attacks(queens):
+    return sum(abs(queens[i] - queens[j]) == i - j for i in range(20) for j in range(i))
+
+
+def minimize(function, start=None, **options):
+    return boltzkit.minimize(function, [(-4, 6)] * 6, x0=start, **options)
+
+
+KINDS = {
+    "network": partial(
+        boltzkit.solve, boltzkit.Network.qubo(RANDOM.normal(size=(60, 60)))
+    ),
+    "constrained": boltzkit.Model.read(EXAMPLES / "roster.lp").solve,
+    "tour": partial(boltzkit.tour, RANDOM.random((60, 2))),
+    "assignment": partial(boltzkit.assign, *RANDOM.integers(0, 9, (2, 16, 16))),
+    "formula": partial(minimize, RIPPLES),
+    "function": partial(minimize, ripples),
+    "problem": partial(boltzkit.anneal, list(range(20)), swap, attacks, sweep=20),
+}
+
+
+@pytest.fixture(scope="module")
+def processes():
+    with ProcessPoolExecutor(2, get_context("spawn")) as pool:
+        yield pool
+
+
+def objectives(answers):
+    if isinstance(answers, boltzkit.Answers):
+        return answers.objectives.tolist()
+    return [answer[0] for answer in answers]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_shared_options(kind, processes, tmp_path):
+    search = partial(KINDS[kind], seed=1)
+    first = search(sweeps=20)
+    assert (getattr(first, "outcome", first.status), first.stop) == (
+        "feasible",
+        "sweeps",
+    )
+    assert first.trace and first.updates > 0
+    copy = pickle.loads(pickle.dumps(first))
+    copy.save_report(tmp_path / "page.html")
+    assert "temperature" in copy.figures() and copy.objective == first.objective
+
+    reads = search(sweeps=20, reads=3)
+    assert len(objectives(reads.reads)) == 3
+    assert min(objectives(reads.reads)) == reads.objective
+    assert search(sweeps=0, start=first).objective == first.objective
+    assert search(sweeps=2, start=first).objective <= first.objective
+
+    easy = first.objective + 0.2 * abs(first.objective) + 5
+    reached = search(target=easy)
+    assert reached.stop == "target" and reached.objective <= easy
+    assert search(stall=3).stop == "stalled"
+    assert search(time=0.05, sweeps=10**12).stop == "time"
+
+    with ThreadPoolExecutor(2) as threads:
+        here = search(sweeps=20, reads=5, executor=threads, tasks=3)
+    away = search(sweeps=20, reads=5, executor=processes, tasks=3)
+    assert len(objectives(away.reads)) == 5
+    assert objectives(away.reads) == objectives(here.reads)
+    assert away.objective == min(objectives(away.reads))
+    assert "reads" in away.figures()
+    assert search(time=0.1, executor=processes).updates > 0
+
+
+@pytest.mark.parametrize("kind", ["network", "constrained"])
+@pytest.mark.parametrize("spread", [False, True])
+def test_top_and_clamp(kind, spread, processes):
+    search = partial(
+        KINDS[kind], seed=1, sweeps=200, executor=processes if spread else None
+    )
+    label, value = next(iter(search().as_dict().items()))
+    held = search(top=4, clamp={label: 1 - value})
+    states = (
+        held.top.states if kind == "network" else [answer[2] for answer in held.top]
+    )
+    assert len({tuple(state) for state in states}) == 4
+    assert all(state[0] == 1 - value for state in states)
+    assert objectives(held.top) == sorted(objectives(held.top))
+    assert objectives(held.top)[0] == held.objective
+
+
+def test_the_top_of_a_small_constrained_model_is_exact():
+    model = boltzkit.Model()
+    x, y = model.integer("x", 0, 5), model.integer("y", 0, 5)
+    plan = model.maximize(7 * x + 5 * y).subject_to(3 * x + 2 * y <= 12).solve(top=4)
+    points = [(x, y) for x in range(6) for y in range(6) if 3 * x + 2 * y <= 12]
+    best = sorted((7 * x + 5 * y for x, y in points), reverse=True)[:4]
+    assert (objectives(plan.top), plan.status) == (best, "optimal")
+
+
+def test_each_status():
+    model = boltzkit.Model()
+    xs = [model.binary(i) for i in range(40)]
+    assert model.subject_to(2 * sum(xs) == 7).solve(sweeps=20).status == "unknown"
+    small = boltzkit.Model()
+    plan = small.subject_to(small.binary("x") >= 2).solve()
+    assert (plan.status, plan.stop) == ("infeasible", "proved")
+    assert plan.message == "the model is proved infeasible"
+    whole = partial(boltzkit.minimize, "x", {"x": (0, 5)}, integrality=True)
+    assert (whole().outcome, whole().status) == ("optimal", 0)
+    assert whole(constraints="x >= 9").outcome == "infeasible"
+
+
+def test_evaluations_are_shared_among_reads_and_tasks():
+    calls = []
+
+    def counted(x):
+        calls.append(x)
+        return ripples(x)
+
+    with ThreadPoolExecutor(2) as threads:
+        for options in (
+            {"reads": 3},
+            {"executor": threads},
+            {"reads": 7, "executor": threads},
+        ):
+            calls.clear()
+            assert (
+                minimize(counted, evaluations=500, **options).nfev == len(calls) <= 500
+            )
