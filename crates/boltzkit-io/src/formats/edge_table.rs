@@ -84,9 +84,11 @@ impl<'a> EdgeTable<'a> {
             let [from, to] = self.ends.map(|column| index.index(row.text(column)));
             edges.push((from, to, value.unwrap_or(1.0)));
         }
-        let words = || index.names.iter().filter(|name| !is_numeral(name));
+        let words =
+            || index.names.iter().filter(|name| !name.starts_with(char::is_numeric) && !is_numeral(name));
         if let Some(name) = words()
-            .find(|name| is_among(&folded(name), MISSING))
+            .next()
+            .filter(|name| is_among(&folded(name), MISSING))
             .filter(|_| words().nth(1).is_none() && index.names.len() > 3)
         {
             let row =

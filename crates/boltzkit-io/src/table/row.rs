@@ -54,7 +54,14 @@ impl<'a> Row<'a> {
 
     /// The cell's number, which may be positive infinity.
     pub(crate) fn distance(&self, column: usize) -> Parsed<Option<f64>> {
-        if self.is_infinite(column) { Ok(Some(f64::INFINITY)) } else { self.value(column) }
+        // Wording the refusal of each `Inf` would be slow, and so would looking for that word in each number.
+        let number =
+            self.index(column).filter(|_| !self.table.is_array()).map(|index| self.table.cell(index));
+        match number.and_then(|cell| self.table.decimal.parse(cell).ok()) {
+            Some(number) if number.is_finite() => Ok(Some(number)),
+            _ if self.is_infinite(column) => Ok(Some(f64::INFINITY)),
+            _ => self.value(column),
+        }
     }
 
     pub(crate) fn is_number(&self, column: usize) -> bool {
