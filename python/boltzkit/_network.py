@@ -189,14 +189,22 @@ class Network(Reported):
 
     @classmethod
     def read(
-        cls, path: Path, format: str | None = None, *, maximize: bool | None = None
+        cls,
+        path: Path,
+        format: str | None = None,
+        *,
+        maximize: bool | None = None,
+        encoding: str | None = None,
     ) -> Self:
         """The model in a file, in any format that the command reads.
 
         `format` is needed only where the file does not say what it means: "maxcut", "qubo" or
-        "ising". The labels are the file's own names or numbers.
+        "ising". The labels are the file's own names or numbers. `encoding` is guessed if it is
+        left out. A warning names whatever was guessed or ignored.
         """
-        native = _lib.Network.read(path, format)
+        native, notes = _lib.Network.read(path, format, encoding)
+        for note in notes:
+            warn(note)
         return cls._of(native if maximize is None else native.with_sense(maximize))
 
     def save(self, path: Path, format: str | None = None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Unpack
@@ -35,6 +36,10 @@ class Tour(SearchResult):
     """On a list of roads, every town on the way, with those that are only passed through."""
     reads: list[tuple[float, Indices]]
     """The length and the indices of each independent answer, if `reads` was set."""
+    missing_roads: list[tuple[Hashable, Hashable]]
+    """The legs for which there is no road. If there are any, the length is infinite."""
+    notes: list[str]
+    """What was guessed or ignored in reading a file or a table."""
 
     @property
     def order(self) -> list[Hashable]:
@@ -43,7 +48,14 @@ class Tour(SearchResult):
 
     def _summary(self) -> dict[str, object]:
         order = listing(self.order, len(self.indices))
-        return {"length": self.length, "order": order, **super()._summary()}
+        towns = self.itinerary
+        return {
+            "length": self.length,
+            "order": order,
+            "itinerary": towns and listing(towns, len(towns)),
+            **super()._summary(),
+            "notes": "; ".join(self.notes) or None,
+        }
 
 
 @result
@@ -79,39 +91,78 @@ def _assignment_search(source: tuple[Any, ...]) -> _lib.Job:
     return _problem(source, False).assignment()
 
 
+def _roads(roads: Any) -> tuple[tuple[Any, ...], Labels]:
+    """The towns as they are met, and the roads between their indices."""
+    if _inputs.is_graph(roads):
+        edges = roads.edges(data="weight", default=1)
+        back = [(to, start, math.inf) for start, to, _ in edges if roads.is_directed()]
+        index, roads = _inputs.index_of(list(roads.nodes)), [*edges, *back]
+    else:
+        index = {}
+    try:
+        listed = [
+            (
+                index.setdefault(start, len(index)),
+                index.setdefault(to, len(index)),
+                float(length),
+            )
+            for start, to, length in roads
+        ]
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"each of `roads` must be (from, to, distance): {error}"
+        ) from None
+    return (len(index), listed), _inputs.tidy(index)
+
+
 def _cities(
-    cities: Any, distances: Any, metric: str | None, format: str | None
+    cities: Any,
+    distances: Any,
+    roads: Any,
+    metric: str | None,
+    format: str | None,
+    encoding: str | None,
 ) -> tuple[tuple[Any, ...], Labels | None]:
     """The source of the problem, and the labels that it brings, unless they are to be read from it."""
-    if (cities is None) == (distances is None):
-        raise TypeError("give either `cities` or `distances`")
-    given = cities if distances is None else distances
+    choices = [each for each in (cities, distances, roads) if each is not None]
+    if len(choices) != 1:
+        raise TypeError("give either `cities` or `distances` or `roads`")
+    (given,) = choices
     is_table = _inputs.is_frame(cities) and all(
         isinstance(name, str) for name in cities.columns
     )
     if metric is not None and (
-        distances is not None or is_table or isinstance(given, str | os.PathLike)
+        cities is None or is_table or isinstance(given, str | os.PathLike)
     ):
         raise ValueError(
             "`metric` is only for an array or a dict of coordinates; leave it out"
         )
     if isinstance(given, str | os.PathLike):
-        return _inputs.file(
-            given, format or (None if distances is None else "distances")
+        implied = "distances" if roads is None else "roads"
+        format = format or (implied if cities is None else None)
+        return (*_inputs.file(given, format), encoding), None
+    if _inputs.is_frame(roads):
+        return (
+            "the table",
+            roads.to_csv(index=False).encode(),
+            "roads,csv",
+            "utf-8",
         ), None
+    if roads is not None:
+        return _roads(roads)
     if _inputs.is_frame(distances):
         labels, matrix = _inputs.frame_matrix(distances, "`distances`")
         return (None, matrix), labels
     if distances is not None:
         if _inputs.is_sparse(distances):
             raise ValueError(
-                "`distances` must be dense; where there is no way, give a large number"
+                "`distances` must be dense; write inf where there is no road, or give `roads`"
             )
         matrix = _inputs.square(distances, "`distances`")
         return (None, matrix.copy()), range(len(matrix))
     own = _inputs.distinct(cities.index) if _inputs.is_frame(cities) else None
     if is_table:
-        table = "the table", cities.to_csv(index=False).encode(), "places,csv"
+        table = "the table", cities.to_csv(index=False).encode(), "places,csv", "utf-8"
         return table, None if own == range(len(cities)) and len(
             cities.columns
         ) > 2 else own
@@ -133,9 +184,11 @@ def tour(
     cities: Any = None,
     *,
     distances: Any = None,
+    roads: Any = None,
     metric: Literal["euclidean", "great-circle"] | None = None,
     labels: Iterable[Hashable] | None = None,
     format: str | None = None,
+    encoding: str | None = None,
     open: bool = False,
     first: Hashable = None,
     last: Hashable = None,
@@ -150,21 +203,27 @@ def tour(
     Args:
         cities: Rows of two or three coordinates, a dict of them by label, a data frame with
             columns such as x and y or lat and lon, or the path of a TSPLIB file or a table.
-        distances: In place of `cities`, a matrix. It need not be symmetric.
+        distances: In place of `cities`, a matrix. It need not be symmetric, and inf means no road.
+        roads: In place of `cities`, rows of (from, to, distance), or a data frame, a file or a
+            NetworkX graph of them. The route may then pass through a town again. A road runs both
+            ways, unless the other direction is given too or the graph is directed.
         metric: "great-circle" takes latitude and longitude in degrees, and gives kilometres.
         labels: What to call the cities.
         format: A file's format, if it does not say.
+        encoding: A file's character encoding. By default it is found from the text.
         open: Do not return to the first city.
         first: The label of the city to begin at.
         last: The label of the city to end at, which makes the route open.
         start: A result, or labels in order, to begin from. The answer is never worse than it.
         executor, tasks, progress: As for `solve`.
     """
-    source, names = _cities(cities, distances, metric, format)
+    source, names = _cities(cities, distances, roads, metric, format, encoding)
     problem = _lib.Problem(source, True)
     read = problem.labels() or ()
     if labels is not None:
         names = _inputs.distinct(labels, len(read))
+    elif problem.has_roads() and not isinstance(source[0], int):
+        names = read
     elif names is None:
         names = (
             range(len(read))
@@ -178,18 +237,24 @@ def tour(
     )
     job = Job(_tour_search, source, names, bool(open), begin, end)
     job.native = problem.tour(names, bool(open), begin, end)
+    notes = problem.notes()
     del problem
     visits = start.order if isinstance(start, Tour) else start
     order = None if visits is None else _inputs.places(index, visits).tolist()
 
     def make(fields: Record) -> Tour:
         fields.update(length=fields["objective"], reads=pairs(fields["reads"]))
-        if towns := fields.get("itinerary"):
-            # The library knows a label by its text, or by its place where two have the same text.
-            by_text = {str(label): label for label in names}
-            if len(by_text) < len(names):
-                by_text = {str(at): label for at, label in enumerate(names)}
-            fields["itinerary"] = [by_text[str(town)] for town in towns]
+        towns, legs = fields.get("itinerary"), fields.get("missing_roads", [])
+        label = (
+            dict(zip(_lib.Problem.names(names), names, strict=True))
+            if towns or legs
+            else {}
+        )
+        fields.update(
+            itinerary=towns and [label[town] for town in towns],
+            missing_roads=[(label[a], label[b]) for a, b in legs],
+            notes=notes,
+        )
         return Tour(labels=names, indices=fields.pop("state"), **fields)
 
     return run(job, Request(options, order), make, progress, executor, tasks)
@@ -223,7 +288,7 @@ def assign(
             "give `flows` and `distances`, or else the path of a file alone"
         )
     if distances is None:
-        source = _inputs.file(flows, "qaplib")
+        source = (*_inputs.file(flows, "qaplib"), None)
     else:
         source = tuple(
             _inputs.frame_matrix(matrix, what)[1].copy()

@@ -1,10 +1,10 @@
 //! The arguments that name a model file and say how to read it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use boltzkit::tour::{Cities, Route};
 use boltzkit::{Network, Sense};
-use boltzkit_io::{Encoding, Model, ModelFormat};
+use boltzkit_io::{Encoding, Model, ModelFormat, Source};
 use boltzkit_report::Kind;
 
 use crate::call::Call;
@@ -32,6 +32,11 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
+    /// A solution of this model, which has the same names and so the same encoding.
+    pub fn solution<'a>(&self, path: &'a Path) -> Source<'a> {
+        Source { path, encoding: self.encoding }
+    }
+
     /// For a command that takes networks alone.
     pub fn read(&self, call: &Call) -> Result<Network> {
         let no_route = RouteArguments::default();

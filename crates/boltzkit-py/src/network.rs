@@ -119,10 +119,19 @@ impl Network {
     }
 
     #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf, words: Option<&str>) -> Result<Self> {
-        let format = format(words)?;
-        let (kind, call) = match py.detach(|| boltzkit_io::read_model(&path, &format))? {
-            Model::Network(network) => return Ok(network.into()),
+    fn read(
+        py: Python<'_>,
+        path: PathBuf,
+        words: Option<&str>,
+        encoding: Option<&str>,
+    ) -> Result<(Self, Vec<String>)> {
+        let format =
+            format::<boltzkit_io::ModelFormat>(words)?.with_encoding(encoding.map(str::parse).transpose()?);
+        let (model, notes) = py.detach(|| boltzkit_io::read_model_with_notes(&path, &format))?;
+        let (kind, call) = match model {
+            Model::Network(network) => {
+                return Ok((network.into(), notes.iter().map(|note| keywords(note)).collect()));
+            }
             Model::Tour(_) => ("a tour", "boltzkit.tour(path)"),
             Model::Assignment(_) => ("an assignment", "boltzkit.assign(path)"),
             Model::Constrained(_) => ("a constrained model", "boltzkit.Model.read(path).solve()"),

@@ -7,7 +7,7 @@ use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::arrays::slice;
-use crate::failure::{Result, refusal};
+use crate::failure::{Result, keywords, refusal};
 use crate::job::Job;
 use crate::network::{format, labels_of, named, names_of};
 
@@ -17,8 +17,10 @@ const METRICS: [(&str, Metric); 2] =
 /// Where a problem comes from. Python keeps this, and makes the problem again after pickling.
 #[derive(FromPyObject)]
 pub enum Source<'py> {
-    /// A file's name, content and format.
-    File(String, Vec<u8>, Option<String>),
+    /// A file's name, content, format and encoding.
+    File(String, Vec<u8>, Option<String>, Option<String>),
+    /// The number of towns, and the roads between them.
+    Roads(usize, Vec<(usize, usize, f64)>),
     /// Coordinates and their metric.
     Points(PyReadonlyArray2<'py, f64>, String),
     /// Flows, if this is an assignment, and distances.
@@ -26,12 +28,15 @@ pub enum Source<'py> {
 }
 
 impl Source<'_> {
-    fn model(self, py: Python<'_>) -> Result<Model> {
-        Ok(match self {
-            Self::File(name, bytes, words) => {
+    /// The model, and notes on how a file was read.
+    fn model(self, py: Python<'_>) -> Result<(Model, Vec<String>)> {
+        let model = match self {
+            Self::File(name, bytes, words, encoding) => {
                 let format: ModelFormat = format(words.as_deref())?;
-                py.detach(|| boltzkit_io::parse_model(&name, bytes, &format))?
+                let format = format.with_encoding(encoding.as_deref().map(str::parse).transpose()?);
+                return Ok(py.detach(|| boltzkit_io::parse_model_with_notes(&name, bytes, &format))?);
             }
+            Self::Roads(towns, roads) => Model::Tour(py.detach(|| Cities::from_roads(towns, roads))?),
             Self::Points(points, metric) => {
                 let (metric, values) = (named(&METRICS, &metric)?, slice(&points)?);
                 Model::Tour(match points.shape()[1] {
@@ -52,21 +57,23 @@ impl Source<'_> {
                     Some(flows) => Model::Assignment(Layout::new(size, slice(&flows)?.to_vec(), distances)?),
                 }
             }
-        })
+        };
+        Ok((model, Vec::new()))
     }
 }
 
 /// Cities to visit, or facilities to place.
 #[pyclass(frozen, module = "boltzkit._lib")]
-pub struct Problem(pub Model);
+pub struct Problem(pub Model, Vec<String>);
 
 #[pymethods]
 impl Problem {
     #[new]
     fn new(py: Python<'_>, source: Source<'_>, is_tour: bool) -> Result<Self> {
-        let remedy = match source.model(py)? {
-            model @ Model::Tour(_) if is_tour => return Ok(Self(model)),
-            model @ Model::Assignment(_) if !is_tour => return Ok(Self(model)),
+        let (model, notes) = source.model(py)?;
+        let remedy = match model {
+            model @ Model::Tour(_) if is_tour => return Ok(Self(model, notes)),
+            model @ Model::Assignment(_) if !is_tour => return Ok(Self(model, notes)),
             Model::Tour(_) => "cities; pass it to `tour`",
             Model::Assignment(_) => "an assignment; pass it to `assign`",
             Model::Constrained(_) => "a constrained model; pass it to `Model.read`",
@@ -79,6 +86,21 @@ impl Problem {
     fn labels<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let Model::Tour(cities) = &self.0 else { return Ok(None) };
         labels_of(py, cities.names()).map(Some)
+    }
+
+    /// What was guessed or ignored in reading a file.
+    fn notes(&self) -> Vec<String> {
+        self.1.iter().map(|note| keywords(note)).collect()
+    }
+
+    /// The names by which a result's fields call the cities that have these labels.
+    #[staticmethod]
+    fn names<'py>(labels: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        labels_of(labels.py(), &names_of(labels)?)
+    }
+
+    fn has_roads(&self) -> bool {
+        matches!(&self.0, Model::Tour(cities) if cities.has_roads())
     }
 
     /// The search for a route through these cities, which have these labels.

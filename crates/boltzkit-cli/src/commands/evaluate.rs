@@ -51,7 +51,7 @@ impl Visitor for Evaluate<'_> {
 
     fn visit<K: Kind<Options: clap::Args>>(self, model: K, _: Solver<K>) -> Result<Ending> {
         let model = self.file.adjust(model, &self.route)?;
-        let answer = model.evaluate(&model.read_state(&self.solution)?)?;
+        let answer = model.evaluate(&model.read_state(self.file.solution(&self.solution))?)?;
         let record = Record::of_answer(&model, model.sense(&K::Options::default()), &answer);
         let mut writer = OutputWriter::begin(self.plan);
         writer.print(|out| output::json(out, &record), |out| write_facts(out, &record));

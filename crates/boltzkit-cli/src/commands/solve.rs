@@ -59,7 +59,7 @@ impl Visitor for Solve<'_> {
         let Self(Arguments { model: file, route, options, start, clamps, outputs }, inputs, call) = self;
         let (model, mut options) = (file.adjust(model, &route)?, options.of::<K>()?);
         let outputs = SearchOutputs::check::<K>(outputs, call, inputs)?;
-        options.set_start(start.map(|path| model.read_state(&path)).transpose()?);
+        options.set_start(start.map(|path| model.read_state(file.solution(&path))).transpose()?);
         if !K::TAKES_CLAMPS && !clamps.is_empty() {
             return Err(kinds::does_not_apply::<K>("clamp"));
         }

@@ -1,10 +1,10 @@
 //! Constrained models, whose answers are whole numbers that may break rows.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use boltzkit::constrained::{Answer, Model, Slack};
 use boltzkit::{Names, Sense};
+use boltzkit_io::Source;
 use serde::Serialize;
 
 use super::{Describe, Kind, goal, sliced};
@@ -50,8 +50,8 @@ impl Kind for Model {
         Some(self.with_sense(sense))
     }
 
-    fn read_state(&self, path: &Path) -> boltzkit_io::Result<Vec<i64>> {
-        boltzkit_io::read_integers(path, self.names())
+    fn read_state(&self, file: Source) -> boltzkit_io::Result<Vec<i64>> {
+        boltzkit_io::read_integers(file, self.names())
     }
 
     fn shown_values(&self, answer: &Answer) -> usize {

@@ -1,11 +1,11 @@
 //! Formulas and functions, whose answers are points of real and integer variables.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use boltzkit::constrained::Slack;
 use boltzkit::minimize::{Formula, Function, FunctionDetails, Minimum, Objective, Point, Variable};
 use boltzkit::{Names, Sense};
+use boltzkit_io::Source;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -101,8 +101,8 @@ impl Kind for Formula {
         Cow::Borrowed(self.names())
     }
 
-    fn read_state(&self, path: &Path) -> boltzkit_io::Result<Vec<f64>> {
-        boltzkit_io::read_point(path, self.names())
+    fn read_state(&self, file: Source) -> boltzkit_io::Result<Vec<f64>> {
+        boltzkit_io::read_point(file, self.names())
     }
 
     fn listed<'a>(&'a self, values: &'a Vec<f64>) -> impl Serialize {

@@ -6,11 +6,11 @@ mod network;
 mod order;
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use boltzkit::constrained::Slack;
 use boltzkit::search::{Model, ResultOf};
 use boltzkit::{Names, Sense, UnitUpdate};
+use boltzkit_io::Source;
 use serde::Serialize;
 
 use crate::words::goal;
@@ -68,7 +68,7 @@ pub trait Kind: Describe + Sync {
     }
 
     /// Reads a state from a file that a search saved, or that another program or a person wrote.
-    fn read_state(&self, path: &Path) -> boltzkit_io::Result<Self::State>;
+    fn read_state(&self, file: Source) -> boltzkit_io::Result<Self::State>;
 
     /// How many values [`show`](Describe::show) has to show of an answer.
     fn shown_values(&self, _answer: &Self::Answer) -> usize {

@@ -1,9 +1,9 @@
 //! Networks, whose answers give each unit a value.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use boltzkit::{Answer, GaussianParameters, Names, Network, NetworkDetails, Sense, Solution, UnitUpdate};
+use boltzkit_io::Source;
 use serde::Serialize;
 
 use super::{Describe, Kind, sliced};
@@ -69,8 +69,8 @@ impl Kind for Network {
         Some(self.with_sense(sense))
     }
 
-    fn read_state(&self, path: &Path) -> boltzkit_io::Result<Vec<i8>> {
-        boltzkit_io::read_solution(path, self)
+    fn read_state(&self, file: Source) -> boltzkit_io::Result<Vec<i8>> {
+        boltzkit_io::read_solution(file, self)
     }
 
     fn listed<'a>(&'a self, state: &'a Vec<i8>) -> impl Serialize {

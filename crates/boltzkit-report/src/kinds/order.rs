@@ -1,11 +1,11 @@
 //! Tours and assignments, whose answers are orders.
 
 use std::borrow::Cow;
-use std::path::Path;
 
 use boltzkit::assignment::Layout;
 use boltzkit::tour::{Answer, Cities, Metric, Route, Solution};
 use boltzkit::{Names, Sense};
+use boltzkit_io::Source;
 use serde::{Serialize, Serializer};
 
 use super::{Describe, Kind, sliced};
@@ -76,10 +76,17 @@ impl Describe for Cities {
             open: bool,
             #[serde(skip_serializing_if = "Option::is_none")]
             itinerary: Option<NamedOrder<'a>>,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            missing_roads: Vec<NamedOrder<'a>>,
         }
-        let itinerary =
-            self.itinerary(&answer.order).map(|towns| NamedOrder(self.variable_names(), towns.into()));
-        RouteFields { open: self.route().open, itinerary }
+        let named = |cities: Vec<usize>| NamedOrder(self.variable_names(), cities.into());
+        let missing_roads =
+            self.missing_roads(&answer.order).into_iter().map(|(a, b)| named(vec![a, b])).collect();
+        RouteFields {
+            open: self.route().open,
+            itinerary: self.itinerary(&answer.order).map(named),
+            missing_roads,
+        }
     }
 
     fn figures(&self, Answer { order, .. }: &Answer, _: Option<&Solution>) -> Vec<Figure> {
@@ -95,8 +102,8 @@ impl Kind for Cities {
         Cow::Borrowed(self.names())
     }
 
-    fn read_state(&self, path: &Path) -> boltzkit_io::Result<Vec<usize>> {
-        boltzkit_io::read_tour(path, self)
+    fn read_state(&self, file: Source) -> boltzkit_io::Result<Vec<usize>> {
+        boltzkit_io::read_tour(file, self)
     }
 
     fn listed<'a>(&'a self, order: &'a Vec<usize>) -> impl Serialize {
@@ -135,8 +142,8 @@ impl Kind for Layout {
         Cow::Owned(self.names())
     }
 
-    fn read_state(&self, path: &Path) -> boltzkit_io::Result<Vec<usize>> {
-        boltzkit_io::read_assignment(path, self)
+    fn read_state(&self, file: Source) -> boltzkit_io::Result<Vec<usize>> {
+        boltzkit_io::read_assignment(file, self)
     }
 
     fn listed<'a>(&'a self, order: &'a Vec<usize>) -> impl Serialize {
