@@ -108,8 +108,16 @@ impl<'a> Likelihood<'a> {
             })?;
         }
         let numerators: Vec<ClampSum> = numerators.into_iter().flatten().collect();
-        let floors: Vec<f64> = self.members.iter().map(|members| self.floor(members, &numerators)).collect();
+        let mut floors: Vec<f64> =
+            self.members.iter().map(|members| self.floor(members, &numerators)).collect();
         if has_gaps(&denominators) {
+            // Z holds all of a memory's patterns, whichever of them are being scored.
+            if let Sampling::Checked { patterns, .. } = sampling
+                && !self.graph.is_conditional()
+            {
+                let sums = self.sum_exactly(parameters, patterns, effort, exact_work)?;
+                floors[0] = floors[0].max(log_sum(sums.iter().flatten().map(ClampSum::value)));
+            }
             let (targets, effort) = (&*targets, Effort { seed: effort.seed.child(u64::MAX), ..effort });
             sample(&mut denominators, effort, share, |index, effort| {
                 let row = |&member: &usize| InnerRow {

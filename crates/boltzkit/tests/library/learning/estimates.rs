@@ -128,16 +128,19 @@ fn a_memorys_patterns_score_the_same_alone_and_together() {
     let together = sampled(&network, &patterns, 8000, 0);
     assert!(together.mixed && together.standard_error < 0.1, "{together:?}");
     assert!(together.rows.iter().map(|row| row.exp()).sum::<f64>() <= 1.0);
+    let mut total = 0.0;
     for row in 0..3 {
         let mut pattern = patterns.emptied();
         pattern.push(&cells(&patterns, row), 1.0).unwrap();
         let alone = sampled(&network, &pattern, 8000, 1 + row as u64);
+        total += alone.log_likelihood.exp();
         assert_near(
             alone.log_likelihood,
             together.rows[row],
             4.0 * alone.standard_error.hypot(together.standard_error),
         );
     }
+    assert!(total <= 1.0 + 1e-12, "{total}");
 }
 
 fn one_known(width: usize, copies: usize) -> Data {
