@@ -141,6 +141,7 @@ def minimize(
     args: Any = (),
     *positional: Any,
     constraints: Any = None,
+    start: Any = None,
     x0: Any = None,
     maxfun: float | None = None,
     callback: Callable[..., object] | None = None,
@@ -167,7 +168,8 @@ def minimize(
         constraints: For a formula, texts such as `"x^2 + y <= 3"`. For a function, SciPy's
             `NonlinearConstraint`, `LinearConstraint`, `Bounds` or dicts. Each holds to 1e-6 of its
             own scale. With `keep_feasible=True`, `func` is never called where it is broken.
-        x0: A point or a result to begin from. The answer is never worse than it.
+        start: A point or a result to begin from. The answer is never worse than it.
+        x0: SciPy's name for `start`.
         maxfun: A limit on the evaluations. If it ends the search, `success` is false.
         callback: Hears of each new best point, as `callback(x, f, context)`, `callback(x, f)` or
             `callback(x)`; or of each iteration, as `callback(x, convergence)` or
@@ -184,7 +186,11 @@ def minimize(
     )
     launch = partial(run, progress=progress, executor=executor, tasks=tasks)
     variables = _variables(bounds, integrality)
-    start = _start(call.given.get("x0"), None if isinstance(func, str) else variables)
+    if start is None:
+        start = call.given.get("x0")
+    elif "x0" in call.given:
+        raise TypeError("give one of `x0` and `start`, not both")
+    start = _start(start, None if isinstance(func, str) else variables)
     constraints = listed(call.given.get("constraints"))
     if isinstance(func, str):
         if not all(isinstance(each, str) for each in constraints):
@@ -311,7 +317,7 @@ def _start(x0: Any, variables: Variables | None) -> list[float] | None:
     # A pandas series would give its cell `x` for the attribute.
     x0 = x0.to_numpy() if hasattr(x0, "to_numpy") else x0
     if isinstance(x0, Mapping) and not hasattr(x0, "x"):
-        raise TypeError("`x0` must be a list, in the order of `bounds`")
+        raise TypeError("the start (`x0`) must be a list, in the order of `bounds`")
     start = _inputs.reals(getattr(x0, "x", x0), "`x0`").ravel()
     if variables and len(start) == len(variables):
         start = np.where([is_whole for *_, is_whole in variables], start.round(), start)

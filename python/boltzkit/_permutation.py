@@ -48,9 +48,11 @@ class Tour(SearchResult):
 
     def _summary(self) -> dict[str, object]:
         order = listing(self.order, len(self.indices))
-        towns = self.itinerary
+        towns, legs = self.itinerary, self.missing_roads
+        missing = (f"{start}→{to}" for start, to in legs)
         return {
             "length": self.length,
+            "no road": listing(missing, len(legs)) or None,
             "order": order,
             "itinerary": towns and listing(towns, len(towns)),
             **super()._summary(),
@@ -100,6 +102,10 @@ def _roads(roads: Any) -> tuple[tuple[Any, ...], Labels]:
     else:
         index = {}
     try:
+        if isinstance(roads, Mapping):
+            roads = [(*ends, length) for ends, length in roads.items()]
+        elif isinstance(roads, np.ndarray):
+            roads = roads.tolist()
         listed = [
             (
                 index.setdefault(start, len(index)),
@@ -115,6 +121,19 @@ def _roads(roads: Any) -> tuple[tuple[Any, ...], Labels]:
     return (len(index), listed), _inputs.tidy(index)
 
 
+def _towns_in(frame: Any, names: Labels) -> Labels:
+    """The frame's own values for the towns that were read from its text."""
+    columns = [column.tolist() for _, column in frame.items()]
+    wanted = {str(name) for name in names}
+    own = {
+        str(cell): cell
+        for cells in reversed(columns)
+        for cell in cells
+        if str(cell) in wanted
+    }
+    return _inputs.tidy(own.get(str(name), name) for name in names)
+
+
 def _cities(
     cities: Any,
     distances: Any,
@@ -128,6 +147,8 @@ def _cities(
     if len(choices) != 1:
         raise TypeError("give either `cities` or `distances` or `roads`")
     (given,) = choices
+    if _inputs.is_graph(given):
+        cities, distances, roads = None, None, given
     is_table = _inputs.is_frame(cities) and all(
         isinstance(name, str) for name in cities.columns
     )
@@ -204,9 +225,9 @@ def tour(
         cities: Rows of two or three coordinates, a dict of them by label, a data frame with
             columns such as x and y or lat and lon, or the path of a TSPLIB file or a table.
         distances: In place of `cities`, a matrix. It need not be symmetric, and inf means no road.
-        roads: In place of `cities`, rows of (from, to, distance), or a data frame, a file or a
-            NetworkX graph of them. The route may then pass through a town again. A road runs both
-            ways, unless the other direction is given too or the graph is directed.
+        roads: In place of `cities`, rows of (from, to, distance), or a dict by (from, to), a data
+            frame, a file or a NetworkX graph of them. The route may then pass through a town again.
+            A road runs both ways, unless the other direction is given too or the graph is directed.
         metric: "great-circle" takes latitude and longitude in degrees, and gives kilometres.
         labels: What to call the cities.
         format: A file's format, if it does not say.
@@ -223,7 +244,8 @@ def tour(
     if labels is not None:
         names = _inputs.distinct(labels, len(read))
     elif problem.has_roads() and not isinstance(source[0], int):
-        names = read
+        frame = cities if roads is None else roads
+        names = _towns_in(frame, read) if _inputs.is_frame(frame) else read
     elif names is None:
         names = (
             range(len(read))

@@ -28,8 +28,8 @@ def attacks(queens):
     return sum(abs(queens[i] - queens[j]) == i - j for i in range(20) for j in range(i))
 
 
-def minimize(function, start=None, **options):
-    return boltzkit.minimize(function, [(-4, 6)] * 6, x0=start, **options)
+def minimize(function, **options):
+    return boltzkit.minimize(function, [(-4, 6)] * 6, **options)
 
 
 KINDS = {
@@ -148,3 +148,10 @@ def test_evaluations_are_shared_among_reads_and_tasks():
             assert (
                 minimize(counted, evaluations=500, **options).nfev == len(calls) <= 500
             )
+
+
+def test_x0_is_another_name_for_start():
+    point = [1.0] * 6
+    assert minimize(ripples, x0=point, sweeps=0).x.tolist() == point
+    with pytest.raises(TypeError, match="not both"):
+        minimize(ripples, x0=point, start=point)

@@ -53,3 +53,25 @@ def test_an_encoding_is_guessed_aloud_or_given(tmp_path):
     assert boltzkit.Network.read(path, "maxcut", encoding="gbk").labels == list(
         "王李刘"
     )
+
+
+def test_numbered_towns_keep_their_numbers():
+    rows = [(10, 20, 5), (20, 40, 4)]
+    frame = pd.DataFrame(rows, columns=["from", "to", "distance"])
+    by_ends = {(start, to): length for start, to, length in rows}
+    for given in (frame, by_ends, frame.to_numpy()):
+        tour = boltzkit.tour(roads=given, first=40)
+        assert repr(tour.itinerary) == "[40, 20, 10, 20, 40]"
+    assert boltzkit.tour(frame, first=40).itinerary == [40, 20, 10, 20, 40]
+
+
+def test_a_graph_is_roads_even_if_its_nodes_look_like_coordinates():
+    # A closed walk on a grid has an even length, so 9 nodes need 10 steps.
+    grid = nx.grid_2d_graph(3, 3)
+    assert boltzkit.tour(grid).length == boltzkit.tour(distances=grid).length == 10
+
+
+def test_the_summary_names_the_missing_roads():
+    tour = boltzkit.tour(roads=[("A", "B", 1), ("C", "D", 1)])
+    assert len(tour.missing_roads) == 2
+    assert all(f"{start}→{to}" in repr(tour) for start, to in tour.missing_roads)
