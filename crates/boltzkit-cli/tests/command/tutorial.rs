@@ -57,6 +57,11 @@ fn the_pages_on_networks_print_what_they_say() {
 }
 
 #[test]
+fn the_pages_on_the_command_print_what_they_say() {
+    ["docs/command.md", "docs/search.md"].into_iter().for_each(follow);
+}
+
+#[test]
 fn the_page_on_reports_prints_what_it_says() {
     follow("docs/reports.md");
 }
