@@ -25,6 +25,7 @@ from bench import (
     tts,
 )
 from bench.constrained import parts as constraints
+from bench.everyday import parts as everyday
 from bench.learning import density, generated, rbm
 from bench.suite import GENERATED, BenchError, Suite, read_listings
 from bench.width import parts as width
@@ -52,21 +53,23 @@ PARTS: dict[str, Callable[[Suite], None]] = {
     "python": package.run,
     "width": width.run,
 }
-# Their peers are large, so they are installed and run only on request.
+# Their peers are large or slow, so they are installed and run only on request.
 ON_REQUEST = {
     "rbm": rbm.run,
     "sklearn": package.run_rbm,
     "couplings": generated.couplings,
     "gpu": gpu.run,
+    "everyday": everyday.run,
 }
 ENVIRONMENT = """environment:
   BOLTZKIT_DATA          folder with maxcut/, qubo/, tsplib/ and qaplib/, each with a
                          best-known.csv (columns file, sense, best) and its files,
-                         lp/ with the MIPLIB and QPLIB models,
+                         lp/ with the MIPLIB and QPLIB models, graphs/ for everyday,
                          and learn/ with NAME.{train,valid,test}.data.gz
   BOLTZKIT_ADAPTER       number of the adapter for gpu, instead of the best
   BOLTZKIT_BIN           binary to measure, instead of building one
   BOLTZKIT_PACKAGE       folder with the Python package, instead of building it
+  BOLTZKIT_BENCH_CACHE   file that keeps everyday's peers and references between runs
   BOLTZKIT_BENCH_PYTHON  interpreter that has the peers, instead of .venv-bench"""
 
 
@@ -102,6 +105,25 @@ def _parser() -> argparse.ArgumentParser:
         metavar="S",
         help="our --time in tts (default 2)",
     )
+    add = parser.add_argument_group(
+        "everyday",
+        "--only takes cases, instances, families, small, large, tuning and held-out",
+    ).add_argument
+    add("--no-grid", action="store_true", help="leave out the hand-set options")
+    add(
+        "--peers",
+        choices=("run", "cached", "only"),
+        default="run",
+        help="run those not in the cache (default), run none, or only fill the cache",
+    )
+    add("--peer-seconds", type=float, default=20, metavar="S", help="default 20")
+    add(
+        "--small-peer-seconds",
+        type=float,
+        metavar="S",
+        help="on each family's small instance (default: --peer-seconds)",
+    )
+    add("--peer-seeds", type=int, metavar="N", help="default: --seeds")
     return parser
 
 
@@ -116,8 +138,11 @@ def main() -> None:
     parser = _parser()
     args = parser.parse_intermixed_args()
     seeds = (3 if args.quick else 5) if args.seeds is None else args.seeds
-    if min(seeds, args.rate_sweeps, args.tts_cap) <= 0:
-        parser.error("--seeds, --rate-sweeps and --tts-cap must be positive")
+    for option, value in vars(args).items():
+        if type(value) in (int, float) and value <= 0:
+            parser.error(f"--{option.replace('_', '-')} must be positive")
+    if args.peers != "run" and not os.environ.get("BOLTZKIT_BENCH_CACHE"):
+        parser.error("set BOLTZKIT_BENCH_CACHE; --help describes it")
     parts = PARTS | ON_REQUEST
     if unknown := set(args.parts) - set(parts):
         parser.error(f"no part {min(unknown)}; choose from {', '.join(parts)}")
@@ -130,6 +155,7 @@ def main() -> None:
     names += package.NAMES
     names += width.NAMES
     names += constraints.NAMES
+    names += everyday.NAMES
     if unknown := set(only) - set(names):
         parser.error(f"no instance {min(unknown)}; choose from {', '.join(names)}")
 
@@ -152,6 +178,11 @@ def main() -> None:
             quick=args.quick,
             rate_sweeps=args.rate_sweeps,
             tts_cap=args.tts_cap,
+            grid=not args.no_grid,
+            peers=args.peers,
+            peer_seconds=args.peer_seconds,
+            small_peer_seconds=args.small_peer_seconds or args.peer_seconds,
+            peer_seeds=range(1, (args.peer_seeds or seeds) + 1),
         )
         for part in args.parts or PARTS:
             parts[part](suite)

@@ -10,11 +10,10 @@ import functools
 import sys
 import tempfile
 from collections import Counter
+from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-
-import pytest
-import scipy.optimize
 
 import boltzkit
 
@@ -50,17 +49,20 @@ class Tally:
 
 
 def main() -> None:
+    # By name, so that type checks do not need them installed.
+    pytest: Any = import_module("pytest")
+    optimize: Any = import_module("scipy.optimize")
     tally = Tally()
     for name in OPTIMISERS:
-        setattr(scipy.optimize, name, functools.partial(tally.stand_in, name))
-    folder = Path(scipy.optimize.__file__).parent / "tests"
+        setattr(optimize, name, functools.partial(tally.stand_in, name))
+    folder = Path(optimize.__file__).parent / "tests"
     files = [str(folder / f"test__{name}.py") for name in OPTIMISERS]
     with tempfile.NamedTemporaryFile(suffix=".ini") as no_settings:
         quiet = ["-q", "--tb=no", "-rN", "--disable-warnings", "-p", "no:cacheprovider"]
         pytest.main([*files, "-c", no_settings.name, *quiet, *sys.argv[1:]], [tally])
     print(*tally.failures, sep="\n")
     for (name, outcome), count in sorted(tally.counts.items()):
-        print(f"SciPy {scipy.__version__}, {name}: {count} {outcome}")
+        print(f"SciPy {version('scipy')}, {name}: {count} {outcome}")
 
 
 if __name__ == "__main__":

@@ -49,6 +49,11 @@ class Suite:
     quick: bool
     rate_sweeps: int
     tts_cap: float
+    grid: bool
+    peers: str
+    peer_seconds: float
+    small_peer_seconds: float
+    peer_seeds: range
 
     def select(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if not self.only or name in self.only]

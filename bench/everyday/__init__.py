@@ -14,4 +14,5 @@ on, and `score` also takes a list of values in that order, such as the command's
 Cases with `held_out` set are for judging a change, never for tuning it.
 
 `python -m bench.everyday.export FOLDER [NAME ..]` writes the cases as COO and LP files, with an index.
+A NAME, as for `--only`, is a case, an instance, a family, small, large, tuning or held-out.
 """

@@ -33,6 +33,11 @@ class Instance:
     # The target: how far behind the reference an answer may be, as a share of it.
     allowance: float | None = None
 
+    @property
+    def qubo_writer(self) -> str:
+        first = self.writers.split()[0]
+        return "dimod" if first == "model" else first
+
 
 # The first instance of a family is its small one.
 # fmt: off
@@ -81,7 +86,8 @@ FAMILIES: dict[str, list[Instance]] = {
     ],
     "quadratic-knapsack": [
         Instance("pairs-50", lambda: plan.knapsack(50, 0.25), "pyqubo cqm", "HiGHS", 0.01),
-        Instance("pairs-200", lambda: plan.knapsack(200, 0.1), "cqm pyqubo model", "HiGHS", 0.01),
+        # HiGHS ends 2% short here. This is boltzkit's own answer as a Model, and is not proved.
+        Instance("pairs-200", lambda: plan.knapsack(200, 0.1), "cqm pyqubo model", 37087, 0.01),
     ],
     "jobs-to-agents": [
         Instance("jobs-20x4", lambda: plan.jobs_to_agents(20, 4), "cqm pyqubo", "HiGHS", 0.01),
@@ -159,9 +165,15 @@ class Case:
     def small(self) -> bool:
         return self.instance is FAMILIES[self.family][0]
 
+    @property
+    def names(self) -> list[str]:
+        """All that selects this case."""
+        size = "small" if self.small else "large"
+        use = "held-out" if self.held_out else "tuning"
+        return [size, use, self.family, self.instance.name, self.name]
+
     def is_among(self, names: list[str]) -> bool:
-        """By its own name, its instance's or its family's."""
-        return bool({self.name, self.instance.name, self.family} & set(names))
+        return any(name in names for name in self.names)
 
     def write(self) -> writers.Written:
         problem = problem_of(self.instance)

@@ -1,7 +1,9 @@
 """`python -m bench.everyday.export FOLDER [NAME ..]` writes cases as COO and LP files.
 
-Without names it writes every case that is not held out. In index.csv, a state's energy in the
-file plus `offset` is its value if it is feasible, and the value is negated where it is maximised.
+Without names it writes the cases that are not held out. Every file is to be minimised: a feasible
+state's energy plus the `offset` in index.csv is its value, negated where the problem maximises.
+An LP file cannot hold a squared sum, so a `Model` with one is left out. References that take a
+solver come from BOLTZKIT_BENCH_CACHE.
 """
 
 import csv
@@ -11,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from bench.everyday import writers
+from bench.everyday.cache import Cache
 from bench.everyday.cases import CASES, Case, problem_of
+from bench.everyday.references import reference
 
 
 def write_coo(bqm: Any, path: Path) -> None:
@@ -25,7 +29,7 @@ def write_coo(bqm: Any, path: Path) -> None:
 
 
 def _write_lp(case: Case, path: Path) -> None:
-    """The variable with label 7 is called x7. Squared sums are multiplied out."""
+    """The variable with label 7 is called x7."""
     problem = problem_of(case.instance)
     labels = writers.shuffled_labels(problem.size)
     stated = writers.cqm(problem)
@@ -55,23 +59,23 @@ def _export(case: Case, folder: Path) -> list[object]:
     else:
         _write_lp(case, path)
         size, products, offset = problem.size, len(problem.products), 0
-    best = case.instance.reference
-    known = (
-        [best, problem.sign * best - offset]
-        if isinstance(best, int | float)
-        else ["", ""]
-    )
-    return [path.name, case.family, size, products, offset, *known]
+    cells = [path.name, case.family, size, products, offset]
+    if known := reference(case.instance, Cache(may_compute=False)):
+        value = known.score.value
+        return [*cells, known.method, value, problem.sign * value - offset]
+    return [*cells, "", "", ""]
 
 
 def main(folder: Path, names: list[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "index.csv").open("w", newline="", buffering=1) as file:
         index = csv.writer(file, lineterminator="\n")
-        columns = "file family variables products offset best_value best_energy"
+        columns = "file family variables products offset reference value energy"
         index.writerow(columns.split())
         for case in CASES.values():
-            if case.is_among(names) if names else not case.held_out:
+            if not case.is_among(names or ["tuning"]):
+                continue
+            if case.is_qubo or not problem_of(case.instance).squares:
                 index.writerow(_export(case, folder))
 
 

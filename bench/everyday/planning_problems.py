@@ -84,7 +84,7 @@ def jobs_to_agents(jobs: int, agents: int) -> Problem:
         score,
         costs=terms(grid.ravel(), costs.ravel()),
         rows=one_hot(grid) + limits,
-        penalty=float(costs.max()) + 10,
+        penalty=1.5 * float(costs.max()),
     )
 
 

@@ -1,6 +1,7 @@
 """A problem over binary variables, stated once so that each modelling library can write it."""
 
 import math
+import statistics
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -52,6 +53,20 @@ class Problem:
     def sign(self) -> int:
         """The factor that makes a smaller value a better one."""
         return -1 if self.maximize else 1
+
+    def rank(self, score: Score) -> tuple[int, float]:
+        """Sorts the better answer first. Values that differ only by rounding tie."""
+        return score.broken, round(self.sign * score.value, 9)
+
+    def median(self, scores: Iterable[Score]) -> Score:
+        """The worse of the middle two, if their number is even."""
+        ranked = sorted(scores, key=self.rank)
+        return ranked[len(ranked) // 2]
+
+    def typical_cost(self) -> float:
+        """The median size of the objective's coefficients, by which a user guesses temperatures."""
+        factors = [*self.costs.values(), *(factor for *_, factor in self.products)]
+        return float(statistics.median([abs(a) for a in factors if a] or [1]))
 
 
 def terms(variables: Iterable[int], factors: Iterable[float]) -> Terms:
