@@ -44,7 +44,8 @@ def _write_lp(case: Case, path: Path) -> None:
     objective.offset = stated.objective.offset
     shuffled.set_objective(objective)
     for label, row in stated.constraints.items():
-        shuffled.add_constraint_from_model(row.lhs, row.sense, row.rhs, label)
+        terms = row.lhs.iter_linear()
+        shuffled.add_constraint_from_iterable(terms, row.sense, row.rhs, label)
     with path.open("w") as file:
         dimod.lp.dump(shuffled, file)
 
@@ -62,7 +63,7 @@ def _export(case: Case, folder: Path) -> list[object]:
     cells = [path.name, case.family, size, products, offset]
     if known := reference(case.instance, Cache(may_compute=False)):
         value = known.score.value
-        return [*cells, known.method, value, problem.sign * value - offset]
+        return [*cells, value, problem.sign * value - offset, known.method]
     return [*cells, "", "", ""]
 
 
@@ -70,7 +71,7 @@ def main(folder: Path, names: list[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "index.csv").open("w", newline="", buffering=1) as file:
         index = csv.writer(file, lineterminator="\n")
-        columns = "file family variables products offset reference value energy"
+        columns = "file family variables products offset best_value best_energy source"
         index.writerow(columns.split())
         for case in CASES.values():
             if not case.is_among(names or ["tuning"]):
