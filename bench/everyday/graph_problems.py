@@ -68,11 +68,14 @@ def _unlabelled(chosen: Indices) -> int:
 
 
 def colouring(graph: Graph, colours: int) -> Problem:
-    """The value is the number of edges whose ends share a colour."""
+    """A conflict is an edge whose ends share a colour, or a node without exactly one colour.
+
+    The usual QUBO charges both alike, so a near miss may hold either kind.
+    """
     grid = _grid(graph, colours)
     return Problem(
         grid.size,
-        lambda x: Score(_inner_edges(graph, x[grid]), _unlabelled(x[grid])),
+        lambda x: Score(_inner_edges(graph, x[grid]) + _unlabelled(x[grid])),
         products=_agreements(graph, grid, 1),
         rows=one_hot(grid),
     )

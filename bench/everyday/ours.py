@@ -42,8 +42,8 @@ def _solve(case: Case, written: Written, seed: int, options: Options) -> Score:
             abs_tol=1e-9 * (1 + abs(written.model.offset)),
         )
     else:
-        agrees = found.feasible == (not score.broken) and (
-            not found.feasible or math.isclose(found.objective, score.value)
+        agrees = not found.feasible or (
+            not score.broken and math.isclose(found.objective, score.value)
         )
     if not agrees:
         raise BenchError(f"{case.name}: reported {found.objective}, but scored {score}")
