@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
@@ -80,7 +81,8 @@ class Plan(SearchResult):
         if not isinstance(key, Expression):
             return int(self.values[self._index[key]])
         ours = self._parts[0]
-        theirs, (constant, linear, products), more_constants = key.__getnewargs__()
+        theirs, terms, more_constants, squares = key.__getnewargs__()
+        constant, linear, products = terms
         if _token(ours) != _token(theirs):
             raise ValueError(
                 "this uses another model's variables; use those of the model that was solved, or their labels"
@@ -93,13 +95,17 @@ class Plan(SearchResult):
                 )
             return int(self.values[index])
 
-        return _exact_sum(
+        total = _exact_sum(
             [
                 *((a, 1) for a in (constant, *more_constants)),
                 *((a, value_of(i)) for i, a in linear),
                 *((a, value_of(i) * value_of(j)) for i, j, a in products),
             ]
         )
+        for factor, offset, parts in squares:
+            within = _exact_sum([(offset, 1), *((a, value_of(i)) for i, a in parts)])
+            total += Fraction(factor) * within**2
+        return _rounded(total)
 
     def as_dict(self) -> dict[Hashable, int]:
         """Each label's value."""
@@ -298,15 +304,20 @@ class Model:
         return f"<Model: {counted(len(self._index), 'variable')}, {counted(len(self._rows), 'constraint')}, {goal}>"
 
 
-def _exact_sum(terms: list[tuple[float, int]]) -> float:
-    """The sum of the products: an exact `int` if it is whole, and else rounded once."""
+def _exact_sum(terms: list[tuple[float, int]]) -> Fraction:
+    """The sum of the products, with no rounding."""
     ratios = [(factor.as_integer_ratio(), count) for factor, count in terms]
     # A float's denominator is a power of two, so the largest is a multiple of the others.
     scale = max(below for (_, below), _ in ratios)
     total = sum(above * count * (scale // below) for (above, below), count in ratios)
-    if total % scale == 0:
-        return total // scale
-    value = total / scale
+    return Fraction(total, scale)
+
+
+def _rounded(exact: Fraction) -> float:
+    """An exact `int` if the number is whole, and else the nearest float."""
+    if exact.denominator == 1:
+        return exact.numerator
+    value = float(exact)
     return int(value) if value.is_integer() else value
 
 

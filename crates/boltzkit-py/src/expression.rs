@@ -1,6 +1,6 @@
 //! Linear and quadratic expressions over a model's variables, written with Python's operators.
 
-use boltzkit::constrained::Expression as Polynomial;
+use boltzkit::constrained::{Expression as Polynomial, SquaredSum};
 use pyo3::exceptions::{PyTypeError, PyValueError, PyZeroDivisionError};
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
@@ -13,6 +13,9 @@ const MOST_SHOWN: usize = 6;
 
 /// The constant, the linear terms and the products.
 pub type Terms = (f64, Vec<(usize, f64)>, Vec<(usize, usize, f64)>);
+
+/// A squared sum's factor, constant and terms.
+type Square = (f64, f64, Vec<(usize, f64)>);
 
 pub fn polynomial((constant, linear, quadratic): Terms) -> Polynomial {
     Polynomial { constant, linear, quadratic, ..Polynomial::default() }
@@ -90,21 +93,29 @@ impl Expression {
     }
 
     fn text(&self, py: Python<'_>) -> PyResult<String> {
-        let polynomial = self.sum.expanded();
-        let Polynomial { linear, quadratic, .. } = &polynomial;
+        self.text_of(py, &self.sum.expanded())
+    }
+
+    fn text_of(&self, py: Python<'_>, polynomial: &Polynomial) -> PyResult<String> {
+        let Polynomial { linear, quadratic, squares, .. } = polynomial;
         let name = |index: usize| self.variables.bind(py).get_item(index)?.get_item(0)?.extract::<String>();
-        let products = quadratic.iter().map(|&(i, j, factor)| (factor, vec![i, j]));
-        let terms = products.chain(linear.iter().map(|&(i, factor)| (factor, vec![i])));
-        let mut terms = terms.chain(polynomial.constants().map(|constant| (constant, Vec::new())));
+        let squared = |square: &SquaredSum| {
+            let sum = Polynomial::linear(square.linear.iter().copied()).plus_constants([square.constant]);
+            (square.factor, vec![self.text_of(py, &sum).map(|text| format!("({text})**2"))])
+        };
+        let products = quadratic.iter().map(|&(i, j, factor)| (factor, vec![name(i), name(j)]));
+        let terms = squares.iter().map(squared).chain(products);
+        let terms = terms.chain(linear.iter().map(|&(i, factor)| (factor, vec![name(i)])));
+        let terms = terms.chain(polynomial.constants().map(|constant| (constant, Vec::new())));
+        let count = squares.len() + quadratic.len() + linear.len() + polynomial.constants().count();
         let mut text = String::new();
-        for (factor, indices) in terms.by_ref().take(MOST_SHOWN) {
-            let size = (factor.abs() != 1.0 || indices.is_empty()).then(|| Ok(factor.abs().to_string()));
-            let words =
-                size.into_iter().chain(indices.into_iter().map(name)).collect::<PyResult<Vec<_>>>()?;
+        for (factor, names) in terms.take(MOST_SHOWN) {
+            let size = (factor.abs() != 1.0 || names.is_empty()).then(|| Ok(factor.abs().to_string()));
+            let words = size.into_iter().chain(names).collect::<PyResult<Vec<_>>>()?;
             let signs = if text.is_empty() { ["", "-"] } else { [" + ", " - "] };
             text = text + signs[usize::from(factor < 0.0)] + &words.join("*");
         }
-        Ok(match terms.count() {
+        Ok(match count.saturating_sub(MOST_SHOWN) {
             0 if text.is_empty() => "0".into(),
             0 => text,
             more => format!("{text} + {more} more"),
@@ -115,9 +126,16 @@ impl Expression {
 #[pymethods]
 impl Expression {
     #[new]
-    #[pyo3(signature = (variables, terms, more_constants = Vec::new()))]
-    fn new(variables: &Bound<'_, PyList>, terms: Terms, more_constants: Vec<f64>) -> Self {
-        Self::of(variables, Polynomial { more_constants, ..polynomial(terms) })
+    #[pyo3(signature = (variables, terms, more_constants = Vec::new(), squares = Vec::new()))]
+    fn new(
+        variables: &Bound<'_, PyList>,
+        terms: Terms,
+        more_constants: Vec<f64>,
+        squares: Vec<Square>,
+    ) -> Self {
+        let squares =
+            squares.into_iter().map(|(factor, constant, linear)| SquaredSum { factor, constant, linear });
+        Self::of(variables, Polynomial { more_constants, squares: squares.collect(), ..polynomial(terms) })
     }
 
     #[staticmethod]
@@ -214,9 +232,10 @@ impl Expression {
         this.as_ptr() as usize / size_of::<Self>()
     }
 
-    fn __getnewargs__(&self, py: Python<'_>) -> (Py<PyList>, Terms, Vec<f64>) {
-        let Polynomial { constant, more_constants, linear, quadratic } = self.sum.expanded();
-        (self.variables.clone_ref(py), (constant, linear, quadratic), more_constants)
+    fn __getnewargs__(&self, py: Python<'_>) -> (Py<PyList>, Terms, Vec<f64>, Vec<Square>) {
+        let Polynomial { constant, more_constants, linear, quadratic, squares } = self.sum.expanded();
+        let squares = squares.into_iter().map(|square| (square.factor, square.constant, square.linear));
+        (self.variables.clone_ref(py), (constant, linear, quadratic), more_constants, squares.collect())
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use boltzkit::constrained::Expression as Polynomial;
+use boltzkit::constrained::{Expression as Polynomial, SquaredSum};
 
 #[derive(Clone)]
 pub struct LazySum(Arc<SumNode>);
@@ -64,8 +64,13 @@ impl LazySum {
     /// The product, unless it has terms of more than two variables.
     pub fn times(&self, other: &Self) -> Option<Self> {
         let (left, right) = (self.expanded(), other.expanded());
-        if !(left.quadratic.is_empty() && right.quadratic.is_empty()) {
+        if !(left.is_linear() && right.is_linear()) {
             return None;
+        }
+        if left.linear.len() > SquaredSum::MOST_MULTIPLIED_OUT
+            && let Some(square) = self.as_square(other)
+        {
+            return Some(Self::of(square));
         }
         let constants = left.constants().flat_map(|a| right.constants().map(move |b| a * b));
         let mut product = Polynomial::default().plus_constants(constants);
@@ -78,6 +83,30 @@ impl LazySum {
             product.quadratic.extend(right.linear.iter().map(|&(j, b)| (i, j, a * b)));
         }
         Some(Self::of(product))
+    }
+
+    /// The product as a squared sum, if the two have the same terms, as in `3 * s * s` or `s * (s - 1)`.
+    fn as_square(&self, other: &Self) -> Option<Polynomial> {
+        let [(own, left), (theirs, right)] = [self, other].map(Self::unscaled);
+        let (left, right, factor) = (left.expanded(), right.expanded(), own * theirs);
+        if left.linear != right.linear || !(left.more_constants.is_empty() && right.more_constants.is_empty())
+        {
+            return None;
+        }
+        // (s + a)(s + b) = (s + a)² + (b − a)(s + a)
+        let rest = factor * (right.constant - left.constant);
+        let terms = left.linear.iter().filter(|_| rest != 0.0).map(|&(i, a)| (i, rest * a));
+        let product = Polynomial::linear(terms).plus_constants([rest * left.constant]);
+        Some(product.plus_square(factor, left.linear, left.constant))
+    }
+
+    /// The numbers that the sum was last multiplied by, and what it was before.
+    fn unscaled(&self) -> (f64, &Self) {
+        let (mut factor, mut sum) = (1.0, self);
+        while let SumNode::Parts(0.0, [Some((scale, part)), None]) = &*sum.0 {
+            (factor, sum) = (factor * scale, part);
+        }
+        (factor, sum)
     }
 
     fn parts(&self) -> impl DoubleEndedIterator<Item = &(f64, Self)> {
@@ -115,6 +144,9 @@ impl LazySum {
                     constants.extend(terms.constants().map(|constant| factor * constant));
                     total.linear.extend(terms.linear.iter().map(|&(i, a)| (i, factor * a)));
                     total.quadratic.extend(terms.quadratic.iter().map(|&(i, j, a)| (i, j, factor * a)));
+                    let scaled =
+                        |square: &SquaredSum| SquaredSum { factor: factor * square.factor, ..square.clone() };
+                    total.squares.extend(terms.squares.iter().map(scaled));
                 }
             });
             for (scale, part) in sum.parts().rev() {

@@ -16,7 +16,7 @@ impl Describe for Model {
 
     fn describe(&self, sense: Sense) -> String {
         let integers = self.bounds().iter().filter(|bounds| *bounds.start() < 0 || *bounds.end() > 1).count();
-        let degree = if self.objective().quadratic.is_empty() { "Linear" } else { "Quadratic" };
+        let degree = if self.objective().is_linear() { "Linear" } else { "Quadratic" };
         let binaries = count(self.bounds().len() - integers, "binary variable");
         let (integers, rows) = (count(integers, "integer"), count(self.rows().len(), "constraint"));
         format!("{degree} objective, {binaries}, {integers}, {rows}, {}", goal(sense))

@@ -8,7 +8,9 @@ const ROUNDING: f64 = 1e-9;
 
 impl WalkState<'_> {
     fn reach(&self, expression: &Expression) -> f64 {
-        expression.terms().map(|(factor, indices)| factor.abs() * indices.reach(&self.working.bounds)).sum()
+        let bounds = &self.working.bounds;
+        let terms = expression.terms().map(|(factor, indices)| factor.abs() * indices.reach(bounds));
+        terms.sum::<f64>() + expression.reach_of_squares(bounds)
     }
 
     /// Panics unless the running energy and activities are those of the point.

@@ -37,7 +37,9 @@ pub(super) fn enumerate(search: &Search<'_, Model>, bounds: &[RangeInclusive<i64
 }
 
 pub(super) fn is_network(model: &Model, bounds: &[RangeInclusive<i64>]) -> bool {
-    model.rows.is_empty() && bounds.iter().all(|bounds| *bounds.start() >= 0 && *bounds.end() <= 1)
+    model.rows.is_empty()
+        && model.objective.may_multiply_out()
+        && bounds.iter().all(|bounds| *bounds.start() >= 0 && *bounds.end() <= 1)
 }
 
 /// Solves a model of binary variables and no rows as a QUBO.
@@ -45,11 +47,12 @@ pub(super) fn as_network(search: &Search<'_, Model>, bounds: &[RangeInclusive<i6
     let model = search.model;
     let mut builder = NetworkBuilder::new(View::Qubo, model.bounds.len())?;
     builder.sense(model.sense);
-    for constant in model.objective.constants() {
+    let objective = model.objective.multiplied_out();
+    for constant in objective.constants() {
         builder.add_constant(constant)?;
     }
-    let linear = model.objective.linear.iter().map(|&(i, factor)| (i, i, factor));
-    for (i, j, factor) in linear.chain(model.objective.quadratic.iter().copied()) {
+    let linear = objective.linear.iter().map(|&(i, factor)| (i, i, factor));
+    for (i, j, factor) in linear.chain(objective.quadratic.iter().copied()) {
         builder.add(i, j, factor)?;
     }
     let network = builder.build();

@@ -1,10 +1,16 @@
 //! A polynomial of degree two or less.
 
+use std::borrow::Cow;
+
+use super::SquaredSum;
 use super::precision::{add_constants, add_like_terms};
 use crate::sum::{ExactSum, Sum};
 use crate::{Error, Result, limits};
 
-/// A constant, plus multiples of variables, plus multiples of their products. Repeated terms add.
+/// Where a method needs every product, squared sums are multiplied out if that makes no more than this many.
+const MOST_PRODUCTS_OF_SQUARES: usize = 4_000_000;
+
+/// A constant, plus multiples of variables, of their products and of squared sums. Repeated terms add.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Expression {
     /// The constant term.
@@ -15,6 +21,8 @@ pub struct Expression {
     pub linear: Vec<(usize, f64)>,
     /// Each two indices, which may be equal, and the coefficient of the product.
     pub quadratic: Vec<(usize, usize, f64)>,
+    /// Squares of sums, which take no more room or time than the sums do.
+    pub squares: Vec<SquaredSum>,
 }
 
 /// The one or two variables of a term.
@@ -55,6 +63,33 @@ impl Expression {
         self
     }
 
+    /// This expression plus `factor · (constant + Σ coefficient · variable)²`.
+    ///
+    /// ```
+    /// use boltzkit::Sense;
+    /// use boltzkit::constrained::{Expression, ModelBuilder};
+    ///
+    /// let mut builder = ModelBuilder::default();
+    /// let terms: Vec<_> = (0..10_000).map(|at| (builder.binary(format!("x{at}")), 1.0)).collect();
+    /// builder.objective(Sense::Minimize, Expression::default().plus_square(0.5, terms, -9_996.0));
+    /// assert_eq!(builder.build()?.evaluate(&[1; 10_000])?.objective, 8.0);
+    /// # Ok::<(), boltzkit::Error>(())
+    /// ```
+    pub fn plus_square(
+        mut self,
+        factor: f64,
+        terms: impl IntoIterator<Item = (usize, f64)>,
+        constant: f64,
+    ) -> Self {
+        self.squares.push(SquaredSum { factor, constant, linear: terms.into_iter().collect() });
+        self
+    }
+
+    /// Whether it has no products and no squared sums.
+    pub fn is_linear(&self) -> bool {
+        self.quadratic.is_empty() && self.squares.is_empty()
+    }
+
     /// This expression plus these constants, with none of their digits lost.
     pub fn plus_constants(self, constants: impl IntoIterator<Item = f64>) -> Self {
         let (constant, more_constants) = add_constants(self.constants().chain(constants).collect());
@@ -72,26 +107,58 @@ impl Expression {
         let refuse = |problem: String| Err(Error::Model(format!("{} {problem}", owner())));
         let most = limits::COEFFICIENT;
         let is_wild = |value: &f64| value.is_nan() || value.abs() > most;
-        if let Some(value) = self.coefficients().chain(self.constants()).find(is_wild) {
+        let in_squares = self.squares.iter().flat_map(|square| {
+            let constant = square.factor * square.constant * square.constant;
+            square.numbers().chain(square.diagonal().map(|term| term.2)).chain([constant])
+        });
+        if let Some(value) = self.coefficients().chain(self.constants()).chain(in_squares).find(is_wild) {
             return refuse(format!("has the coefficient {value:e}; give finite numbers within ±{most:e}"));
         }
-        let firsts = self.linear.iter().map(|term| term.0);
-        let mut indices = firsts.chain(self.quadratic.iter().map(|&(i, j, _)| i.max(j)));
-        if let Some(index) = indices.find(|&index| index >= variables) {
+        if let Some(index) = self.variables().find(|&index| index >= variables) {
             return refuse(format!(
                 "uses variable {index}, but there are {variables}; add the variable first"
             ));
         }
+        for mut square in std::mem::take(&mut self.squares).into_iter().filter(|square| square.factor != 0.0)
+        {
+            square.linear = merged(square.linear, add_like_terms);
+            let has_repeats = !square.linear.is_sorted_by(|a, b| a.0 < b.0);
+            match square.linear.len() <= SquaredSum::MOST_MULTIPLIED_OUT || has_repeats {
+                true => square.multiply_out(&mut self),
+                false => self.squares.push(square),
+            }
+        }
+        Ok(self.in_order())
+    }
+
+    fn in_order(mut self) -> Self {
         self.quadratic.iter_mut().for_each(|(i, j, _)| (*i, *j) = ((*i).min(*j), (*i).max(*j)));
         let tidy = self.merged(add_like_terms);
-        Ok(if tidy.more_constants.is_empty() { tidy } else { tidy.plus_constants([]) })
+        if tidy.more_constants.is_empty() { tidy } else { tidy.plus_constants([]) }
+    }
+
+    /// Whether the squared sums are short enough to be multiplied out.
+    pub(super) fn may_multiply_out(&self) -> bool {
+        let products = self.squares.iter().map(|square| square.linear.len().saturating_pow(2) / 2);
+        products.fold(0, usize::saturating_add) <= MOST_PRODUCTS_OF_SQUARES
+    }
+
+    /// A tidied expression with products in place of its squared sums.
+    pub(super) fn multiplied_out(&self) -> Cow<'_, Self> {
+        if self.squares.is_empty() {
+            return Cow::Borrowed(self);
+        }
+        let mut whole = Self { squares: Vec::new(), ..self.clone() };
+        self.squares.iter().for_each(|square| square.multiply_out(&mut whole));
+        Cow::Owned(whole.in_order())
     }
 
     /// Each term once, with the sum of its coefficients after `change`, and no constant.
     pub(super) fn combined(&self, change: impl Fn(f64) -> f64) -> Self {
         let linear = self.linear.iter().map(|&(i, factor)| (i, change(factor)));
         let products = self.quadratic.iter().map(|&(i, j, factor)| (i, j, change(factor)));
-        Self::linear(linear).plus_products(products).merged(|like, emit| emit(Sum::of(like.iter().copied())))
+        let terms = Self { squares: self.squares.clone(), ..Self::linear(linear).plus_products(products) };
+        terms.merged(|like, emit| emit(Sum::of(like.iter().copied())))
     }
 
     fn merged(self, add: AddLikeTerms) -> Self {
@@ -106,10 +173,24 @@ impl Expression {
             && self.quadratic.is_sorted_by(|a, b| (a.0, a.1) < (b.0, b.1)))
     }
 
-    /// Each term but the constant.
+    /// Each term but the constant and the squared sums.
     pub(super) fn terms(&self) -> impl Iterator<Item = (f64, Monomial)> + '_ {
         let linear = self.linear.iter().map(|&(i, factor)| (factor, Monomial(i, None)));
         linear.chain(self.quadratic.iter().map(|&(i, j, factor)| (factor, Monomial(i, Some(j)))))
+    }
+
+    /// The variables of every term and squared sum, with repeats.
+    pub(super) fn variables(&self) -> impl Iterator<Item = usize> + '_ {
+        self.terms().flat_map(|term| term.1.variables()).chain(self.squared_variables())
+    }
+
+    pub(super) fn squared_variables(&self) -> impl Iterator<Item = usize> + '_ {
+        self.squares.iter().flat_map(|square| &square.linear).map(|term| term.0)
+    }
+
+    /// The greatest magnitude that the squared sums can come to within `bounds`.
+    pub(super) fn reach_of_squares(&self, bounds: &[(f64, f64)]) -> f64 {
+        self.squares.iter().map(|square| square.reach(|at| Monomial(at, None).reach(bounds))).sum()
     }
 
     pub(super) fn coefficients(&self) -> impl Iterator<Item = f64> + '_ {
@@ -118,16 +199,18 @@ impl Expression {
 
     /// The smallest and the largest magnitude of a coefficient, or 1 if there is none.
     pub(super) fn coefficient_range(&self) -> (f64, f64) {
-        let sizes = self.coefficients().map(|factor| (factor.abs(), factor.abs()));
+        let diagonals = self.squares.iter().flat_map(SquaredSum::diagonal).map(|term| term.2);
+        let sizes = self.coefficients().chain(diagonals).map(|factor| (factor.abs(), factor.abs()));
         sizes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or((1.0, 1.0))
     }
 
     /// The value without the constant, in floating point.
     pub(super) fn sum_of_terms(&self, values: &[i64]) -> f64 {
-        Sum::of(self.terms().map(|(factor, indices)| {
+        let terms = self.terms().map(|(factor, indices)| {
             let [first, second] = indices.at(values);
             factor * first * second
-        }))
+        });
+        Sum::of(terms.chain(self.squares.iter().map(|square| square.value(values))))
     }
 
     pub(super) fn exact_value(&self, values: &[i64]) -> ExactSum {
@@ -143,10 +226,13 @@ impl Expression {
             let [first, second] = indices.at(values);
             sum.add_multiple(sign * factor, first, second);
         });
+        self.squares.iter().for_each(|square| square.add_to(sum, sign, values));
     }
 
     pub(super) fn len(&self) -> usize {
-        self.linear.len() + self.quadratic.len()
+        self.linear.len()
+            + self.quadratic.len()
+            + self.squares.iter().map(|square| square.linear.len()).sum::<usize>()
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) fn close(bounds: &mut [(f64, f64)], rows: &[Row]) {
     }
     let (mut rows_of, mut pending) = (vec![Vec::new(); bounds.len()], Vec::new());
     let (mut is_pending, mut allowance) = (vec![false; rows.len()], 0);
-    for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.expression.quadratic.is_empty()) {
+    for (index, row) in rows.iter().enumerate().filter(|(_, row)| row.expression.is_linear()) {
         for &(variable, _) in row.expression.linear.iter().filter(|term| was_open[term.0]) {
             rows_of[variable].push(index);
             if !std::mem::replace(&mut is_pending[index], true) {

@@ -29,11 +29,13 @@ mod implied;
 mod model;
 mod moves;
 mod penalty;
+mod potts;
 mod precision;
 mod presolve;
 mod rescale;
 mod row;
 mod scales;
+mod square;
 mod state;
 mod top;
 mod working_model;
@@ -43,6 +45,7 @@ pub use expression::Expression;
 pub use model::{Answer, Model};
 pub use precision::decimal_sum;
 pub use row::{Row, Slack};
+pub use square::SquaredSum;
 
 use std::ops::RangeInclusive;
 
@@ -144,7 +147,7 @@ impl search::Model for Model {
     fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {
         let bounds = self.clamped_bounds(&search.options.clamps)?;
         let (narrowed, start) = presolve::search_space(search, &bounds);
-        match direct::enumerate(search, &narrowed) {
+        match direct::enumerate(search, &narrowed).or_else(|| potts::search(search, &bounds)) {
             Some(solution) => Ok(solution),
             None if direct::is_network(self, &bounds) => direct::as_network(search, &bounds),
             None => Ok(anneal(search, &narrowed, &start)),

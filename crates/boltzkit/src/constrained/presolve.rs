@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::RangeInclusive;
 
-use super::precision::{decimal_sum, uncertainty, whole_range};
+use super::precision::{TOLERANCE, decimal_sum, uncertainty, whole_range};
 use super::rescale::CoefficientTiers;
 use super::{Expression, Model, Row};
 use crate::search::Search;
@@ -33,11 +33,15 @@ fn with_single_terms(expression: &Expression) -> Cow<'_, Expression> {
 
 /// The objective that the walk follows, and the sizes of its ordinary terms if it was rescaled.
 pub(super) fn objective<'a>(model: &'a Model, bounds: &[(f64, f64)]) -> (Cow<'a, Expression>, Vec<f64>) {
-    let Some(mut tiers) = CoefficientTiers::of(&model.objective, bounds) else {
+    let objective = match CoefficientTiers::need_products(&model.objective, bounds) {
+        true => model.objective.multiplied_out(),
+        false => Cow::Borrowed(&model.objective),
+    };
+    let Some(mut tiers) = CoefficientTiers::of(&objective, bounds) else {
         return (with_single_terms(&model.objective), Vec::new());
     };
-    let ordinary = tiers.keep_ordinary_units(&model.objective);
-    (Cow::Owned(tiers.rescale(&model.objective)), ordinary)
+    let ordinary = tiers.keep_ordinary_units(&objective);
+    (Cow::Owned(tiers.rescale(&objective)), ordinary)
 }
 
 impl<'a> WorkingRow<'a> {
@@ -45,7 +49,7 @@ impl<'a> WorkingRow<'a> {
     pub fn new(original: &'a Row, bounds: &[(f64, f64)]) -> Option<Self> {
         let Row { expression, is_whole, .. } = original;
         let is_free = |variable: usize| bounds[variable].0 < bounds[variable].1;
-        expression.terms().find(|term| term.1.variables().any(is_free))?;
+        expression.variables().find(|&variable| is_free(variable))?;
         let (low, high) = (original.low, original.high);
         let (low, high) = if *is_whole { whole_range(low, high) } else { (low, high) };
         let limits = [low, high].map(|limit| expression.constants().map(|constant| -constant).chain([limit]));
@@ -73,6 +77,8 @@ impl<'a> WorkingRow<'a> {
             allowance += uncertainty(factor) * indices.reach(bounds);
             size += factor.abs() * indices.reach(bounds);
         }
+        let squares = self.expression.reach_of_squares(bounds);
+        allowance += 3.0 * TOLERANCE * squares;
         let Row { low, high, expression, .. } = self.original;
         allowance += finite([*low, *high]).chain(expression.constants()).map(uncertainty).sum::<f64>();
         (allowance + DRIFT * size).min(WIDEST_MARGIN * self.expression.coefficient_range().0)
@@ -103,8 +109,8 @@ pub(super) fn search_space(
 fn isolated_fixed(model: &Model, whole: &[RangeInclusive<i64>], start: &[i64]) -> Vec<RangeInclusive<i64>> {
     let Expression { linear, quadratic, .. } = &model.objective;
     let mut is_isolated = vec![true; model.bounds.len()];
-    let in_rows =
-        model.rows.iter().flat_map(|row| row.expression.terms()).flat_map(|term| term.1.variables());
+    let in_rows = model.rows.iter().flat_map(|row| row.expression.variables());
+    let in_rows = in_rows.chain(model.objective.squared_variables());
     let repeated = linear.windows(2).filter(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0);
     for variable in in_rows.chain(quadratic.iter().flat_map(|&(i, j, _)| [i, j])).chain(repeated) {
         is_isolated[variable] = false;

@@ -4,8 +4,8 @@
 //! both. But a huge term only has to outweigh the small ones together, so the walk is given it at
 //! that size. This is a simple case of the weight reduction of Frank and Tardos (1987).
 
-use super::Expression;
 use super::precision::{LARGEST_EXACT, decimal_sum, uncertainty};
+use super::{Expression, SquaredSum};
 
 /// A tier begins at a coefficient that is this many times all the smaller terms together.
 const GAP: f64 = 1e3;
@@ -43,7 +43,7 @@ fn common_step(sizes: impl Iterator<Item = f64>, smallest: f64) -> Option<f64> {
 }
 
 impl CoefficientTiers {
-    /// `None` if the coefficients have no wide gap, as in most models.
+    /// `None` if the coefficients have no wide gap, as in most models, or if there are squared sums.
     pub fn of(expression: &Expression, bounds: &[(f64, f64)]) -> Option<Self> {
         let (mut smallest, largest) = expression.coefficient_range();
         let sizes = || expression.coefficients().map(f64::abs);
@@ -51,7 +51,7 @@ impl CoefficientTiers {
             let terms = expression.terms().filter(|term| term.0.abs() <= ceiling);
             terms.map(|(factor, indices)| factor.abs() * indices.reach(bounds)).sum()
         };
-        if largest <= GAP * smallest {
+        if largest <= GAP * smallest || !expression.squares.is_empty() {
             return None;
         }
         let (mut tiers, mut below, mut scaled_below) = (Vec::<CoefficientTier>::new(), 0.0, 0.0);
@@ -70,6 +70,15 @@ impl CoefficientTiers {
             smallest = sizes().filter(|&size| size > ceiling).fold(f64::INFINITY, f64::min);
         }
         (tiers.len() > 1).then_some(Self(tiers))
+    }
+
+    /// Whether a wide gap calls for the squared sums to be multiplied out, so that it can be narrowed.
+    pub fn need_products(expression: &Expression, bounds: &[(f64, f64)]) -> bool {
+        !expression.squares.is_empty() && expression.may_multiply_out() && {
+            let diagonals = expression.squares.iter().flat_map(SquaredSum::diagonal);
+            let outline = Expression { squares: Vec::new(), ..expression.clone() }.plus_products(diagonals);
+            Self::of(&outline, bounds).is_some()
+        }
     }
 
     /// Whether rescaling keeps the order of any two values of the expression.

@@ -1,7 +1,7 @@
 //! One constraint, and the test of whether a point satisfies it.
 
-use super::Expression;
 use super::precision::{LARGEST_EXACT, as_whole_numbers, uncertainty, whole_range};
+use super::{Expression, SquaredSum};
 use crate::sum::ExactSum;
 
 /// An allowance past this share of the smallest coefficient could hide a real violation.
@@ -57,7 +57,8 @@ impl Slack {
 
 impl Row {
     pub(super) fn new(name: String, expression: Expression, low: f64, high: f64) -> Self {
-        let is_whole = (expression.coefficients().chain(expression.constants()))
+        let in_squares = expression.squares.iter().flat_map(SquaredSum::numbers);
+        let is_whole = (expression.coefficients().chain(expression.constants()).chain(in_squares))
             .all(|number| uncertainty(number) == 0.0 && number.abs() < LARGEST_EXACT);
         Self { name, expression, low, high, is_whole }
     }
@@ -96,10 +97,18 @@ impl Row {
             allowance += uncertainty(factor) * (first * second).abs();
             size += (factor * first * second).abs();
         }
+        for square in &self.expression.squares {
+            let terms =
+                square.linear.iter().map(|&(at, factor)| uncertainty(factor) * values[at].abs() as f64);
+            let (doubt, sum) = (uncertainty(square.constant) + terms.sum::<f64>(), square.sum(values).abs());
+            allowance +=
+                uncertainty(square.factor) * sum * sum + square.factor.abs() * doubt * (2.0 * sum + doubt);
+        }
         // Where the floats cannot tell, a row of short decimals is held exactly, as it would be in
         // units that make it whole.
         let doubt = allowance + f64::EPSILON * size;
         if miss.abs() <= doubt
+            && self.expression.squares.is_empty()
             && let (smallest, largest) = self.expression.coefficient_range()
             && doubt > COARSE_ALLOWANCE * smallest
             && largest < LARGEST_EXACT * smallest

@@ -23,7 +23,7 @@ pub(super) fn random_point(working: &WorkingModel, random: &mut Stream) -> Vec<i
 
 pub(super) fn estimate(working: &WorkingModel, random: &mut Stream) -> CostScales {
     let point = random_point(working, random);
-    let (mut slopes, mut terms) = (Vec::new(), Vec::new());
+    let (mut slopes, mut terms, sums) = (Vec::new(), Vec::new(), working.sums(&point));
     for variable in working.free.iter().map(|&variable| variable as usize) {
         let ((linear, square), couplings) = (working.costs[variable], working.couplings.of(variable));
         let coupled: f64 =
@@ -31,7 +31,10 @@ pub(super) fn estimate(working: &WorkingModel, random: &mut Stream) -> CostScale
         let middle = (2 * point[variable]
             + if point[variable] as f64 == working.bounds[variable].1 { -1 } else { 1 })
             as f64;
-        slopes.push((linear + coupled + square * middle).abs());
+        let squared = working.square_slope(None, variable, middle - 2.0 * point[variable] as f64, &sums);
+        slopes.push((linear + coupled + square * middle + squared).abs());
+        let own = working.squares_of(variable).iter().filter(|entry| entry.row.is_none());
+        terms.extend(own.map(|entry| (entry.factor * entry.coefficient * entry.coefficient).abs()));
         terms.extend(couplings.iter().map(|pair| pair.1).chain([linear, square]).map(f64::abs));
     }
     let quantile = |sizes: &mut Vec<f64>, share: f64| {

@@ -21,6 +21,8 @@ pub(super) struct WalkState<'a> {
     is_broken: Vec<bool>,
     /// The energy's slope in each variable before the pending steps, leaving out the variable's own square.
     fields: Vec<f64>,
+    /// The sums within the squares, after the pending steps.
+    sums: Vec<f64>,
     /// The pending steps, each with its change in the energy.
     pub pending: Vec<(VariableStep, f64)>,
     /// The rows that they touched, each with its activity and cost before that.
@@ -46,6 +48,7 @@ impl<'a> WalkState<'a> {
             broken: 0,
             is_broken: Vec::new(),
             fields: vec![0.0; values.len()],
+            sums: Vec::new(),
             pending: Vec::new(),
             touched: Vec::new(),
             sorted,
@@ -67,7 +70,7 @@ impl<'a> WalkState<'a> {
     /// Computes the running sums afresh, since they drift.
     pub fn refresh(&mut self) {
         let (WorkingModel { rows, couplings, costs, .. }, point) = (self.working, self.point());
-        self.energy = self.working.energy(&point);
+        (self.energy, self.sums) = (self.working.energy(&point), self.working.sums(&point));
         self.penalties
             .iter_mut()
             .zip(rows)
@@ -92,14 +95,15 @@ impl<'a> WalkState<'a> {
     pub fn slope(&self, index: usize, by: f64) -> f64 {
         let WorkingModel { columns, products, .. } = self.working;
         let entry = columns.items[index];
-        if products.items.is_empty() {
+        if !self.working.has_curved_rows {
             return entry.factor;
         }
         let term = |&(other, factor): &(u32, f64)| {
             let value = self.values[other as usize];
             factor * if other == entry.variable { 2.0 * value + by } else { value }
         };
-        entry.factor + products.of(index).iter().map(term).sum::<f64>()
+        let squares = self.working.square_slope(Some(entry.row), entry.variable as usize, by, &self.sums);
+        entry.factor + products.of(index).iter().map(term).sum::<f64>() + squares
     }
 
     /// The change in the energy if `step` follows the pending ones.
@@ -112,6 +116,9 @@ impl<'a> WalkState<'a> {
                 slope += earlier.by * self.working.coupling(earlier.variable, variable as u32);
             }
         }
+        if !self.sums.is_empty() {
+            slope += self.working.square_slope(None, variable, by, &self.sums);
+        }
         by * slope
     }
 
@@ -123,7 +130,7 @@ impl<'a> WalkState<'a> {
             let penalty = &self.penalties[row as usize];
             penalty.cost_at(penalty.activity + step.by * slope) - penalty.cost
         };
-        if self.working.products.items.is_empty() {
+        if !self.working.has_curved_rows {
             columns.of(step.variable).iter().for_each(|entry| change += rise(entry.row, entry.factor));
         } else {
             columns
@@ -152,8 +159,16 @@ impl<'a> WalkState<'a> {
             penalty.set(penalty.activity + step.by * slope);
         }
         self.pending.push((step, self.energy_change(step)));
-        self.values[step.variable] += step.by;
+        self.shift(step.variable, step.by);
         self.work += 2 * self.work_of(step.variable);
+    }
+
+    #[inline(always)]
+    fn shift(&mut self, variable: usize, by: f64) {
+        self.values[variable] += by;
+        for entry in self.working.squares_of(variable) {
+            self.sums[entry.sum as usize] += by * entry.coefficient;
+        }
     }
 
     #[inline]
@@ -162,7 +177,9 @@ impl<'a> WalkState<'a> {
             let penalty = &mut self.penalties[row as usize];
             (penalty.activity, penalty.cost) = (activity, cost);
         }
-        self.pending.drain(..).for_each(|(step, _)| self.values[step.variable] -= step.by);
+        while let Some((step, _)) = self.pending.pop() {
+            self.shift(step.variable, -step.by);
+        }
     }
 
     /// Keeps the pending steps, and tells `moved` of each variable.

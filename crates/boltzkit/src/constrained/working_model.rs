@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
 
 use super::presolve::{self, WorkingRow};
-use super::{Expression, Model};
+use super::{Expression, Model, SquaredSum};
 
 /// Lists laid end to end.
 pub(super) struct FlatLists<T> {
@@ -14,7 +14,7 @@ pub(super) struct FlatLists<T> {
 
 impl<T: Copy + Default> FlatLists<T> {
     /// Each item goes to the list that it names, in order.
-    fn gather<I: Iterator<Item = (usize, T)>>(lists: usize, items: impl Fn() -> I) -> Self {
+    pub fn gather<I: Iterator<Item = (usize, T)>>(lists: usize, items: impl Fn() -> I) -> Self {
         let mut starts = vec![0; lists + 1];
         items().for_each(|(list, _)| starts[list + 1] += 1);
         (0..lists).for_each(|list| starts[list + 1] += starts[list]);
@@ -24,6 +24,15 @@ impl<T: Copy + Default> FlatLists<T> {
             next[list] += 1;
         });
         Self { starts, items: gathered }
+    }
+
+    pub fn empty() -> Self {
+        Self { starts: vec![0], items: Vec::new() }
+    }
+
+    /// Makes a list of the items that were pushed since the last one.
+    pub fn end_list(&mut self) {
+        self.starts.push(self.items.len());
     }
 
     #[inline(always)]
@@ -43,6 +52,26 @@ pub(super) struct MatrixEntry {
     pub row: u32,
     pub variable: u32,
     pub factor: f64,
+}
+
+/// A variable's place in a squared sum.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SquareEntry {
+    /// Which of the running sums it is in.
+    pub sum: u32,
+    /// The row that has the square, if the objective does not.
+    pub row: Option<u32>,
+    pub coefficient: f64,
+    /// The square's factor, which in the objective has the sign that is minimised.
+    pub factor: f64,
+}
+
+impl SquareEntry {
+    /// The change in the square for each unit of a step `by`.
+    #[inline(always)]
+    pub fn slope(&self, sums: &[f64], by: f64) -> f64 {
+        self.factor * self.coefficient * (2.0 * sums[self.sum as usize] + self.coefficient * by)
+    }
 }
 
 pub(super) struct WorkingModel<'a> {
@@ -66,6 +95,10 @@ pub(super) struct WorkingModel<'a> {
     pub columns: FlatLists<MatrixEntry>,
     /// For each entry, the products that its variable has in its row. It is empty if no row has any.
     pub products: FlatLists<(u32, f64)>,
+    /// Each variable's places in squared sums. It has no lists if there are none.
+    pub squares: FlatLists<SquareEntry>,
+    /// Whether any row has products or squared sums.
+    pub has_curved_rows: bool,
     /// Each row's entries, as indices into the columns, in order of variable.
     pub members: FlatLists<u32>,
 }
@@ -111,8 +144,18 @@ impl<'a> WorkingModel<'a> {
         let entry_of = |variable: usize, row: u32| {
             columns.span(variable).start + columns.of(variable).partition_point(|entry| entry.row < row)
         };
-        let is_curved = rows.iter().any(|row| !row.expression.quadratic.is_empty());
-        let products = FlatLists::gather(if is_curved { columns.items.len() } else { 0 }, || {
+        let has_squares = squared_sums(&objective, &rows).next().is_some();
+        let squares = FlatLists::gather(if has_squares { size } else { 0 }, || {
+            squared_sums(&objective, &rows).zip(0u32..).flat_map(|((row, square), sum)| {
+                let factor = if row.is_some() { square.factor } else { sign * square.factor };
+                square
+                    .linear
+                    .iter()
+                    .map(move |&(at, coefficient)| (at, SquareEntry { sum, row, coefficient, factor }))
+            })
+        });
+        let has_curved_rows = rows.iter().any(|row| !row.expression.is_linear());
+        let products = FlatLists::gather(if has_curved_rows { columns.items.len() } else { 0 }, || {
             let all = numbered()
                 .flat_map(|(row, index)| both_ways(&row.expression.quadratic).zip(std::iter::repeat(index)));
             all.filter(|((i, _), _)| is_free[*i]).map(|((i, product), row)| (entry_of(i, row), product))
@@ -133,6 +176,8 @@ impl<'a> WorkingModel<'a> {
             couplings,
             columns,
             products,
+            squares,
+            has_curved_rows,
             members,
         }
     }
@@ -140,6 +185,26 @@ impl<'a> WorkingModel<'a> {
     /// The energy of a point, as the walk counts it.
     pub fn energy(&self, point: &[i64]) -> f64 {
         self.model.sense.apply(self.objective.sum_of_terms(point))
+    }
+
+    /// The sums within the squares at a point.
+    pub fn sums(&self, point: &[i64]) -> Vec<f64> {
+        squared_sums(&self.objective, &self.rows).map(|(_, square)| square.sum(point)).collect()
+    }
+
+    #[inline(always)]
+    pub fn squares_of(&self, variable: usize) -> &[SquareEntry] {
+        if self.squares.items.is_empty() { &[] } else { self.squares.of(variable) }
+    }
+
+    /// What the squared sums of a row, or of the energy, change by for each unit of a step `by`.
+    #[inline(always)]
+    pub fn square_slope(&self, row: Option<u32>, variable: usize, by: f64, sums: &[f64]) -> f64 {
+        self.squares_of(variable)
+            .iter()
+            .filter(|entry| entry.row == row)
+            .map(|entry| entry.slope(sums, by))
+            .sum()
     }
 
     /// The fixed variables and their terms, which a check of the whole model reads and a sweep does not.
@@ -183,14 +248,32 @@ impl<'a> WorkingModel<'a> {
 
     /// The terms that trying each variable once reads.
     pub fn pass_work(&self) -> u64 {
-        (4 * self.free.len() + self.columns.items.len() + self.products.items.len()) as u64
+        (4 * self.free.len()
+            + self.columns.items.len()
+            + self.products.items.len()
+            + self.squares.items.len()) as u64
     }
 }
 
-/// A linear term of 0 for each variable that the row has only in products.
-fn only_in_products(Expression { linear, quadratic, .. }: &Expression) -> Vec<(usize, f64)> {
+/// The objective's squared sums, and then each row's with its index.
+fn squared_sums<'a>(
+    objective: &'a Expression,
+    rows: &'a [WorkingRow<'_>],
+) -> impl Iterator<Item = (Option<u32>, &'a SquaredSum)> {
+    let owners = rows.iter().zip(0..).map(|(row, index)| (Some(index), &*row.expression));
+    let owners = std::iter::once((None, objective)).chain(owners);
+    owners.flat_map(|(row, expression)| expression.squares.iter().map(move |square| (row, square)))
+}
+
+/// A linear term of 0 for each variable that the row has only in products and squared sums.
+fn only_in_products(expression: &Expression) -> Vec<(usize, f64)> {
+    let Expression { linear, quadratic, .. } = expression;
     let is_unlisted = |variable: &usize| linear.binary_search_by_key(variable, |term| term.0).is_err();
-    let mut variables: Vec<_> = both_ways(quadratic).map(|pair| pair.0).filter(is_unlisted).collect();
+    let mut variables: Vec<_> = both_ways(quadratic)
+        .map(|pair| pair.0)
+        .chain(expression.squared_variables())
+        .filter(is_unlisted)
+        .collect();
     variables.sort_unstable();
     variables.dedup();
     variables.into_iter().map(|variable| (variable, 0.0)).collect()
