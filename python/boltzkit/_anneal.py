@@ -12,9 +12,9 @@ import numpy as np
 
 from boltzkit import _lib
 from boltzkit._help import with_options
-from boltzkit._job import Job, OfFunctions, Request, run
+from boltzkit._job import Job, OfFunctions, run
 from boltzkit._result import SearchResult, pairs, result
-from boltzkit._types import Progress, Record
+from boltzkit._types import Progress, Record, Request
 from boltzkit._watch import interruptible, warn
 
 if TYPE_CHECKING:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
-from boltzkit._job import Job, Request, run
+from boltzkit._job import Job, run
 from boltzkit._lib import Constraint, Expression
 from boltzkit._result import SearchResult, by_label, counted, listing, result
-from boltzkit._types import Clamps, Indices, Path, Progress, Record
+from boltzkit._types import Clamps, Indices, Path, Progress, Record, Request
 from boltzkit._watch import interruptible
 
 if TYPE_CHECKING:

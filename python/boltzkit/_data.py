@@ -24,6 +24,8 @@ class Rows(NamedTuple):
 
     def names(self, labels: Any) -> list[str]:
         """The library's names for a label, or for several. It checks those that are not columns."""
+        if labels is None:
+            return []
         names = dict(zip(self.labels, map(str, self.native.labels()), strict=True))
         is_one = isinstance(labels, Hashable) and labels in names
         several = (

@@ -77,13 +77,24 @@ def with_fields(kind: type[Documented]) -> type[Documented]:
 
 
 def stubs() -> str:
+    """A class for each kind. It inherits the options that it shares with a whole family."""
+    search = OPTIONS["OrderOptions"]
+    run = [option for option in search if option[0] in ("seed", "threads")]
+    bases = {"SearchOptions": search, "RunOptions": run, "TypedDict": []}
     classes = [_HEADER]
-    for kind, options in OPTIONS.items():
+    for kind, options in {
+        "RunOptions": run,
+        "SearchOptions": search,
+        **OPTIONS,
+    }.items():
+        base = next(b for b in bases if b != kind and set(bases[b]) <= set(options))
         fields = (
-            f'{name}: {hint} | None\n"""{text}."""\n' for name, hint, text in options
+            f'{name}: {hint} | None\n"""{text}."""\n'
+            for name, hint, text in options
+            if (name, hint, text) not in bases[base]
         )
-        body = textwrap.indent("".join(fields), "    ")
-        classes.append(f"class {kind}(TypedDict, total=False):\n{body}")
+        body = textwrap.indent("".join(fields) or "pass\n", "    ")
+        classes.append(f"class {kind}({base}, total=False):\n{body}")
     return "\n\n".join(classes)
 
 

@@ -9,7 +9,7 @@ from typing import Any, Final
 import numpy as np
 
 from boltzkit import _lib
-from boltzkit._types import Clamps, Indices, Labels, Path, Reals
+from boltzkit._types import Clamps, Indices, Labels, Path, Reals, Terms
 
 # Rust reads arrays in place. One that came out of a buffer or a pickle may not be aligned.
 _NATIVE: Final = "C", "ALIGNED"
@@ -37,6 +37,10 @@ def square(values: Any, what: str) -> Reals:
 def check_square(shape: tuple[int, ...], what: str) -> None:
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(f"{what} must be a square matrix, not of shape {shape}")
+
+
+def terms(rows: Any, columns: Any, values: Any, what: str) -> Terms:
+    return indices(rows), indices(columns), reals(values, what)
 
 
 def indices(values: Any) -> Indices:

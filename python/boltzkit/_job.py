@@ -5,14 +5,14 @@ The library splits a run and combines the results, and `_pool` schedules the tas
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from boltzkit import _lib
-from boltzkit._pool import Dispatcher, Ending, TaskPlan
+from boltzkit._pool import Dispatcher, Ending
 from boltzkit._report import Reported
-from boltzkit._types import Drawn, Poll, Progress, Record
+from boltzkit._types import Drawn, Poll, Progress, Record, Request
 from boltzkit._watch import watched
 
 Made = TypeVar("Made")
@@ -34,15 +34,6 @@ class Job:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Job, (self._make, *self._parts)
-
-
-class Request(NamedTuple):
-    """What a run is asked."""
-
-    keywords: Mapping[str, object]
-    start: Any = None
-    clamps: list[tuple[int, int]] = []  # noqa: RUF012
-    """The index and the value of each variable that is held."""
 
 
 class OfJob(Reported):
@@ -80,8 +71,8 @@ def run(
             name: list(value) if isinstance(value, Iterator) else value
             for name, value in request.keywords.items()
         }
-        work = _Work(request._replace(keywords=keywords), is_search)
-        runner = Dispatcher(executor, work, job, tasks).run
+        request = request._replace(keywords=keywords)
+        runner = Dispatcher(executor, request, job, tasks, is_search).run
     elif tasks is None:
         runner = partial(job.native.run, request, None)
     else:
@@ -92,33 +83,3 @@ def run(
         return make({**fields, "_job": job.released(), "_outcome": outcome})
 
     return watched(runner, finish, progress)
-
-
-class _Work(NamedTuple):
-    """A request as a `_pool.Work`."""
-
-    request: Request
-    is_search: bool
-
-    @property
-    def time(self) -> float | None:
-        seconds: Any = self.request.keywords.get("time")
-        return None if seconds is None else float(seconds)
-
-    @property
-    def is_open_ended(self) -> bool:
-        counts = map(self.request.keywords.get, ("reads", "sweeps", "evaluations"))
-        return self.is_search and all(count is None for count in counts)
-
-    def plan(self, model: Job, workers: int, tasks: int | None) -> TaskPlan:
-        return model.native.plan(self.request, workers, tasks)
-
-    def run(
-        self, model: Job, plan: TaskPlan, task: int, elapsed: float, poll: Poll
-    ) -> Ending:
-        return model.native.run(self.request, (plan, task, elapsed), poll)
-
-    def combine(
-        self, model: Job, plan: TaskPlan, parts: list[_lib.Outcome], seconds: float
-    ) -> _lib.Outcome | None:
-        return model.native.combine(self.request, plan, parts, seconds)

@@ -113,13 +113,11 @@ def train(
     rows = _data.rows(data, reading, first, counts=counts)
     held = None if valid is None else _data.rows(valid, reading, rows).native
     keywords = dict(options)
-    outputs = (
-        [] if (wanted := keywords.pop("outputs", None)) is None else rows.names(wanted)
-    )
-    ends = (
-        None if links is None else rows.names([end for u, v in links for end in (u, v)])
-    )
-    pairs = None if ends is None else list(zip(ends[::2], ends[1::2], strict=True))
+    outputs = rows.names(keywords.pop("outputs", None))
+    pairs = None
+    if links is not None:
+        ends = rows.names([end for u, v in links for end in (u, v)])
+        pairs = list(zip(ends[::2], ends[1::2], strict=True))
     network = None if first is None else first._native
     return watched(
         lambda poll: _lib.train(

@@ -6,7 +6,6 @@ from typing import Any, NoReturn, Self, TypeAlias, TypeVar, final
 import numpy as np
 from numpy.typing import NDArray
 
-from boltzkit._job import Request
 from boltzkit._scipy_constraints import Limits
 from boltzkit._scipy_progress import Listeners
 from boltzkit._types import (
@@ -18,6 +17,7 @@ from boltzkit._types import (
     Poll,
     Reals,
     Record,
+    Request,
     Terms,
 )
 

@@ -89,9 +89,7 @@ def memorize(
     It gives a `RuntimeWarning` if some are not. The arguments are those of `train`.
     """
     rows, keywords = _data.rows(patterns, reading), dict(options)
-    outputs = (
-        [] if (wanted := keywords.pop("outputs", None)) is None else rows.names(wanted)
-    )
+    outputs = rows.names(keywords.pop("outputs", None))
     memory = watched(
         lambda poll: _lib.memorize(rows.native, keywords, outputs, poll),
         lambda fields: Memory(network=rows.network(fields.pop("network")), **fields),

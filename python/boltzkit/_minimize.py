@@ -11,11 +11,11 @@ import numpy as np
 from boltzkit import _inputs, _lib, _scipy
 from boltzkit._constrained import Slack, feasibility
 from boltzkit._help import with_options
-from boltzkit._job import Job, Request, run
+from boltzkit._job import Job, run
 from boltzkit._result import SearchResult, by_label, listing, pairs, result
 from boltzkit._scipy_constraints import limits_of, listed
 from boltzkit._scipy_progress import Listeners
-from boltzkit._types import Progress, Reals, Record, Status
+from boltzkit._types import Progress, Reals, Record, Request, Status
 from boltzkit._watch import interruptible
 
 if TYPE_CHECKING:

@@ -11,11 +11,10 @@ import numpy as np
 
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_fields
-from boltzkit._job import Request
 from boltzkit._report import Reported
 from boltzkit._result import counted
 from boltzkit._terms import Gathered
-from boltzkit._types import Bits, Clamps, Drawn, Labels, Path, Reals
+from boltzkit._types import Bits, Clamps, Drawn, Labels, Path, Reals, Request
 from boltzkit._watch import warn
 
 _KINDS = {
@@ -178,11 +177,7 @@ class Network(Reported):
         units, labels = np.arange(len(linear), dtype=np.int64), _inputs.tidy(labels)
         terms = [
             (units, units, _inputs.reals(linear, "the biases")),
-            (
-                _inputs.indices(rows),
-                _inputs.indices(columns),
-                _inputs.reals(values, "the biases"),
-            ),
+            _inputs.terms(rows, columns, values, "the biases"),
         ]
         view = "ising" if bqm.vartype.name == "SPIN" else "qubo"
         return cls._of(_lib.Network(view, labels, terms, None, offset, False), labels)
@@ -310,11 +305,7 @@ class Network(Reported):
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self.labels, (view, (i, j, values), constant, maximize), machine = state
-        terms = (
-            _inputs.indices(i),
-            _inputs.indices(j),
-            _inputs.reals(values, "the terms"),
-        )
+        terms = _inputs.terms(i, j, values, "the terms")
         plain = _lib.Network(view, self.labels, [terms], None, constant, maximize)
         self._native = plain.with_machine(*machine)
 

@@ -8,21 +8,16 @@ from collections.abc import Iterable
 from typing import Literal, TypedDict
 
 
-class SolveOptions(TypedDict, total=False):
+class RunOptions(TypedDict, total=False):
+    seed: int | None
+    """Seed of the random numbers; by default a fresh one, which is reported."""
+    threads: int | None
+    """Worker threads; by default one for each core."""
+
+
+class SearchOptions(RunOptions, total=False):
     reads: int | None
     """Return this many independent answers."""
-    method: Literal["auto", "anneal", "boltzmann", "hopfield", "gaussian"] | None
-    """How to search; by default auto."""
-    top: int | None
-    """Return the best K distinct answers."""
-    order: Literal["sweep", "random"] | None
-    """Order of the updates for the methods anneal, boltzmann and hopfield; by default sweep."""
-    steps: int | None
-    """List a machine's first N updates of single units, on a network of up to 64."""
-    device: Literal["cpu", "gpu"] | None
-    """Where to anneal a network; by default cpu."""
-    adapter: int | None
-    """Anneal on the adapter that `boltzkit devices` lists with this number, even a software one."""
     time: float | None
     """Seconds to run, tuning included; the cooling is fitted to them."""
     sweeps: int | None
@@ -61,10 +56,21 @@ class SolveOptions(TypedDict, total=False):
     """End after this many rounds."""
     frozen: int | None
     """End once the cost has not changed for this many rounds."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
+
+
+class SolveOptions(SearchOptions, total=False):
+    method: Literal["auto", "anneal", "boltzmann", "hopfield", "gaussian"] | None
+    """How to search; by default auto."""
+    top: int | None
+    """Return the best K distinct answers."""
+    order: Literal["sweep", "random"] | None
+    """Order of the updates for the methods anneal, boltzmann and hopfield; by default sweep."""
+    steps: int | None
+    """List a machine's first N updates of single units, on a network of up to 64."""
+    device: Literal["cpu", "gpu"] | None
+    """Where to anneal a network; by default cpu."""
+    adapter: int | None
+    """Anneal on the adapter that `boltzkit devices` lists with this number, even a software one."""
     case: Literal["mcculloch-pitts", "continuous-hopfield", "near-boltzmann"] | None
     """A special case, which fixes some of the parameters."""
     a0: float | None
@@ -79,7 +85,7 @@ class SolveOptions(TypedDict, total=False):
     """Time constant with which an activation decays; by default 1, or 0.6 on a dense model with no other options."""
 
 
-class SampleOptions(TypedDict, total=False):
+class SampleOptions(RunOptions, total=False):
     temperature: float | None
     """Temperature; by default the network's own, which is 1 unless its file says otherwise."""
     reads: int | None
@@ -94,10 +100,6 @@ class SampleOptions(TypedDict, total=False):
     """The most seconds to take, tuning included."""
     sweeps: int | None
     """The most sweeps that a chain makes, tuning included."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
 
 
 class AnalyzeOptions(TypedDict, total=False):
@@ -127,9 +129,7 @@ class AnalyzeOptions(TypedDict, total=False):
     """Steps at each temperature; by default 1."""
 
 
-class MinimizeOptions(TypedDict, total=False):
-    reads: int | None
-    """Return this many independent answers."""
+class MinimizeOptions(SearchOptions, total=False):
     maximize: bool | None
     """Find the greatest value, in place of the least."""
     evaluations: int | None
@@ -138,193 +138,20 @@ class MinimizeOptions(TypedDict, total=False):
     """Anneal with moves of exactly this length, up or down, in place of steps that adapt."""
     no_polish: bool | None
     """Leave out the local search that sharpens the answer."""
-    time: float | None
-    """Seconds to run, tuning included; the cooling is fitted to them."""
-    sweeps: int | None
-    """Sweeps over all variables that each replica makes."""
-    target: float | None
-    """Stop as soon as the objective is this good."""
-    stall: int | None
-    """Stop after this many sweeps with no better answer."""
-    hot: float | None
-    """First temperature, in the objective's units; by default found by probing the model."""
-    cold: float | None
-    """Last temperature; by default found by probing, and followed by a quench to 0."""
-    cooling: Literal["geometric", "linear", "hyperbolic"] | None
-    """Curve between the two; by default linear, or geometric where they are far apart."""
-    temperatures: float | Iterable[float] | None
-    """A schedule of your own: these temperatures in turn, each for an equal share of the run."""
-    hot_rule: Literal["variance", "range"] | None
-    """Find the first temperature from the costs of 100 random states."""
-    hot_factor: float | None
-    """Multiply the first temperature that a rule or the probe finds by this."""
-    reheats: int | None
-    """After cooling, warm up to half the first temperature and cool again, this many times; by default 0."""
-    restarts: int | None
-    """Begin again from a random state this many times, keeping the best; by default 0."""
-    alpha: float | None
-    """Multiply the temperature by this after each round; by default 0.9, or fitted to `rounds`."""
-    decrement: float | None
-    """Lower the temperature by this much after each round."""
-    equilibrium: Literal["mean", "steady", "fixed"] | None
-    """The test that ends a round; by default fixed."""
-    dwell: int | None
-    """The sweeps that the test looks at; by default 20."""
-    tolerance: float | None
-    """A change in cost that the test takes as little; by default the temperature."""
-    rounds: int | None
-    """End after this many rounds."""
-    frozen: int | None
-    """End once the cost has not changed for this many rounds."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
 
 
-class OrderOptions(TypedDict, total=False):
-    reads: int | None
-    """Return this many independent answers."""
-    time: float | None
-    """Seconds to run, tuning included; the cooling is fitted to them."""
-    sweeps: int | None
-    """Sweeps over all variables that each replica makes."""
-    target: float | None
-    """Stop as soon as the objective is this good."""
-    stall: int | None
-    """Stop after this many sweeps with no better answer."""
-    hot: float | None
-    """First temperature, in the objective's units; by default found by probing the model."""
-    cold: float | None
-    """Last temperature; by default found by probing, and followed by a quench to 0."""
-    cooling: Literal["geometric", "linear", "hyperbolic"] | None
-    """Curve between the two; by default linear, or geometric where they are far apart."""
-    temperatures: float | Iterable[float] | None
-    """A schedule of your own: these temperatures in turn, each for an equal share of the run."""
-    hot_rule: Literal["variance", "range"] | None
-    """Find the first temperature from the costs of 100 random states."""
-    hot_factor: float | None
-    """Multiply the first temperature that a rule or the probe finds by this."""
-    reheats: int | None
-    """After cooling, warm up to half the first temperature and cool again, this many times; by default 0."""
-    restarts: int | None
-    """Begin again from a random state this many times, keeping the best; by default 0."""
-    alpha: float | None
-    """Multiply the temperature by this after each round; by default 0.9, or fitted to `rounds`."""
-    decrement: float | None
-    """Lower the temperature by this much after each round."""
-    equilibrium: Literal["mean", "steady", "fixed"] | None
-    """The test that ends a round; by default fixed."""
-    dwell: int | None
-    """The sweeps that the test looks at; by default 20."""
-    tolerance: float | None
-    """A change in cost that the test takes as little; by default the temperature."""
-    rounds: int | None
-    """End after this many rounds."""
-    frozen: int | None
-    """End once the cost has not changed for this many rounds."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
+class OrderOptions(SearchOptions, total=False):
+    pass
 
 
-class ConstrainedOptions(TypedDict, total=False):
-    reads: int | None
-    """Return this many independent answers."""
+class ConstrainedOptions(SearchOptions, total=False):
     top: int | None
     """Return the best K distinct answers."""
-    time: float | None
-    """Seconds to run, tuning included; the cooling is fitted to them."""
-    sweeps: int | None
-    """Sweeps over all variables that each replica makes."""
-    target: float | None
-    """Stop as soon as the objective is this good."""
-    stall: int | None
-    """Stop after this many sweeps with no better answer."""
-    hot: float | None
-    """First temperature, in the objective's units; by default found by probing the model."""
-    cold: float | None
-    """Last temperature; by default found by probing, and followed by a quench to 0."""
-    cooling: Literal["geometric", "linear", "hyperbolic"] | None
-    """Curve between the two; by default linear, or geometric where they are far apart."""
-    temperatures: float | Iterable[float] | None
-    """A schedule of your own: these temperatures in turn, each for an equal share of the run."""
-    hot_rule: Literal["variance", "range"] | None
-    """Find the first temperature from the costs of 100 random states."""
-    hot_factor: float | None
-    """Multiply the first temperature that a rule or the probe finds by this."""
-    reheats: int | None
-    """After cooling, warm up to half the first temperature and cool again, this many times; by default 0."""
-    restarts: int | None
-    """Begin again from a random state this many times, keeping the best; by default 0."""
-    alpha: float | None
-    """Multiply the temperature by this after each round; by default 0.9, or fitted to `rounds`."""
-    decrement: float | None
-    """Lower the temperature by this much after each round."""
-    equilibrium: Literal["mean", "steady", "fixed"] | None
-    """The test that ends a round; by default fixed."""
-    dwell: int | None
-    """The sweeps that the test looks at; by default 20."""
-    tolerance: float | None
-    """A change in cost that the test takes as little; by default the temperature."""
-    rounds: int | None
-    """End after this many rounds."""
-    frozen: int | None
-    """End once the cost has not changed for this many rounds."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
 
 
-class AnnealOptions(TypedDict, total=False):
-    reads: int | None
-    """Return this many independent answers."""
+class AnnealOptions(SearchOptions, total=False):
     check_moves: bool | None
     """Check each move's change in cost against the whole cost, and fail on the first that differs."""
-    time: float | None
-    """Seconds to run, tuning included; the cooling is fitted to them."""
-    sweeps: int | None
-    """Sweeps over all variables that each replica makes."""
-    target: float | None
-    """Stop as soon as the objective is this good."""
-    stall: int | None
-    """Stop after this many sweeps with no better answer."""
-    hot: float | None
-    """First temperature, in the objective's units; by default found by probing the model."""
-    cold: float | None
-    """Last temperature; by default found by probing, and followed by a quench to 0."""
-    cooling: Literal["geometric", "linear", "hyperbolic"] | None
-    """Curve between the two; by default linear, or geometric where they are far apart."""
-    temperatures: float | Iterable[float] | None
-    """A schedule of your own: these temperatures in turn, each for an equal share of the run."""
-    hot_rule: Literal["variance", "range"] | None
-    """Find the first temperature from the costs of 100 random states."""
-    hot_factor: float | None
-    """Multiply the first temperature that a rule or the probe finds by this."""
-    reheats: int | None
-    """After cooling, warm up to half the first temperature and cool again, this many times; by default 0."""
-    restarts: int | None
-    """Begin again from a random state this many times, keeping the best; by default 0."""
-    alpha: float | None
-    """Multiply the temperature by this after each round; by default 0.9, or fitted to `rounds`."""
-    decrement: float | None
-    """Lower the temperature by this much after each round."""
-    equilibrium: Literal["mean", "steady", "fixed"] | None
-    """The test that ends a round; by default fixed."""
-    dwell: int | None
-    """The sweeps that the test looks at; by default 20."""
-    tolerance: float | None
-    """A change in cost that the test takes as little; by default the temperature."""
-    rounds: int | None
-    """End after this many rounds."""
-    frozen: int | None
-    """End once the cost has not changed for this many rounds."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
 
 
 class DataOptions(TypedDict, total=False):
@@ -344,7 +171,7 @@ class DataOptions(TypedDict, total=False):
     """The character encoding of a text, such as gbk or windows-1252; by default found from the text."""
 
 
-class TrainOptions(TypedDict, total=False):
+class TrainOptions(RunOptions, total=False):
     hidden: int | None
     """Hidden units, named h1, h2 and so on; by default none."""
     outputs: str | float | Iterable[str | float] | None
@@ -375,26 +202,18 @@ class TrainOptions(TypedDict, total=False):
     """The share of G that the share rule removes; 0.25 by default."""
     time: float | None
     """The most seconds to spend; the stages are fitted to them."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
 
 
-class ScoreOptions(TypedDict, total=False):
+class ScoreOptions(RunOptions, total=False):
     estimate: bool | None
     """Estimate log Z by sampling even where it could be summed exactly."""
     sweeps: int | None
     """Sweeps of each anneal, or as much work in tempering; by default until the error is small."""
     time: float | None
     """The most seconds to spend."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
 
 
-class MemorizeOptions(TypedDict, total=False):
+class MemorizeOptions(RunOptions, total=False):
     rule: Literal["auto", "hebb"] | None
     """How the patterns are stored; by default auto."""
     outputs: str | float | Iterable[str | float] | None
@@ -403,20 +222,12 @@ class MemorizeOptions(TypedDict, total=False):
     """Hidden units between inputs and outputs; by default one for each pair, from 4 to 256."""
     time: float | None
     """The most seconds to spend on learning."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""
 
 
-class RecallOptions(TypedDict, total=False):
+class RecallOptions(RunOptions, total=False):
     clean: bool | None
     """Let known cells change too, except inputs; the default for a memory of patterns."""
     keep: bool | None
     """Keep every known cell, and only fill in the others; the default for a trained model."""
     probabilities: bool | None
     """Give each unit's probability of being on."""
-    seed: int | None
-    """Seed of the random numbers; by default a fresh one, which is reported."""
-    threads: int | None
-    """Worker threads; by default one for each core."""

@@ -11,9 +11,9 @@ import numpy as np
 
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_options
-from boltzkit._job import Job, Request, run
+from boltzkit._job import Job, run
 from boltzkit._result import SearchResult, listing, pairs, result
-from boltzkit._types import Indices, Labels, Progress, Record
+from boltzkit._types import Indices, Labels, Progress, Record, Request
 from boltzkit._watch import interruptible
 
 if TYPE_CHECKING:
@@ -134,6 +134,10 @@ def _towns_in(frame: Any, names: Labels) -> Labels:
     return _inputs.tidy(own.get(str(name), name) for name in names)
 
 
+def _table(frame: Any, kind: str) -> tuple[Any, ...]:
+    return "the table", frame.to_csv(index=False).encode(), f"{kind},csv", "utf-8"
+
+
 def _cities(
     cities: Any,
     distances: Any,
@@ -152,23 +156,17 @@ def _cities(
     is_table = _inputs.is_frame(cities) and all(
         isinstance(name, str) for name in cities.columns
     )
-    if metric is not None and (
-        cities is None or is_table or isinstance(given, str | os.PathLike)
-    ):
+    is_file = isinstance(given, str | os.PathLike)
+    if metric is not None and (cities is None or is_table or is_file):
         raise ValueError(
             "`metric` is only for an array or a dict of coordinates; leave it out"
         )
-    if isinstance(given, str | os.PathLike):
+    if is_file:
         implied = "distances" if roads is None else "roads"
         format = format or (implied if cities is None else None)
         return (*_inputs.file(given, format), encoding), None
     if _inputs.is_frame(roads):
-        return (
-            "the table",
-            roads.to_csv(index=False).encode(),
-            "roads,csv",
-            "utf-8",
-        ), None
+        return _table(roads, "roads"), None
     if roads is not None:
         return _roads(roads)
     if _inputs.is_frame(distances):
@@ -183,10 +181,8 @@ def _cities(
         return (None, matrix.copy()), range(len(matrix))
     own = _inputs.distinct(cities.index) if _inputs.is_frame(cities) else None
     if is_table:
-        table = "the table", cities.to_csv(index=False).encode(), "places,csv", "utf-8"
-        return table, None if own == range(len(cities)) and len(
-            cities.columns
-        ) > 2 else own
+        may_name_them = own == range(len(cities)) and len(cities.columns) > 2
+        return _table(cities, "places"), None if may_name_them else own
     if isinstance(cities, Mapping):
         own, cities = _inputs.tidy(cities), list(cities.values())
     points = _inputs.reals(cities, "the coordinates")
@@ -194,9 +190,8 @@ def _cities(
         raise ValueError(
             f"`cities` must have a row of coordinates for each, not the shape {points.shape}"
         )
-    return (points.copy(), metric or "euclidean"), range(
-        len(points)
-    ) if own is None else own
+    labelled = range(len(points)) if own is None else own
+    return (points.copy(), metric or "euclidean"), labelled
 
 
 @with_options("OrderOptions")
@@ -247,11 +242,8 @@ def tour(
         frame = cities if roads is None else roads
         names = _towns_in(frame, read) if _inputs.is_frame(frame) else read
     elif names is None:
-        names = (
-            range(len(read))
-            if isinstance(read, range) and _inputs.is_frame(cities)
-            else read
-        )
+        is_numbered = isinstance(read, range) and _inputs.is_frame(cities)
+        names = range(len(read)) if is_numbered else read
     index = _inputs.index_of(names)
     begin, end = (
         None if city is None else int(_inputs.places(index, [city])[0])
@@ -267,11 +259,9 @@ def tour(
     def make(fields: Record) -> Tour:
         fields.update(length=fields["objective"], reads=pairs(fields["reads"]))
         towns, legs = fields.get("itinerary"), fields.get("missing_roads", [])
-        label = (
-            dict(zip(_lib.Problem.names(names), names, strict=True))
-            if towns or legs
-            else {}
-        )
+        label: dict[Hashable, Hashable] = {}
+        if towns or legs:
+            label.update(zip(_lib.Problem.names(names), names, strict=True))
         fields.update(
             itinerary=towns and [label[town] for town in towns],
             missing_roads=[(label[a], label[b]) for a, b in legs],

@@ -9,10 +9,10 @@ from __future__ import annotations
 import math
 import os
 import time
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from boltzkit import _lib
-from boltzkit._types import Poll
+from boltzkit._types import Poll, Request
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -40,34 +40,12 @@ _running: set[str] = set()
 _LOADED = os.urandom(8).hex()
 
 
-class Work(Protocol):
-    """A run that can be split into tasks. It is pickled with each one, so it holds no model."""
-
-    @property
-    def time(self) -> float | None:
-        """The seconds for the whole run, if it has a limit."""
-
-    @property
-    def is_open_ended(self) -> bool:
-        """Whether each task is a whole search, so that any number of them make a result."""
-
-    def plan(self, model: Any, workers: int, tasks: int | None) -> TaskPlan: ...
-
-    def run(
-        self, model: Any, plan: TaskPlan, task: int, elapsed: float, poll: Poll
-    ) -> Ending: ...
-
-    def combine(
-        self, model: Any, plan: TaskPlan, parts: list[_lib.Outcome], seconds: float
-    ) -> _lib.Outcome | None: ...
-
-
 class _Task(NamedTuple):
     """All that a worker needs, but for the model."""
 
     run_key: str
     caller: str
-    work: Work
+    request: Request
     plan: TaskPlan
     number: int
     began: float
@@ -86,7 +64,7 @@ def _answer(run_key: str, number: int) -> None:
 
 def _run_task(task: _Task, model: Any) -> _lib.Outcome | None:
     """Runs in a worker. None says that it has not got the model, or that the time is over."""
-    key, seconds = task.run_key, task.work.time
+    key, seconds = task.run_key, task.request.seconds
     elapsed = min(time.time() - task.began, task.latest_start)
     if seconds is not None and elapsed > seconds:
         return None
@@ -101,7 +79,8 @@ def _run_task(task: _Task, model: Any) -> _lib.Outcome | None:
     def is_over(fraction: float, best: float | None) -> bool:
         return is_local and key not in _running
 
-    outcome, error = task.work.run(model, task.plan, task.number, elapsed, is_over)
+    job: _lib.Job = model.native
+    outcome, error = job.run(task.request, (task.plan, task.number, elapsed), is_over)
     # Ctrl-C in a terminal reaches worker processes too, and the caller wants their best so far.
     if error is not None and not (outcome and isinstance(error, KeyboardInterrupt)):
         raise error
@@ -141,7 +120,12 @@ class Dispatcher:
     """
 
     def __init__(
-        self, executor: Any, work: Work, model: Any, tasks: int | None
+        self,
+        executor: Any,
+        request: Request,
+        model: Any,
+        tasks: int | None,
+        is_search: bool,
     ) -> None:
         if hasattr(executor, "get_executor"):
             executor = executor.get_executor()
@@ -149,14 +133,17 @@ class Dispatcher:
             raise TypeError(
                 f"`executor` must be a concurrent.futures executor, not {executor!r}"
             )
-        self._executor, self._work, self._model = executor, work, model
+        self._executor, self._request, self._model = executor, request, model
         self._workers = _Workers(executor)
         expected = EXPECTED_WORKERS if self._workers.may_grow else 1
-        self._plan = work.plan(model, max(self._workers.count(), expected), tasks)
-        self._seconds = work.time
-        self._has_optional_tasks = (
-            self._seconds is not None and tasks is None and work.is_open_ended
+        self._plan = model.native.plan(
+            request, max(self._workers.count(), expected), tasks
         )
+        self._seconds = request.seconds
+        counts = tasks, *map(request.keywords.get, ("reads", "sweeps", "evaluations"))
+        # Where each task is a whole search, any number of them make a result.
+        is_open_ended = is_search and all(count is None for count in counts)
+        self._has_optional_tasks = self._seconds is not None and is_open_ended
         self._needed = 1 if self._has_optional_tasks else self._plan["tasks"]
         self._key, self._began = os.urandom(16).hex(), time.time()
         self._sent = self._models_sent = 0
@@ -181,8 +168,8 @@ class Dispatcher:
         parts = [self._parts[number] for number in sorted(self._parts)]
         # The library takes a task that is missing for one that was interrupted.
         tasks = len(parts) + (not is_complete)
-        whole = self._work.combine(
-            self._model, self._plan | {"tasks": tasks}, parts, self._elapsed()
+        whole = self._model.native.combine(
+            self._request, self._plan | {"tasks": tasks}, parts, self._elapsed()
         )
         if whole is None and error is None:
             error = InterruptedError("the run was ended before any task had an answer")
@@ -257,7 +244,13 @@ class Dispatcher:
             waves = math.ceil(plan["tasks"] / plan["workers"])
             latest_start = self._seconds * (1 + number // plan["workers"] / waves) / 2
         task = _Task(
-            self._key, _process(), self._work, plan, number, self._began, latest_start
+            self._key,
+            _process(),
+            self._request,
+            plan,
+            number,
+            self._began,
+            latest_start,
         )
         model = self._model if carries_model else None
         future = self._executor.submit(_run_task, task, model)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from boltzkit import _inputs, _lib
-from boltzkit._inputs import distinct, indices, reals, tidy
+from boltzkit._inputs import distinct, reals, tidy
 from boltzkit._types import Labels, Reals, Terms
 
 
@@ -72,8 +72,9 @@ class Gathered:
         if _inputs.is_sparse(source):
             _inputs.check_square(source.shape, "the model")
             entries, size = source.tocoo(), source.shape[0]
-            values = reals(entries.data, "the entries")
-            self.matrix = indices(entries.row), indices(entries.col), values
+            self.matrix = _inputs.terms(
+                entries.row, entries.col, entries.data, "the entries"
+            )
         else:
             if _inputs.is_frame(source):
                 labels, source = _inputs.frame_matrix(source, "the model")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,20 @@ Stop: TypeAlias = Literal[
     "interrupted",
     "failed",
 ]
+
+
+class Request(NamedTuple):
+    """What a run is asked."""
+
+    keywords: Mapping[str, object]
+    start: Any = None
+    clamps: list[tuple[int, int]] = []  # noqa: RUF012
+    """The index and the value of each variable that is held."""
+
+    @property
+    def seconds(self) -> float | None:
+        limit: Any = self.keywords.get("time")
+        return None if limit is None else float(limit)
 
 
 class TracePoint(TypedDict):

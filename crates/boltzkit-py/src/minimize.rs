@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use boltzkit::Stop;
-use boltzkit::minimize::{Constraint, Function, minimize_formula};
-use boltzkit::minimize::{Declarations, Formula, Objective, Point, Variable, minimize_with};
+use boltzkit::Hooks;
+use boltzkit::minimize::{Callbacks, Constraint, Function, MinimizeOptions, Minimum, minimize_formula};
+use boltzkit::minimize::{Declarations, Formula, Objective, Point, Variable, minimize_with_callbacks};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -62,11 +62,7 @@ impl Objective for PythonFunction<'_, '_> {
 
     fn constraints(&self) -> Vec<Constraint> {
         let all = self.limits.iter().flat_map(|limits| limits.0.clone());
-        all.map(|(name, low, high, _)| Constraint { name, low, high }).collect()
-    }
-
-    fn keeps_feasible(&self, constraint: usize) -> bool {
-        self.limits.is_some_and(|limits| limits.0[constraint].3)
+        all.map(|(name, low, high, keep_feasible)| Constraint { name, low, high, keep_feasible }).collect()
     }
 
     fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
@@ -78,14 +74,7 @@ impl Objective for PythonFunction<'_, '_> {
     }
 
     fn values(&mut self, points: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
-        let (py, size) = (self.call.py(), points.len() / values.len());
-        if !self.takes_batches {
-            let mut each = values.iter_mut().enumerate();
-            return each.try_for_each(|(at, value)| {
-                self.value(&points[at * size..][..size]).map(|found| *value = found)
-            });
-        }
-        let shape = [values.len(), size];
+        let (py, shape) = (self.call.py(), [values.len(), points.len() / values.len()]);
         self.fill(values, || self.call.call1((PyArray1::from_slice(py, points).reshape(shape)?,)));
         Ok(())
     }
@@ -103,80 +92,38 @@ impl<'py> PythonFunction<'_, 'py> {
     }
 }
 
-/// An objective whose progress Python callbacks hear.
-struct Observed<'a, O> {
-    objective: O,
-    listeners: &'a Listeners,
-    watch: &'a Watch,
-}
-
-impl<O: Objective<Error = boltzkit::Error>> Objective for Observed<'_, O> {
-    type Error = boltzkit::Error;
-
-    fn value(&mut self, point: &[f64]) -> boltzkit::Result<f64> {
-        self.objective.value(point)
-    }
-
-    fn remainder(&mut self, point: &[f64]) -> f64 {
-        self.objective.remainder(point)
-    }
-
-    fn takes_batches(&self) -> bool {
-        self.objective.takes_batches()
-    }
-
-    fn values(&mut self, points: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
-        self.objective.values(points, values)
-    }
-
-    fn constraints(&self) -> Vec<Constraint> {
-        self.objective.constraints()
-    }
-
-    fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> boltzkit::Result<()> {
-        self.objective.constrained_values(point, values)
-    }
-
-    fn improved(&mut self, best: &Point) -> boltzkit::Result<ControlFlow<()>> {
-        let tell = |improved: &Py<PyAny>| {
+/// Searches `objective`, and tells the Python callbacks of its progress.
+fn minimize_for_listeners(
+    (mut objective, variables): (impl Objective<Error = boltzkit::Error>, &[Variable]),
+    options: &MinimizeOptions,
+    (improved, iterated): &Listeners,
+    watch: &Watch,
+    hooks: &Hooks<'_, Point>,
+) -> boltzkit::Result<Minimum> {
+    let improved = improved.as_ref().map(|callback| {
+        move |best: &Point| {
             Python::attach(|py| {
                 let news = (PyArray1::from_slice(py, &best.values), best.objective);
-                self.watch.guard(py, || improved.bind(py).call1(news)?.is_truthy())
+                watch.guard(py, || callback.bind(py).call1(news)?.is_truthy()) == Some(true)
             })
-        };
-        Ok(if self.listeners.0.as_ref().and_then(tell) == Some(true) {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        })
-    }
-
-    fn keeps_feasible(&self, constraint: usize) -> bool {
-        self.objective.keeps_feasible(constraint)
-    }
-
-    fn term_sizes(&mut self, point: &[f64]) -> Option<Vec<f64>> {
-        self.objective.term_sizes(point)
-    }
-
-    fn iteration_length(&self) -> Option<u64> {
-        self.listeners.1.as_ref().map(|(length, _)| *length)
-    }
-
-    fn iterated(&mut self, best: &Point, evaluations: u64) -> boltzkit::Result<ControlFlow<Stop>> {
-        let tell = |(_, iterated): &(u64, Py<PyAny>)| {
+        }
+    });
+    let iterated = iterated.as_ref().map(|(length, callback)| {
+        let tell = move |best: &Point, evaluations: u64| {
             Python::attach(|py| {
                 let news =
                     (PyArray1::from_slice(py, &best.values), best.objective, best.feasible, evaluations);
-                self.watch.guard(py, || Ok(pythonize::depythonize(&iterated.bind(py).call1(news)?)?))?
+                let stop = watch.guard(py, || Ok(pythonize::depythonize(&callback.bind(py).call1(news)?)?));
+                stop.flatten().map_or(ControlFlow::Continue(()), ControlFlow::Break)
             })
         };
-        Ok(self.listeners.1.as_ref().and_then(tell).map_or(ControlFlow::Continue(()), ControlFlow::Break))
-    }
-
-    fn cycles(&self) -> Option<u64> {
-        self.objective.cycles()
-    }
+        (*length, tell)
+    });
+    let callbacks = Callbacks {
+        improved: improved.as_ref().map(|tell| tell as _),
+        iterated: iterated.as_ref().map(|(length, tell)| (*length, tell as _)),
+    };
+    minimize_with_callbacks(&mut objective, variables, options, hooks, callbacks)
 }
 
 /// `function` is the call, whether it takes batches, and its constraints. Each variable is its two
@@ -196,12 +143,7 @@ pub fn function_search(
         watch.attached(|watch, hooks| {
             let (call, takes_batches, limits) = (call.bind(py), *takes_batches, limits.as_ref());
             let objective = PythonFunction { call, takes_batches, limits, watch };
-            minimize_with(
-                &mut Observed { objective, listeners: &listeners, watch },
-                domain.variables(),
-                options,
-                hooks,
-            )
+            minimize_for_listeners((objective, domain.variables()), options, &listeners, watch, hooks)
         })
     }))
 }
@@ -256,11 +198,8 @@ impl Compiled {
         }
         Job::search(self.formula.clone(), move |py, formula: &Formula, options, watch| {
             watch.attached(|watch, hooks| {
-                py.detach(|| {
-                    let mut objective =
-                        Observed { objective: formula.objective(), listeners: &listeners, watch };
-                    minimize_with(&mut objective, formula.variables(), options, hooks)
-                })
+                let function = || (formula.objective(), formula.variables());
+                py.detach(|| minimize_for_listeners(function(), options, &listeners, watch, hooks))
             })
         })
     }

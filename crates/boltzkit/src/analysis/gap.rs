@@ -9,6 +9,7 @@ use rand::RngExt;
 use super::chain::MarkovChain;
 use super::progress::ProgressMeter;
 use crate::Seed;
+use crate::numeric::add_scaled;
 use crate::sum::Sum;
 
 /// A gap below this cannot be told from rounding.
@@ -22,10 +23,6 @@ fn dot(left: &[f64], right: &[f64]) -> f64 {
     let mut sum = Sum::default();
     sum.add_products(1.0, left, right);
     sum.value()
-}
-
-fn subtract(vector: &mut [f64], factor: f64, other: &[f64]) {
-    vector.iter_mut().zip(other).for_each(|(entry, other)| *entry -= factor * other);
 }
 
 /// Scales `vector` to length 1, and returns the length that it had.
@@ -43,7 +40,7 @@ pub(super) fn spectral_gap(
     meter: &ProgressMeter,
 ) -> Option<f64> {
     let top: Vec<f64> = stationary.iter().map(|share| share.sqrt()).collect();
-    let deflate = |vector: &mut [f64]| subtract(vector, dot(vector, &top), &top);
+    let deflate = |vector: &mut [f64]| add_scaled(vector, -dot(vector, &top), &top);
     // A start with any symmetry could miss the slowest mode.
     let mut stream = Seed::new(0).stream();
     let mut current: Vec<f64> = top.iter().map(|_| stream.random_range(-1.0..1.0)).collect();
@@ -55,10 +52,10 @@ pub(super) fn spectral_gap(
     for step in 1..=chain.affords(most_steps).min(MOST_STEPS) {
         chain.laplacian(&current, &mut next, meter)?;
         // Lifting the top vector's eigenvalue from 0 to 1 keeps rounding from bringing it back.
-        subtract(&mut next, -dot(&current, &top), &top);
-        subtract(&mut next, coupling, &previous);
+        add_scaled(&mut next, dot(&current, &top), &top);
+        add_scaled(&mut next, -coupling, &previous);
         let diagonal = dot(&next, &current);
-        subtract(&mut next, diagonal, &current);
+        add_scaled(&mut next, -diagonal, &current);
         projection.0.push((diagonal, coupling));
         coupling = normalise(&mut next);
         // A test takes time in proportion to the steps so far.

@@ -70,18 +70,7 @@ impl Part {
 
 impl std::fmt::Display for Part {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(match self {
-            Self::LogZ => "log-z",
-            Self::Moments => "moments",
-            Self::Lowest => "lowest",
-            Self::States => "states",
-            Self::Minima => "minima",
-            Self::Firing => "firing",
-            Self::Transition => "transition",
-            Self::Evolution => "evolution",
-            Self::Equilibrium => "equilibrium",
-            Self::Gap => "gap",
-        })
+        serde::Serialize::serialize(self, formatter)
     }
 }
 

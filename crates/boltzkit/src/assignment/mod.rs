@@ -28,9 +28,9 @@ mod tests;
 
 use rand::seq::SliceRandom;
 
-use crate::search::{self, AnnealPlan, Model, Search, SearchResult};
-pub use crate::search::{OrderOptions as Options, ScoredOrder as Answer};
-use crate::{Hooks, Result, Sense, Stop, Stream};
+use crate::search::{AnnealPlan, Model, Search, SearchResult};
+pub use crate::search::{OrderOptions as Options, ScoredOrder as Answer, solve, solve_with};
+use crate::{Result, Sense, Stop, Stream};
 use chain::SwapChain;
 pub use layout::Layout;
 use swaps::SwapTables;
@@ -42,16 +42,6 @@ pub type Solution = SearchResult<Answer>;
 const DEFAULT_WORK: u64 = 3_000_000_000;
 /// The chains of a run with no time limit.
 const COUNTED_CHAINS: usize = 4;
-
-/// Searches for the cheapest assignment.
-pub fn solve(layout: &Layout, options: &Options) -> Result<Solution> {
-    solve_with(layout, options, &Hooks::default())
-}
-
-/// Like [`solve`], with ways to watch the run and to cancel it.
-pub fn solve_with(layout: &Layout, options: &Options, hooks: &Hooks<'_, Answer>) -> Result<Solution> {
-    search::solve_with(layout, options, hooks)
-}
 
 impl Model for Layout {
     type State = Vec<usize>;

@@ -1,6 +1,5 @@
 //! How likely a network finds some data.
 
-use super::engine::CYCLES_PER_SECOND;
 use super::graph::{Clamps, Phase, VISIBLE};
 use super::likelihood::{Likelihood, Unscored, independent};
 use super::rows::Rows;
@@ -9,7 +8,7 @@ use super::shape::Shape;
 use super::{Data, bits};
 use crate::error::require;
 use crate::mcmc::{Effort, Estimate};
-use crate::run::{ProgressMonitor, Run};
+use crate::run::{CYCLES_PER_SECOND, ProgressMonitor, Run};
 use crate::{Error, Hooks, Network, Result, RunOptions, Sense, Stop};
 
 /// The default effort, in cycles, for sampling and for exact sums alike.
@@ -106,7 +105,7 @@ pub fn score_with(
     let (graph, rows) = (&shape.graph, &data.rows);
     data.check_usable(graph.sizes[VISIBLE])?;
     let monitor = ProgressMonitor::new(&run, Sense::Maximize);
-    let work = options.time.map_or(WORK, |seconds| 0.8 * seconds * CYCLES_PER_SECOND);
+    let work = options.time.map_or(WORK, |seconds| 8.0 / 15.0 * seconds * CYCLES_PER_SECOND);
     let effort = Effort {
         work,
         deadline: run.deadline,

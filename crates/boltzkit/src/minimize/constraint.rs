@@ -12,6 +12,9 @@ pub struct Constraint {
     pub low: f64,
     /// The greatest value allowed, or +∞.
     pub high: f64,
+    /// Whether the function must never be evaluated where this is broken, however slightly. An
+    /// equality cannot be kept in this way.
+    pub keep_feasible: bool,
 }
 
 impl Constraint {
@@ -42,9 +45,12 @@ pub(super) fn check(constraints: &[Constraint]) -> Result<()> {
     let is_sound = |each: &&Constraint| {
         each.low <= each.high && each.low < f64::INFINITY && each.high > f64::NEG_INFINITY
     };
-    constraints.iter().find(|each| !is_sound(each)).map_or(Ok(()), |Constraint { name, low, high }| {
-        Err(Error::Model(format!(
-            "constraint `{name}` allows no value from {low} to {high}; correct its limits"
-        )))
-    })
+    constraints.iter().find(|each| !is_sound(each)).map_or(
+        Ok(()),
+        |Constraint { name, low, high, .. }| {
+            Err(Error::Model(format!(
+                "constraint `{name}` allows no value from {low} to {high}; correct its limits"
+            )))
+        },
+    )
 }

@@ -34,7 +34,7 @@ mod walk;
 pub use constraint::Constraint;
 pub use formula::{Declarations, Formula};
 pub use model::Function;
-pub use objective::Objective;
+pub use objective::{Callbacks, IterationCallback, Objective};
 pub use options::MinimizeOptions;
 pub use path::{PathPoint, Phase};
 pub use variable::Variable;
@@ -58,7 +58,7 @@ pub struct Point {
 }
 
 /// What a search found, and how it went. The best value is finite, unless the constraints that are
-/// [kept](Objective::keeps_feasible) allowed no evaluation at all.
+/// [kept](Constraint::keep_feasible) allowed no evaluation at all.
 pub type Minimum = SearchResult<Point, FunctionDetails>;
 
 /// What only the search of a function has to tell.
@@ -91,10 +91,22 @@ pub fn minimize_with<O: Objective<Error: From<Error>>>(
     options: &MinimizeOptions,
     hooks: &Hooks<'_, Point>,
 ) -> std::result::Result<Minimum, O::Error> {
+    minimize_with_callbacks(objective, variables, options, hooks, Callbacks::default())
+}
+
+/// Like [`minimize_with`], with callbacks beside the objective.
+pub fn minimize_with_callbacks<O: Objective<Error: From<Error>>>(
+    objective: &mut O,
+    variables: &[Variable],
+    options: &MinimizeOptions,
+    hooks: &Hooks<'_, Point>,
+    callbacks: Callbacks<'_>,
+) -> std::result::Result<Minimum, O::Error> {
     let domain = Function::undefined(variables)?;
     constraint::check(&objective.constraints())?;
     let mut keeper = ErrorKeeper { objective, error: None };
-    let minimum = execute(&domain, options, hooks, |search| model::search_in_turn(search, &mut keeper));
+    let minimum =
+        execute(&domain, options, hooks, |search| model::search_in_turn(search, &mut keeper, callbacks));
     keeper.error.map_or_else(|| Ok(minimum?), Err)
 }
 

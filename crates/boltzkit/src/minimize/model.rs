@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::objective::ErrorKeeper;
+use super::objective::{Callbacks, ErrorKeeper};
 use super::scorer::Scorer;
 use super::search::FunctionSearch;
 use super::{Formula, FunctionDetails, MinimizeOptions, Minimum, Objective, Point, Variable, variable};
@@ -114,7 +114,7 @@ impl<F: FnMut(&[f64]) -> f64> Model for Function<F> {
 
     fn search(&self, search: &Search<'_, Self>) -> Result<Minimum> {
         let objective = &mut *self.function.lock().unwrap_or_else(PoisonError::into_inner);
-        search_in_turn(search, &mut ErrorKeeper { objective, error: None })
+        search_in_turn(search, &mut ErrorKeeper { objective, error: None }, Callbacks::default())
     }
 }
 
@@ -138,7 +138,7 @@ impl Model for Formula {
         let count = options.reads.unwrap_or(if options.is_timed() { run.threads } else { 1 });
         let one = |context: ChainContext<'_, Point>| {
             let objective = &mut ErrorKeeper { objective: &mut self.objective(), error: None };
-            search_once(search, self.variables(), objective, context)
+            search_once(search, self.variables(), objective, Callbacks::default(), context)
         };
         defined(search.run_chains(&search.observer(options.budget.target), count, one, |_| None))
     }
@@ -148,10 +148,11 @@ impl Model for Formula {
 pub(super) fn search_in_turn<F: FnMut(&[f64]) -> f64>(
     search: &Search<'_, Function<F>>,
     objective: &mut dyn Objective<Error = Stop>,
+    callbacks: Callbacks<'_>,
 ) -> Result<Minimum> {
-    let count = search.options.reads.unwrap_or(1);
+    let (count, variables) = (search.options.reads.unwrap_or(1), &search.model.variables);
     defined(
-        search.run_in_turn(count, |context| search_once(search, &search.model.variables, objective, context)),
+        search.run_in_turn(count, |context| search_once(search, variables, objective, callbacks, context)),
     )
 }
 
@@ -159,6 +160,7 @@ fn search_once<M: Model<Answer = Point, Details = FunctionDetails, Options = Min
     search: &Search<'_, M>,
     variables: &[Variable],
     objective: &mut dyn Objective<Error = Stop>,
+    callbacks: Callbacks<'_>,
     context: ChainContext<'_, Point>,
 ) -> Minimum {
     let (mut options, mut run) = (search.options.clone(), *search.run);
@@ -167,7 +169,7 @@ fn search_once<M: Model<Answer = Point, Details = FunctionDetails, Options = Min
         run = run.until(context.deadline);
     }
     let free: Vec<_> = (0..variables.len()).filter(|&index| variables[index].width() > 0.0).collect();
-    let scorer = Scorer::new(objective, (variables, &free), &options, &context, run);
+    let scorer = Scorer::new(objective, callbacks, (variables, &free), &options, &context, run);
     let (random, hot_share) = (run.seed.child(context.index as u64).stream(), search.first_temperature(1.0));
     let mut own = FunctionSearch { scorer, options: &options, random, hot_share, schedule: None };
     let stop = own.run();

@@ -74,12 +74,6 @@ pub trait Objective {
         Ok(())
     }
 
-    /// Whether the function must never be evaluated where the constraint with this index is broken,
-    /// however slightly. An equality cannot be kept in this way.
-    fn keeps_feasible(&self, _constraint: usize) -> bool {
-        false
-    }
-
     /// For each constraint, the size at `point` of its terms that are not exact, if that is known.
     /// Its rounding error is about this times the machine epsilon. By default it is estimated.
     fn term_sizes(&mut self, _point: &[f64]) -> Option<Vec<f64>> {
@@ -88,17 +82,6 @@ pub trait Objective {
 
     /// Hears of each new best feasible point. `Break` ends the run with [`Stop::Interrupted`].
     fn improved(&mut self, _best: &Point) -> Result<ControlFlow<()>, Self::Error> {
-        Ok(ControlFlow::Continue(()))
-    }
-
-    /// The points that are tried between two calls of [`iterated`](Self::iterated), if it is wanted.
-    fn iteration_length(&self) -> Option<u64> {
-        None
-    }
-
-    /// Hears of the best point, feasible or not, and of the evaluations so far. `Break` ends the
-    /// search with that reason once the best point is polished. [`Stop::Stalled`] ends no enumeration.
-    fn iterated(&mut self, _best: &Point, _evaluations: u64) -> Result<ControlFlow<Stop>, Self::Error> {
         Ok(ControlFlow::Continue(()))
     }
 
@@ -115,6 +98,19 @@ impl<F: FnMut(&[f64]) -> f64> Objective for F {
     fn value(&mut self, point: &[f64]) -> crate::Result<f64> {
         Ok(self(point))
     }
+}
+
+/// Hears of the best point, feasible or not, and of the evaluations so far. `Break` ends the
+/// search with that reason once the best point is polished. [`Stop::Stalled`] ends no enumeration.
+pub type IterationCallback<'a> = &'a dyn Fn(&Point, u64) -> ControlFlow<Stop>;
+
+/// Ways to follow the search of an objective that does not follow it itself.
+#[derive(Clone, Copy, Default)]
+pub struct Callbacks<'a> {
+    /// As [`Objective::improved`]. True ends the run.
+    pub improved: Option<&'a dyn Fn(&Point) -> bool>,
+    /// The points that are tried in an iteration, and what hears of the end of each.
+    pub iterated: Option<(u64, IterationCallback<'a>)>,
 }
 
 /// Keeps an objective's error aside, so that the search is compiled once for all of them.
@@ -163,20 +159,8 @@ impl<O: Objective> Objective for ErrorKeeper<'_, O> {
         self.guard(|objective| objective.improved(best))
     }
 
-    fn keeps_feasible(&self, constraint: usize) -> bool {
-        self.objective.keeps_feasible(constraint)
-    }
-
     fn term_sizes(&mut self, point: &[f64]) -> Option<Vec<f64>> {
         self.objective.term_sizes(point)
-    }
-
-    fn iteration_length(&self) -> Option<u64> {
-        self.objective.iteration_length()
-    }
-
-    fn iterated(&mut self, best: &Point, evaluations: u64) -> Result<ControlFlow<Stop>, Stop> {
-        self.guard(|objective| objective.iterated(best, evaluations))
     }
 
     fn cycles(&self) -> Option<u64> {

@@ -39,8 +39,8 @@ pub(super) struct Penalties {
 }
 
 impl Penalties {
-    pub fn new(constraints: Vec<Constraint>, keeps: impl Fn(usize) -> bool) -> Self {
-        let is_kept = constraints.iter().enumerate().map(|(row, each)| each.low < each.high && keeps(row));
+    pub fn new(constraints: Vec<Constraint>) -> Self {
+        let is_kept = constraints.iter().map(|each| each.low < each.high && each.keep_feasible);
         let (is_kept, zeros) = (is_kept.collect(), vec![0.0; constraints.len()]);
         Self {
             constraints,

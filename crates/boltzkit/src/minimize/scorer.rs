@@ -1,12 +1,10 @@
 //! The one way to the objective. It counts evaluations, keeps the best point, and enforces the budget.
 
-use std::ops::ControlFlow;
-
 use super::budget::EvaluationBudget;
 use super::path::{Phase, SearchPath};
 use super::penalty::Penalties;
 use super::tolerance::Tolerance;
-use super::{MinimizeOptions, Objective, Point, Variable};
+use super::{Callbacks, MinimizeOptions, Objective, Point, Variable};
 use crate::constrained::Slack;
 use crate::run::{Run, SearchObserver};
 use crate::search::ChainContext;
@@ -42,6 +40,7 @@ struct Feasibility {
 
 pub(super) struct Scorer<'a> {
     objective: &'a mut dyn Objective<Error = Stop>,
+    callbacks: Callbacks<'a>,
     pub variables: &'a [Variable],
     /// The variables that are not fixed.
     pub free: &'a [usize],
@@ -65,8 +64,8 @@ pub(super) struct Scorer<'a> {
     /// The points that were tried, but at which the function was not evaluated.
     skipped: u64,
     pub is_enumerating: bool,
-    /// The points in an iteration, and the count at which the next one ends.
-    iteration: (u64, u64),
+    /// The count at which the next iteration ends.
+    iteration_end: u64,
     pub path: SearchPath,
     observer: &'a SearchObserver<'a, Point>,
     sense: Sense,
@@ -79,6 +78,7 @@ pub(super) struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub fn new(
         objective: &'a mut dyn Objective<Error = Stop>,
+        callbacks: Callbacks<'a>,
         (variables, free): (&'a [Variable], &'a [usize]),
         options: &MinimizeOptions,
         context: &ChainContext<'a, Point>,
@@ -88,13 +88,13 @@ impl<'a> Scorer<'a> {
         let constraints = objective.constraints();
         let (count, values) = (constraints.len(), variables.iter().map(|each| each.low).collect());
         let tolerance = Tolerance::new(variables, constraints.clone());
-        let penalties = Penalties::new(constraints, |row| objective.keeps_feasible(row));
+        let penalties = Penalties::new(constraints);
         let judged = Feasibility { values: vec![0.0; count], holds: vec![true; count], violation: 0.0 };
-        let iteration_length = objective.iteration_length().unwrap_or(u64::MAX);
         Self {
             takes_batches: objective.takes_batches() && penalties.is_empty(),
             allowance: EvaluationBudget::new(context, run, options, free.len() as u64, objective.cycles()),
             objective,
+            callbacks,
             variables,
             free,
             best: Point { objective: f64::NAN, values, feasible: false, violation: 0.0 },
@@ -109,7 +109,7 @@ impl<'a> Scorer<'a> {
             entry_limit: None,
             skipped: 0,
             is_enumerating: false,
-            iteration: (iteration_length, iteration_length),
+            iteration_end: callbacks.iterated.map_or(u64::MAX, |(length, _)| length),
             path: SearchPath::default(),
             observer,
             sense: options.sense(),
@@ -301,19 +301,16 @@ impl<'a> Scorer<'a> {
         Ok(!holds.contains(&false))
     }
 
-    /// Tells the objective of each iteration that has just ended, until it has asked to stop.
+    /// Tells the callback of each iteration that has just ended, until it has asked to stop.
     fn end_iteration(&mut self) {
-        while self.allowance.used >= self.iteration.1 {
-            self.iteration.1 = self.iteration.1.saturating_add(self.iteration.0.max(1));
+        let Some((length, iterated)) = self.callbacks.iterated else { return };
+        while self.allowance.used >= self.iteration_end {
+            self.iteration_end = self.iteration_end.saturating_add(length.max(1));
             if self.allowance.ended.or(self.allowance.closing).is_some() {
                 return;
             }
-            match self.objective.iterated(&self.best, self.evaluations()) {
-                Ok(ControlFlow::Continue(())) => {}
-                Ok(ControlFlow::Break(Stop::Stalled)) if self.is_enumerating => {}
-                Ok(ControlFlow::Break(stop)) => self.allowance.closing = Some(stop),
-                Err(stop) => self.allowance.ended = Some(stop),
-            }
+            let stop = iterated(&self.best, self.evaluations()).break_value();
+            self.allowance.closing = stop.filter(|&stop| stop != Stop::Stalled || !self.is_enumerating);
         }
     }
 
@@ -322,7 +319,8 @@ impl<'a> Scorer<'a> {
         self.best.values.copy_from_slice(point);
         self.allowance.improved_at = self.allowance.used;
         if feasible && self.allowance.ended.is_none() {
-            let goes_on = self.objective.improved(&self.best).is_ok_and(|flow| flow.is_continue());
+            let goes_on = self.objective.improved(&self.best).is_ok_and(|flow| flow.is_continue())
+                && !self.callbacks.improved.is_some_and(|improved| improved(&self.best));
             let reached = self.observer.is_reached(self.sense.apply(value)).then_some(Stop::Target);
             self.allowance.ended = if goes_on { reached } else { Some(Stop::Interrupted) };
         }

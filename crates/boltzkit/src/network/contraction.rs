@@ -4,39 +4,21 @@
 
 use super::{Network, Values, View};
 use crate::Result;
+use crate::numeric::DisjointSets;
 use crate::sum::Sum;
 
 /// A union-find structure over spins, with one extra member that stands for the constant +1.
-pub(crate) struct Clusters {
-    parents: Vec<u32>,
-}
+/// The highest member is the root, so the constant always is one.
+pub(crate) type Clusters = DisjointSets<true>;
 
 impl Clusters {
     pub fn new(size: usize) -> Self {
-        Self { parents: (0..=size as u32).collect() }
+        Self::of_singles(size + 1)
     }
 
     /// The member whose cluster is fixed.
     pub fn constant(&self) -> usize {
         self.parents.len() - 1
-    }
-
-    #[inline]
-    pub fn root(&mut self, mut member: usize) -> usize {
-        while self.parents[member] as usize != member {
-            self.parents[member] = self.parents[self.parents[member] as usize];
-            member = self.parents[member] as usize;
-        }
-        member
-    }
-
-    /// Puts two members in one cluster, and says whether they were apart.
-    #[inline]
-    pub fn join(&mut self, a: usize, b: usize) -> bool {
-        let (a, b) = (self.root(a), self.root(b));
-        // The higher member is the root, so the constant always is one.
-        self.parents[a.min(b)] = a.max(b) as u32;
-        a != b
     }
 
     /// One spin for each free cluster. With all of them at +1 the original spins are `signs`.

@@ -1,6 +1,7 @@
 //! What every kind of run shares: budgets, stop reasons, seeds, threads, progress and the trace.
 
 mod budget;
+mod checkpoint;
 mod monitor;
 mod observer;
 mod seed;
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use budget::AnnealEnd;
 pub use budget::{Budget, Cancel, Stop};
+pub(crate) use checkpoint::Checkpoints;
 pub(crate) use monitor::ProgressMonitor;
 pub use monitor::{Hooks, Progress, TracePoint};
 pub(crate) use observer::{Halted, SearchObserver};

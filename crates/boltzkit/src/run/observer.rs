@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::{ProgressMonitor, Run, map_in_order};
+use super::{Checkpoints, ProgressMonitor, Run, map_in_order};
 use crate::{Budget, Sense, Stop};
 
 /// A sum that is exactly the target on paper may miss it by this share, through rounding.
@@ -16,15 +16,10 @@ pub(crate) struct SearchObserver<'a, State> {
     pub run: &'a Run<'a>,
     pub monitor: ProgressMonitor<'a>,
     target_energy: Option<f64>,
-    save: Option<&'a (dyn Fn(&State) + Sync)>,
+    checkpoints: Checkpoints<'a, State>,
     shift: Option<&'a (dyn Fn(&State) -> f64 + Sync)>,
-    checkpoint: Mutex<Checkpoint<State>>,
-}
-
-struct Checkpoint<State> {
-    energy: f64,
-    state: Option<State>,
-    saved_at: f64,
+    /// The lowest energy that was offered, and its state.
+    best: Mutex<(f64, Option<State>)>,
 }
 
 impl<'a, State: Send> SearchObserver<'a, State> {
@@ -35,8 +30,15 @@ impl<'a, State: Send> SearchObserver<'a, State> {
         save: Option<&'a (dyn Fn(&State) + Sync)>,
     ) -> Self {
         let target_energy = target.map(|target| sense.apply(target) + target.abs() * TARGET_TOLERANCE);
-        let checkpoint = Mutex::new(Checkpoint { energy: f64::INFINITY, state: None, saved_at: 0.0 });
-        Self { run, monitor: ProgressMonitor::new(run, sense), target_energy, save, shift: None, checkpoint }
+        let (monitor, checkpoints) = (ProgressMonitor::new(run, sense), Checkpoints::new(run, save));
+        Self {
+            run,
+            monitor,
+            target_energy,
+            checkpoints,
+            shift: None,
+            best: Mutex::new((f64::INFINITY, None)),
+        }
     }
 
     /// For a search of a stand-in, whose energy in a state is `shift` below the model's. The target
@@ -52,18 +54,14 @@ impl<'a, State: Send> SearchObserver<'a, State> {
 
     /// Tells of a state with this energy. It is built only if it might be saved.
     pub fn offer(&self, energy: f64, state: impl FnOnce() -> State) {
-        let mut checkpoint = self.checkpoint.lock().unwrap_or_else(PoisonError::into_inner);
-        if energy < checkpoint.energy && (self.save.is_some() || self.shift.is_some()) {
+        let mut best = self.best.lock().unwrap_or_else(PoisonError::into_inner);
+        if energy < best.0 && (self.checkpoints.save.is_some() || self.shift.is_some()) {
             let state = state();
             self.shift.inspect(|shift| self.monitor.set_shift(shift(&state)));
-            (checkpoint.energy, checkpoint.state) = (energy, Some(state));
+            *best = (energy, Some(state));
         }
         self.monitor.advance(0.0, Some(energy));
-        let Some(save) = self.save else { return };
-        if self.run.seconds() >= checkpoint.saved_at + self.run.checkpoint_seconds {
-            checkpoint.saved_at = self.run.seconds();
-            checkpoint.state.iter().for_each(save);
-        }
+        self.checkpoints.offer(|| best.1.as_ref());
     }
 
     /// Runs numbered tasks on the run's threads, until one says that it reached the target.

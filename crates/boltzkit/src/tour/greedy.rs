@@ -5,8 +5,9 @@ use rand::RngExt;
 
 use super::candidates::{Candidates, near_pairs};
 use super::graph::{NONE, Node, TourGraph};
-use super::links::{DisjointSets, Links};
+use super::links::Links;
 use crate::Stream;
+use crate::numeric::DisjointSets;
 
 /// Each cost is raised by a random share of up to this, so that chains start apart.
 const NOISE: f64 = 0.2;
@@ -25,7 +26,7 @@ impl Fragments {
     }
 
     fn join(&mut self, [a, b]: [Node; 2]) {
-        if self.is_end(a) && self.is_end(b) && self.sets.unite(a, b) {
+        if self.is_end(a) && self.is_end(b) && self.sets.join(a as usize, b as usize) {
             for (node, other) in [(a, b), (b, a)] {
                 let links = &mut self.links.0[node as usize];
                 links[usize::from(links[0] != NONE)] = other;
@@ -68,7 +69,7 @@ pub(super) fn cycle(
 ) -> Vec<Node> {
     let nodes = 0..graph.len() as Node;
     let mut fragments =
-        Fragments { links: Links(vec![[NONE; 2]; graph.len()]), sets: DisjointSets::new(graph.len()) };
+        Fragments { links: Links(vec![[NONE; 2]; graph.len()]), sets: DisjointSets::of_singles(graph.len()) };
     graph.fixed_edges().for_each(|edge| fragments.join(edge));
     let mut pairs = candidates.filter(|_| !is_over()).map(|candidates| {
         let pairs = nodes.clone().flat_map(|a| candidates.of(a).iter().map(move |near| [a, near.node]));

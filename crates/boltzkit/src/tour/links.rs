@@ -1,4 +1,4 @@
-//! Tours and pieces of tours as each node's two neighbours, and sets that can be united.
+//! Tours and pieces of tours as each node's two neighbours.
 
 use super::graph::{NONE, Node};
 
@@ -29,36 +29,5 @@ impl Links {
             before = node;
             (next != start && next != NONE).then_some(next)
         })
-    }
-}
-
-/// Disjoint sets of nodes.
-pub(super) struct DisjointSets(Vec<Node>);
-
-impl DisjointSets {
-    pub fn new(count: usize) -> Self {
-        Self((0..count as Node).collect())
-    }
-
-    /// The node that stands for the set of `node`.
-    pub fn find(&mut self, mut node: Node) -> Node {
-        while self.0[node as usize] != node {
-            let grandparent = self.0[self.0[node as usize] as usize];
-            self.0[node as usize] = grandparent;
-            node = grandparent;
-        }
-        node
-    }
-
-    /// Makes `node` a set of its own. Others of its old set must be isolated before they are used.
-    pub fn isolate(&mut self, node: Node) {
-        self.0[node as usize] = node;
-    }
-
-    /// Returns whether the two were apart.
-    pub fn unite(&mut self, a: Node, b: Node) -> bool {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b) as usize] = a.min(b);
-        a != b
     }
 }

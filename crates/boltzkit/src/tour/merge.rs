@@ -5,7 +5,8 @@
 //! shorter and does not split the tour.
 
 use super::graph::{Node, TourGraph};
-use super::links::{DisjointSets, Links};
+use super::links::Links;
+use crate::numeric::DisjointSets;
 use crate::sum::ExactSum;
 
 /// The sets of components that one crossover tries. More would hold up the end of a run on a large tour.
@@ -23,14 +24,14 @@ fn crossover(graph: &TourGraph<'_>, base: &[Node], donor: &[Node]) -> (Vec<Node>
     let (mut own, other) = (Links::of_cycle(base), Links::of_cycle(donor));
     let differs = |&node: &Node| only(&own, &other, node).next().is_some();
     let differing: Vec<Node> = base.iter().copied().filter(differs).collect();
-    let mut components = DisjointSets::new(base.len());
+    let mut components = DisjointSets::of_singles(base.len());
     for &node in &differing {
         only(&own, &other, node)
             .chain(only(&other, &own, node))
-            .for_each(|end| _ = components.unite(node, end));
+            .for_each(|end| _ = components.join(node as usize, end as usize));
     }
     let in_order: Vec<(Node, Node)> =
-        differing.into_iter().map(|node| (components.find(node), node)).collect();
+        differing.into_iter().map(|node| (components.root(node as usize) as Node, node)).collect();
     // The sort is stable, so each component's nodes stay in the order of the base.
     let mut by_component = in_order.clone();
     by_component.sort_by_key(|entry| entry.0);
@@ -86,13 +87,13 @@ struct CycleTest<'a> {
 impl CycleTest<'_> {
     /// Whether the base is still one cycle with the donor's edges at the `members` of whole components.
     fn keeps_one_cycle(&mut self, members: &[(Node, Node)]) -> bool {
-        members.iter().for_each(|&(_, node)| self.loops.isolate(node));
+        members.iter().for_each(|&(_, node)| self.loops.isolate(node as usize));
         let mut unions = 0;
         for (&(_, node), &(_, next)) in members.iter().zip(members.iter().cycle().skip(1)) {
             // A shared edge leads on along the base, as far as the next member.
             let onward = self.other.of(node).contains(&self.own.of(node)[1]).then_some(next);
             let ends = only(self.other, self.own, node).chain(onward);
-            unions += ends.filter(|&end| self.loops.unite(node, end)).count();
+            unions += ends.filter(|&end| self.loops.join(node as usize, end as usize)).count();
         }
         unions + 1 >= members.len()
     }

@@ -41,9 +41,9 @@ mod two_level_list;
 use rand::seq::SliceRandom;
 
 use crate::search::{AnnealPlan, Model, Search, SearchResult};
-pub use crate::search::{OrderOptions as Options, ScoredOrder as Answer};
+pub use crate::search::{OrderOptions as Options, ScoredOrder as Answer, solve, solve_with};
 use crate::sum::ExactSum;
-use crate::{Hooks, Result, Seed, Sense, Stop};
+use crate::{Result, Seed, Sense, Stop};
 use candidates::Candidates;
 use chain::{BestTour, KICKS_PER_SWEEP, SWEEP_COST, TourChain};
 pub use cities::{Cities, Route};
@@ -73,16 +73,6 @@ const HOT_PER_KICK: f64 = 0.4;
 const HOT_BOUNDS: (f64, f64) = (0.3, 8.0);
 /// The first temperature over the last.
 const COOLING_RATIO: f64 = 30.0;
-
-/// Searches for the shortest route.
-pub fn solve(cities: &Cities, options: &Options) -> Result<Solution> {
-    solve_with(cities, options, &Hooks::default())
-}
-
-/// Like [`solve`], with ways to watch the run and to cancel it.
-pub fn solve_with(cities: &Cities, options: &Options, hooks: &Hooks<'_, Answer>) -> Result<Solution> {
-    crate::search::solve_with(cities, options, hooks)
-}
 
 impl Model for Cities {
     type State = Vec<usize>;

@@ -32,14 +32,11 @@ impl<F: FnMut(&[f64]) -> f64, C: FnMut(&[f64]) -> f64> Objective for Opaque<F, C
         Ok((self.function)(point))
     }
     fn constraints(&self) -> Vec<Constraint> {
-        vec![Constraint { name: "c".into(), low: f64::NEG_INFINITY, high: 0.0 }]
+        vec![Constraint { name: "c".into(), low: f64::NEG_INFINITY, high: 0.0, keep_feasible: self.is_kept }]
     }
     fn constrained_values(&mut self, point: &[f64], values: &mut [f64]) -> Result<(), Error> {
         values[0] = self.factor * (self.constraint)(point);
         Ok(())
-    }
-    fn keeps_feasible(&self, _: usize) -> bool {
-        self.is_kept
     }
 }
 

@@ -18,9 +18,6 @@ pub(super) use update::{GradientStep, StepFactors};
 /// Says whether long work must be given up.
 pub(super) type Halted<'a> = &'a (dyn Fn() -> bool + Sync);
 
-/// Costs are nominal cycles. A time limit is turned into them at this rate.
-pub(super) const CYCLES_PER_SECOND: f64 = 2e9;
-
 pub(super) fn sigmoid(x: f64) -> f64 {
     1.0 / (1.0 + libm::exp(-x))
 }

@@ -5,8 +5,9 @@ use super::penalty::{PENALTY_DECAY, Penalty};
 use super::stochastic::StochasticGradient;
 use super::trainer::{FittedModel, FittedRows, Trainer};
 use crate::Stop;
-use crate::learn::engine::{CYCLES_PER_SECOND, StepFactors};
+use crate::learn::engine::StepFactors;
 use crate::learn::graph::{HIDDEN, VISIBLE};
+use crate::run::CYCLES_PER_SECOND;
 
 const BATCH: usize = 64;
 const MOST_STAGES: usize = 6;
@@ -207,7 +208,7 @@ impl<'a> Trainer<'a> {
                 parameters[j] += weight * self.fit.1.centres[i];
             }
         }
-        let work = (done * cost).min(seconds * CYCLES_PER_SECOND);
+        let work = (done * cost).min(2.0 / 3.0 * seconds * CYCLES_PER_SECOND);
         (FittedModel { parameters, estimator: learner.estimator, penalty }, work)
     }
 }

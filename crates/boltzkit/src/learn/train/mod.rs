@@ -3,7 +3,6 @@
 //! Training goes in stages. Each fits with a lighter penalty than the last, from where that one
 //! ended, and is judged on held-out rows. The best stage wins.
 
-mod checkpoint;
 pub(super) mod descent;
 mod exact_loss;
 mod full_batch;
@@ -27,9 +26,8 @@ pub use teach::{Parameter, TeachingStep};
 use super::Data;
 use super::graph::HIDDEN;
 use crate::error::require;
-use crate::run::Run;
+use crate::run::{Checkpoints, Run};
 use crate::{Hooks, Network, Result};
-use checkpoint::Checkpoints;
 use exact_loss::ExactLoss;
 use statistics::{DataStatistics, EXACT_OBSERVATIONS};
 use trainer::Trainer;
@@ -78,7 +76,7 @@ pub fn train_with(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) -
         DataStatistics::new(graph, rows, observations, options.hold_thresholds.then_some(shape.labels.values))
     };
     let fit_statistics = statistics(fit);
-    let checkpoints = Checkpoints::new(&run, hooks);
+    let checkpoints = Checkpoints::new(&run, hooks.checkpoint);
     if options.rule != Rule::Auto {
         return teach::teach(&shape, all, &statistics(all), options, &run, &checkpoints);
     }

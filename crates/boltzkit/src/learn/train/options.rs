@@ -141,29 +141,17 @@ impl TrainOptions {
             |value: Option<f64>, most: f64| value.is_none_or(|value| value > 0.0 && value <= most);
         require(is_within(self.learning_rate, 100.0), "learning-rate", "must be above 0, and 100 or less")?;
         require(is_within(self.share, 1.0), "share", "must be above 0, and 1 or less")?;
-        require(
-            self.holdout.is_none_or(|share| (0.0..=0.9).contains(&share)),
-            "holdout",
-            "must be from 0 to 0.9",
-        )?;
+        let holdout_fits = self.holdout.is_none_or(|share| (0.0..=0.9).contains(&share));
+        require(holdout_fits, "holdout", "must be from 0 to 0.9")?;
         let problem = format_args!("must be from 1 to {LARGEST_BATCH}");
         require(self.batch.is_none_or(|batch| (1..=LARGEST_BATCH).contains(&batch)), "batch", problem)?;
         require(self.epochs != Some(0), "epochs", "must be 1 or more")?;
-        require(
-            self.holdout.is_none() || self.valid.is_none(),
-            "holdout",
-            "has no use beside `valid`; leave one out",
-        )?;
-        require(
-            self.topology.is_none() || self.links.is_none(),
-            "topology",
-            "conflicts with `links`; leave one out",
-        )?;
-        require(
-            !self.joint || !self.outputs.is_empty(),
-            "joint",
-            "needs `outputs`; without them it is the default",
-        )?;
+        let problem = "has no use beside `valid`; leave one out";
+        require(self.holdout.is_none() || self.valid.is_none(), "holdout", problem)?;
+        let problem = "conflicts with `links`; leave one out";
+        require(self.topology.is_none() || self.links.is_none(), "topology", problem)?;
+        let problem = "needs `outputs`; without them it is the default";
+        require(!self.joint || !self.outputs.is_empty(), "joint", problem)?;
         require(self.share.is_none() || self.rule == Rule::Share, "share", "is only for the rule `share`")?;
         let teaches = self.rule != Rule::Auto;
         let extras = [
@@ -181,16 +169,9 @@ impl TrainOptions {
         require(has_phases || !teaches, "estimator", "must be exact or annealed for this rule")?;
         let descends =
             matches!(self.estimator, Estimator::Exact | Estimator::Pseudolikelihood | Estimator::Flow);
-        for (name, is_given) in
-            [("batch", self.batch.is_some()), ("learning-rate", self.learning_rate.is_some())]
-        {
-            require(
-                teaches || !(descends && is_given),
-                name,
-                "is only for the sampling estimators; leave it out",
-            )?;
-        }
-        Ok(())
+        let (samples, problem) = (teaches || !descends, "is only for the sampling estimators; leave it out");
+        require(samples || self.batch.is_none(), "batch", problem)?;
+        require(samples || self.learning_rate.is_none(), "learning-rate", problem)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The two textbook rules (Ackley, Hinton and Sejnowski, 1985), in the network's own units and temperature, with every step on show.
 
-use super::checkpoint::Checkpoints;
 use super::exact_loss::ExactLoss;
 use super::statistics::DataStatistics;
 use super::stochastic::ANNEALING_SWEEPS;
@@ -12,7 +11,7 @@ use crate::learn::graph::{Clamps, Graph, Phase};
 use crate::learn::likelihood::independent;
 use crate::learn::rows::Rows;
 use crate::learn::shape::Shape;
-use crate::run::{ProgressMonitor, Run};
+use crate::run::{Checkpoints, ProgressMonitor, Run};
 use crate::{Network, Result, Sense, Stop, Values};
 
 const STEPS: usize = 20;
@@ -56,7 +55,7 @@ pub(super) fn teach(
     statistics: &DataStatistics,
     options: &TrainOptions,
     run: &Run,
-    checkpoints: &Checkpoints,
+    checkpoints: &Checkpoints<'_, Network>,
 ) -> Result<Training> {
     let (graph, halted, monitor) =
         (&shape.graph, || run.halted().is_some(), ProgressMonitor::new(run, Sense::Maximize));
@@ -141,7 +140,7 @@ pub(super) fn teach(
             train,
             held_out: None,
         });
-        checkpoints.offer(|| Ok(best.1.clone()));
+        checkpoints.offer(|| Some(&best.1));
         monitor.advance(1.0 / count as f64, Some(-train));
     }
     Ok(Training {

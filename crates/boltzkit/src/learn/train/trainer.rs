@@ -1,19 +1,18 @@
 //! What the stages of a training run share: validation, the best model so far, the curve and the checkpoints.
 
-use super::checkpoint::Checkpoints;
 use super::descent::Parameters;
 use super::penalty::Penalty;
 use super::statistics::DataStatistics;
 use super::{CurvePoint, Estimator, Measure, TrainOptions, Training};
-use crate::learn::engine::{CYCLES_PER_SECOND, Halted};
+use crate::learn::engine::Halted;
 use crate::learn::graph::{Graph, HIDDEN};
 use crate::learn::likelihood::{Likelihood, independent};
 use crate::learn::rows::Rows;
 use crate::learn::sampled_sum::Sampling;
 use crate::learn::shape::Shape;
 use crate::mcmc::Effort;
-use crate::run::{ProgressMonitor, Run};
-use crate::{Result, Seed, Sense, Stop};
+use crate::run::{CYCLES_PER_SECOND, Checkpoints, ProgressMonitor, Run};
+use crate::{Network, Result, Seed, Sense, Stop};
 
 /// The most rows that a stage is judged by, and within those bounds, the most rows times links.
 const JUDGED_ROWS: std::ops::RangeInclusive<usize> = 1000..=20_000;
@@ -48,7 +47,7 @@ pub(super) struct Trainer<'a> {
     pub epochs: f64,
     pub stop: Stop,
     shape: &'a Shape,
-    checkpoints: &'a Checkpoints<'a>,
+    checkpoints: &'a Checkpoints<'a, Network>,
     monitor: ProgressMonitor<'a>,
     fraction: f64,
     /// A sample of the fitted rows, and from `first_held` on, the held-out ones.
@@ -68,7 +67,7 @@ impl<'a> Trainer<'a> {
         fit: FittedRows<'a>,
         held: Option<&'a Rows>,
         options: &'a TrainOptions,
-        (run, checkpoints, halted): (&'a Run<'a>, &'a Checkpoints<'a>, Halted<'a>),
+        (run, checkpoints, halted): (&'a Run<'a>, &'a Checkpoints<'a, Network>, Halted<'a>),
     ) -> Result<Self> {
         let (graph, (rows, statistics)) = (&shape.graph, fit);
         let most = (JUDGED_LINKS / graph.parameters()).clamp(*JUDGED_ROWS.start(), *JUDGED_ROWS.end());
@@ -139,8 +138,8 @@ impl<'a> Trainer<'a> {
     /// Where stages compete, a later one may be worse, so the best is saved once there is one.
     fn checkpoint(&self, current: Parameters) {
         self.checkpoints.offer(|| match self.compares_stages() && self.has_learned {
-            true => self.shape.network(&self.best.parameters),
-            false => self.shape.network(&current()),
+            true => self.shape.network(&self.best.parameters).ok(),
+            false => self.shape.network(&current()).ok(),
         });
     }
 
@@ -157,7 +156,7 @@ impl<'a> Trainer<'a> {
 
     /// The log-likelihood that a candidate is judged by, and whether it is exact, from about `work` cycles.
     pub fn judge(&mut self, candidate: &FittedModel, work: f64) -> Option<(f64, bool)> {
-        let work = work.min(0.5 * self.run.seconds_left() * CYCLES_PER_SECOND);
+        let work = work.min(self.run.seconds_left() / 3.0 * CYCLES_PER_SECOND);
         let seed = self.next_seed();
         // Judging can take minutes, and every part of it looks for a halt.
         let halted = || {

@@ -107,7 +107,8 @@ pub(super) fn compile(
         if rest.len() > 1 {
             name += &format!(" (part {})", position + 1);
         }
-        comparisons.push(Comparison { constraint: Constraint { name, low, high }, side, subtracted });
+        let constraint = Constraint { name, low, high, keep_feasible: false };
+        comparisons.push(Comparison { constraint, side, subtracted });
         left = right;
     }
     Ok(comparisons)
