@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::failure::{Failure, Result};
 
 pub struct Inputs {
-    /// Ends with the start, if there is one.
-    paths: Vec<PathBuf>,
-    has_start: bool,
+    others: Vec<PathBuf>,
+    pub start: Option<PathBuf>,
 }
 
 impl Inputs {
@@ -20,25 +19,22 @@ impl Inputs {
         paths: impl IntoIterator<Item = impl Into<PathBuf>>,
         start: Option<&Path>,
     ) -> Result<Self> {
-        let paths: Vec<PathBuf> = paths.into_iter().map(Into::into).chain(start.map(Into::into)).collect();
-        if paths.iter().filter(|path| is_standard_input(path)).count() > 1 {
+        let inputs =
+            Self { others: paths.into_iter().map(Into::into).collect(), start: start.map(Into::into) };
+        if inputs.all().into_iter().filter(|path| is_standard_input(path)).count() > 1 {
             return Err(Failure::Message(
                 "`-`, standard input, can stand for only one file; put the others in files".into(),
             ));
         }
-        Ok(Self { paths, has_start: start.is_some() })
+        Ok(inputs)
     }
 
     pub fn all(&self) -> Vec<&Path> {
-        self.paths.iter().map(PathBuf::as_path).collect()
+        self.others.iter().chain(&self.start).map(PathBuf::as_path).collect()
     }
 
     pub fn all_but_start(&self) -> Vec<&Path> {
-        self.all()[..self.paths.len() - usize::from(self.has_start)].to_vec()
-    }
-
-    pub fn start(&self) -> Option<&Path> {
-        self.paths.last().filter(|_| self.has_start).map(PathBuf::as_path)
+        self.others.iter().map(PathBuf::as_path).collect()
     }
 }
 

@@ -14,18 +14,17 @@ use boltzkit_report::Kind;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
 
+use crate::ending::Ending;
 use crate::failure::{Failure, Result};
 
 /// A job that is done in the same way for every kind.
 pub trait Visitor {
-    type Output;
-
-    fn visit<K: Kind<Options: Args>>(self, model: K, solver: Solver<K>) -> Self::Output;
+    fn visit<K: Kind<Options: Args>>(self, model: K, solver: Solver<K>) -> Result<Ending>;
 }
 
 macro_rules! kinds {
     ($($variant:ident($kind:ty) => $solver:expr,)*) => {
-        pub fn visit<V: Visitor>(model: Model, visitor: V) -> V::Output {
+        pub fn visit(model: Model, visitor: impl Visitor) -> Result<Ending> {
             match model {
                 $(Model::$variant(model) => visitor.visit(model, $solver),)*
             }

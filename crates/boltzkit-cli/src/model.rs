@@ -9,7 +9,7 @@ use boltzkit_report::Kind;
 
 use crate::call::Call;
 use crate::failure::{Failure, Result};
-use crate::kinds::{self, Solver, Visitor, does_not_apply};
+use crate::kinds::does_not_apply;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -45,7 +45,7 @@ impl ModelFile {
             other => Err(Failure::Message(format!(
                 "{} holds {}, and this command takes only networks; use `solve` or `evaluate`",
                 self.path.display(),
-                kinds::visit(other, Noun)
+                other.noun()
             ))),
         }
     }
@@ -71,16 +71,6 @@ impl ModelFile {
             Some(sense) => model.with_objective_sense(sense).ok_or_else(|| does_not_apply::<K>("maximize")),
             None => Ok(model),
         }
-    }
-}
-
-struct Noun;
-
-impl Visitor for Noun {
-    type Output = &'static str;
-
-    fn visit<K: Kind<Options: clap::Args>>(self, _: K, _: Solver<K>) -> &'static str {
-        K::NOUN
     }
 }
 

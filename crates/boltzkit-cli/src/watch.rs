@@ -27,19 +27,22 @@ pub fn watched_saving<Best, T>(
     save: impl Fn(&OutputFile, &Best) -> Result<()> + Sync,
     work: impl FnOnce(&Hooks<Best>) -> T,
 ) -> (T, Ending) {
-    let bar = &Bar { is_wanted: !call.quiet && std::io::stderr().is_terminal(), drawn: OnceLock::new() };
+    // It is made at the first report, so that a short run draws nothing, and clears itself when dropped.
+    let (bar, wants_bar) = (&OnceLock::<ProgressBar>::new(), !call.quiet && std::io::stderr().is_terminal());
     let save = &save;
     // A stream cannot take back what it was given, so it gets only the last result.
     let checkpoint = file.filter(|file| !boltzkit_io::is_stream(&file.path)).map(|file| {
         move |best: &Best| {
             if let Err(failure) = save(file, best) {
-                bar.suspend(|| remark("warning", format_args!("the best so far was not saved: {failure}")));
+                let warn = || remark("warning", format_args!("the best so far was not saved: {failure}"));
+                bar.get().map_or_else(warn, |bar| bar.suspend(warn));
             }
         }
     });
+    let progress = |progress| show(bar, progress);
     let hooks = Hooks {
         cancel: cancel_on_signals(),
-        progress: Some(&|progress| bar.show(progress)),
+        progress: wants_bar.then_some(&progress),
         checkpoint: checkpoint.as_ref().map(|checkpoint| checkpoint as _),
         ..Hooks::default()
     };
@@ -47,38 +50,13 @@ pub fn watched_saving<Best, T>(
     (result, if hooks.cancel.is_requested() { Ending::Interrupted } else { Ending::Finished })
 }
 
-/// Clears itself when dropped.
-struct Bar {
-    is_wanted: bool,
-    /// Made at the first report, so that a short run draws nothing.
-    drawn: OnceLock<ProgressBar>,
-}
-
-impl Bar {
-    fn show(&self, progress: Progress) {
-        if !self.is_wanted {
-            return;
-        }
-        let bar = self.drawn.get_or_init(|| {
-            let style = ProgressStyle::with_template(BAR_TEMPLATE).expect("the template is well formed");
-            ProgressBar::new(BAR_STEPS).with_style(style)
-        });
-        if let Some(best) = progress.best {
-            bar.set_message(format!("best {}", Number(best)));
-        }
-        bar.set_position((progress.fraction * BAR_STEPS as f64) as u64);
+fn show(bar: &OnceLock<ProgressBar>, progress: Progress) {
+    let bar = bar.get_or_init(|| {
+        let style = ProgressStyle::with_template(BAR_TEMPLATE).expect("the template is well formed");
+        ProgressBar::new(BAR_STEPS).with_style(style)
+    });
+    if let Some(best) = progress.best {
+        bar.set_message(format!("best {}", Number(best)));
     }
-
-    /// Prints without tearing the bar.
-    fn suspend(&self, print: impl Fn()) {
-        self.drawn.get().map_or_else(&print, |bar| bar.suspend(&print));
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        if let Some(bar) = self.drawn.get() {
-            bar.finish_and_clear();
-        }
-    }
+    bar.set_position((progress.fraction * BAR_STEPS as f64) as u64);
 }

@@ -25,6 +25,18 @@ pub enum Model {
     Constrained(boltzkit::constrained::Model),
 }
 
+impl Model {
+    /// Its kind in words, such as "a tour".
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Network(_) => "a network",
+            Self::Tour(_) => "a tour",
+            Self::Assignment(_) => "an assignment",
+            Self::Constrained(_) => "a constrained model",
+        }
+    }
+}
+
 /// A [`Format`] that may also name a problem that is not a network. The default leaves it to the file.
 ///
 /// Its further words are `lp`, `mps`, `tsplib`, `qaplib`, and for the table of a tour, `places` (coordinates),

@@ -62,13 +62,10 @@ pub fn parse_network(name: &str, bytes: Vec<u8>, format: &Format) -> Result<Netw
 
 fn only_network(input: Input, format: &Format) -> Result<Network> {
     let name = input.name.clone();
-    let kind = match noted(input, &ModelFormat { kind: None, network: format.clone() })?.0 {
-        Model::Network(network) => return Ok(network),
-        Model::Tour(_) => "a tour",
-        Model::Assignment(_) => "an assignment",
-        Model::Constrained(_) => "a constrained model",
-    };
-    Err(Fault::new(format!("the file holds {kind}; give a network")).in_file(&name))
+    match noted(input, &ModelFormat { kind: None, network: format.clone() })?.0 {
+        Model::Network(network) => Ok(network),
+        other => Err(Fault::new(format!("the file holds {}; give a network", other.noun())).in_file(&name)),
+    }
 }
 
 fn noted(input: Input, format: &ModelFormat) -> Result<(Model, Notes)> {

@@ -14,18 +14,8 @@ const LEAST_SCALE: f64 = 0.6;
 impl Report {
     /// A whole HTML page. It has no script, and loads nothing.
     pub fn html(&self) -> String {
-        document(self)
-    }
-
-    /// The page's content as one element, for a notebook. Its styles touch nothing outside it.
-    pub fn html_fragment(&self) -> String {
-        fragment(self)
-    }
-}
-
-fn document(report: &Report) -> String {
-    format!(
-        r#"<!DOCTYPE html>
+        format!(
+            r#"<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -38,16 +28,17 @@ fn document(report: &Report) -> String {
 {}</body>
 </html>
 "#,
-        escape(&report.title),
-        fragment(report)
-    )
-}
+            escape(&self.title),
+            self.html_fragment()
+        )
+    }
 
-fn fragment(report: &Report) -> String {
-    let topics = [(Topic::Problem, "Problem"), (Topic::Answer, "Answer"), (Topic::Settings, "Settings")];
-    // The two `ignore` classes keep a notebook's MathJax from reading a name such as `$x$`.
-    format!(
-        r#"<article class="boltzkit tex2jax_ignore mathjax_ignore">
+    /// The page's content as one element, for a notebook. Its styles touch nothing outside it.
+    pub fn html_fragment(&self) -> String {
+        let topics = [(Topic::Problem, "Problem"), (Topic::Answer, "Answer"), (Topic::Settings, "Settings")];
+        // The two `ignore` classes keep a notebook's MathJax from reading a name such as `$x$`.
+        format!(
+            r#"<article class="boltzkit tex2jax_ignore mathjax_ignore">
 <style>{STYLE}</style>
 <h1>{title}</h1>
 <div class="facts">{facts}</div>
@@ -56,14 +47,15 @@ fn fragment(report: &Report) -> String {
 <footer>Made by boltzkit {version}</footer>
 </article>
 "#,
-        title = escape(&report.title),
-        facts = topics.map(|(topic, heading)| facts(report, topic, heading)).concat(),
-        slacks = crate::slacks::section(&report.slacks),
-        notes = notes(&report.notes),
-        figures = report.figures().iter().map(figure).collect::<String>(),
-        command = report.command.as_ref().map_or(String::new(), |(line, doubts)| command(line, doubts)),
-        version = env!("CARGO_PKG_VERSION"),
-    )
+            title = escape(&self.title),
+            facts = topics.map(|(topic, heading)| facts(self, topic, heading)).concat(),
+            slacks = crate::slacks::section(&self.slacks),
+            notes = notes(&self.notes),
+            figures = self.figures().iter().map(figure).collect::<String>(),
+            command = self.command.as_ref().map_or(String::new(), |(line, doubts)| command(line, doubts)),
+            version = env!("CARGO_PKG_VERSION"),
+        )
+    }
 }
 
 fn facts(report: &Report, topic: Topic, heading: &str) -> String {

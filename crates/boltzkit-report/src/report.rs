@@ -5,7 +5,7 @@ use std::fmt::Display;
 use crate::Figure;
 
 /// The facts and figures of one result. Each `of_…` function makes one for a kind of result.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Report {
     pub(crate) title: String,
     pub(crate) facts: Vec<Fact>,
@@ -68,14 +68,7 @@ impl Fact {
 
 impl Report {
     pub(crate) fn new(title: &str) -> Self {
-        Self {
-            title: title.into(),
-            facts: Vec::new(),
-            notes: Vec::new(),
-            command: None,
-            slacks: Vec::new(),
-            figures: Vec::new(),
-        }
+        Self { title: title.into(), ..Self::default() }
     }
 
     pub(crate) fn problem(&mut self, label: &str, value: impl Display) {

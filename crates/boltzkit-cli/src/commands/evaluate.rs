@@ -47,8 +47,6 @@ struct Evaluate<'a> {
 }
 
 impl Visitor for Evaluate<'_> {
-    type Output = Result<Ending>;
-
     fn visit<K: Kind<Options: clap::Args>>(self, model: K, _: Solver<K>) -> Result<Ending> {
         let model = self.file.adjust(model, &self.route)?;
         let answer = model.evaluate(&model.read_state(self.file.solution(&self.solution))?)?;

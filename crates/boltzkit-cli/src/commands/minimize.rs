@@ -8,7 +8,6 @@ use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
-use crate::output::TracedOutputs;
 use crate::search::{self, SearchOutputs};
 
 /// Find the least or greatest value of a formula over real and integer variables
@@ -40,7 +39,7 @@ pub struct Arguments {
     #[arg(long, alias = "minimise", hide = true, conflicts_with = "maximize")]
     minimize: bool,
     #[command(flatten)]
-    outputs: TracedOutputs,
+    outputs: SearchOutputs,
     // Last, since its headings in the help go on to whatever follows.
     #[command(flatten)]
     options: MinimizeOptions,
@@ -52,7 +51,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let source = file.as_deref().or((formula.as_deref() == Some("-")).then_some(stdin));
     let inputs =
         Inputs::with_start(source, start.as_deref().filter(|&start| start.exists() || start == stdin))?;
-    let outputs = SearchOutputs::check::<Formula>(outputs, call, inputs)?;
+    let outputs = outputs.plan::<Formula>(call, inputs)?;
 
     let text = source.map_or(Ok(formula.unwrap_or_default()), boltzkit_io::read_text)?;
     let formula = compile(&text, &subject_to, &variables)?;

@@ -51,7 +51,7 @@ struct Record<'a> {
 
 pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, clamps, outputs, mut options } = arguments;
-    let mut plan = outputs.plan(call, Inputs::new([&model.path])?, &[FileKind::Csv, FileKind::Json])?;
+    let mut plan = outputs.plan(call, Inputs::new([&model.path])?, &[FileKind::CSV, FileKind::JSON])?;
     let network = model.read(call)?;
     options.clamps = clamp::resolve(&clamps, network.names())?;
     let (samples, ending) = watched(call, |hooks| sample_with(&network, &options, hooks));
@@ -63,7 +63,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let mut writer = OutputWriter::begin(plan);
     writer.result(
         |file| match file.kind {
-            FileKind::Json => file.save(|out| output::json(out, &record)),
+            FileKind::JSON => file.save(|out| output::json(out, &record)),
             _ => file.save(|out| out.write_all(&boltzkit_io::states_csv(network.names(), &samples.states))),
         },
         |out| output::json(out, &record),

@@ -12,7 +12,6 @@ use crate::failure::Result;
 use crate::inputs::Inputs;
 use crate::kinds::{self, AnyOptions, Solver, Visitor};
 use crate::model::{ModelFile, RouteArguments};
-use crate::output::TracedOutputs;
 use crate::search::{self, SearchOutputs};
 
 /// Find the best solution of a Max-Cut, QUBO or Ising model, a constrained model (LP, MPS), a tour or an assignment
@@ -37,7 +36,7 @@ pub struct Arguments {
     #[arg(long = "clamp", value_name = "NAME=VALUE")]
     clamps: Vec<Clamp>,
     #[command(flatten)]
-    outputs: TracedOutputs,
+    outputs: SearchOutputs,
     // Last, since their headings in the help go on to whatever follows.
     #[command(flatten)]
     options: AnyOptions,
@@ -53,12 +52,10 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
 struct Solve<'a>(Arguments, Inputs, &'a Call);
 
 impl Visitor for Solve<'_> {
-    type Output = Result<Ending>;
-
     fn visit<K: Kind<Options: clap::Args>>(self, model: K, solver: Solver<K>) -> Result<Ending> {
         let Self(Arguments { model: file, route, options, start, clamps, outputs }, inputs, call) = self;
         let (model, mut options) = (file.adjust(model, &route)?, options.of::<K>()?);
-        let outputs = SearchOutputs::check::<K>(outputs, call, inputs)?;
+        let outputs = outputs.plan::<K>(call, inputs)?;
         options.set_start(start.map(|path| model.read_state(file.solution(&path))).transpose()?);
         if !K::TAKES_CLAMPS && !clamps.is_empty() {
             return Err(kinds::does_not_apply::<K>("clamp"));

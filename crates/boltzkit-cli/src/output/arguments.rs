@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::file::{FileKind, OutputFile};
+use super::file::FileKind;
 use super::plan::OutputPlan;
 use crate::call::Call;
 use crate::failure::Result;
@@ -28,17 +28,6 @@ pub struct PageArgument {
     report: Option<PathBuf>,
 }
 
-/// The outputs of a run that has a course.
-#[derive(clap::Args)]
-#[command(about = None, long_about = None)]
-pub struct TracedOutputs {
-    #[command(flatten)]
-    common: Outputs,
-    /// Save the temperature, objective and acceptance over the run
-    #[arg(long, value_name = "FILE.csv")]
-    trace: Option<PathBuf>,
-}
-
 impl PageArgument {
     pub fn plan(self, call: &Call, inputs: Inputs, json: bool) -> Result<OutputPlan<'_>> {
         OutputPlan::new(call, inputs, json).with_page(self.report)
@@ -49,19 +38,5 @@ impl Outputs {
     /// The file of `--output` is of one of `kinds`.
     pub fn plan<'a>(self, call: &'a Call, inputs: Inputs, kinds: &[FileKind]) -> Result<OutputPlan<'a>> {
         OutputPlan::new(call, inputs, self.json).with_result(self.output, kinds)?.with_page(self.page.report)
-    }
-}
-
-impl TracedOutputs {
-    /// The plan, and the file of `--trace`.
-    pub fn plan<'a>(
-        self,
-        call: &'a Call,
-        inputs: Inputs,
-        kinds: &[FileKind],
-    ) -> Result<(OutputPlan<'a>, Option<OutputFile>)> {
-        let mut plan = self.common.plan(call, inputs, kinds)?;
-        let trace = plan.add("trace", self.trace, &[FileKind::Csv])?;
-        Ok((plan, trace))
     }
 }

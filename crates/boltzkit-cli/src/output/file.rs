@@ -6,40 +6,27 @@ use std::path::{Path, PathBuf};
 use crate::failure::{Failure, Result};
 use crate::signals::while_terminable;
 
+/// A kind of file, by its ending.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum FileKind {
-    Json,
-    Csv,
-    /// A search's answers, in the form that its kind of model has for this ending.
-    Answers(&'static str),
-    Html,
-    Png,
-    Toml,
-    Safetensors,
-}
+pub struct FileKind(pub &'static str);
 
 impl FileKind {
-    pub fn ending(self) -> &'static str {
-        match self {
-            Self::Json => "json",
-            Self::Csv => "csv",
-            Self::Answers(ending) => ending,
-            Self::Html => "html",
-            Self::Png => "png",
-            Self::Toml => "toml",
-            Self::Safetensors => "safetensors",
-        }
-    }
+    pub const JSON: Self = Self("json");
+    pub const CSV: Self = Self("csv");
+    pub const HTML: Self = Self("html");
+    pub const PNG: Self = Self("png");
+    pub const TOML: Self = Self("toml");
+    pub const SAFETENSORS: Self = Self("safetensors");
 
     /// Whether the ending of `path` is this kind's.
     pub fn suits(self, path: &Path) -> bool {
         let name = path.to_string_lossy().to_lowercase();
         let name = match self {
-            Self::Toml | Self::Safetensors => name.strip_suffix(".gz").unwrap_or(&name),
-            Self::Html if name.ends_with(".htm") => return true,
+            Self::TOML | Self::SAFETENSORS => name.strip_suffix(".gz").unwrap_or(&name),
+            Self::HTML if name.ends_with(".htm") => return true,
             _ => &name,
         };
-        Path::new(name).extension().is_some_and(|ending| ending == self.ending())
+        Path::new(name).extension().is_some_and(|ending| ending == self.0)
     }
 }
 
@@ -54,7 +41,7 @@ impl OutputFile {
     pub fn new(option: &str, path: PathBuf, kinds: &[FileKind]) -> Result<Self> {
         let named = kinds.iter().find(|kind| kind.suits(&path));
         let Some(&kind) = named.or(kinds.first().filter(|_| boltzkit_io::is_stream(&path))) else {
-            let endings: Vec<_> = kinds.iter().map(|kind| format!(".{}", kind.ending())).collect();
+            let endings: Vec<_> = kinds.iter().map(|kind| format!(".{}", kind.0)).collect();
             let problem =
                 format!("needs a name ending in {}, not `{}`", endings.join(" or "), path.display());
             return Err(Failure::option(option, problem));

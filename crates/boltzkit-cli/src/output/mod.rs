@@ -8,7 +8,7 @@ mod plan;
 mod print;
 mod writer;
 
-pub use arguments::{Outputs, PageArgument, TracedOutputs};
+pub use arguments::{Outputs, PageArgument};
 pub use boltzkit_report::words::{Number, State, count, describe};
 pub use file::{FileKind, OutputFile};
 pub use page::Reproducibility;

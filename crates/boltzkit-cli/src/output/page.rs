@@ -28,7 +28,7 @@ pub(super) fn with_origin(mut report: Report, plan: &OutputPlan, repeat: Reprodu
 }
 
 fn doubts(plan: &OutputPlan, repeat: Reproducibility) -> Vec<String> {
-    let replaces_start = (plan.inputs.start().zip(plan.result.as_ref()))
+    let replaces_start = (plan.inputs.start.as_ref().zip(plan.result.as_ref()))
         .is_some_and(|(start, result)| boltzkit_io::is_same_file(start, &result.path));
     let reasons = [
         (repeat.time.is_some(), "the clock decided how much work it did"),

@@ -10,7 +10,7 @@ use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
 
 pub struct OutputPlan<'a> {
-    pub(super) call: &'a Call,
+    pub call: &'a Call,
     pub(super) inputs: Inputs,
     pub json: bool,
     /// The file of `--output`.
@@ -24,7 +24,7 @@ pub struct OutputPlan<'a> {
 
 impl<'a> OutputPlan<'a> {
     pub(super) fn new(call: &'a Call, inputs: Inputs, json: bool) -> Self {
-        Self { call, inputs, json, result: None, plain: FileKind::Json, page: None, claimed: Vec::new() }
+        Self { call, inputs, json, result: None, plain: FileKind::JSON, page: None, claimed: Vec::new() }
     }
 
     pub(super) fn with_result(mut self, path: Option<PathBuf>, kinds: &[FileKind]) -> Result<Self> {
@@ -32,7 +32,7 @@ impl<'a> OutputPlan<'a> {
     }
 
     pub(super) fn with_page(mut self, path: Option<PathBuf>) -> Result<Self> {
-        Ok(Self { page: self.add("report", path, &[FileKind::Html])?, ..self })
+        Ok(Self { page: self.add("report", path, &[FileKind::HTML])?, ..self })
     }
 
     /// Accepts `path`, the value of `option`, as an output of one of `kinds`.

@@ -115,7 +115,7 @@ impl<'a> OutputWriter<'a> {
 
 /// Saves a new file in the temporary folder, which is often on another disk, or under no quota.
 fn save_spare(kind: FileKind, save: impl Fn(&OutputFile) -> Result<()>) -> Option<PathBuf> {
-    let ending = format!(".{}", kind.ending());
+    let ending = format!(".{}", kind.0);
     let path = tempfile::Builder::new().prefix("boltzkit-").suffix(&ending).tempfile().ok()?.into_temp_path();
     save(&OutputFile { path: path.to_path_buf(), kind }).ok()?;
     path.keep().ok()

@@ -4,6 +4,8 @@ mod steps;
 mod summary;
 mod trace;
 
+use std::path::PathBuf;
+
 use boltzkit::search::SearchOptions;
 use boltzkit_report::{Kind, Record};
 pub use summary::write_facts;
@@ -14,18 +16,27 @@ use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
 use crate::kinds::Solver;
-use crate::output::{self, FileKind, OutputFile, OutputPlan, OutputWriter, Reproducibility, TracedOutputs};
+use crate::output::{self, FileKind, OutputFile, OutputPlan, OutputWriter, Outputs, Reproducibility};
 use crate::watch::watched_saving;
 
 /// Where a search's result and its trace are to go.
-pub struct SearchOutputs<'a>(&'a Call, OutputPlan<'a>, Option<OutputFile>);
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct SearchOutputs {
+    #[command(flatten)]
+    common: Outputs,
+    /// Save the temperature, objective and acceptance over the run
+    #[arg(long, value_name = "FILE.csv")]
+    trace: Option<PathBuf>,
+}
 
-impl<'a> SearchOutputs<'a> {
-    pub fn check<K: Kind>(outputs: TracedOutputs, call: &'a Call, inputs: Inputs) -> Result<Self> {
-        let own = K::ENDINGS.iter().map(|&ending| FileKind::Answers(ending));
-        let (plan, trace) =
-            outputs.plan(call, inputs, &[FileKind::Json].into_iter().chain(own).collect::<Vec<_>>())?;
-        Ok(Self(call, plan, trace))
+impl SearchOutputs {
+    /// The plan, and the file of `--trace`.
+    pub fn plan<K: Kind>(self, call: &Call, inputs: Inputs) -> Result<(OutputPlan<'_>, Option<OutputFile>)> {
+        let kinds = Vec::from_iter(["json"].iter().chain(K::ENDINGS).copied().map(FileKind));
+        let mut plan = self.common.plan(call, inputs, &kinds)?;
+        let trace = plan.add("trace", self.trace, &[FileKind::CSV])?;
+        Ok((plan, trace))
     }
 }
 
@@ -33,12 +44,12 @@ pub fn run<K: Kind>(
     model: &K,
     options: &K::Options,
     solver: Solver<K>,
-    SearchOutputs(call, plan, trace): SearchOutputs<'_>,
+    (plan, trace): (OutputPlan<'_>, Option<OutputFile>),
     clamps: &[Clamp],
 ) -> Result<Ending> {
     let sense = model.sense(options);
     let (result, mut ending) = watched_saving(
-        call,
+        plan.call,
         plan.result.as_ref(),
         |file, best| save(file, &Record::of_answer(model, sense, best)),
         |hooks| solver(model, options, hooks),
@@ -65,7 +76,7 @@ pub fn run<K: Kind>(
 
 fn save<K: Kind>(file: &OutputFile, record: &Record<K>) -> Result<()> {
     file.save(|out| match file.kind {
-        FileKind::Json => output::json(out, record),
-        kind => std::io::Write::write_all(out, &record.file(kind.ending())),
+        FileKind::JSON => output::json(out, record),
+        kind => std::io::Write::write_all(out, &record.file(kind.0)),
     })
 }

@@ -43,17 +43,8 @@ pub fn curve(curve: &[CurvePoint]) -> Option<Figure> {
 
 /// G at each step of a teaching rule.
 pub fn divergence(steps: &[TeachingStep]) -> Option<Figure> {
-    let shown = spaced(steps.len(), MOST_POINTS);
-    let lines = Lines::new(
-        shown.iter().map(|&step| step as f64),
-        [("G", shown.iter().map(|&step| steps[step].divergence).collect())],
-    );
-    let figure = lines.figure(
-        "curve",
-        "Learning curve",
-        lines.counted("step"),
-        Axis::from_zero("divergence G", lines.values()),
-    );
+    let lines = Lines::spaced("G", steps.len(), MOST_POINTS, |step| steps[step].divergence);
+    let figure = lines.of_amounts("curve", "Learning curve", ["step", "divergence G"]);
     (!steps.is_empty())
         .then(|| figure.saying("How far the machine's distribution is from the data's, in nats."))
 }

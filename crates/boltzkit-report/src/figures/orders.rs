@@ -62,12 +62,8 @@ pub fn map(cities: &Cities, order: &[usize]) -> Option<Figure> {
         }
     }
     let figure = Figure::new("map", "The route", [chart.finish()], table);
-    Some(figure.saying("The CSV lists the cities in the order of their visits.").showing(
-        "an even choice of",
-        stops.len(),
-        order.len(),
-        "cities",
-    ))
+    let figure = figure.saying("The CSV lists the cities in the order of their visits.");
+    Some(figure.showing("an even choice of", stops.len(), order.len(), "cities"))
 }
 
 /// A leg that crosses the date line leaves the map on one side, and comes back on the other.
@@ -113,17 +109,8 @@ pub fn legs(cities: &Cities, order: &[usize]) -> Figure {
     let lengths = visits.windows(2).map(|pair| cities.distance(pair[0], pair[1]));
     lengths
         .for_each(|leg| covered.push(covered[covered.len() - 1] + if leg.is_finite() { leg } else { 0.0 }));
-    let shown = spaced(visits.len(), MOST_LEGS);
-    let lines = Lines::new(
-        shown.iter().map(|&stop| stop as f64),
-        [("distance", shown.iter().map(|&stop| covered[stop]).collect())],
-    );
-    let figure = lines.figure(
-        "legs",
-        "Distance along the route",
-        lines.counted("legs"),
-        Axis::from_zero("distance so far", lines.values()),
-    );
+    let lines = Lines::spaced("distance", visits.len(), MOST_LEGS, |stop| covered[stop]);
+    let figure = lines.of_amounts("legs", "Distance along the route", ["legs", "distance so far"]);
     figure.saying("These cities have no coordinates, so there is no map. A steep step is a long leg.")
 }
 

@@ -28,6 +28,12 @@ impl Lines {
         }
     }
 
+    /// Up to `most` of `count` values, evenly spaced, over their indices.
+    pub fn spaced(name: &str, count: usize, most: usize, value: impl Fn(usize) -> f64) -> Self {
+        let shown = spaced(count, most).into_iter();
+        Self::new(shown.clone().map(|index| index as f64), [(name, shown.map(value).collect())])
+    }
+
     pub fn values(&self) -> impl Iterator<Item = f64> + '_ {
         self.series.iter().flat_map(|series| series.1.iter().copied())
     }
@@ -36,6 +42,11 @@ impl Lines {
     pub fn counted(&self, title: &str) -> Axis {
         let [first, last] = extent(self.xs.iter().copied());
         Axis::tight(title, [first.min(0.0), last.max(1.0)]).whole()
+    }
+
+    /// A figure of amounts, from zero, over counts. `[x, y]` title the axes.
+    pub fn of_amounts(&self, name: &'static str, title: &str, [x, y]: [&str; 2]) -> Figure {
+        self.figure(name, title, self.counted(x), Axis::from_zero(y, self.values()))
     }
 
     pub fn panel(&self, heading: &str, x: Axis, y: Axis) -> Panel {

@@ -84,24 +84,11 @@ pub fn outputs(names: &Names, values: Values, outputs: &[Outputs]) -> Vec<Figure
         let shades = if values == Values::Spin { Shades::signed([1.0]) } else { Shades::up_to(1.0) };
         figure.panels = vec![grid.heat_map("", axes, shades)];
     }
-    vec![
-        figure.saying("Each unit's graded output during the first read.").showing(
-            "the first",
-            first.values.len(),
-            names.len(),
-            "units",
-        ),
-        drive
-            .figure(
-                "sharpening",
-                "Sharpening and annealing",
-                drive.counted("sweep"),
-                Axis::from_zero("a0 and temperature", drive.values()),
-            )
-            .saying(
-                "A smaller a0 pushes the outputs to their ends, and a lower temperature quiets the noise.",
-            ),
-    ]
+    let figure = figure.saying("Each unit's graded output during the first read.");
+    let schedules = drive
+        .of_amounts("sharpening", "Sharpening and annealing", ["sweep", "a0 and temperature"])
+        .saying("A smaller a0 pushes the outputs to their ends, and a lower temperature quiets the noise.");
+    vec![figure.showing("the first", first.values.len(), names.len(), "units"), schedules]
 }
 
 pub fn steps(steps: &[UnitUpdate]) -> Option<Figure> {

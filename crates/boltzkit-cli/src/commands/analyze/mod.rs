@@ -52,7 +52,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, start, clamps, table, outputs, mut options } = arguments;
     let inputs = Inputs::new([model.path.as_path()].into_iter().chain(start.file()))?;
-    let kinds = if table.is_some() { &[FileKind::Csv][..] } else { &[FileKind::Json, FileKind::Csv] };
+    let kinds = if table.is_some() { &[FileKind::CSV][..] } else { &[FileKind::JSON, FileKind::CSV] };
     let plan = outputs.plan(call, inputs, kinds)?;
 
     let network = model.read(call)?;
@@ -71,7 +71,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let mut writer = OutputWriter::begin(plan);
     writer.result(
         |file| match file.kind {
-            FileKind::Json => file.save(|out| record::write_json(out, &analysis)),
+            FileKind::JSON => file.save(|out| record::write_json(out, &analysis)),
             _ => file.save(|out| out.write_all(&export.csv(&analysis))),
         },
         |out| record::write_json(out, &analysis),

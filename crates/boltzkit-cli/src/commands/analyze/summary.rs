@@ -54,7 +54,7 @@ pub fn write(
 
 pub fn write_saved(out: &mut impl Write, kept: SavedResult, export: Export) -> io::Result<()> {
     match (kept, export.to_possible_value()) {
-        (SavedResult::In(file), Some(table)) if file.kind == FileKind::Csv => {
+        (SavedResult::In(file), Some(table)) if file.kind == FileKind::CSV => {
             row(out, "saved", format_args!("{}, with --table {}", file.path.display(), table.get_name()))
         }
         _ => kept.write(out),

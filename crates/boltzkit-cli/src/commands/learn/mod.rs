@@ -15,7 +15,7 @@ use crate::failure::{Failure, Result};
 use crate::output::{FileKind, OutputFile};
 
 /// The formats that hold all of a learned network.
-const MODEL_FILES: &[FileKind] = &[FileKind::Toml, FileKind::Safetensors];
+const MODEL_FILES: &[FileKind] = &[FileKind::TOML, FileKind::SAFETENSORS];
 
 fn read_model(path: &Path) -> Result<Network> {
     Ok(boltzkit_io::read_network(path, &Format::default())?)
@@ -38,5 +38,5 @@ fn read_rows(call: &Call, paths: &[PathBuf], options: &DataOptions, columns: Dat
 }
 
 fn save_model(file: &OutputFile, network: &Network) -> Result<()> {
-    Ok(boltzkit_io::write_network(&file.path, network, &file.kind.ending().parse()?).map(drop)?)
+    Ok(boltzkit_io::write_network(&file.path, network, &file.kind.0.parse()?).map(drop)?)
 }

@@ -74,7 +74,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let inputs = Inputs::new(paths.iter().chain([&model]))?;
     let network = read_model_before(&model, &paths)?;
     let has_pictures = network.legend().picture.is_some() && !options.probabilities;
-    let kinds = if has_pictures { &[FileKind::Csv, FileKind::Png][..] } else { &[FileKind::Csv] };
+    let kinds = if has_pictures { &[FileKind::CSV, FileKind::PNG][..] } else { &[FileKind::CSV] };
     let mut plan = outputs.plan(call, inputs, kinds)?;
     let given = read_rows(call, &paths, &reading, DataColumns::Cues(&network))?;
     let cues = &given.data;
@@ -88,7 +88,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
         call.note("note", "no cell was unknown, so the outputs were predicted afresh");
     }
     recalled.doubt().iter().for_each(|doubt| call.note("warning", doubt));
-    let bytes = |kind| match (kind == FileKind::Png).then(|| boltzkit_io::data_png(&recalled.rows)).flatten()
+    let bytes = |kind| match (kind == FileKind::PNG).then(|| boltzkit_io::data_png(&recalled.rows)).flatten()
     {
         Some(pictures) => pictures,
         None if options.probabilities => {
@@ -109,7 +109,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
             if has_no_file && !(has_pictures && cues.len() <= MOST_PICTURES) {
                 // Notes must not join the table's rows.
                 call.take_input_notes().iter().for_each(|note| call.note("note", note));
-                return out.write_all(&bytes(FileKind::Csv));
+                return out.write_all(&bytes(FileKind::CSV));
             }
             row(out, "model", describe_machine(&network))?;
             row(out, "cues", describe_data(cues))?;

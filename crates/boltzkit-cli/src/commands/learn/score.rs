@@ -40,7 +40,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let Arguments { model, data, outputs, options, reading } = arguments;
-    let plan = outputs.plan(call, Inputs::new(data.iter().chain([&model]))?, &[FileKind::Csv])?;
+    let plan = outputs.plan(call, Inputs::new(data.iter().chain([&model]))?, &[FileKind::CSV])?;
     let network = read_model_before(&model, &data)?;
     let data = read_rows(call, &data, &reading, DataColumns::Model(&network))?.data;
     let (score, ending) = match watched(call, |hooks| score_with(&network, &data, &options, hooks)) {

@@ -62,7 +62,7 @@ pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
     let is_start = |path: &Path| start.as_deref().is_some_and(|start| boltzkit_io::is_same_file(start, path));
     let sources = paths.iter().chain(&valid).chain(links.iter().filter(|links| !is_start(links)));
     let mut plan = outputs.plan(call, Inputs::with_start(sources, start.as_deref())?, MODEL_FILES)?;
-    let curve = plan.add("curve", curve, &[FileKind::Csv])?;
+    let curve = plan.add("curve", curve, &[FileKind::CSV])?;
     options.start = start.as_deref().map(read_model).transpose()?;
     options.links = links.as_deref().map(read_links).transpose()?;
     let columns = options.start.as_ref().map_or(DataColumns::Own, DataColumns::Model);
