@@ -12,7 +12,7 @@ import numpy as np
 
 from boltzkit import _lib
 from boltzkit._help import with_options
-from boltzkit._job import Job, OfFunctions, run
+from boltzkit._job import Job, run
 from boltzkit._result import SearchResult, pairs, result
 from boltzkit._types import Progress, Record, Request
 from boltzkit._watch import interruptible, warn
@@ -29,7 +29,7 @@ _ATOMS = frozenset({bool, int, float, complex, str, bytes, type(None)})
 
 
 @result
-class Annealed(SearchResult, OfFunctions, Generic[State]):
+class Annealed(SearchResult, Generic[State]):
     """What `anneal` found."""
 
     state: State
@@ -40,6 +40,10 @@ class Annealed(SearchResult, OfFunctions, Generic[State]):
     """The cost and state of each independent answer, if `reads` was set."""
     mismatch: str | None
     """The first wrong `delta` that was noticed. The costs are right even so."""
+
+    def __getstate__(self) -> Record:
+        """A pickle holds the drawing, since the user's functions may not pickle."""
+        return {**vars(self), "_drawn": self._drawn, "_job": None, "_outcome": None}
 
     def _summary(self) -> dict[str, object]:
         state = reprlib.repr(self.state)

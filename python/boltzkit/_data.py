@@ -61,7 +61,7 @@ def rows(
     if isinstance(source, str | os.PathLike):
         table, native = None, _read(source, reading, model, are_cues)
     else:
-        table = source if _frames.is_pandas(source) else _frames.matrix(source)
+        table = source if _inputs.is_pandas(source) else _frames.matrix(source)
         columns = _inputs.distinct(source.columns) if _inputs.is_frame(source) else None
         if reading or _needs_reading(table, columns, labels, model):
             frame = _headings(table, columns, labels), _frames.native_columns(table)
@@ -154,7 +154,7 @@ def _bits(
 
 def _cells(table: Any) -> tuple[Bits, bool]:
     """Each cell as 0, 1 or unknown, and whether off was written as −1."""
-    if _frames.is_pandas(table):
+    if _inputs.is_pandas(table):
         table = table.to_numpy(float, na_value=np.nan)
     values = table if table.dtype.kind in "biuf" else _inputs.reals(table, "the cells")
     on, unknown, is_spin = values == 1, np.isnan(values), bool((values < 0).any())

@@ -16,10 +16,6 @@ from boltzkit._types import Bits, Indices, Labels
 Changes: TypeAlias = list[tuple[str, Indices, list[str]]]
 
 
-def is_pandas(source: object) -> bool:
-    return _inputs.is_frame(source) and hasattr(source, "iloc")
-
-
 def matrix(source: Any) -> NDArray[Any]:
     """The cells of anything but a pandas frame. Words and numbers keep their own types."""
     if _inputs.is_sparse(source):
@@ -41,14 +37,14 @@ def matrix(source: Any) -> NDArray[Any]:
 
 def has_words(table: Any) -> bool:
     """Whether a pandas frame or a `matrix` holds more than numbers."""
-    if is_pandas(table):
+    if _inputs.is_pandas(table):
         return any(dtype.kind not in "biuf" for dtype in table.dtypes)
     return table.dtype == object and any(isinstance(cell, str) for cell in table.flat)
 
 
 def native_columns(table: Any) -> list[Any]:
     """Each column as numbers, or as places in a list of words."""
-    if is_pandas(table):
+    if _inputs.is_pandas(table):
         return [_series_column(series) for _, series in table.items()]
     if table.dtype.kind in "biuf":
         return list(_floats(table).T)

@@ -60,6 +60,10 @@ def is_frame(source: object) -> bool:
     return hasattr(source, "columns") and hasattr(source, "to_numpy")
 
 
+def is_pandas(source: object) -> bool:
+    return is_frame(source) and hasattr(source, "iloc")
+
+
 def is_graph(source: object) -> bool:
     return hasattr(source, "nodes") and hasattr(source, "edges")
 

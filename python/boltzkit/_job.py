@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from boltzkit import _lib
 from boltzkit._pool import Dispatcher, Ending
 from boltzkit._report import Reported
-from boltzkit._types import Drawn, Poll, Progress, Record, Request
+from boltzkit._types import Poll, Progress, Record, RenderedReport, Request
 from boltzkit._watch import watched
 
 Made = TypeVar("Made")
@@ -42,15 +42,8 @@ class OfJob(Reported):
     _job: Job
     _outcome: _lib.Outcome
 
-    def _draw(self) -> Drawn:
+    def _draw(self) -> RenderedReport:
         return self._job.native.draw(self._outcome)
-
-
-class OfFunctions(OfJob):
-    """A result of the user's functions. A pickle holds the drawing, since they may not pickle."""
-
-    def __getstate__(self) -> Record:
-        return {**vars(self), "_drawn": self._drawn, "_job": None, "_outcome": None}
 
 
 def run(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from boltzkit import _data, _lib
 from boltzkit._help import with_options
 from boltzkit._network import Network
-from boltzkit._report import Sketched
+from boltzkit._report import LazilyReported
 from boltzkit._result import Result, result
 from boltzkit._types import Progress, Reals, Record
 from boltzkit._watch import interruptible, warn, watched
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @result
-class Training(Sketched, Result):
+class Training(LazilyReported, Result):
     """The network that `train` learned, and how the training went."""
 
     network: Network
@@ -52,7 +52,7 @@ class Training(Sketched, Result):
 
 
 @result
-class Score(Sketched, Result):
+class Score(LazilyReported, Result):
     """The likelihood that `score` found, in nats."""
 
     log_likelihood: float

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from boltzkit import _data, _frames, _inputs, _lib
 from boltzkit._help import with_options
 from boltzkit._network import Network
-from boltzkit._report import Sketched
+from boltzkit._report import LazilyReported
 from boltzkit._result import Result, listing, result
 from boltzkit._types import Bits, Labels, Progress, Reals, Record
 from boltzkit._watch import interruptible, warn, watched
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @result
-class Memory(Sketched, Result):
+class Memory(LazilyReported, Result):
     """The network that `memorize` made."""
 
     network: Network
@@ -33,7 +33,7 @@ class Memory(Sketched, Result):
 
 
 @result
-class Recalled(Sketched, Result):
+class Recalled(LazilyReported, Result):
     """What `recall` made of each cue."""
 
     rows: NDArray[Any]
@@ -128,7 +128,7 @@ def recall(
             rows, labels = _frames.filled_cells(table, changes, columns)
         frame = (
             _frames.filled_frame(table, rows, labels)
-            if _frames.is_pandas(table)
+            if _inputs.is_pandas(table)
             else None
         )
         return Recalled(

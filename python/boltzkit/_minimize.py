@@ -181,7 +181,7 @@ def minimize(
         executor, tasks, progress: As for `solve`. For other processes, `func` must pickle.
     """
     named = {"constraints": constraints, "x0": x0, "maxfun": maxfun, "rng": rng}
-    call = _scipy.Call(
+    call = _scipy.MinimizeArguments(
         positional, {**named, "callback": callback, **options}, executor is not None
     )
     launch = partial(run, progress=progress, executor=executor, tasks=tasks)
@@ -281,7 +281,7 @@ def _minimize_formula(
     declarations: list[tuple[str, bool]],
     constraints: list[str],
     start: list[float] | None,
-    call: _scipy.Call,
+    call: _scipy.MinimizeArguments,
     launch: Callable[..., Minimum],
 ) -> Minimum:
     source = text, declarations, constraints

@@ -13,8 +13,8 @@ from boltzkit import _inputs, _lib
 from boltzkit._help import with_fields
 from boltzkit._report import Reported
 from boltzkit._result import counted
-from boltzkit._terms import Gathered
-from boltzkit._types import Bits, Clamps, Drawn, Labels, Path, Reals, Request
+from boltzkit._terms import GatheredTerms
+from boltzkit._types import Bits, Clamps, Labels, Path, Reals, RenderedReport, Request
 from boltzkit._watch import warn
 
 _KINDS = {
@@ -71,7 +71,9 @@ class Network(Reported):
         return network
 
     @classmethod
-    def _build(cls, view: str, terms: Gathered, offset: float, maximize: bool) -> Self:
+    def _build(
+        cls, view: str, terms: GatheredTerms, offset: float, maximize: bool
+    ) -> Self:
         labels, columns = terms.columns()
         native = _lib.Network(view, labels, columns, terms.matrix, offset, maximize)
         return cls._of(native, labels)
@@ -103,12 +105,8 @@ class Network(Reported):
         `h` is a dict or a list. `j` is `{(u, v): value}`, a NetworkX graph, or a matrix that is
         symmetric or has one triangle filled.
         """
-        return cls._build(
-            "ising",
-            _gather(labels, () if j is None else j, () if h is None else h),
-            offset,
-            maximize,
-        )
+        terms = _gather(labels, () if j is None else j, () if h is None else h)
+        return cls._build("ising", terms, offset, maximize)
 
     @classmethod
     def max_cut(
@@ -124,16 +122,10 @@ class Network(Reported):
         `{(u, v): weight}`, tuples `(u, v)` or `(u, v, weight)`, a data frame with the columns
         `from`, `to` and `weight`, or a matrix that is symmetric or has one triangle filled.
         """
-        terms = Gathered(labels)
+        terms = GatheredTerms(labels)
         if _inputs.is_frame(graph) and _is_edge_table(graph.columns):
-            terms.add_edges(
-                list(
-                    zip(
-                        *(graph[column].to_list() for column in graph.columns),
-                        strict=True,
-                    )
-                )
-            )
+            columns = (graph[column].to_list() for column in graph.columns)
+            terms.add_edges(list(zip(*columns, strict=True)))
         elif _is_edge_list(graph):
             terms.add_edges(graph)
         elif getattr(graph, "ndim", 0) == 2 and graph.shape[0] > graph.shape[1]:
@@ -274,7 +266,7 @@ class Network(Reported):
 
     def objectives(self, states: Any) -> Reals:
         """The objective of each row of a matrix. A data frame's columns are matched by label."""
-        if _inputs.is_frame(states) and hasattr(states, "iloc"):
+        if _inputs.is_pandas(states):
             columns = _inputs.distinct(states.columns)
             if columns != range(len(self)) or set(columns) == set(self.labels):
                 states = states.iloc[
@@ -287,7 +279,7 @@ class Network(Reported):
             )
         return self._native.objectives(rows)
 
-    def _draw(self) -> Drawn:
+    def _draw(self) -> RenderedReport:
         return self._native.draw()
 
     def __len__(self) -> int:
@@ -352,8 +344,8 @@ class Network(Reported):
 
 def _gather(
     labels: Iterable[Hashable] | None, pairs: Any, linear: Any = None
-) -> Gathered:
-    terms = Gathered(labels)
+) -> GatheredTerms:
+    terms = GatheredTerms(labels)
     terms.add_pairs(pairs)
     if linear is not None:
         if terms.has_loop():

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from boltzkit import _lib
-from boltzkit._types import Drawn, Path
+from boltzkit._types import Path, RenderedReport
 
 
 class Figure(NamedTuple):
@@ -29,11 +29,11 @@ class Figure(NamedTuple):
 class Reported:
     """Has figures and a report, which are drawn when they are first wanted."""
 
-    def _draw(self) -> Drawn:
+    def _draw(self) -> RenderedReport:
         raise NotImplementedError
 
     @cached_property
-    def _drawn(self) -> Drawn:
+    def _drawn(self) -> RenderedReport:
         return self._draw()
 
     def figures(self) -> dict[str, Figure]:
@@ -48,12 +48,12 @@ class Reported:
         return self._drawn[1]
 
 
-class Sketched(Reported):
+class LazilyReported(Reported):
     """Is drawn from the user's data. A pickle holds the drawing, and not the data."""
 
-    _sketch: _lib.Sketch
+    _sketch: _lib.LazyReport
 
-    def _draw(self) -> Drawn:
+    def _draw(self) -> RenderedReport:
         return self._sketch.draw()
 
     def __getstate__(self) -> dict[str, Any]:

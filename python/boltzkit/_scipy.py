@@ -88,7 +88,7 @@ _STOPPED_EARLY = "callback function requested stop early"
 _OUT_OF_ITERATIONS = "Maximum number of iterations has been exceeded."
 
 
-class Call:
+class MinimizeArguments:
     """One call of `minimize`: the library's options, and what SciPy's arguments add to them."""
 
     def __init__(

@@ -3,17 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from boltzkit import _inputs
-from boltzkit._types import Reals
-
-# Each value's name, its limits and `keep_feasible`, and the function that gives all the values.
-Limits: TypeAlias = tuple[
-    list[tuple[str, float, float, bool]], Callable[[Reals], Reals]
-]
+from boltzkit._types import Limits, Reals
 
 
 def listed(constraints: Any) -> list[Any]:

@@ -13,7 +13,7 @@ from boltzkit._inputs import distinct, reals, tidy
 from boltzkit._types import Labels, Reals, Terms
 
 
-class Gathered:
+class GatheredTerms:
     """A model's terms, before the labels have their places."""
 
     def __init__(self, labels: Iterable[Hashable] | None) -> None:

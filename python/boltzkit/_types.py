@@ -16,9 +16,13 @@ Path: TypeAlias = str | os.PathLike[str]
 Clamps: TypeAlias = Mapping[Any, int]
 Record: TypeAlias = dict[str, Any]
 # A page, its content for a notebook, and each figure's name, title, caption, SVG and CSV.
-Drawn: TypeAlias = tuple[str, str, list[list[str]]]
+RenderedReport: TypeAlias = tuple[str, str, list[list[str]]]
 Poll: TypeAlias = Callable[[float, float | None], object]
 Progress: TypeAlias = bool | Poll | None
+# Each value's name, its limits and `keep_feasible`, and the function that gives all the values.
+Limits: TypeAlias = tuple[
+    list[tuple[str, float, float, bool]], Callable[[Reals], Reals]
+]
 Schedule: TypeAlias = dict[str, Any] | list[float]
 Status: TypeAlias = Literal["optimal", "feasible", "infeasible", "unknown"]
 Stop: TypeAlias = Literal[

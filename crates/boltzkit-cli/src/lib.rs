@@ -1,12 +1,12 @@
 //! The `boltzkit` command: arguments in, a summary or JSON out. The behaviour is the library's.
 
-mod call;
 mod clamp;
 mod commands;
 mod count;
 mod ending;
 mod failure;
 mod inputs;
+mod invocation;
 mod kinds;
 mod model;
 mod output;
@@ -20,9 +20,9 @@ use std::ffi::OsString;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use call::Call;
 use commands::{analyze, completions, convert, evaluate, learn, minimize, sample, solve};
 use ending::Ending;
+use invocation::Invocation;
 
 /// Simulated annealing and stochastic neural networks: solve models, minimise formulas, and sample,
 /// analyse and train Boltzmann machines
@@ -72,7 +72,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         .unwrap_or_else(|error| usage::clarify(error, Arguments::command(), &words).exit());
     let Arguments { command, quiet } =
         Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let call = &Call {
+    let call = &Invocation {
         words: words.iter().skip(1).map(|word| word.to_string_lossy().into()).collect(),
         quiet,
         input_notes: Default::default(),
@@ -100,7 +100,7 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     call.take_input_notes().iter().for_each(|note| call.note("note", note));
     let ending = ending.unwrap_or_else(|failure| {
         let subcommand = matches.subcommand_name().and_then(|name| program.find_subcommand(name));
-        call::remark("error", usage::with_dashes(failure, subcommand.unwrap_or(&program)));
+        invocation::remark("error", usage::with_dashes(failure, subcommand.unwrap_or(&program)));
         Ending::Failed
     });
     ending.exit_code()

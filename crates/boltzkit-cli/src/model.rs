@@ -7,8 +7,8 @@ use boltzkit::{Network, Sense};
 use boltzkit_io::{Encoding, Model, ModelFormat, Source};
 use boltzkit_report::Kind;
 
-use crate::call::Call;
 use crate::failure::{Failure, Result};
+use crate::invocation::Invocation;
 use crate::kinds::does_not_apply;
 
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ impl ModelFile {
     }
 
     /// For a command that takes networks alone.
-    pub fn read(&self, call: &Call) -> Result<Network> {
+    pub fn read(&self, call: &Invocation) -> Result<Network> {
         let no_route = RouteArguments::default();
         match self.read_any(&no_route, call)? {
             Model::Network(network) => self.adjust(network, &no_route),
@@ -51,7 +51,7 @@ impl ModelFile {
     }
 
     /// The model as the file states it, on this `route` if it is a tour.
-    pub fn read_any(&self, route: &RouteArguments, call: &Call) -> Result<Model> {
+    pub fn read_any(&self, route: &RouteArguments, call: &Invocation) -> Result<Model> {
         let format = self.format.clone().unwrap_or_default().with_encoding(self.encoding);
         let (model, notes) = boltzkit_io::read_model_with_notes(&self.path, &format)?;
         call.keep_input_notes(notes);

@@ -9,7 +9,7 @@ use boltzkit::Cancel;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::call::remark;
+use crate::invocation::remark;
 
 /// A shell reports a process that a signal ended as this plus the signal's number.
 const SIGNAL_EXIT_BASE: c_int = 128;

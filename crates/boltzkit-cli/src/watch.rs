@@ -6,9 +6,9 @@ use std::sync::OnceLock;
 use boltzkit::{Hooks, Progress};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::call::{Call, remark};
 use crate::ending::Ending;
 use crate::failure::Result;
+use crate::invocation::{Invocation, remark};
 use crate::output::{Number, OutputFile};
 use crate::signals::cancel_on_signals;
 
@@ -16,13 +16,13 @@ const BAR_STEPS: u64 = 1000;
 const BAR_TEMPLATE: &str = "{bar:30} {percent:>3}%  {elapsed}  {msg}";
 
 /// Runs `work` with the progress bar, and lets a signal cancel it.
-pub fn watched<Best, T>(call: &Call, work: impl FnOnce(&Hooks<Best>) -> T) -> (T, Ending) {
+pub fn watched<Best, T>(call: &Invocation, work: impl FnOnce(&Hooks<Best>) -> T) -> (T, Ending) {
     watched_saving(call, None, |_, _| Ok(()), work)
 }
 
 /// The same, and each minute `save` puts the best so far in `file`.
 pub fn watched_saving<Best, T>(
-    call: &Call,
+    call: &Invocation,
     file: Option<&OutputFile>,
     save: impl Fn(&OutputFile, &Best) -> Result<()> + Sync,
     work: impl FnOnce(&Hooks<Best>) -> T,

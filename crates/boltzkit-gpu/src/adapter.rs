@@ -55,14 +55,14 @@ impl fmt::Display for Adapter {
     }
 }
 
-struct Found {
+struct AdapterList {
     process: u32,
     adapters: Vec<Adapter>,
     handles: Vec<wgpu::Adapter>,
 }
 
 /// Nothing loads a driver until this is first read.
-static FOUND: LazyLock<Found> = LazyLock::new(|| {
+static ADAPTER_LIST: LazyLock<AdapterList> = LazyLock::new(|| {
     let backends = wgpu::Backends::PRIMARY;
     let plain = wgpu::InstanceDescriptor::new_without_display_handle();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
@@ -73,12 +73,12 @@ static FOUND: LazyLock<Found> = LazyLock::new(|| {
     let handles = pollster::block_on(instance.enumerate_adapters(backends));
     let mut adapters: Vec<_> = handles.iter().map(wgpu::Adapter::get_info).zip(0..).map(describe).collect();
     mark_default(&mut adapters);
-    Found { process: std::process::id(), adapters, handles }
+    AdapterList { process: std::process::id(), adapters, handles }
 });
 
 /// The adapters, numbered from 0. There are none on a machine with no driver.
 pub fn adapters() -> &'static [Adapter] {
-    &FOUND.adapters
+    &ADAPTER_LIST.adapters
 }
 
 fn describe((info, number): (wgpu::AdapterInfo, usize)) -> Adapter {
@@ -100,14 +100,14 @@ fn mark_default(adapters: &mut [Adapter]) {
 /// The adapter numbered `wanted`, or else the default one.
 pub(crate) fn pick(wanted: Option<usize>) -> Result<(&'static Adapter, &'static wgpu::Adapter)> {
     let adapter = choose(adapters(), wanted)?;
-    if FOUND.process != std::process::id() {
+    if ADAPTER_LIST.process != std::process::id() {
         // The driver's threads are gone, so any work would wait for ever.
         let remedy = "start workers with the method spawn, or use the GPU only in them";
         return Err(Error::Device(format!(
             "this process was forked after its parent looked for a GPU; {remedy}"
         )));
     }
-    Ok((adapter, &FOUND.handles[adapter.number]))
+    Ok((adapter, &ADAPTER_LIST.handles[adapter.number]))
 }
 
 fn choose(adapters: &[Adapter], wanted: Option<usize>) -> Result<&Adapter> {

@@ -12,9 +12,9 @@ const AS_PROBLEM: &str = "state the problem in Python, and solve it with boltzki
 const AS_COLUMNS: &str = "save it as CSV, with a row for each sequence and a column for each position";
 
 /// A format, and what to do with a file in it.
-type Foreign = (&'static str, &'static str);
+type ForeignFormat = (&'static str, &'static str);
 
-const FIRST_BYTES: [(&[u8], Foreign); 12] = [
+const FIRST_BYTES: [(&[u8], ForeignFormat); 12] = [
     (b"%PDF-", ("a PDF document", AS_TABLE)),
     (b"PAR1\x15", ("a Parquet file", AS_TABLE)),
     (b"ARROW1\0", ("an Arrow or Feather file", AS_TABLE)),
@@ -30,7 +30,7 @@ const FIRST_BYTES: [(&[u8], Foreign); 12] = [
 ];
 
 /// Formats that have no mark of their own in the file.
-const ENDINGS: [(&str, Foreign); 8] = [
+const ENDINGS: [(&str, ForeignFormat); 8] = [
     ("npz", ("a NumPy npz archive", "save one array with numpy.save")),
     ("ods", ("an OpenDocument spreadsheet", AS_TABLE)),
     ("zip", ("a zip archive", UNPACK)),
@@ -41,7 +41,7 @@ const ENDINGS: [(&str, Foreign); 8] = [
     ("png", ("a PNG picture", "give pictures to `train` or `memorize`")),
 ];
 
-fn refusal((format, remedy): Foreign) -> Fault {
+fn refusal((format, remedy): ForeignFormat) -> Fault {
     Fault::new(format!("this is {format}, a format that is not read here; {remedy}"))
 }
 

@@ -9,15 +9,15 @@ use pyo3::prelude::*;
 use crate::arrays::{table, vector};
 use crate::failure::Result;
 use crate::job::{Request, Task, Work};
+use crate::monitor::{Ending, RunMonitor};
 use crate::options::Keywords;
 use crate::outcome::{Outcome, Record, record};
-use crate::watch::{Ending, Watch};
 
 pub struct Analyzing(pub Arc<boltzkit::Network>);
 
 impl Work for Analyzing {
     /// The start is a state, or a text in the words of the command's `--start`.
-    fn run(&self, request: Request<'_>, _: Option<Task>, watch: Watch) -> Result<Ending<Outcome>> {
+    fn run(&self, request: Request<'_>, _: Option<Task>, monitor: RunMonitor) -> Result<Ending<Outcome>> {
         let (units, clamps) = (self.0.len(), request.held_units());
         let start = match &request.start {
             None => Start::default(),
@@ -28,7 +28,7 @@ impl Work for Analyzing {
         };
         let options = AnalyzeOptions { start, clamps, ..AnalyzeOptions::from_keywords(&request.keywords)? };
         let (analysis, error) =
-            watch.detached(request.keywords.py(), |hooks| analyze_with(&self.0, &options, hooks))?;
+            monitor.detached(request.keywords.py(), |hooks| analyze_with(&self.0, &options, hooks))?;
         Ok((analysis.map(|analysis| Outcome::of(analysis, false)), error))
     }
 

@@ -6,15 +6,14 @@ use boltzkit::rand::Rng;
 use boltzkit::{Annealed, Problem, RunOptions, Scored, Stream, anneal_with};
 use boltzkit_report::{Describe, Fact};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyList};
+use pyo3::types::PyList;
 
 use crate::failure::refusal;
 use crate::job::Job;
 use crate::minimize::number;
+use crate::monitor::RunMonitor;
 use crate::search;
-use crate::watch::Watch;
-
-pub type AnnealOptions = boltzkit::AnnealOptions<State>;
+use crate::state::{AnnealOptions, State};
 
 /// About a microsecond, as a short Python function takes.
 const MOVE_CYCLES: u64 = 2500;
@@ -37,32 +36,6 @@ pub struct Functions {
     sweep: u64,
 }
 
-/// A state is copied only when it is about to change while the library keeps it too.
-#[derive(Clone)]
-pub struct State {
-    object: Arc<Py<PyAny>>,
-    cost: OnceLock<f64>,
-}
-
-/// A state travels between processes as its pickle.
-impl serde::Serialize for State {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let pickle =
-            Python::attach(|py| py.import("pickle")?.call_method1("dumps", (&*self.object,))?.extract());
-        pickle.map_err(serde::ser::Error::custom).and_then(|pickle: Vec<u8>| pickle.serialize(serializer))
-    }
-}
-
-impl<'de> serde::Deserialize<'de> for State {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let pickle = Vec::<u8>::deserialize(deserializer)?;
-        let load = |py: Python<'_>| {
-            Ok(py.import("pickle")?.call_method1("loads", (PyBytes::new(py, &pickle),))?.unbind())
-        };
-        Python::attach(load).map(Self::from).map_err(|error: PyErr| serde::de::Error::custom(error))
-    }
-}
-
 impl search::State for State {
     fn from_python(state: &Bound<'_, PyAny>) -> PyResult<Self> {
         Ok(state.clone().unbind().into())
@@ -73,24 +46,18 @@ impl search::State for State {
     }
 }
 
-impl From<Py<PyAny>> for State {
-    fn from(object: Py<PyAny>) -> Self {
-        Self { object: Arc::new(object), cost: OnceLock::new() }
-    }
-}
-
-/// Once Python has raised, the watch keeps the exception and cancels the run. Until that is noticed
+/// Once Python has raised, the monitor keeps the exception and cancels the run. Until that is noticed
 /// there are no moves, and new costs are NaN.
 struct PythonProblem<'a> {
     functions: Arc<Functions>,
     generator: OnceLock<Py<PyAny>>,
     /// Without one it only describes the problem, and calls nothing.
-    watch: Option<&'a Watch>,
+    monitor: Option<&'a RunMonitor>,
 }
 
 impl PythonProblem<'_> {
     fn call<T>(&self, call: impl for<'py> FnOnce(Python<'py>) -> PyResult<T>) -> Option<T> {
-        Python::attach(|py| self.watch?.guard(py, || call(py)))
+        Python::attach(|py| self.monitor?.guard(py, || call(py)))
     }
 
     /// The chains take turns on one thread, so one generator repeats with the run's seed.
@@ -188,8 +155,8 @@ impl Describe for PythonProblem<'_> {
 
 #[pyfunction]
 pub fn problem_search(functions: Functions) -> Job {
-    let problem = PythonProblem { functions: functions.into(), generator: OnceLock::new(), watch: None };
-    Job::search(problem, |_, PythonProblem { functions, .. }: &PythonProblem, options, watch| {
+    let problem = PythonProblem { functions: functions.into(), generator: OnceLock::new(), monitor: None };
+    Job::search(problem, |_, PythonProblem { functions, .. }: &PythonProblem, options, monitor| {
         if options.run.threads.is_some_and(|threads| threads != 1) {
             return Err(refusal(
                 "option `threads` must be 1, since Python functions take turns; leave it out",
@@ -198,11 +165,11 @@ pub fn problem_search(functions: Functions) -> Job {
         if options.schedule.hot_rule.is_some() && functions.draw.is_none() {
             return Err(refusal("option `hot_rule` needs random states; give `draw`"));
         }
-        watch.attached(|watch, hooks| {
+        monitor.attached(|monitor, hooks| {
             let problem = PythonProblem {
                 functions: functions.clone(),
                 generator: OnceLock::new(),
-                watch: Some(watch),
+                monitor: Some(monitor),
             };
             let run = RunOptions { threads: Some(1), ..options.run };
             anneal_with(&problem, &AnnealOptions { run, ..options.clone() }, hooks)

@@ -31,12 +31,12 @@ enum TableSource<'py> {
 
 /// What rows must have the columns of.
 #[derive(FromPyObject)]
-pub enum Like<'py> {
+pub enum ExpectedColumns<'py> {
     Data(Bound<'py, Data>),
     Network(Bound<'py, Network>),
 }
 
-impl Like<'_> {
+impl ExpectedColumns<'_> {
     fn emptied(&self) -> Result<learn::Data> {
         Ok(match self {
             Self::Data(data) => data.get().0.data.emptied(),
@@ -55,7 +55,7 @@ impl Data {
     }
 
     #[staticmethod]
-    fn filled(like: Like<'_>, cells: PyReadonlyArray2<'_, i8>) -> Result<Self> {
+    fn filled(like: ExpectedColumns<'_>, cells: PyReadonlyArray2<'_, i8>) -> Result<Self> {
         let mut data = like.emptied()?;
         for row in cells.as_array().rows() {
             let row: Vec<_> = row.iter().map(|&cell| (cell != UNKNOWN).then_some(cell == 1)).collect();
@@ -69,15 +69,15 @@ impl Data {
     fn read(
         source: TableSource<'_>,
         keywords: &Bound<'_, PyDict>,
-        like: Option<Like<'_>>,
+        like: Option<ExpectedColumns<'_>>,
         are_cues: bool,
     ) -> Result<(Self, Vec<String>)> {
         let (py, options) = (keywords.py(), DataOptions::from_keywords(keywords)?);
         let columns = match &like {
             None => DataColumns::Own,
-            Some(Like::Data(like)) => DataColumns::Like(&like.get().0.data),
-            Some(Like::Network(like)) if are_cues => DataColumns::Cues(&like.get().0),
-            Some(Like::Network(like)) => DataColumns::Model(&like.get().0),
+            Some(ExpectedColumns::Data(like)) => DataColumns::Like(&like.get().0.data),
+            Some(ExpectedColumns::Network(like)) if are_cues => DataColumns::Cues(&like.get().0),
+            Some(ExpectedColumns::Network(like)) => DataColumns::Model(&like.get().0),
         };
         let rows = match source {
             TableSource::File(path) => py.detach(|| Dataset::read(&[path], &options, columns)),
@@ -93,10 +93,10 @@ impl Data {
 
     /// Whether some of the columns of `like` hold numbers that a threshold turns into bits.
     #[staticmethod]
-    fn has_thresholds(like: Like<'_>) -> bool {
+    fn has_thresholds(like: ExpectedColumns<'_>) -> bool {
         let legend = match &like {
-            Like::Data(data) => data.get().0.data.legend(),
-            Like::Network(network) => network.get().0.legend(),
+            ExpectedColumns::Data(data) => data.get().0.data.legend(),
+            ExpectedColumns::Network(network) => network.get().0.legend(),
         };
         !legend.reading.thresholds.is_empty()
     }

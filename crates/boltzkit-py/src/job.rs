@@ -6,9 +6,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::failure::{Result, refusal};
+use crate::monitor::{Ending, RunMonitor};
 use crate::outcome::{Outcome, Record};
-use crate::report::{Drawn, rendered};
-use crate::watch::{Ending, Watch};
+use crate::report::{RenderedReport, rendered};
 
 /// What a run is asked.
 #[derive(FromPyObject)]
@@ -29,9 +29,12 @@ impl Request<'_> {
 /// One task of a run: the plan, its number, and the seconds that have passed.
 pub type Task = (TaskPlan, usize, f64);
 
+/// What the tasks of a run gave back: the plan, their outcomes, and the seconds that they took.
+pub type TaskResults<'a> = (&'a TaskPlan, &'a [&'a Outcome], f64);
+
 pub trait Work: Send + Sync {
     /// Does the whole run, or one task of it.
-    fn run(&self, request: Request<'_>, task: Option<Task>, watch: Watch) -> Result<Ending<Outcome>>;
+    fn run(&self, request: Request<'_>, task: Option<Task>, monitor: RunMonitor) -> Result<Ending<Outcome>>;
 
     /// The fields of the Python result.
     fn fields<'py>(&self, py: Python<'py>, outcome: &Outcome) -> Result<Record<'py>>;
@@ -42,13 +45,7 @@ pub trait Work: Send + Sync {
         Err(refusal("this run cannot be split into tasks"))
     }
 
-    fn combine(
-        &self,
-        _: Request<'_>,
-        _: &TaskPlan,
-        _parts: &[&Outcome],
-        _seconds: f64,
-    ) -> Result<Option<Outcome>> {
+    fn combine(&self, _: Request<'_>, _: TaskResults<'_>) -> Result<Option<Outcome>> {
         Ok(None)
     }
 }
@@ -71,7 +68,7 @@ impl Job {
         task: Option<Bound<'_, PyAny>>,
         poll: Option<Py<PyAny>>,
     ) -> Result<Ending<Outcome>> {
-        self.0.run(request, task.as_ref().map(pythonize::depythonize).transpose()?, Watch::new(poll))
+        self.0.run(request, task.as_ref().map(pythonize::depythonize).transpose()?, RunMonitor::new(poll))
     }
 
     fn plan<'py>(
@@ -92,14 +89,14 @@ impl Job {
         seconds: f64,
     ) -> Result<Option<Outcome>> {
         let parts: Vec<_> = parts.iter().map(Py::get).collect();
-        self.0.combine(request, &pythonize::depythonize(plan)?, &parts, seconds)
+        self.0.combine(request, (&pythonize::depythonize(plan)?, &parts, seconds))
     }
 
     fn fields<'py>(&self, py: Python<'py>, outcome: &Outcome) -> Result<Record<'py>> {
         self.0.fields(py, outcome)
     }
 
-    fn draw(&self, py: Python<'_>, outcome: &Outcome) -> Result<Drawn> {
+    fn draw(&self, py: Python<'_>, outcome: &Outcome) -> Result<RenderedReport> {
         py.detach(|| self.0.report(outcome).map(|report| rendered(&report)))
     }
 }

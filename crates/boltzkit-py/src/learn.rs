@@ -10,11 +10,11 @@ use crate::arrays::table;
 use crate::data::{Data, rows};
 use crate::failure::Result;
 use crate::frame::changes;
+use crate::monitor::{Ending, RunMonitor};
 use crate::network::Network;
 use crate::options::Keywords;
 use crate::outcome::{Record, record, recorded};
-use crate::report::Sketch;
-use crate::watch::{Ending, Watch};
+use crate::report::LazyReport;
 
 /// `outputs` and `links` are in the library's names, which may hold the commas that part a keyword's list.
 #[pyfunction]
@@ -30,20 +30,19 @@ pub fn train<'py>(
     let (start, valid) = (start.map(|start| (*start.0).clone()), valid.map(|valid| valid.0.data.clone()));
     let (py, options) =
         (keywords.py(), TrainOptions { outputs, links, start, valid, ..Keywords::from_keywords(keywords)? });
-    recorded(
-        Watch::new(poll).detached(py, |hooks| learn::train_with(&data.get().0.data, &options, hooks))?,
-        |training| {
-            Ok(record!(
-                py, training; estimator, log_likelihood, exact, independent, held_out_rows, refitted, epochs, stop,
-                    seconds, seed, curve, steps;
-                message = training.stop.to_string(),
-                l1 = training.penalty.l1,
-                l2 = training.penalty.l2,
-                network = Network::from(training.network.clone()),
-                _sketch = Sketch::new(move || Report::of_training(&data.get().0.data, &training)),
-            ))
-        },
-    )
+    let ending =
+        RunMonitor::new(poll).detached(py, |hooks| learn::train_with(&data.get().0.data, &options, hooks))?;
+    recorded(ending, |training| {
+        Ok(record!(
+            py, training; estimator, log_likelihood, exact, independent, held_out_rows, refitted, epochs, stop,
+                seconds, seed, curve, steps;
+            message = training.stop.to_string(),
+            l1 = training.penalty.l1,
+            l2 = training.penalty.l2,
+            network = Network::from(training.network.clone()),
+            _sketch = LazyReport::new(move || Report::of_training(&data.get().0.data, &training)),
+        ))
+    })
 }
 
 #[pyfunction]
@@ -54,20 +53,18 @@ pub fn score<'py>(
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
     let (py, network, options) = (keywords.py(), network.0.clone(), ScoreOptions::from_keywords(keywords)?);
-    recorded(
-        Watch::new(poll)
-            .detached(py, |hooks| learn::score_with(&network, &data.get().0.data, &options, hooks))?,
-        |score| {
-            Ok(record!(
-                py, score; log_likelihood, exact, mixed, standard_error, forward, reverse, independent, conditional, log_z,
-                    stop, seconds, seed;
-                message = score.stop.to_string(),
-                doubt = score.doubt(),
-                rows = PyArray1::from_slice(py, &score.rows),
-                _sketch = Sketch::new(move || Report::of_score(&network, &data.get().0.data, &score)),
-            ))
-        },
-    )
+    let ending = RunMonitor::new(poll)
+        .detached(py, |hooks| learn::score_with(&network, &data.get().0.data, &options, hooks))?;
+    recorded(ending, |score| {
+        Ok(record!(
+            py, score; log_likelihood, exact, mixed, standard_error, forward, reverse, independent, conditional, log_z,
+                stop, seconds, seed;
+            message = score.stop.to_string(),
+            doubt = score.doubt(),
+            rows = PyArray1::from_slice(py, &score.rows),
+            _sketch = LazyReport::new(move || Report::of_score(&network, &data.get().0.data, &score)),
+        ))
+    })
 }
 
 #[pyfunction]
@@ -78,17 +75,16 @@ pub fn memorize<'py>(
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
     let (py, options) = (keywords.py(), MemorizeOptions { outputs, ..Keywords::from_keywords(keywords)? });
-    recorded(
-        Watch::new(poll).detached(py, |hooks| learn::memorize_with(&data.get().0.data, &options, hooks))?,
-        |memory| {
-            Ok(record!(
-                py, memory; unstable, stop, seconds, seed;
-                message = memory.stop.to_string(),
-                network = Network::from(memory.network.clone()),
-                _sketch = Sketch::new(move || Report::of_memory(&data.get().0.data, &memory)),
-            ))
-        },
-    )
+    let ending = RunMonitor::new(poll)
+        .detached(py, |hooks| learn::memorize_with(&data.get().0.data, &options, hooks))?;
+    recorded(ending, |memory| {
+        Ok(record!(
+            py, memory; unstable, stop, seconds, seed;
+            message = memory.stop.to_string(),
+            network = Network::from(memory.network.clone()),
+            _sketch = LazyReport::new(move || Report::of_memory(&data.get().0.data, &memory)),
+        ))
+    })
 }
 
 /// `changes` is None where the bits say all. It lists the new cells of the cues' table, or all with `lists_all`.
@@ -101,7 +97,7 @@ pub fn recall<'py>(
     poll: Option<Py<PyAny>>,
 ) -> Result<Ending<Record<'py>>> {
     let (py, network, options) = (keywords.py(), network.0.clone(), RecallOptions::from_keywords(keywords)?);
-    let ending = Watch::new(poll)
+    let ending = RunMonitor::new(poll)
         .detached(py, |hooks| learn::recall_with(&network, &cues.get().0.data, &options, hooks))?;
     recorded(ending, |recalled| {
         Ok(record!(
@@ -113,7 +109,7 @@ pub fn recall<'py>(
             changes = cues.get().0.filled(&recalled.rows).filter(|table| !table.has_only_bits())
                 .map(|table| changes(py, &table, lists_all)),
             probabilities = table(py, options.probabilities.then_some(&recalled.probabilities))?,
-            _sketch = Sketch::new(move || Report::of_recall(&network, &cues.get().0.data, &recalled)),
+            _sketch = LazyReport::new(move || Report::of_recall(&network, &cues.get().0.data, &recalled)),
         ))
     })
 }

@@ -14,6 +14,7 @@ mod frame;
 mod job;
 mod learn;
 mod minimize;
+mod monitor;
 mod network;
 mod options;
 mod outcome;
@@ -23,8 +24,8 @@ mod reads;
 mod report;
 mod sample;
 mod search;
+mod state;
 mod sums;
-mod watch;
 
 use pyo3::prelude::*;
 
@@ -58,13 +59,13 @@ mod module {
         expression::{Constraint, Expression},
         job::Job,
         learn::{memorize, recall, score, train},
-        minimize::{Compiled, function_search},
+        minimize::{CompiledFormula, function_search},
         network::Network,
         options::describe_options,
         outcome::Outcome,
         permutation::Problem,
         rbm::Rbm,
         reads::anneal_reads,
-        report::{Sketch, write_atomic},
+        report::{LazyReport, write_atomic},
     };
 }

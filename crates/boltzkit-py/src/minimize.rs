@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use crate::arrays::slice;
 use crate::failure::{Result, refusal};
 use crate::job::Job;
-use crate::watch::Watch;
+use crate::monitor::RunMonitor;
 
 /// What a user's function returned, as a number. An array of one value will do, as it does in SciPy.
 pub fn number(value: &Bound<'_, PyAny>, function: &str) -> PyResult<f64> {
@@ -39,10 +39,10 @@ struct PythonFunction<'a, 'py> {
     call: &'a Bound<'py, PyAny>,
     takes_batches: bool,
     limits: Option<&'a Limits>,
-    watch: &'a Watch,
+    monitor: &'a RunMonitor,
 }
 
-/// An exception is not this objective's error, since an error would lose the best so far. The watch
+/// An exception is not this objective's error, since an error would lose the best so far. The monitor
 /// keeps it and cancels the run, and the few values until that is noticed are NaN.
 impl Objective for PythonFunction<'_, '_> {
     type Error = boltzkit::Error;
@@ -53,7 +53,7 @@ impl Objective for PythonFunction<'_, '_> {
             return self.values(point, &mut value).map(|()| value[0]);
         }
         let evaluate = || number(&self.call.call1((PyArray1::from_slice(py, point),))?, "the function");
-        Ok(self.watch.guard(py, evaluate).unwrap_or(f64::NAN))
+        Ok(self.monitor.guard(py, evaluate).unwrap_or(f64::NAN))
     }
 
     fn takes_batches(&self) -> bool {
@@ -84,7 +84,7 @@ impl<'py> PythonFunction<'_, 'py> {
     /// Copies the array that `call` returns into `values`.
     fn fill(&self, values: &mut [f64], call: impl FnOnce() -> PyResult<Bound<'py, PyAny>>) {
         values.fill(f64::NAN);
-        self.watch.guard(self.call.py(), || {
+        self.monitor.guard(self.call.py(), || {
             let found: PyReadonlyArray1<f64> = call()?.extract()?;
             values.iter_mut().zip(slice(&found)?).for_each(|(value, found)| *value = *found);
             Ok(())
@@ -97,14 +97,14 @@ fn minimize_for_listeners(
     (mut objective, variables): (impl Objective<Error = boltzkit::Error>, &[Variable]),
     options: &MinimizeOptions,
     (improved, iterated): &Listeners,
-    watch: &Watch,
+    monitor: &RunMonitor,
     hooks: &Hooks<'_, Point>,
 ) -> boltzkit::Result<Minimum> {
     let improved = improved.as_ref().map(|callback| {
         move |best: &Point| {
             Python::attach(|py| {
                 let news = (PyArray1::from_slice(py, &best.values), best.objective);
-                watch.guard(py, || callback.bind(py).call1(news)?.is_truthy()) == Some(true)
+                monitor.guard(py, || callback.bind(py).call1(news)?.is_truthy()) == Some(true)
             })
         }
     });
@@ -113,7 +113,7 @@ fn minimize_for_listeners(
             Python::attach(|py| {
                 let news =
                     (PyArray1::from_slice(py, &best.values), best.objective, best.feasible, evaluations);
-                let stop = watch.guard(py, || Ok(pythonize::depythonize(&callback.bind(py).call1(news)?)?));
+                let stop = monitor.guard(py, || Ok(pythonize::depythonize(&callback.bind(py).call1(news)?)?));
                 stop.flatten().map_or(ControlFlow::Continue(()), ControlFlow::Break)
             })
         };
@@ -137,20 +137,20 @@ pub fn function_search(
 ) -> Result<Job> {
     let variables: Vec<_> =
         variables.into_iter().map(|(low, high, is_integer)| Variable { low, high, is_integer }).collect();
-    Ok(Job::search(Function::undefined(&variables)?, move |py, domain: &Function, options, watch| {
+    Ok(Job::search(Function::undefined(&variables)?, move |py, domain: &Function, options, monitor| {
         let (call, takes_batches, limits) =
             function.as_ref().ok_or_else(|| refusal("there is no function"))?;
-        watch.attached(|watch, hooks| {
+        monitor.attached(|monitor, hooks| {
             let (call, takes_batches, limits) = (call.bind(py), *takes_batches, limits.as_ref());
-            let objective = PythonFunction { call, takes_batches, limits, watch };
-            minimize_for_listeners((objective, domain.variables()), options, &listeners, watch, hooks)
+            let objective = PythonFunction { call, takes_batches, limits, monitor };
+            minimize_for_listeners((objective, domain.variables()), options, &listeners, monitor, hooks)
         })
     }))
 }
 
 /// A formula, and where each variable that the caller declared stands among its own.
 #[pyclass(frozen, name = "Formula", module = "boltzkit._lib")]
-pub struct Compiled {
+pub struct CompiledFormula {
     formula: Arc<Formula>,
     /// The variables' names, in the caller's order.
     #[pyo3(get)]
@@ -161,7 +161,7 @@ pub struct Compiled {
 }
 
 #[pymethods]
-impl Compiled {
+impl CompiledFormula {
     /// Each declaration is its text, and whether it is of integers.
     #[new]
     #[pyo3(signature = (text, declarations, constraints = Vec::new()))]
@@ -196,10 +196,10 @@ impl Compiled {
         if matches!(listeners, (None, None)) {
             return Job::native(self.formula.clone(), minimize_formula);
         }
-        Job::search(self.formula.clone(), move |py, formula: &Formula, options, watch| {
-            watch.attached(|watch, hooks| {
+        Job::search(self.formula.clone(), move |py, formula: &Formula, options, monitor| {
+            monitor.attached(|monitor, hooks| {
                 let function = || (formula.objective(), formula.variables());
-                py.detach(|| minimize_for_listeners(function(), options, &listeners, watch, hooks))
+                py.detach(|| minimize_for_listeners(function(), options, &listeners, monitor, hooks))
             })
         })
     }

@@ -15,7 +15,7 @@ use crate::analysis::Analyzing;
 use crate::arrays::{Entries, Terms, rows_of};
 use crate::failure::{Result, keywords, refusal};
 use crate::job::Job;
-use crate::report::{Drawn, rendered};
+use crate::report::{RenderedReport, rendered};
 use crate::sample::Sampling;
 
 const VIEWS: [(&str, View); 5] = [
@@ -198,7 +198,7 @@ impl Network {
         Job::new(Analyzing(self.0.clone()))
     }
 
-    fn draw(&self, py: Python<'_>) -> Drawn {
+    fn draw(&self, py: Python<'_>) -> RenderedReport {
         py.detach(|| rendered(&Report::of_network(&self.0)))
     }
 

@@ -18,8 +18,8 @@ use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
-use crate::anneal::AnnealOptions;
 use crate::failure::{Result, refusal};
+use crate::state::AnnealOptions;
 
 /// An options type that keyword arguments can fill.
 pub trait Keywords: FromArgMatches {

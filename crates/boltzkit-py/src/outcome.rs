@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::failure::{Result, refusal};
-use crate::watch::Ending;
+use crate::monitor::Ending;
 
 /// A dict of the named fields of `source`, through serde, and then of further values.
 macro_rules! record {
@@ -37,11 +37,11 @@ pub trait Packable: Serialize + DeserializeOwned + Clone + Send + Sync + 'static
 
 impl<T: Serialize + DeserializeOwned + Clone + Send + Sync + 'static> Packable for T {}
 
-trait Held: Any + Send + Sync {
+trait AnyPackable: Any + Send + Sync {
     fn pack(&self) -> Result<Vec<u8>>;
 }
 
-impl<T: Packable> Held for T {
+impl<T: Packable> AnyPackable for T {
     fn pack(&self) -> Result<Vec<u8>> {
         rmp_serde::to_vec_named(self).map_err(refusal)
     }
@@ -50,7 +50,7 @@ impl<T: Packable> Held for T {
 /// A result of any type, which can be pickled. The job that made it knows the type.
 #[pyclass(frozen, module = "boltzkit._lib")]
 pub struct Outcome {
-    result: OnceLock<Box<dyn Held>>,
+    result: OnceLock<Box<dyn AnyPackable>>,
     /// What a pickle held. It is unpacked when the result is first wanted.
     packed: Vec<u8>,
     /// Whether it makes the later tasks of its run needless.
@@ -60,7 +60,11 @@ pub struct Outcome {
 
 impl Outcome {
     pub fn of(result: impl Packable, conclusive: bool) -> Self {
-        Self { result: OnceLock::from(Box::new(result) as Box<dyn Held>), packed: Vec::new(), conclusive }
+        Self {
+            result: OnceLock::from(Box::new(result) as Box<dyn AnyPackable>),
+            packed: Vec::new(),
+            conclusive,
+        }
     }
 
     pub fn get<T: Packable>(&self) -> Result<&T> {

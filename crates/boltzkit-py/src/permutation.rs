@@ -16,7 +16,7 @@ const METRICS: [(&str, Metric); 2] =
 
 /// Where a problem comes from. Python keeps this, and makes the problem again after pickling.
 #[derive(FromPyObject)]
-pub enum Source<'py> {
+pub enum ProblemSource<'py> {
     /// A file's name, content, format and encoding.
     File(String, Vec<u8>, Option<String>, Option<String>),
     /// The number of towns, and the roads between them.
@@ -27,7 +27,7 @@ pub enum Source<'py> {
     Matrices(Option<PyReadonlyArray2<'py, f64>>, PyReadonlyArray2<'py, f64>),
 }
 
-impl Source<'_> {
+impl ProblemSource<'_> {
     /// The model, and notes on how a file was read.
     fn model(self, py: Python<'_>) -> Result<(Model, Vec<String>)> {
         let model = match self {
@@ -69,7 +69,7 @@ pub struct Problem(pub Model, Vec<String>);
 #[pymethods]
 impl Problem {
     #[new]
-    fn new(py: Python<'_>, source: Source<'_>, is_tour: bool) -> Result<Self> {
+    fn new(py: Python<'_>, source: ProblemSource<'_>, is_tour: bool) -> Result<Self> {
         let (model, notes) = source.model(py)?;
         let remedy = match model {
             model @ Model::Tour(_) if is_tour => return Ok(Self(model, notes)),

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 
 use crate::arrays::slice;
 use crate::failure::Result;
-use crate::watch::Watch;
+use crate::monitor::RunMonitor;
 
 /// A restricted machine that is being fitted, with its persistent chains.
 #[pyclass(frozen, module = "boltzkit._lib")]
@@ -46,13 +46,13 @@ impl Rbm {
         let (_, error) = match &rows {
             RbmRows::Dense(values) => {
                 let values = slice(values)?;
-                Watch::new(poll)
+                RunMonitor::new(poll)
                     .detached(py, |hooks: &Hooks<'_>| self.lock().fit(values, rate, 1, &hooks.cancel))
             }
             RbmRows::Sparse(starts, columns, values) => {
                 let rows =
                     SparseRows { starts: slice(starts)?, columns: slice(columns)?, values: slice(values)? };
-                Watch::new(poll)
+                RunMonitor::new(poll)
                     .detached(py, |hooks: &Hooks<'_>| self.lock().fit_sparse(rows, rate, 1, &hooks.cancel))
             }
         }?;

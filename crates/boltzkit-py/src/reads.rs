@@ -7,11 +7,11 @@ use pyo3::types::PyDict;
 
 use crate::arrays::{rows_of, slice};
 use crate::failure::Result;
+use crate::monitor::{Ending, RunMonitor};
 use crate::network::Network;
 use crate::options::Keywords;
 use crate::outcome::{Record, record, recorded};
 use crate::search::{columns, raising_failure};
-use crate::watch::{Ending, Watch};
 
 /// A run that visits no more terms than this is over in milliseconds. Nobody can interrupt it, and
 /// starting a thread would be much of its cost.
@@ -37,12 +37,11 @@ pub fn anneal_reads<'py>(
         (Some(py.detach(|| boltzkit::solve(network, &options))?), None)
     } else {
         raising_failure(
-            Watch::new(poll).detached(py, |hooks| boltzkit_gpu::solve_with(network, &options, hooks))?,
+            RunMonitor::new(poll).detached(py, |hooks| boltzkit_gpu::solve_with(network, &options, hooks))?,
         )
     };
     recorded(ending, |solution| {
-        Ok(
-            record!(py, solution; schedule, seed, stop, device; reads = columns(py, &solution.best, &solution.reads)?),
-        )
+        let reads = columns(py, &solution.best, &solution.reads)?;
+        Ok(record!(py, solution; schedule, seed, stop, device; reads = reads))
     })
 }

@@ -8,9 +8,9 @@ use pyo3::prelude::*;
 use crate::failure::Result;
 
 /// A whole page, its content for a notebook, and each figure's name, title, caption, SVG and CSV.
-pub type Drawn = (String, String, Vec<[String; 5]>);
+pub type RenderedReport = (String, String, Vec<[String; 5]>);
 
-pub fn rendered(report: &Report) -> Drawn {
+pub fn rendered(report: &Report) -> RenderedReport {
     let figures = report.figures().iter().map(|figure| {
         [figure.name().into(), figure.title().into(), figure.caption().into(), figure.svg(), figure.csv()]
     });
@@ -19,17 +19,17 @@ pub fn rendered(report: &Report) -> Drawn {
 
 /// A report that is made when it is first wanted. It holds the user's data, and so is never pickled.
 #[pyclass(frozen, module = "boltzkit._lib")]
-pub struct Sketch(Box<dyn Fn() -> Report + Send + Sync>);
+pub struct LazyReport(Box<dyn Fn() -> Report + Send + Sync>);
 
-impl Sketch {
+impl LazyReport {
     pub fn new(report: impl Fn() -> Report + Send + Sync + 'static) -> Self {
         Self(Box::new(report))
     }
 }
 
 #[pymethods]
-impl Sketch {
-    fn draw(&self, py: Python<'_>) -> Drawn {
+impl LazyReport {
+    fn draw(&self, py: Python<'_>) -> RenderedReport {
         py.detach(|| rendered(&self.0()))
     }
 }

@@ -10,26 +10,26 @@ use pyo3::prelude::*;
 
 use crate::arrays::matrix;
 use crate::failure::Result;
-use crate::job::{Request, Task, Work};
+use crate::job::{Request, Task, TaskResults, Work};
+use crate::monitor::{Ending, RunMonitor};
 use crate::options::Keywords;
 use crate::outcome::{Outcome, Record, record};
-use crate::watch::{Ending, Watch};
 
 pub struct Sampling(pub Arc<boltzkit::Network>);
 
 /// The draws, and how many were asked for.
-type Drawn = (Samples, usize);
+type SamplesAndReads = (Samples, usize);
 
 fn options(request: &Request<'_>) -> Result<SampleOptions> {
     Ok(SampleOptions { clamps: request.held_units(), ..SampleOptions::from_keywords(&request.keywords)? })
 }
 
 impl Work for Sampling {
-    fn run(&self, request: Request<'_>, task: Option<Task>, watch: Watch) -> Result<Ending<Outcome>> {
+    fn run(&self, request: Request<'_>, task: Option<Task>, monitor: RunMonitor) -> Result<Ending<Outcome>> {
         let whole = options(&request)?;
         let options = task.map(|(plan, task, elapsed)| whole.share(&plan, task, elapsed)).unwrap_or(whole);
-        let (samples, error) =
-            watch.detached(request.keywords.py(), |hooks| boltzkit::sample_with(&self.0, &options, hooks))?;
+        let (samples, error) = monitor
+            .detached(request.keywords.py(), |hooks| boltzkit::sample_with(&self.0, &options, hooks))?;
         Ok((samples.map(|samples| Outcome::of((samples, options.reads), false)), error))
     }
 
@@ -37,14 +37,9 @@ impl Work for Sampling {
         Ok(options(&request)?.plan(&self.0, workers, tasks)?)
     }
 
-    fn combine(
-        &self,
-        request: Request<'_>,
-        plan: &TaskPlan,
-        parts: &[&Outcome],
-        seconds: f64,
-    ) -> Result<Option<Outcome>> {
-        let parts = parts.iter().map(|part| Ok(part.get::<Drawn>()?.0.clone())).collect::<Result<_>>()?;
+    fn combine(&self, request: Request<'_>, (plan, parts, seconds): TaskResults) -> Result<Option<Outcome>> {
+        let parts =
+            parts.iter().map(|part| Ok(part.get::<SamplesAndReads>()?.0.clone())).collect::<Result<_>>()?;
         let options = options(&request)?;
         Ok(options
             .combine(&self.0, plan, parts, seconds)
@@ -52,7 +47,7 @@ impl Work for Sampling {
     }
 
     fn fields<'py>(&self, py: Python<'py>, outcome: &Outcome) -> Result<Record<'py>> {
-        let (samples, reads) = outcome.get::<Drawn>()?;
+        let (samples, reads) = outcome.get::<SamplesAndReads>()?;
         Ok(record!(
             py, samples; temperature, method, mixed, effective_size, r_hat, chains, burn_in, thin,
                 temperatures, stop, seconds, seed, updates;
@@ -65,6 +60,6 @@ impl Work for Sampling {
     }
 
     fn report(&self, outcome: &Outcome) -> Result<Report> {
-        Ok(Report::of_samples(&self.0, &outcome.get::<Drawn>()?.0))
+        Ok(Report::of_samples(&self.0, &outcome.get::<SamplesAndReads>()?.0))
     }
 }

@@ -13,10 +13,10 @@ use pythonize::pythonize;
 use serde::Serialize;
 
 use crate::failure::Result;
-use crate::job::{Job, Request, Task, Work};
+use crate::job::{Job, Request, Task, TaskResults, Work};
+use crate::monitor::{Ending, RunMonitor};
 use crate::options::Keywords;
 use crate::outcome::{Outcome, Packable};
-use crate::watch::{Ending, Watch};
 
 /// A state that crosses to Python and back.
 pub trait State: Sized {
@@ -58,8 +58,8 @@ impl<M> Searchable for M where
 {
 }
 
-type WatchedSolver<M, Options, Found> =
-    dyn Fn(Python<'_>, &M, &Options, Watch) -> Result<Ending<Found>> + Send + Sync;
+type WatchedSolver<M, Options, Solution> =
+    dyn Fn(Python<'_>, &M, &Options, RunMonitor) -> Result<Ending<Solution>> + Send + Sync;
 
 struct SearchWork<M: Searchable> {
     model: Arc<M>,
@@ -69,15 +69,18 @@ struct SearchWork<M: Searchable> {
 impl Job {
     /// The search of a model that never calls Python, and so runs without the GIL.
     pub fn native<M: Searchable>(model: impl Into<Arc<M>>, solver: Solver<M>) -> Self {
-        Self::search(model, move |py, model, options, watch| {
-            Ok(raising_failure(watch.detached(py, |hooks| solver(model, options, hooks))?))
+        Self::search(model, move |py, model, options, monitor| {
+            Ok(raising_failure(monitor.detached(py, |hooks| solver(model, options, hooks))?))
         })
     }
 
     /// A search that `solver` makes in its own way.
     pub fn search<M: Searchable>(
         model: impl Into<Arc<M>>,
-        solver: impl Fn(Python<'_>, &M, &M::Options, Watch) -> Result<Ending<ResultOf<M>>> + Send + Sync + 'static,
+        solver: impl Fn(Python<'_>, &M, &M::Options, RunMonitor) -> Result<Ending<ResultOf<M>>>
+        + Send
+        + Sync
+        + 'static,
     ) -> Self {
         Self::new(SearchWork { model: model.into(), solver: Box::new(solver) })
     }
@@ -123,10 +126,10 @@ impl<M: Searchable> SearchWork<M> {
 }
 
 impl<M: Searchable> Work for SearchWork<M> {
-    fn run(&self, request: Request<'_>, task: Option<Task>, watch: Watch) -> Result<Ending<Outcome>> {
+    fn run(&self, request: Request<'_>, task: Option<Task>, monitor: RunMonitor) -> Result<Ending<Outcome>> {
         let whole = self.options(&request)?;
         let options = task.map(|(plan, task, elapsed)| whole.share(&plan, task, elapsed)).unwrap_or(whole);
-        let (result, error) = (self.solver)(request.keywords.py(), &self.model, &options, watch)?;
+        let (result, error) = (self.solver)(request.keywords.py(), &self.model, &options, monitor)?;
         Ok((result.map(Self::kept), error))
     }
 
@@ -134,13 +137,7 @@ impl<M: Searchable> Work for SearchWork<M> {
         Ok(self.options(&request)?.plan(&*self.model, workers, tasks)?)
     }
 
-    fn combine(
-        &self,
-        request: Request<'_>,
-        plan: &TaskPlan,
-        parts: &[&Outcome],
-        seconds: f64,
-    ) -> Result<Option<Outcome>> {
+    fn combine(&self, request: Request<'_>, (plan, parts, seconds): TaskResults) -> Result<Option<Outcome>> {
         let parts = parts.iter().map(|part| part.get::<ResultOf<M>>().cloned()).collect::<Result<_>>()?;
         Ok(self.options(&request)?.combine(&*self.model, plan, parts, seconds).map(Self::kept))
     }

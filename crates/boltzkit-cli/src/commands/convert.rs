@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use boltzkit_io::Format;
 use boltzkit_report::Report;
 
-use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 use crate::model::ModelFile;
 use crate::output::{OutputWriter, PageArgument, Reproducibility, describe, row};
 
@@ -30,7 +30,7 @@ pub struct Arguments {
     page: PageArgument,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { model, output: path, to, page } = arguments;
     let mut plan = page.plan(call, Inputs::new([&model.path])?, false)?;
     plan.claim("output", &path)?;

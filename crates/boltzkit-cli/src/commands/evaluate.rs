@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use boltzkit::search::ScoredState;
 use boltzkit_report::{Kind, Record};
 
-use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 use crate::kinds::{self, Solver, Visitor};
 use crate::model::{ModelFile, RouteArguments};
 use crate::output::{self, OutputPlan, OutputWriter, PageArgument, Reproducibility};
@@ -33,7 +33,7 @@ pub struct Arguments {
     route: RouteArguments,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { model, solution, json, page, route } = arguments;
     let plan = page.plan(call, Inputs::new([&model.path, &solution])?, json)?;
     kinds::visit(model.read_any(&route, call)?, Evaluate { file: model, route, solution, plan })

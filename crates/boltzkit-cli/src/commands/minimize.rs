@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use boltzkit::minimize::{Declarations, Formula, MinimizeOptions, minimize_formula};
 
-use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 use crate::search::{self, SearchOutputs};
 
 /// Find the least or greatest value of a formula over real and integer variables
@@ -45,7 +45,7 @@ pub struct Arguments {
     options: MinimizeOptions,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { formula, file, variables, subject_to, start, outputs, mut options, .. } = arguments;
     let stdin = Path::new("-");
     let source = file.as_deref().or((formula.as_deref() == Some("-")).then_some(stdin));

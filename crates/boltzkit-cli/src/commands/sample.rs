@@ -6,11 +6,11 @@ use boltzkit::{Names, Network, SampleMethod, SampleOptions, Samples, sample_with
 use boltzkit_report::Report;
 use boltzkit_report::words::{describe_mixing, rounded};
 
-use crate::call::{Call, remark};
 use crate::clamp::{self, Clamp};
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::{Invocation, remark};
 use crate::model::ModelFile;
 use crate::output::{
     self, FileKind, Number, OutputWriter, Outputs, Reproducibility, SavedResult, State, count, describe, row,
@@ -49,7 +49,7 @@ struct Record<'a> {
     samples: &'a Samples,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { model, clamps, outputs, mut options } = arguments;
     let mut plan = outputs.plan(call, Inputs::new([&model.path])?, &[FileKind::CSV, FileKind::JSON])?;
     let network = model.read(call)?;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use boltzkit::search::SearchOptions;
 use boltzkit_report::Kind;
 
-use crate::call::Call;
 use crate::clamp::{self, Clamp};
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 use crate::kinds::{self, AnyOptions, Solver, Visitor};
 use crate::model::{ModelFile, RouteArguments};
 use crate::search::{self, SearchOutputs};
@@ -44,12 +44,12 @@ pub struct Arguments {
     route: RouteArguments,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let inputs = Inputs::with_start([&arguments.model.path], arguments.start.as_deref())?;
     kinds::visit(arguments.model.read_any(&arguments.route, call)?, Solve(arguments, inputs, call))
 }
 
-struct Solve<'a>(Arguments, Inputs, &'a Call);
+struct Solve<'a>(Arguments, Inputs, &'a Invocation);
 
 impl Visitor for Solve<'_> {
     fn visit<K: Kind<Options: clap::Args>>(self, model: K, solver: Solver<K>) -> Result<Ending> {

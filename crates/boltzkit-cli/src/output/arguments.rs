@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::file::FileKind;
 use super::plan::OutputPlan;
-use crate::call::Call;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -29,14 +29,19 @@ pub struct PageArgument {
 }
 
 impl PageArgument {
-    pub fn plan(self, call: &Call, inputs: Inputs, json: bool) -> Result<OutputPlan<'_>> {
+    pub fn plan(self, call: &Invocation, inputs: Inputs, json: bool) -> Result<OutputPlan<'_>> {
         OutputPlan::new(call, inputs, json).with_page(self.report)
     }
 }
 
 impl Outputs {
     /// The file of `--output` is of one of `kinds`.
-    pub fn plan<'a>(self, call: &'a Call, inputs: Inputs, kinds: &[FileKind]) -> Result<OutputPlan<'a>> {
+    pub fn plan<'a>(
+        self,
+        call: &'a Invocation,
+        inputs: Inputs,
+        kinds: &[FileKind],
+    ) -> Result<OutputPlan<'a>> {
         OutputPlan::new(call, inputs, self.json).with_result(self.output, kinds)?.with_page(self.page.report)
     }
 }

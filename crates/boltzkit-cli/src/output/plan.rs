@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use boltzkit_io::{check_output, is_same_file, is_standard_output};
 
 use super::file::{FileKind, OutputFile};
-use crate::call::Call;
 use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 
 pub struct OutputPlan<'a> {
-    pub call: &'a Call,
+    pub call: &'a Invocation,
     pub(super) inputs: Inputs,
     pub json: bool,
     /// The file of `--output`.
@@ -23,7 +23,7 @@ pub struct OutputPlan<'a> {
 }
 
 impl<'a> OutputPlan<'a> {
-    pub(super) fn new(call: &'a Call, inputs: Inputs, json: bool) -> Self {
+    pub(super) fn new(call: &'a Invocation, inputs: Inputs, json: bool) -> Self {
         Self { call, inputs, json, result: None, plain: FileKind::JSON, page: None, claimed: Vec::new() }
     }
 

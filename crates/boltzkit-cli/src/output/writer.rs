@@ -9,9 +9,9 @@ use super::file::{FileKind, OutputFile};
 use super::page::{Reproducibility, with_origin};
 use super::plan::OutputPlan;
 use super::print::{Out, print, row};
-use crate::call::remark;
 use crate::ending::Ending;
 use crate::failure::{Failure, Result};
+use crate::invocation::remark;
 use crate::signals;
 
 /// What became of the file of `--output`.

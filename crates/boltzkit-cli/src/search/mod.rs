@@ -10,11 +10,11 @@ use boltzkit::search::SearchOptions;
 use boltzkit_report::{Kind, Record};
 pub use summary::write_facts;
 
-use crate::call::{Call, remark};
 use crate::clamp::{self, Clamp};
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::{Invocation, remark};
 use crate::kinds::Solver;
 use crate::output::{self, FileKind, OutputFile, OutputPlan, OutputWriter, Outputs, Reproducibility};
 use crate::watch::watched_saving;
@@ -32,7 +32,11 @@ pub struct SearchOutputs {
 
 impl SearchOutputs {
     /// The plan, and the file of `--trace`.
-    pub fn plan<K: Kind>(self, call: &Call, inputs: Inputs) -> Result<(OutputPlan<'_>, Option<OutputFile>)> {
+    pub fn plan<K: Kind>(
+        self,
+        call: &Invocation,
+        inputs: Inputs,
+    ) -> Result<(OutputPlan<'_>, Option<OutputFile>)> {
         let kinds = Vec::from_iter(["json"].iter().chain(K::ENDINGS).copied().map(FileKind));
         let mut plan = self.common.plan(call, inputs, &kinds)?;
         let trace = plan.add("trace", self.trace, &[FileKind::CSV])?;

@@ -2,7 +2,7 @@
 
 use boltzkit::learn::Data;
 
-use super::encode::ColumnUnits;
+use super::column_units::ColumnUnits;
 use super::thresholds::Inequality;
 use crate::Table;
 use crate::numbers::is_numeral;

@@ -7,7 +7,8 @@ use boltzkit::limits::LEVELS;
 use boltzkit::{Category, Legend, Values};
 
 use super::cells::{BOOLEANS, CellValue, initial_boolean};
-use super::encode::{ColumnUnits, level_key};
+use super::column_units::ColumnUnits;
+use super::encode::level_key;
 use super::sheet::{DataColumn, DataSheet};
 use super::thresholds::Inequality;
 use crate::Row;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use boltzkit::learn::Data;
 use boltzkit::{Network, Role};
 
-use super::encode::ColumnUnits;
+use super::column_units::ColumnUnits;
 use super::sheet::DataSheet;
 use crate::Table;
 use crate::error::{Fault, Parsed, quoted};

@@ -1,6 +1,7 @@
 //! Rows of data to learn from, in tables and pictures.
 
 mod cells;
+mod column_units;
 mod encode;
 mod filled;
 mod header;
@@ -23,7 +24,7 @@ pub use write::{data_csv, probabilities_csv};
 use crate::error::{Error, Fault, Parsed, Result};
 use crate::input::Input;
 use crate::table::Table;
-use encode::ColumnUnits;
+use column_units::ColumnUnits;
 use filled::CueTable;
 use matching::ExpectedColumns;
 

@@ -3,7 +3,7 @@
 use boltzkit::Reading;
 use boltzkit::learn::Data;
 
-use super::encode::ColumnUnits;
+use super::column_units::ColumnUnits;
 use super::sheet::DataSheet;
 
 /// Adds how `sheet` was read to `reading`.

@@ -23,7 +23,7 @@ pub(super) struct DataSheet<'a> {
     pub named_in_thresholds: Vec<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct DataColumn {
     pub place: usize,
     pub name: String,
@@ -54,13 +54,7 @@ impl<'a> DataSheet<'a> {
         )..table.width();
         let name =
             |place: usize| if has_header { first.text(place).into_owned() } else { (place + 1).to_string() };
-        let column = |place| DataColumn {
-            place,
-            name: name(place),
-            threshold: None,
-            is_categorical: false,
-            has_na_words: false,
-        };
+        let column = |place| DataColumn { place, name: name(place), ..DataColumn::default() };
         let columns = places.map(column).collect();
         let mut sheet = Self {
             table,

@@ -5,7 +5,7 @@ use std::fmt;
 use boltzkit::learn::Data;
 
 use super::cells::CellValue;
-use super::encode::ColumnUnits;
+use super::column_units::ColumnUnits;
 use super::sheet::DataSheet;
 use crate::error::{Fault, Parsed, quoted};
 use crate::numbers::lone_number;

@@ -3,7 +3,7 @@
 use boltzkit::Names;
 use boltzkit::learn::Data;
 
-use super::encode::ColumnUnits;
+use super::column_units::ColumnUnits;
 use crate::table::csv::{encode, guard, header, push_row};
 
 /// The rows with a header. Categories are decoded, and what is unknown is `?`.

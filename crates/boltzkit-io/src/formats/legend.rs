@@ -4,9 +4,24 @@ use boltzkit::{Category, Error, Network, Reading, Result};
 use serde::Deserialize;
 use toml::Value;
 
-use super::network::Unit;
 use super::push;
 use crate::error::quoted;
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a unit's name in quotes, or its number")]
+pub(super) enum Unit {
+    Named(String),
+    Numbered(i64),
+}
+
+impl Unit {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Named(name) => name.clone(),
+            Self::Numbered(number) => number.to_string(),
+        }
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -4,7 +4,7 @@ use boltzkit::{Legend, Names, Network, NetworkBuilder, Role, Sense, Values, View
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
-use super::legend::{self, CategoryEntry, ReadingEntry};
+use super::legend::{self, CategoryEntry, ReadingEntry, Unit};
 use super::square_matrix::mirrors;
 use crate::error::{Fault, Parsed, quoted};
 use crate::input::Input;
@@ -39,27 +39,11 @@ struct File {
     reading: Option<Spanned<ReadingEntry>>,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a unit's name in quotes, or its number")]
-pub(super) enum Unit {
-    Named(String),
-    Numbered(i64),
-}
-
-impl Unit {
-    pub fn name(&self) -> String {
-        match self {
-            Self::Named(name) => name.clone(),
-            Self::Numbered(number) => number.to_string(),
-        }
-    }
-}
-
 /// The file's text, for finding the line of a value.
 #[derive(Clone, Copy)]
-struct Source<'a>(&'a str);
+struct SourceText<'a>(&'a str);
 
-impl Source<'_> {
+impl SourceText<'_> {
     fn line(self, offset: usize) -> usize {
         1 + memchr::memchr_iter(b'\n', &self.0.as_bytes()[..offset.min(self.0.len())]).count()
     }
@@ -86,7 +70,7 @@ pub(super) fn read_with(input: &Input, text: &str, numbers: Option<Numbers>) -> 
     if !text.starts_with(&format!("format = {VERSION}\nvalues = ")) {
         input.afford(text.len())?;
     }
-    let source = Source(text);
+    let source = SourceText(text);
     let file: File = toml::from_str(text).map_err(|error| {
         let line = error.span().map_or(1, |span| source.line(span.start));
         Fault::at(line, format!("{}; correct the TOML there", error.message().trim().replace('\n', ", ")))
@@ -128,7 +112,7 @@ pub(super) fn read_with(input: &Input, text: &str, numbers: Option<Numbers>) -> 
 
 impl File {
     /// Units with no names are numbered from 1.
-    fn unit_names(&self, source: Source, size: Option<usize>) -> Parsed<Names> {
+    fn unit_names(&self, source: SourceText, size: Option<usize>) -> Parsed<Names> {
         if let Some(names) = &self.names {
             let listed = names.get_ref().iter().map(Unit::name).collect();
             return names_from(listed).map_err(|error| source.fault(names, error));
@@ -140,7 +124,7 @@ impl File {
     }
 
     /// Adds one key at a time, so that a refusal has its line.
-    fn add_legend(&self, mut network: Network, source: Source) -> Parsed<Network> {
+    fn add_legend(&self, mut network: Network, source: SourceText) -> Parsed<Network> {
         let mut legend = Legend::default();
         if let Some(list) = &self.categories {
             legend.categories =
@@ -161,7 +145,7 @@ impl File {
         network.with_legend(legend).map_err(|error| source.fault(list, error))
     }
 
-    fn roles(&self, names: &Names, source: Source) -> Parsed<Vec<Role>> {
+    fn roles(&self, names: &Names, source: SourceText) -> Parsed<Vec<Role>> {
         let mut roles = vec![Role::Visible; names.len()];
         for (list, (_, role)) in [&self.inputs, &self.hidden, &self.outputs].into_iter().zip(ROLES) {
             let Some(list) = list else { continue };
@@ -178,7 +162,7 @@ impl File {
     }
 }
 
-fn require_one_each<T>(list: &List<T>, size: usize, things: &str, source: Source) -> Parsed<()> {
+fn require_one_each<T>(list: &List<T>, size: usize, things: &str, source: SourceText) -> Parsed<()> {
     match list.get_ref().len() {
         count if count == size => Ok(()),
         count => {
@@ -191,7 +175,7 @@ fn add_weights(
     builder: &mut NetworkBuilder,
     weights: &List<List<f64>>,
     size: usize,
-    source: Source,
+    source: SourceText,
 ) -> Parsed<()> {
     require_one_each(weights, size, "rows of weights", source)?;
     let rows = weights.get_ref();
@@ -219,7 +203,7 @@ fn add_links(
     builder: &mut NetworkBuilder,
     links: &[List<Value>],
     names: &Names,
-    source: Source,
+    source: SourceText,
 ) -> Parsed<()> {
     for (number, link) in (1..).zip(links) {
         let fault = |problem: &dyn std::fmt::Display| source.fault(link, format!("link {number}: {problem}"));

@@ -22,10 +22,10 @@ const METRICS: [(&str, Metric, usize); 9] = [
 const FIRST_KEYWORDS: [&str; 5] = ["NAME", "COMMENT", "TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE"];
 
 /// Whether the entry in row i and column j is given.
-type Shape = fn(usize, usize) -> bool;
+type MatrixFormat = fn(usize, usize) -> bool;
 
 /// Each `EDGE_WEIGHT_FORMAT`. One triangle by columns is the other by rows.
-const SHAPES: [(&str, Shape); 9] = [
+const MATRIX_FORMATS: [(&str, MatrixFormat); 9] = [
     ("FULL_MATRIX", |_, _| true),
     ("UPPER_ROW", |i, j| i < j),
     ("LOWER_ROW", |i, j| i > j),
@@ -62,7 +62,7 @@ struct TsplibFile {
     dimension: Option<usize>,
     is_explicit: bool,
     metric: Option<(Metric, usize)>,
-    shape: Option<Shape>,
+    shape: Option<MatrixFormat>,
     coordinates: Option<Vec<[f64; 3]>>,
     display: Option<Vec<[f64; 3]>>,
     matrix: Option<Vec<f64>>,
@@ -125,8 +125,8 @@ impl TsplibFile {
                 );
             }
             ("EDGE_WEIGHT_FORMAT", _) => {
-                let choices = || format!("one of {}", SHAPES.map(|shape| shape.0).join(", "));
-                let found = SHAPES.iter().find(|shape| shape.0 == word);
+                let choices = || format!("one of {}", MATRIX_FORMATS.map(|shape| shape.0).join(", "));
+                let found = MATRIX_FORMATS.iter().find(|shape| shape.0 == word);
                 self.shape = Some(found.ok_or_else(|| unsupported(words, &choices()))?.1);
             }
             ("NODE_COORD_SECTION", "") if self.coordinates.is_none() => {
@@ -191,7 +191,7 @@ fn points(words: &mut Words<'_>, count: usize, axes: Option<usize>) -> Parsed<Ve
     Ok(points.into_iter().flatten().collect())
 }
 
-fn matrix(words: &mut Words<'_>, count: usize, is_given: Shape) -> Parsed<Vec<f64>> {
+fn matrix(words: &mut Words<'_>, count: usize, is_given: MatrixFormat) -> Parsed<Vec<f64>> {
     Cities::check_count(count, true).at_line(words.lines.number)?;
     let places = || (0..count).flat_map(|i| (0..count).map(move |j| (i, j))).filter(|&(i, j)| is_given(i, j));
     // Room is taken as the distances come, since the DIMENSION may be wrong.

@@ -4,25 +4,14 @@
 //! the chains anneal a copy in which each wide gap between sizes is narrowed. The large entries still
 //! outweigh the small ones there. Answers are judged on the matrices as they were given.
 
+use crate::numeric::{EXPONENTS, exponent, exponent_gaps};
+
 /// Sizes that are more than this many powers of two apart, with none between, are different scales.
 const LEAST_GAP: i32 = 12;
 /// A gap is narrowed to this many powers of two, or fewer if all together would exceed the second.
 const WIDEST_GAP: i32 = 24;
 const WIDEST_GAPS: i32 = 36;
-const EXPONENTS: usize = 2048;
 const EXPONENT_OF_ONE: usize = 1023;
-
-fn exponent(value: f64) -> usize {
-    (value.abs().to_bits() >> 52) as usize
-}
-
-/// The gaps among a matrix's sizes, as the exponents on either side.
-fn gaps(matrix: &[f64]) -> Vec<[usize; 2]> {
-    let mut occurs = [false; EXPONENTS];
-    matrix.iter().for_each(|&value| occurs[exponent(value)] |= value != 0.0);
-    let exponents: Vec<usize> = (0..EXPONENTS).filter(|&exponent| occurs[exponent]).collect();
-    exponents.array_windows().copied().filter(|[low, high]| high - low > LEAST_GAP as usize).collect()
-}
 
 /// How the entries of the flows and the distances fall into scales.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -32,6 +21,8 @@ pub(super) struct Scales {
 
 impl Scales {
     pub fn of(matrices: [&[f64]; 2]) -> Self {
+        let gaps =
+            |matrix: &[f64]| exponent_gaps(matrix.iter().copied().filter(|&x| x != 0.0), LEAST_GAP as usize);
         Self { gaps: matrices.map(gaps) }
     }
 

@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::engine::Enumerator;
 use super::graph::{Clamp, Clamps, Graph, Phase, VISIBLE};
 use super::rows::Rows;
-use super::shape::Shape;
+use super::shape::Architecture;
 use super::target::{Targets, expand};
 use super::{Data, bits};
-use crate::mcmc::{Effort, draw_states, resample};
+use crate::mcmc::{WorkBudget, draw_states, resample};
 use crate::{Network, Result, Seed};
 
 /// The cycles that a model's side may take to be summed exactly, or else to be sampled.
@@ -39,7 +39,7 @@ impl Correlations {
     ///
     /// They are exact where that is quick, and are otherwise those of `samples` drawn states.
     pub fn of_model(network: &Network, data: &Data, samples: usize, seed: Seed) -> Result<Self> {
-        let (shape, parameters) = Shape::of(network)?;
+        let (shape, parameters) = Architecture::of(network)?;
         data.check_usable(shape.graph.sizes[VISIBLE])?;
         let (graph, clamps) = (&shape.graph, Clamps::new(&shape.graph, &data.rows, Phase::Negative));
         let sampled = || Self::sampled(graph, &parameters, &clamps, samples, seed);
@@ -56,8 +56,8 @@ impl Correlations {
                 rows.push(clamp.on, &[], share);
                 continue;
             }
-            let effort = Effort::unwatched(SAMPLING_WORK, seed).part(index as u64, share);
-            let draws = draw_states(&*targets.given(clamp), (share * samples as f64).ceil() as usize, effort);
+            let budget = WorkBudget::unwatched(SAMPLING_WORK, seed).part(index as u64, share);
+            let draws = draw_states(&*targets.given(clamp), (share * samples as f64).ceil() as usize, budget);
             for spins in &draws.states {
                 expand(clamp, spins, &mut state);
                 // Rows without weights are counted many at a time.

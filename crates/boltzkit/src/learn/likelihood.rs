@@ -10,7 +10,7 @@ use super::rows::Rows;
 use super::sampled_sum::{InnerRow, SampledSum, Sampling};
 use super::target::Targets;
 use crate::exact::{Workers, log_partition};
-use crate::mcmc::{Effort, Estimate, LogPartition, log_sum};
+use crate::mcmc::{Estimate, LogPartition, WorkBudget, log_sum};
 use crate::run::map_in_order;
 use crate::{Network, Values, limits};
 
@@ -79,32 +79,32 @@ impl<'a> Likelihood<'a> {
     pub fn evaluate(
         &self,
         parameters: &[f64],
-        effort: Effort,
+        budget: WorkBudget,
         exact_work: f64,
         sampling: Sampling,
     ) -> Result<Evaluation, Unscored> {
         let targets = LazyCell::new(|| match sampling {
-            Sampling::Quick => Targets::based_on(self.graph, parameters, &self.positive, effort.seed),
+            Sampling::Quick => Targets::based_on(self.graph, parameters, &self.positive, budget.seed),
             Sampling::Checked { .. } => Targets::new(self.graph, parameters),
         });
-        let mut numerators = self.sum_exactly(parameters, &self.positive, effort, exact_work)?;
+        let mut numerators = self.sum_exactly(parameters, &self.positive, budget, exact_work)?;
         let has_free_units = self.negative.iter().all(|(clamp, _)| bits::count(clamp.free) > 0);
         let mut denominators = match sampling {
             Sampling::Checked { insists: true, .. } if has_free_units => vec![None; self.negative.len()],
-            _ => self.sum_exactly(parameters, &self.negative, effort, exact_work)?,
+            _ => self.sum_exactly(parameters, &self.negative, budget, exact_work)?,
         };
         let has_gaps = |totals: &[Option<ClampSum>]| totals.iter().any(Option::is_none);
         let share = if has_gaps(&numerators) && has_gaps(&denominators) { 0.5 } else { 1.0 };
         if has_gaps(&numerators) {
             let targets = &*targets;
-            sample(&mut numerators, effort, share, |index, effort| {
+            sample(&mut numerators, budget, share, |index, budget| {
                 let sum = SampledSum {
                     targets,
                     clamp: self.positive.get(index),
                     rows: &[],
                     floor: f64::NEG_INFINITY,
                 };
-                sum.estimate(sampling, effort)
+                sum.estimate(sampling, budget)
             })?;
         }
         let numerators: Vec<ClampSum> = numerators.into_iter().flatten().collect();
@@ -115,11 +115,11 @@ impl<'a> Likelihood<'a> {
             if let Sampling::Checked { patterns, .. } = sampling
                 && !self.graph.is_conditional()
             {
-                let sums = self.sum_exactly(parameters, patterns, effort, exact_work)?;
+                let sums = self.sum_exactly(parameters, patterns, budget, exact_work)?;
                 floors[0] = floors[0].max(log_sum(sums.iter().flatten().map(ClampSum::value)));
             }
-            let (targets, effort) = (&*targets, Effort { seed: effort.seed.child(u64::MAX), ..effort });
-            sample(&mut denominators, effort, share, |index, effort| {
+            let (targets, budget) = (&*targets, WorkBudget { seed: budget.seed.child(u64::MAX), ..budget });
+            sample(&mut denominators, budget, share, |index, budget| {
                 let row = |&member: &usize| InnerRow {
                     clamp: self.positive.get(member),
                     share: self.positive.shares[member],
@@ -132,7 +132,7 @@ impl<'a> Likelihood<'a> {
                     rows: &rows,
                     floor: floors[index],
                 };
-                sum.estimate(sampling, effort)
+                sum.estimate(sampling, budget)
             })?;
         }
         self.combine(&numerators, &denominators.into_iter().flatten().collect::<Vec<_>>(), &floors)
@@ -143,7 +143,7 @@ impl<'a> Likelihood<'a> {
         &self,
         parameters: &[f64],
         clamps: &Clamps,
-        effort: Effort,
+        budget: WorkBudget,
         work: f64,
     ) -> Result<Vec<Option<ClampSum>>, Unscored> {
         let (graph, mut enumerator) = (self.graph, Enumerator::new(self.graph));
@@ -155,19 +155,19 @@ impl<'a> Likelihood<'a> {
         {
             let cost = 2f64.powi(units as i32);
             if cost < enumerator.cost(clamps.get(0)) && cost <= work {
-                let total = whole_visible_sum(graph, parameters, effort).ok_or(Unscored::Halted)?;
+                let total = whole_visible_sum(graph, parameters, budget).ok_or(Unscored::Halted)?;
                 return Ok(vec![Some(ClampSum::exact(total))]);
             }
         }
         let highest_cost = highest_affordable_cost(&mut enumerator, clamps, work);
         let tasks = clamps.len().div_ceil(CLAMPS_PER_TASK);
-        let totals = map_in_order(effort.threads, tasks, |task| {
+        let totals = map_in_order(budget.threads, tasks, |task| {
             let mut enumerator = Enumerator::new(graph);
             let total = |clamp: Clamp| match enumerator.cost(clamp) {
-                _ if (effort.halted)() => None,
+                _ if (budget.halted)() => None,
                 cost if cost > highest_cost && enumerator.enumerates() => Some(None),
                 _ => enumerator
-                    .log_sum(parameters, clamp, None, effort.halted)
+                    .log_sum(parameters, clamp, None, budget.halted)
                     .map(|sum| Some(ClampSum::exact(sum))),
             };
             let own = (task * CLAMPS_PER_TASK..clamps.len()).take(CLAMPS_PER_TASK);
@@ -246,29 +246,29 @@ pub(super) fn highest_affordable_cost(enumerator: &mut Enumerator, clamps: &Clam
     costs.chunk_by(|a, b| a == b).take_while(is_paid).last().map_or(ALWAYS_EXACT, |same| same[0])
 }
 
-fn whole_visible_sum(graph: &Graph, parameters: &[f64], effort: Effort) -> Option<f64> {
+fn whole_visible_sum(graph: &Graph, parameters: &[f64], budget: WorkBudget) -> Option<f64> {
     let thresholds: Vec<f64> = parameters[graph.layer(VISIBLE)].iter().map(|bias| -bias).collect();
     let weights = graph.weights().map(|(i, j, place)| (i, j, parameters[place]));
     let network = Network::from_weights(Values::Binary, &thresholds, weights).ok()?;
-    log_partition(&network, 1.0, Workers { threads: effort.threads, proceed: &|_| !(effort.halted)() })
+    log_partition(&network, 1.0, Workers { threads: budget.threads, proceed: &|_| !(budget.halted)() })
 }
 
-/// Fills the gaps in `totals` with estimates, which divide `share` of the effort between them.
+/// Fills the gaps in `totals` with estimates, which divide `share` of the budget between them.
 fn sample(
     totals: &mut [Option<ClampSum>],
-    effort: Effort,
+    budget: WorkBudget,
     share: f64,
-    estimate: impl Fn(usize, Effort) -> Option<LogPartition> + Sync,
+    estimate: impl Fn(usize, WorkBudget) -> Option<LogPartition> + Sync,
 ) -> Result<(), Unscored> {
     let gaps: Vec<usize> = (0..totals.len()).filter(|&index| totals[index].is_none()).collect();
     let share = share / gaps.len() as f64;
-    let (outer, threads) = if gaps.len() == 1 { (1, effort.threads) } else { (effort.threads, 1) };
-    let advance = |done: f64| (effort.advance)(done * share);
+    let (outer, threads) = if gaps.len() == 1 { (1, budget.threads) } else { (budget.threads, 1) };
+    let advance = |done: f64| (budget.advance)(done * share);
     let estimates = map_in_order(outer, gaps.len(), |gap| {
-        let (work, seed) = (effort.work * share, effort.seed.child(gap as u64));
+        let (work, seed) = (budget.work * share, budget.seed.child(gap as u64));
         // Only a sum that has the time to itself can plan by the clock.
-        let deadline = effort.part(0, share).deadline.filter(|_| gaps.len() == 1);
-        estimate(gaps[gap], Effort { work, deadline, seed, threads, advance: &advance, ..effort })
+        let deadline = budget.part(0, share).deadline.filter(|_| gaps.len() == 1);
+        estimate(gaps[gap], WorkBudget { work, deadline, seed, threads, advance: &advance, ..budget })
     });
     if estimates.len() < gaps.len() {
         return Err(Unscored::Halted);

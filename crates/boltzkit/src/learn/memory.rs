@@ -6,7 +6,7 @@ use super::engine::{Chain, GibbsSampler, Machine};
 use super::graph::{Graph, VISIBLE};
 use super::recall::{RecallOptions, recall};
 use super::rows::Rows;
-use super::shape::{Labels, Shape};
+use super::shape::{Architecture, UnitLabels};
 use super::train::Penalty;
 use super::train::descent::PenalizedDescent;
 use super::train::local_loss::LocalLoss;
@@ -153,8 +153,8 @@ pub fn memorize_with(patterns: &Data, options: &MemorizeOptions, hooks: &Hooks<N
 }
 
 /// The weight of two ±1 units is the sum of their products in the patterns, over the number of units.
-fn hebb(shape: &Shape, rows: &Rows) -> Result<Network> {
-    let Labels { roles, values, .. } = &shape.labels;
+fn hebb(shape: &Architecture, rows: &Rows) -> Result<Network> {
+    let UnitLabels { roles, values, .. } = &shape.labels;
     let mut columns = vec![vec![0; bits::words(rows.len())]; rows.width];
     (0..rows.len())
         .for_each(|row| bits::ones(rows.on(row)).for_each(|unit| bits::set(&mut columns[unit], row, true)));
@@ -168,7 +168,7 @@ fn hebb(shape: &Shape, rows: &Rows) -> Result<Network> {
 }
 
 /// The parameters, and the patterns that they do not hold.
-fn least_flow(shape: &Shape, rows: &Rows, run: &Run) -> (Vec<f64>, Vec<usize>) {
+fn least_flow(shape: &Architecture, rows: &Rows, run: &Run) -> (Vec<f64>, Vec<usize>) {
     let (graph, halted, monitor) =
         (&shape.graph, || run.halted().is_some(), ProgressMonitor::new(run, Sense::Minimize));
     let statistics = DataStatistics::new(graph, rows, EXACT_OBSERVATIONS, None);

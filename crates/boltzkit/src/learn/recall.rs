@@ -5,11 +5,11 @@ use super::graph::{Clamp, Clamps, Phase, VISIBLE};
 use super::likelihood::highest_affordable_cost;
 use super::rows::Rows;
 use super::settle::DenseMachine;
-use super::shape::Shape;
+use super::shape::Architecture;
 use super::target::{Targets, expand};
 use super::{Data, bits};
 use crate::error::require;
-use crate::mcmc::{Effort, draw_states};
+use crate::mcmc::{WorkBudget, draw_states};
 use crate::run::{ProgressMonitor, Run, map_in_order};
 use crate::{Hooks, Legend, Network, Result, Role, RunOptions, Sense, Stop};
 
@@ -121,7 +121,7 @@ pub fn recall_with(
 ) -> Result<Recalled> {
     let run = Run::begin(options.run, None, hooks)?;
     require(!(options.clean && options.keep), "keep", "conflicts with `clean`; leave one out")?;
-    let (shape, parameters) = Shape::of(network)?;
+    let (shape, parameters) = Architecture::of(network)?;
     let (graph, legend, width) = (&shape.graph, network.legend(), shape.graph.sizes[VISIBLE]);
     cues.check_usable(width)?;
     let mut outputs = vec![0; cues.rows.words()];
@@ -153,10 +153,10 @@ pub fn recall_with(
     let targets = Targets::new(graph, &parameters);
     // A few cues share the threads among their chains, and many among themselves.
     let threads = if clamps.len() <= CUES_PER_TASK { run.threads } else { 1 };
-    let effort = Effort {
+    let budget = WorkBudget {
         threads,
         halted: &halted,
-        ..Effort::unwatched(SAMPLING_WORK / clamps.len() as f64, run.seed)
+        ..WorkBudget::unwatched(SAMPLING_WORK / clamps.len() as f64, run.seed)
     };
     // The clamps are taken in the order in which the cues first need them.
     let (mut order, mut ranks) = (Vec::new(), vec![usize::MAX; clamps.len()]);
@@ -182,7 +182,7 @@ pub fn recall_with(
                 likeliest(&moments[..width])
             } else {
                 let means;
-                (means, mixed) = sampled_means(&targets, clamp, effort.part(index as u64, 1.0))?;
+                (means, mixed) = sampled_means(&targets, clamp, budget.part(index as u64, 1.0))?;
                 likeliest(&means)
             };
             choose_levels(legend, &mut on, &means, |unit| {
@@ -252,7 +252,7 @@ fn choose_levels(legend: &Legend, on: &mut [u64], means: &[f64], is_free: impl F
 }
 
 /// Each visible unit's probability given the clamp, and whether the chains mixed.
-fn sampled_means(targets: &Targets, clamp: Clamp, effort: Effort) -> Option<(Vec<f64>, bool)> {
+fn sampled_means(targets: &Targets, clamp: Clamp, budget: WorkBudget) -> Option<(Vec<f64>, bool)> {
     let machine = targets.machine();
     let (mut chain, width) = (Chain::new(machine), machine.sizes[VISIBLE]);
     let mut means: Vec<f64> = (0..width).map(|unit| f64::from(bits::get(clamp.on, unit))).collect();
@@ -260,15 +260,15 @@ fn sampled_means(targets: &Targets, clamp: Clamp, effort: Effort) -> Option<(Vec
     if unknown.is_empty() {
         return Some((means, true));
     }
-    let draws = draw_states(&*targets.given(clamp), READS, effort);
-    let mut sampler = GibbsSampler::new(effort.seed);
+    let draws = draw_states(&*targets.given(clamp), READS, budget);
+    let mut sampler = GibbsSampler::new(budget.seed);
     // A unit's probability given the others varies less than its value (Rao and Blackwell).
-    for state in draws.states.iter().take_while(|_| !(effort.halted)()) {
+    for state in draws.states.iter().take_while(|_| !(budget.halted)()) {
         expand(clamp, state, &mut chain.state);
         let fields = sampler.fields(machine, &mut chain, VISIBLE);
         for &unit in &unknown {
             means[unit] += sigmoid(vector::at(fields, unit).into()) / draws.states.len() as f64;
         }
     }
-    (!(effort.halted)()).then_some((means, draws.mixed))
+    (!(budget.halted)()).then_some((means, draws.mixed))
 }

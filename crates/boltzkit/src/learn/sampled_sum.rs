@@ -6,7 +6,7 @@ use super::graph::{Clamp, Clamps};
 use super::target::Targets;
 use crate::Seed;
 use crate::mcmc::importance::{ImportanceSampling, ReverseStart};
-use crate::mcmc::{Effort, LogPartition, PartitionOptions, Spins, Target, log_partition, resample};
+use crate::mcmc::{LogPartition, PartitionOptions, Spins, Target, WorkBudget, log_partition, resample};
 
 /// The standard errors that are enough, for a quick estimate and for a checked one.
 const QUICK_TOLERANCE: f64 = 0.02;
@@ -53,10 +53,10 @@ pub(super) struct SampledSum<'a> {
 
 impl SampledSum<'_> {
     /// None if it was halted before its first estimate.
-    pub fn estimate(&self, sampling: Sampling, effort: Effort) -> Option<LogPartition> {
-        let Sampling::Checked { patterns, sweeps, .. } = sampling else { return self.anneal(effort) };
+    pub fn estimate(&self, sampling: Sampling, budget: WorkBudget) -> Option<LogPartition> {
+        let Sampling::Checked { patterns, sweeps, .. } = sampling else { return self.anneal(budget) };
         let target = self.targets.given(self.clamp);
-        let known = self.known_states(patterns, effort.seed.child(u64::MAX));
+        let known = self.known_states(patterns, budget.seed.child(u64::MAX));
         let rebased = |states: &[Spins]| {
             let is_worthwhile = self.targets.machine().sweep_cost() <= REBASING_GAIN * target.replica_cost();
             is_worthwhile.then(|| Box::new(self.targets.rebased(self.clamp, states)) as Box<dyn Target>)
@@ -68,10 +68,10 @@ impl SampledSum<'_> {
             tolerance: TOLERANCE,
             sweeps,
         };
-        log_partition(&*target, options, effort)
+        log_partition(&*target, options, budget)
     }
 
-    fn anneal(&self, effort: Effort) -> Option<LogPartition> {
+    fn anneal(&self, budget: WorkBudget) -> Option<LogPartition> {
         let total: f64 = self.rows.iter().map(|row| row.share).sum();
         // The chains divide the data's weight evenly between them.
         let start = |index: usize, count: usize, seed: Seed| {
@@ -91,7 +91,7 @@ impl SampledSum<'_> {
             tolerance: QUICK_TOLERANCE,
             sweeps: None,
         };
-        Some(LogPartition { directions: annealing.estimate(effort)?, mixed: true })
+        Some(LogPartition { directions: annealing.estimate(budget)?, mixed: true })
     }
 
     /// States that show where modes may lie: the likeliest row, the patterns, and rows by their shares.

@@ -4,14 +4,14 @@ use super::graph::{Clamps, Phase, VISIBLE};
 use super::likelihood::{Likelihood, Unscored, independent};
 use super::rows::Rows;
 use super::sampled_sum::Sampling;
-use super::shape::Shape;
+use super::shape::Architecture;
 use super::{Data, bits};
 use crate::error::require;
-use crate::mcmc::{Effort, Estimate};
+use crate::mcmc::{Estimate, WorkBudget};
 use crate::run::{CYCLES_PER_SECOND, ProgressMonitor, Run};
 use crate::{Error, Hooks, Network, Result, RunOptions, Sense, Stop};
 
-/// The default effort, in cycles, for sampling and for exact sums alike.
+/// The default budget, in cycles, for sampling and for exact sums alike.
 const WORK: f64 = 2e10;
 const MOST_SWEEPS: usize = 1_000_000_000;
 
@@ -101,12 +101,12 @@ pub fn score_with(
     let run = Run::begin(options.run, options.time, hooks)?;
     let problem = format_args!("must be from 1 to {MOST_SWEEPS}");
     require(options.sweeps.is_none_or(|sweeps| (1..=MOST_SWEEPS).contains(&sweeps)), "sweeps", problem)?;
-    let (shape, parameters) = Shape::of(network)?;
+    let (shape, parameters) = Architecture::of(network)?;
     let (graph, rows) = (&shape.graph, &data.rows);
     data.check_usable(graph.sizes[VISIBLE])?;
     let monitor = ProgressMonitor::new(&run, Sense::Maximize);
     let work = options.time.map_or(WORK, |seconds| 8.0 / 15.0 * seconds * CYCLES_PER_SECOND);
-    let effort = Effort {
+    let budget = WorkBudget {
         work,
         deadline: run.deadline,
         seed: run.seed,
@@ -120,7 +120,7 @@ pub fn score_with(
     }
     let patterns = &Clamps::new(graph, &patterns, Phase::Positive);
     let sampling = Sampling::Checked { patterns, sweeps: options.sweeps, insists: options.estimate };
-    let evaluation = Likelihood::new(graph, rows).evaluate(&parameters, effort, work.min(WORK), sampling);
+    let evaluation = Likelihood::new(graph, rows).evaluate(&parameters, budget, work.min(WORK), sampling);
     let evaluation = evaluation.map_err(|failure| {
         Error::State(match failure {
             Unscored::Halted => "the run ended before its first estimate; give it more time".into(),

@@ -8,14 +8,14 @@ use crate::{Error, Legend, Names, Network, Result, Role, Values, View};
 pub(super) const LARGEST_PARAMETER: f64 = 1e12;
 
 /// All of a network but its numbers.
-pub(super) struct Shape {
+pub(super) struct Architecture {
     pub graph: Graph,
-    pub labels: Labels,
+    pub labels: UnitLabels,
     /// The slot of each of the network's units.
     slots: Vec<usize>,
 }
 
-pub(super) struct Labels {
+pub(super) struct UnitLabels {
     pub names: Names,
     pub roles: Vec<Role>,
     pub values: Values,
@@ -23,7 +23,7 @@ pub(super) struct Labels {
     pub legend: Legend,
 }
 
-impl Labels {
+impl UnitLabels {
     /// A network at temperature 0 has no distribution to speak of, so it is taken at 1.
     pub fn of(network: &Network) -> Self {
         Self {
@@ -36,8 +36,8 @@ impl Labels {
     }
 }
 
-impl Shape {
-    pub fn new(labels: Labels, links: impl IntoIterator<Item = (usize, usize)>) -> Result<Self> {
+impl Architecture {
+    pub fn new(labels: UnitLabels, links: impl IntoIterator<Item = (usize, usize)>) -> Result<Self> {
         let roles = &labels.roles;
         check_size(roles.len())?;
         let hidden = roles.iter().filter(|&&role| role == Role::Hidden).count();
@@ -56,7 +56,7 @@ impl Shape {
 
     /// The shape of `network`, and its parameters.
     pub fn of(network: &Network) -> Result<(Self, Vec<f64>)> {
-        let shape = Self::new(Labels::of(network), network.links().map(|(i, j, _)| (i, j)))?;
+        let shape = Self::new(UnitLabels::of(network), network.links().map(|(i, j, _)| (i, j)))?;
         let parameters = shape.parameters(network)?;
         Ok((shape, parameters))
     }
@@ -105,7 +105,7 @@ impl Shape {
     }
 
     pub fn label(&self, network: Network) -> Result<Network> {
-        let Labels { names, roles, temperature, legend, .. } = &self.labels;
+        let UnitLabels { names, roles, temperature, legend, .. } = &self.labels;
         let network = network.with_names(names.clone())?.with_roles(roles.clone())?;
         network.with_temperature(*temperature)?.with_legend(legend.clone())
     }

@@ -2,8 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use super::budget::WorkBudget;
 use super::diagnostics::{ChainSeries, Diagnosis, diagnose};
-use super::effort::Effort;
 use super::ensemble::{Spins, Target};
 use super::group::ChainGroup;
 use super::stepping_stones::SteppingStones;
@@ -22,7 +22,7 @@ const FEWEST_JUDGED_EACH: usize = 32;
 
 pub(super) struct Chains<'a> {
     target: &'a dyn Target,
-    effort: Effort<'a>,
+    budget: WorkBudget<'a>,
     groups: Vec<Mutex<ChainGroup<'a>>>,
     per_group: usize,
     ensembles: u64,
@@ -35,7 +35,7 @@ impl<'a> Chains<'a> {
     /// At least `count` chains, in at least two groups.
     pub fn new(
         target: &'a dyn Target,
-        effort: Effort<'a>,
+        budget: WorkBudget<'a>,
         rungs: Vec<f64>,
         count: usize,
         seed: Seed,
@@ -46,7 +46,7 @@ impl<'a> Chains<'a> {
         let others = (1..count.div_ceil(per_group).max(2)).map(group);
         let groups: Vec<_> = std::iter::once(first).chain(others).map(Mutex::new).collect();
         let ensembles = (ensembles * groups.len()) as u64;
-        Self { target, effort, groups, per_group, ensembles, rungs, sweeps: 0 }
+        Self { target, budget, groups, per_group, ensembles, rungs, sweeps: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -72,7 +72,7 @@ impl<'a> Chains<'a> {
     }
 
     fn each_group<T: Send>(&self, task: impl Fn(usize, &mut ChainGroup<'a>) -> T + Sync) -> Vec<T> {
-        map_in_order(self.effort.threads, self.groups.len(), |index| {
+        map_in_order(self.budget.threads, self.groups.len(), |index| {
             Some(task(index, &mut self.groups[index].lock().unwrap_or_else(PoisonError::into_inner)))
         })
     }
@@ -88,7 +88,7 @@ impl<'a> Chains<'a> {
     pub fn advance(&mut self, temperature: impl Fn(usize) -> f64 + Sync, sweeps: u64) -> f64 {
         self.sweeps = self.sweeps.saturating_add(sweeps);
         let totals = self.each_group(|index, group| {
-            let is_done = group.advance(temperature(index), sweeps, self.effort.halted);
+            let is_done = group.advance(temperature(index), sweeps, self.budget.halted);
             if is_done { group.total_energy() } else { 0.0 }
         });
         totals.iter().sum::<f64>() / self.len() as f64
@@ -129,7 +129,7 @@ impl<'a> Chains<'a> {
             let mut series =
                 vec![ChainSeries::default(); self.per_group.min(JUDGED_CHAINS.saturating_sub(first))];
             let mut made = 0;
-            while made < each && group.advance(temperature, thin, self.effort.halted) {
+            while made < each && group.advance(temperature, thin, self.budget.halted) {
                 group.read(|chain, energy, packed, lane| {
                     let place = made * count + first + chain;
                     if place < kept {
@@ -143,7 +143,7 @@ impl<'a> Chains<'a> {
                     }
                 });
                 made += 1;
-                (self.effort.advance)(share / (each * self.groups.len()) as f64);
+                (self.budget.advance)(share / (each * self.groups.len()) as f64);
             }
             (made, states, series)
         });

@@ -4,7 +4,7 @@
 //! chains heat from given states (Burda, Grosse and Salakhutdinov, 2015) and tend to give too much.
 //! If those states are true draws, the two bound log Z (Grosse, Ghahramani and Adams, 2015).
 
-use super::effort::Effort;
+use super::budget::WorkBudget;
 use super::ensemble::{Spins, Target, set_lane};
 use super::estimate::{Estimate, error_of_mean, log_sum, mean_and_variance};
 use crate::Seed;
@@ -30,15 +30,15 @@ pub(crate) struct ImportanceSampling<'a> {
     pub floor: f64,
     /// Stop once the errors, and half the gap between the directions, are this small.
     pub tolerance: f64,
-    /// The length of an anneal, in place of the tolerance and the effort's work.
+    /// The length of an anneal, in place of the tolerance and the budget's work.
     pub sweeps: Option<usize>,
 }
 
 impl ImportanceSampling<'_> {
     /// The forward and the reverse estimate from the longest anneals that were finished.
-    pub fn estimate(&self, effort: Effort) -> Option<[Estimate; 2]> {
+    pub fn estimate(&self, budget: WorkBudget) -> Option<[Estimate; 2]> {
         let (directions, lanes) = (if self.start.is_some() { 2 } else { 1 }, self.target.lanes());
-        let affordable = effort.work / self.target.replica_cost() / directions as f64;
+        let affordable = budget.work / self.target.replica_cost() / directions as f64;
         let wanted = match self.sweeps {
             Some(_) => *CHAINS.end(),
             None => (affordable.sqrt() / 6.0).clamp(*CHAINS.start(), *CHAINS.end()),
@@ -51,10 +51,10 @@ impl ImportanceSampling<'_> {
         for round in 0.. {
             let path = path(&deviations, sweeps as usize);
             let share = sweeps * lanes as f64 / affordable / directions as f64;
-            let runs = map_in_order(effort.threads, ensembles * directions, |index| {
-                (effort.advance)(share);
+            let runs = map_in_order(budget.threads, ensembles * directions, |index| {
+                (budget.advance)(share);
                 let reverse = index.checked_sub(ensembles).map(|at| (at * lanes, chains));
-                self.anneal(&path, reverse, effort.seed.child(round).child(index as u64), effort.halted)
+                self.anneal(&path, reverse, budget.seed.child(round).child(index as u64), budget.halted)
             });
             if runs.len() < ensembles * directions {
                 break;

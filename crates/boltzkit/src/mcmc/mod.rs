@@ -3,9 +3,9 @@
 //! A [`Target`] is a family of distributions over binary units, `p(x) ∝ base(x)·exp(−E(x)/T)`, whose
 //! base has independent units. Its ensembles are the spin kernels or the learner's Gibbs engine.
 
+mod budget;
 mod chains;
 mod diagnostics;
-mod effort;
 mod ensemble;
 mod estimate;
 mod group;
@@ -18,7 +18,7 @@ mod spins;
 mod stepping_stones;
 mod tempering;
 
-pub(crate) use effort::Effort;
+pub(crate) use budget::WorkBudget;
 pub(crate) use ensemble::{Ensemble, Spins, Target};
 pub use estimate::Estimate;
 pub(crate) use estimate::log_sum;

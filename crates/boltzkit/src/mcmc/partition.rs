@@ -4,7 +4,7 @@
 //! and back bounds log Z. If they are trapped, parallel tempering weighs the modes, and stepping
 //! stones along its ladder give log Z. A model too large for that is annealed, and called unmixed.
 
-use super::effort::Effort;
+use super::budget::WorkBudget;
 use super::ensemble::{Spins, Target};
 use super::estimate::{Estimate, mean_and_variance};
 use super::importance::{ImportanceSampling, MOST_CHAINS};
@@ -12,7 +12,7 @@ use super::ladder::LadderTop;
 use super::sampler::{AdaptiveSampler, Thinning};
 use super::stepping_stones;
 
-/// The most of the effort that plain chains may take, and that tempering may.
+/// The most of the budget that plain chains may take, and that tempering may.
 const PLAIN_SHARE: f64 = 0.3;
 const TEMPERING_SHARE: f64 = 0.9;
 /// The draws that are kept, to start other chains from and to fit a base to.
@@ -38,7 +38,7 @@ pub(crate) struct PartitionOptions<'a> {
     pub floor: f64,
     /// The standard error that is enough.
     pub tolerance: f64,
-    /// The length of an anneal, in place of the tolerance and the effort's work.
+    /// The length of an anneal, in place of the tolerance and the budget's work.
     pub sweeps: Option<usize>,
 }
 
@@ -68,17 +68,17 @@ impl LogPartition {
 pub(crate) fn log_partition(
     target: &dyn Target,
     options: PartitionOptions,
-    mut effort: Effort,
+    mut budget: WorkBudget,
 ) -> Option<LogPartition> {
     let PartitionOptions { known, rebased, floor, mut tolerance, sweeps } = options;
     if let Some(sweeps) = sweeps {
-        effort.work = MOST_CHAINS * sweeps as f64 * target.replica_cost();
+        budget.work = MOST_CHAINS * sweeps as f64 * target.replica_cost();
         tolerance = 0.0;
     }
-    let (whole, plain) = (effort.part(0, TEMPERING_SHARE), effort.part(0, PLAIN_SHARE));
-    let advance = |share: f64| (effort.advance)(PLAIN_SHARE * share);
-    let mut sampler = AdaptiveSampler::cooled(target, Effort { advance: &advance, ..whole });
-    (sampler.effort.work, sampler.effort.deadline) = (plain.work, plain.deadline);
+    let (whole, plain) = (budget.part(0, TEMPERING_SHARE), budget.part(0, PLAIN_SHARE));
+    let advance = |share: f64| (budget.advance)(PLAIN_SHARE * share);
+    let mut sampler = AdaptiveSampler::cooled(target, WorkBudget { advance: &advance, ..whole });
+    (sampler.budget.work, sampler.budget.deadline) = (plain.work, plain.deadline);
     // Every fourth chain, from the cooled and the quenched ones in turn, begins at a known state.
     sampler.chains.start_from(|chain, _| {
         known.get(chain / 4).filter(|_| chain % 4 == chain / 4 % 2).map(Vec::as_slice)
@@ -87,16 +87,16 @@ pub(crate) fn log_partition(
     let thinning = sampler.pilots(1);
     let thin = if let Thinning::Trapped(_) = thinning { 1 } else { thinning.sweeps() };
     let draws = sampler.draw_within_budget(thin, KEPT_DRAWS);
-    if (effort.halted)() {
+    if (budget.halted)() {
         return None;
     }
 
-    (sampler.effort.work, sampler.effort.deadline) = (whole.work, whole.deadline);
+    (sampler.budget.work, sampler.budget.deadline) = (whole.work, whole.deadline);
     if !draws.mixed && sampler.can_afford_tempering() {
         sampler.temper_to(LadderTop::Infinite);
         let starts = if known.is_empty() { &draws.states } else { known };
-        let found = temper(target, &mut sampler, starts, tolerance, effort);
-        if found.is_some_and(|found| found.is_possible(floor)) || (effort.halted)() {
+        let found = temper(target, &mut sampler, starts, tolerance, budget);
+        if found.is_some_and(|found| found.is_possible(floor)) || (budget.halted)() {
             return found;
         }
     }
@@ -117,8 +117,8 @@ pub(crate) fn log_partition(
         tolerance,
         sweeps,
     };
-    let share = (1.0 - sampler.work() as f64 / effort.work).max(1.0 - TEMPERING_SHARE);
-    let found = LogPartition { directions: annealing.estimate(effort.part(1, share))?, mixed: draws.mixed };
+    let share = (1.0 - sampler.work() as f64 / budget.work).max(1.0 - TEMPERING_SHARE);
+    let found = LogPartition { directions: annealing.estimate(budget.part(1, share))?, mixed: draws.mixed };
     Some(LogPartition { mixed: found.mixed && found.is_possible(floor), ..found })
 }
 
@@ -132,11 +132,11 @@ fn temper(
     sampler: &mut AdaptiveSampler,
     starts: &[Spins],
     tolerance: f64,
-    effort: Effort,
+    budget: WorkBudget,
 ) -> Option<LogPartition> {
     let (ladders, rungs, each) = (sampler.chains(), sampler.chains.rungs.len(), sampler.judged_draws());
-    let budget = sampler.affordable();
-    if budget < (LEAST_CROSSINGS * (rungs * rungs) as u64).max(4 * each as u64) {
+    let affordable = sampler.affordable();
+    if affordable < (LEAST_CROSSINGS * (rungs * rungs) as u64).max(4 * each as u64) {
         return None;
     }
     sampler.chains.start_from(|ladder, rung| {
@@ -149,9 +149,9 @@ fn temper(
             sampler.chains.restart_stones(1.0);
         }
         let (_, diagnosis) = sampler.chains.draw(1.0, each, thin, 0, 0.0);
-        (effort.advance)((1.0 - PLAIN_SHARE) * (thin * each as u64) as f64 / budget as f64);
+        (budget.advance)((1.0 - PLAIN_SHARE) * (thin * each as u64) as f64 / affordable as f64);
         let stones = sampler.chains.stones();
-        if (effort.halted)() && (found.is_some() || stones.iter().any(|stones| stones.count == 0)) {
+        if (budget.halted)() && (found.is_some() || stones.iter().any(|stones| stones.count == 0)) {
             return found;
         }
         is_burnt_in = diagnosis.is_some_and(|diagnosis| diagnosis.agrees())

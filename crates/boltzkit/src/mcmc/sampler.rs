@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use rand::RngExt;
 
+use super::budget::WorkBudget;
 use super::chains::Chains;
-use super::effort::Effort;
 use super::ensemble::{Spins, Target};
 use super::ladder::{self, LadderTop};
 
@@ -57,7 +57,7 @@ pub(crate) struct Draws {
 pub(crate) struct AdaptiveSampler<'a> {
     target: &'a dyn Target,
     temperature: f64,
-    pub(super) effort: Effort<'a>,
+    pub(super) budget: WorkBudget<'a>,
     pub(super) chains: Chains<'a>,
     most_sweeps: u64,
     /// The sweeps, nominal cycles and updates of chains that were given up.
@@ -72,18 +72,18 @@ impl<'a> AdaptiveSampler<'a> {
         temperature: f64,
         count: usize,
         most_sweeps: Option<u64>,
-        effort: Effort<'a>,
+        budget: WorkBudget<'a>,
     ) -> Self {
-        let chains = Chains::new(target, effort, vec![1.0], count, effort.seed.child(0));
+        let chains = Chains::new(target, budget, vec![1.0], count, budget.seed.child(0));
         let most_sweeps = most_sweeps.unwrap_or(u64::MAX);
-        Self { target, temperature, effort, chains, most_sweeps, spent: (0, 0, 0), began: Instant::now() }
+        Self { target, temperature, budget, chains, most_sweeps, spent: (0, 0, 0), began: Instant::now() }
     }
 
-    /// As many cooled chains as suit the effort, at temperature 1.
-    pub(super) fn cooled(target: &'a dyn Target, effort: Effort<'a>) -> Self {
-        let sweeps = effort.work / target.replica_cost();
+    /// As many cooled chains as suit the budget, at temperature 1.
+    pub(super) fn cooled(target: &'a dyn Target, budget: WorkBudget<'a>) -> Self {
+        let sweeps = budget.work / target.replica_cost();
         let count = ((sweeps / SWEEPS_PER_CHAIN) as usize).clamp(*CHAINS.start(), *CHAINS.end());
-        let mut sampler = Self::new(target, 1.0, count, None, effort);
+        let mut sampler = Self::new(target, 1.0, count, None, budget);
         sampler.cool();
         sampler
     }
@@ -122,11 +122,11 @@ impl<'a> AdaptiveSampler<'a> {
 
     /// The sweeps that the budgets still allow.
     pub fn affordable(&self) -> u64 {
-        let in_time = self.effort.deadline.map_or(f64::INFINITY, |deadline| {
+        let in_time = self.budget.deadline.map_or(f64::INFINITY, |deadline| {
             let speed = (self.work() as f64 + 2e6) / (self.began.elapsed().as_secs_f64() + 1e-3);
             0.8 * deadline.saturating_duration_since(Instant::now()).as_secs_f64() * speed
         });
-        let work = in_time.min(self.effort.work - self.work() as f64) as u64;
+        let work = in_time.min(self.budget.work - self.work() as f64) as u64;
         (work / self.chains.sweep_cost()).min(self.sweeps_left())
     }
 
@@ -155,7 +155,7 @@ impl<'a> AdaptiveSampler<'a> {
         let rungs = ladder::find(self.target, &mut self.chains, self.temperature, top);
         self.spent = (self.chains.sweeps, self.work(), self.chains.updates());
         self.chains =
-            Chains::new(self.target, self.effort, rungs, TEMPERED_CHAINS, self.effort.seed.child(1));
+            Chains::new(self.target, self.budget, rungs, TEMPERED_CHAINS, self.budget.seed.child(1));
     }
 
     pub(super) fn can_afford_tempering(&self) -> bool {
@@ -203,7 +203,7 @@ impl<'a> AdaptiveSampler<'a> {
         let (mut states, diagnosis) = self.chains.draw(self.temperature, each, thin, reads, 0.5);
         // A state and its mirror image are equally likely, however far apart they lie.
         if self.target.mirror_reference().is_some() {
-            let mut stream = self.effort.seed.child(u64::MAX).stream();
+            let mut stream = self.budget.seed.child(u64::MAX).stream();
             for state in states.iter_mut().filter(|_| stream.random()) {
                 state.iter_mut().for_each(|spin| *spin = -*spin);
             }
@@ -226,8 +226,8 @@ impl<'a> AdaptiveSampler<'a> {
 }
 
 /// Up to `reads` draws from `target` at temperature 1, by plain chains or else by tempering.
-pub(crate) fn draw_states(target: &dyn Target, reads: usize, effort: Effort) -> Draws {
-    let mut sampler = AdaptiveSampler::cooled(target, effort);
+pub(crate) fn draw_states(target: &dyn Target, reads: usize, budget: WorkBudget) -> Draws {
+    let mut sampler = AdaptiveSampler::cooled(target, budget);
     let thinning = sampler.tune(true);
     sampler.draw_within_budget(thinning.sweeps(), reads)
 }

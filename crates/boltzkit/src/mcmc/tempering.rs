@@ -19,7 +19,7 @@ const ADAPTED_GAPS: std::ops::RangeInclusive<f64> = 0.005..=0.4;
 
 /// How far a replica has come on a trip from the hottest rung to the coldest and back.
 #[derive(Clone, Copy, PartialEq)]
-enum Trip {
+enum RoundTripLeg {
     NotBegun,
     Cooling,
     Heating,
@@ -36,7 +36,7 @@ pub(crate) struct Ladders {
     rounds: usize,
     /// For each pair of rungs, the swaps that were made when it last had its turn.
     swaps: Vec<usize>,
-    trips: Vec<Trip>,
+    trips: Vec<RoundTripLeg>,
     /// The trips that were completed, by all replicas together.
     pub round_trips: u64,
     stream: Stream,
@@ -57,7 +57,7 @@ impl Ladders {
             energies: vec![0.0; count],
             rounds: 0,
             swaps: vec![0; rungs.len() - 1],
-            trips: vec![Trip::NotBegun; count],
+            trips: vec![RoundTripLeg::NotBegun; count],
             round_trips: 0,
             stream,
             rungs,
@@ -105,11 +105,11 @@ impl Ladders {
                     self.swaps[rung] += 1;
                 }
             }
-            if self.trips[replicas[0]] == Trip::Cooling {
-                self.trips[replicas[0]] = Trip::Heating;
+            if self.trips[replicas[0]] == RoundTripLeg::Cooling {
+                self.trips[replicas[0]] = RoundTripLeg::Heating;
             }
-            let trip = std::mem::replace(&mut self.trips[replicas[hottest]], Trip::Cooling);
-            self.round_trips += u64::from(trip == Trip::Heating);
+            let trip = std::mem::replace(&mut self.trips[replicas[hottest]], RoundTripLeg::Cooling);
+            self.round_trips += u64::from(trip == RoundTripLeg::Heating);
         }
         self.assign_temperatures(ensembles);
     }

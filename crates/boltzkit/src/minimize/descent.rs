@@ -26,7 +26,7 @@ pub(super) enum Differences {
 
 struct Descent<'a, 'b> {
     scorer: &'a mut Scorer<'b>,
-    place: Candidate,
+    current: Candidate,
     reals: Vec<usize>,
     differences: Differences,
     memory: Lbfgs<f64, 4>,
@@ -34,15 +34,15 @@ struct Descent<'a, 'b> {
 
 pub(super) fn descend(
     scorer: &mut Scorer,
-    place: Candidate,
+    current: Candidate,
     differences: Differences,
 ) -> Budgeted<Candidate> {
-    let reals = scorer.free.iter().copied().filter(|&index| !scorer.variables[index].is_integer).collect();
-    let mut descent = Descent { scorer, place, reals, differences, memory: Lbfgs::new(MEMORY) };
-    if descent.place.energy.is_finite() && !descent.reals.is_empty() {
+    let reals = scorer.free_of_kind(false);
+    let mut descent = Descent { scorer, current, reals, differences, memory: Lbfgs::new(MEMORY) };
+    if descent.current.energy.is_finite() && !descent.reals.is_empty() {
         descent.run()?;
     }
-    Ok(descent.place)
+    Ok(descent.current)
 }
 
 impl Descent<'_, '_> {
@@ -52,8 +52,8 @@ impl Descent<'_, '_> {
         for _ in 0..100 + 20 * self.reals.len() {
             let direction = self.direction(&slope);
             let Some(next) = self.search_line(&direction, dot::<4>(&direction, &slope))? else { break };
-            let last = std::mem::replace(&mut self.place, next);
-            let Candidate { ref values, energy } = self.place;
+            let last = std::mem::replace(&mut self.current, next);
+            let Candidate { ref values, energy } = self.current;
             self.scorer.trace_point(Phase::Polish, values, energy, 0.0, f64::NAN);
             let little = HOPELESS_GAIN * (energy - self.scorer.best_energy) + ROUNDING * energy.abs();
             let is_short = |&index: &usize| {
@@ -76,7 +76,7 @@ impl Descent<'_, '_> {
 
     fn nudge(&self, index: usize, share: f64) -> f64 {
         let width = self.scorer.variables[index].width();
-        (share * self.place.values[index].abs().max(width.min(1.0))).min(width * 1e-3)
+        (share * self.current.values[index].abs().max(width.min(1.0))).min(width * 1e-3)
     }
 
     /// A slope that cannot be measured, as beside a region where the function is undefined, is 0.
@@ -84,18 +84,18 @@ impl Descent<'_, '_> {
         let is_central = self.differences == Differences::Central;
         let (mut changes, mut energies) = (Vec::with_capacity(2 * self.reals.len()), Vec::new());
         for &index in &self.reals {
-            let (variable, value) = (self.scorer.variables[index], self.place.values[index]);
+            let (variable, value) = (self.scorer.variables[index], self.current.values[index]);
             let nudge = self.nudge(index, if is_central { CENTRAL_NUDGE } else { FORWARD_NUDGE });
             let nudge = if value + nudge > variable.high { -nudge } else { nudge };
             changes.push((index, variable.nearest(value + nudge)));
             changes.extend(is_central.then(|| (index, variable.nearest(value - nudge))));
         }
-        self.scorer.energies_near(&mut self.place.values, &changes, &mut energies)?;
+        self.scorer.energies_near(&mut self.current.values, &changes, &mut energies)?;
         let sides = 1 + usize::from(is_central);
         let slopes = changes.chunks(sides).zip(energies.chunks(sides)).map(|(changes, energies)| {
             let (index, value) = changes[0];
-            let other_value = changes.get(1).map_or(self.place.values[index], |change| change.1);
-            let rise = energies[0] - energies.get(1).unwrap_or(&self.place.energy);
+            let other_value = changes.get(1).map_or(self.current.values[index], |change| change.1);
+            let rise = energies[0] - energies.get(1).unwrap_or(&self.current.energy);
             Some(rise / (value - other_value) * self.scorer.variables[index].width())
                 .filter(|x| x.is_finite())
         });
@@ -107,7 +107,7 @@ impl Descent<'_, '_> {
         let mut direction: Vec<f64> = slope.iter().map(|slope| -slope).collect();
         for (k, &index) in self.reals.iter().enumerate() {
             let variable = self.scorer.variables[index];
-            if self.place.values[index] == if slope[k] > 0.0 { variable.low } else { variable.high } {
+            if self.current.values[index] == if slope[k] > 0.0 { variable.low } else { variable.high } {
                 direction[k] = 0.0;
                 self.memory.forget(k);
             }
@@ -120,7 +120,7 @@ impl Descent<'_, '_> {
         direction
     }
 
-    /// A lower place along `direction`, in which the energy changes at `rate`. A slope costs a whole
+    /// A lower point along `direction`, in which the energy changes at `rate`. A slope costs a whole
     /// sweep, so a few more trials for a better length pay.
     fn search_line(&mut self, direction: &[f64], rate: f64) -> Budgeted<Option<Candidate>> {
         if !(rate < 0.0 && rate.is_finite()) {
@@ -128,18 +128,18 @@ impl Descent<'_, '_> {
         }
         let (mut length, mut found) = (1.0, None::<Candidate>);
         for _ in 0..LINE_TRIALS {
-            let mut values = self.place.values.clone();
+            let mut values = self.current.values.clone();
             for (&index, part) in self.reals.iter().zip(direction) {
                 let variable = self.scorer.variables[index];
                 values[index] = variable.nearest(values[index] + length * part * variable.width());
             }
-            let lowest = found.as_ref().unwrap_or(&self.place);
+            let lowest = found.as_ref().unwrap_or(&self.current);
             if values == lowest.values {
                 break;
             }
             let energy = self.scorer.energy(&values)?;
             // Where the parabola through this trial is lowest, as a multiple of its length.
-            let bend = energy - self.place.energy - rate * length;
+            let bend = energy - self.current.energy - rate * length;
             let ratio = if bend > 0.0 { -0.5 * rate * length / bend } else { f64::INFINITY };
             if energy < lowest.energy {
                 found = Some(Candidate { values, energy });

@@ -94,8 +94,7 @@ pub(super) fn descend_constrained(
     candidate: Candidate,
     differences: Differences,
 ) -> Budgeted<Candidate> {
-    let reals: Vec<usize> =
-        scorer.free.iter().copied().filter(|&index| !scorer.variables[index].is_integer).collect();
+    let reals: Vec<usize> = scorer.free_of_kind(false);
     if reals.is_empty() || !candidate.energy.is_finite() {
         return Ok(candidate);
     }

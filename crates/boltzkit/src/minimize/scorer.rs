@@ -137,6 +137,11 @@ impl<'a> Scorer<'a> {
         super::constraint::slacks(&self.penalties.constraints, &self.at_best.values, &self.at_best.holds)
     }
 
+    /// The free variables that are integers, or else those that are real.
+    pub fn free_of_kind(&self, is_integer: bool) -> Vec<usize> {
+        self.free.iter().copied().filter(|&index| self.variables[index].is_integer == is_integer).collect()
+    }
+
     pub fn best_candidate(&self) -> Candidate {
         Candidate { values: self.best.values.clone(), energy: self.best_energy }
     }

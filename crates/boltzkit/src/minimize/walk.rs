@@ -52,12 +52,7 @@ impl<'a, 'b> RandomWalk<'a, 'b> {
     ) -> Self {
         Self {
             steps: vec![FIRST_STEP; candidate.values.len()],
-            integers: scorer
-                .free
-                .iter()
-                .copied()
-                .filter(|&index| scorer.variables[index].is_integer)
-                .collect(),
+            integers: scorer.free_of_kind(true),
             scorer,
             random,
             lowest: candidate.clone(),

@@ -6,6 +6,7 @@
 
 use super::layers::{gap_at, rounded};
 use super::{Clusters, Contraction, LayeredNetwork, Network, NetworkBuilder, Values, View};
+use crate::numeric::exponent_gaps;
 use crate::sum::ExactSum;
 use crate::{Error, Result};
 
@@ -262,12 +263,6 @@ fn denominator(value: f64, tolerance: f64, most: f64) -> Option<f64> {
 
 /// The power of two just below the terms that lie above the highest wide gap in size.
 fn least_above_gap(network: &Network) -> Option<f64> {
-    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
-    let mut is_used = [false; 1 << 11];
-    network
-        .energy_terms()
-        .for_each(|term| is_used[(term.2.abs().to_bits() >> FRACTION_BITS) as usize] = true);
-    let exponents: Vec<usize> = (0..is_used.len()).filter(|&exponent| is_used[exponent]).collect();
-    let gap = exponents.windows(2).rfind(|pair| pair[1] - pair[0] > TIER_GAP)?;
-    Some(f64::from_bits((gap[1] as u64) << FRACTION_BITS))
+    let [_, above] = exponent_gaps(network.energy_terms().map(|term| term.2), TIER_GAP).pop()?;
+    Some(f64::from_bits((above as u64) << (f64::MANTISSA_DIGITS - 1)))
 }

@@ -70,11 +70,11 @@ const SECONDS_BETWEEN_REPORTS: f64 = 0.05;
 pub(crate) struct ProgressMonitor<'a> {
     run: &'a Run<'a>,
     sense: Sense,
-    record: Mutex<Record>,
+    record: Mutex<ProgressLog>,
 }
 
 #[derive(Default)]
-struct Record {
+struct ProgressLog {
     best: Option<f64>,
     /// What turns the workers' energies into the model's.
     shift: f64,
@@ -91,7 +91,7 @@ impl<'a> ProgressMonitor<'a> {
         Self { run, sense, record: Mutex::default() }
     }
 
-    fn record(&self) -> MutexGuard<'_, Record> {
+    fn record(&self) -> MutexGuard<'_, ProgressLog> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -137,7 +137,7 @@ impl<'a> ProgressMonitor<'a> {
     }
 
     pub fn take_trace(&self) -> Vec<TracePoint> {
-        let Record { mut trace, newest, .. } = std::mem::take(&mut *self.record());
+        let ProgressLog { mut trace, newest, .. } = std::mem::take(&mut *self.record());
         let moment = |point: &TracePoint| (point.seconds, point.sweep, point.current);
         if trace.last().map(moment) != newest.as_ref().map(moment) {
             trace.extend(newest);

@@ -2,7 +2,7 @@
 
 use super::options::{SampleMethod, SampleOptions};
 use super::samples::Samples;
-use crate::mcmc::{AdaptiveSampler, Draws, Effort, SpinTarget, Target, Thinning};
+use crate::mcmc::{AdaptiveSampler, Draws, SpinTarget, Target, Thinning, WorkBudget};
 use crate::run::{ProgressMonitor, Run};
 use crate::{Network, Sense, Stop};
 
@@ -14,7 +14,7 @@ const SWEEPS_FOR_COOLING: u64 = 256;
 pub(super) fn draw(spins: &Network, temperature: f64, options: &SampleOptions, run: &Run<'_>) -> Samples {
     let (target, monitor) = (SpinTarget::new(spins, temperature), ProgressMonitor::new(run, Sense::Minimize));
     let has_budget = options.time.is_some() || options.sweeps.is_some();
-    let effort = Effort {
+    let budget = WorkBudget {
         work: if has_budget { f64::INFINITY } else { DEFAULT_WORK },
         deadline: run.deadline,
         seed: run.seed,
@@ -24,7 +24,7 @@ pub(super) fn draw(spins: &Network, temperature: f64, options: &SampleOptions, r
     };
     // More chains than this would only add burn-in, but these let many threads share many reads.
     let count = (options.reads / 256).clamp(16, 16 * target.lanes());
-    let mut sampler = AdaptiveSampler::new(&target, temperature, count, options.sweeps, effort);
+    let mut sampler = AdaptiveSampler::new(&target, temperature, count, options.sweeps, budget);
     if options.method == SampleMethod::Tempering {
         sampler.temper();
     } else if options.burn_in.is_none() && sampler.affordable() >= SWEEPS_FOR_COOLING {

@@ -7,14 +7,12 @@
 
 use super::cities::{Cities, Distances, Route};
 use super::kd_tree::KdTree;
+pub(super) use super::kd_tree::NONE;
 use super::metric::{Metric, Point};
-use super::relaxation::AssignmentRelaxation;
 
 pub(super) type Node = u32;
 
 pub(super) const FIXED: f64 = f64::NEG_INFINITY;
-/// Stands where there is no node or no stop.
-pub(super) const NONE: u32 = u32::MAX;
 
 pub(super) struct TourGraph<'a> {
     pub cities: &'a Cities,
@@ -22,7 +20,7 @@ pub(super) struct TourGraph<'a> {
     pub points: Vec<Point>,
     metric: Metric,
     matrix: &'a [f64],
-    is_directed: bool,
+    pub is_directed: bool,
     /// The cities of stop s are `members[starts[s]..starts[s + 1]]`.
     members: Vec<u32>,
     starts: Vec<u32>,
@@ -32,7 +30,7 @@ pub(super) struct TourGraph<'a> {
     last: u32,
     /// What [`cost`](Self::cost) takes off a leg for the stop that it leaves, and for the one that it
     /// enters. That changes the cost of every tour by the same amount.
-    duals: Option<[Vec<f64>; 2]>,
+    pub duals: Option<[Vec<f64>; 2]>,
     /// The cycle of nodes that was patched together from the assignment relaxation.
     pub patched: Option<Vec<Node>>,
 }
@@ -69,16 +67,6 @@ impl<'a> TourGraph<'a> {
             [graph.first, graph.last] = [first, last].map(|city| city.map_or(NONE, |city| stop_of[city]));
         }
         graph
-    }
-
-    /// Solves the assignment relaxation, if direction matters. It may go on until `is_late`, and the
-    /// patching of its cycles until `is_over`.
-    pub fn relax(&mut self, is_late: &dyn Fn() -> bool, is_over: &dyn Fn() -> bool) {
-        if self.is_directed && !is_late() {
-            let relaxation = AssignmentRelaxation::solve(self, is_late);
-            let patched = relaxation.patched(is_over).map(|stops| self.nodes_of(stops.into_iter()));
-            (self.duals, self.patched) = (relaxation.duals(), patched);
-        }
     }
 
     /// Makes the stops, numbered so that near ones are near in memory.
@@ -235,7 +223,7 @@ impl<'a> TourGraph<'a> {
         self.nodes_of(stops.chain(Some(self.dummy).filter(|&dummy| dummy != NONE)))
     }
 
-    fn nodes_of(&self, stops: impl Iterator<Item = u32>) -> Vec<Node> {
+    pub fn nodes_of(&self, stops: impl Iterator<Item = u32>) -> Vec<Node> {
         stops.flat_map(|stop| self.entry_and_exit(stop)[0]..=self.entry_and_exit(stop)[1]).collect()
     }
 

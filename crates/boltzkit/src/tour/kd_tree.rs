@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::graph::NONE;
 use super::metric::{Metric, Point, squared_gap};
 
+/// Stands where there is no point, node or stop.
+pub(super) const NONE: u32 = u32::MAX;
 const LEAF: usize = 8;
 
 pub(super) struct KdTree {

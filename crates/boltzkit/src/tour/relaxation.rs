@@ -11,7 +11,19 @@ const WIDEST_DUALS: f64 = 1e9;
 /// A hard matrix takes cubic time, so the search ends after it has read the matrix this many times.
 const MOST_PASSES: usize = 100;
 
-pub(super) struct AssignmentRelaxation<'a> {
+impl TourGraph<'_> {
+    /// Solves the assignment relaxation, if direction matters. It may go on until `is_late`, and the
+    /// patching of its cycles until `is_over`.
+    pub fn relax(&mut self, is_late: &dyn Fn() -> bool, is_over: &dyn Fn() -> bool) {
+        if self.is_directed && !is_late() {
+            let relaxation = AssignmentRelaxation::solve(self, is_late);
+            let patched = relaxation.patched(is_over).map(|stops| self.nodes_of(stops.into_iter()));
+            (self.duals, self.patched) = (relaxation.duals(), patched);
+        }
+    }
+}
+
+struct AssignmentRelaxation<'a> {
     graph: &'a TourGraph<'a>,
     /// The dual values for leaving each stop, and for entering it. No leg is shorter than their sum.
     duals: [Vec<f64>; 2],
@@ -22,7 +34,7 @@ pub(super) struct AssignmentRelaxation<'a> {
 impl<'a> AssignmentRelaxation<'a> {
     /// Solves it by shortest augmenting paths (Jonker and Volgenant, 1987). Once `is_over`, the
     /// remaining stops take the nearest successor that is free.
-    pub fn solve(graph: &'a TourGraph<'a>, is_over: &dyn Fn() -> bool) -> Self {
+    fn solve(graph: &'a TourGraph<'a>, is_over: &dyn Fn() -> bool) -> Self {
         let count = graph.stops();
         let (duals, unset) = ([vec![0.0; count], vec![f64::INFINITY; count]], vec![NONE; count]);
         let mut relaxation = Self { graph, duals, successors: unset.clone(), predecessors: unset };
@@ -110,7 +122,7 @@ impl<'a> AssignmentRelaxation<'a> {
     }
 
     /// The stops of one tour. Each cycle, longest first, exchanges two successors with the tour so far.
-    pub fn patched(&self, is_over: &dyn Fn() -> bool) -> Option<Vec<u32>> {
+    fn patched(&self, is_over: &dyn Fn() -> bool) -> Option<Vec<u32>> {
         let cycle_from = |next: &[u32], origin: u32| -> Vec<u32> {
             std::iter::successors(Some(origin), |&stop| {
                 Some(next[stop as usize]).filter(|&stop| stop != origin)
@@ -154,7 +166,7 @@ impl<'a> AssignmentRelaxation<'a> {
     }
 
     /// The dual values for leaving and for entering each stop, unless they are too large to subtract.
-    pub fn duals(self) -> Option<[Vec<f64>; 2]> {
+    fn duals(self) -> Option<[Vec<f64>; 2]> {
         let legs = (0..).zip(&self.successors).map(|(from, &to)| self.leg(from, to));
         let shortest = legs.filter(|&leg| leg > 0.0).fold(f64::INFINITY, f64::min);
         let are_precise = self.duals.iter().flatten().all(|dual| dual.abs() < WIDEST_DUALS * shortest);

@@ -57,7 +57,7 @@ impl Export {
     }
 
     pub fn csv(self, analysis: &Analysis) -> Vec<u8> {
-        let mut sheet = Sheet { text: String::new(), is_in_row: false, landscape: &analysis.landscape };
+        let mut sheet = CsvBuilder { text: String::new(), is_in_row: false, landscape: &analysis.landscape };
         match self {
             Self::States => sheet.states(analysis),
             Self::Transition => sheet.transition(analysis),
@@ -72,13 +72,13 @@ impl Export {
     }
 }
 
-struct Sheet<'a> {
+struct CsvBuilder<'a> {
     text: String,
     is_in_row: bool,
     landscape: &'a Landscape,
 }
 
-impl Sheet<'_> {
+impl CsvBuilder<'_> {
     fn cells(&mut self, cells: impl IntoIterator<Item = impl Display>) -> &mut Self {
         for cell in cells {
             let gap = if std::mem::replace(&mut self.is_in_row, true) { "," } else { "" };

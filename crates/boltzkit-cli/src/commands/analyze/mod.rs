@@ -12,11 +12,11 @@ use std::io::Write;
 use boltzkit::analysis::{AnalyzeOptions, analyze_with};
 use boltzkit_report::Report;
 
-use crate::call::Call;
 use crate::clamp::{self, Clamp};
 use crate::ending::Ending;
 use crate::failure::{Failure, Result};
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 use crate::model::ModelFile;
 use crate::output::{FileKind, OutputWriter, Outputs, Reproducibility, SavedResult};
 use crate::watch::watched;
@@ -49,7 +49,7 @@ pub struct Arguments {
     options: AnalyzeOptions,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { model, start, clamps, table, outputs, mut options } = arguments;
     let inputs = Inputs::new([model.path.as_path()].into_iter().chain(start.file()))?;
     let kinds = if table.is_some() { &[FileKind::CSV][..] } else { &[FileKind::JSON, FileKind::CSV] };

@@ -9,10 +9,10 @@ use boltzkit_report::Report;
 use boltzkit_report::words::{describe_data, describe_machine};
 
 use super::{MODEL_FILES, read_rows, save_model};
-use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 use crate::output::{self, OutputWriter, Outputs, Reproducibility, row};
 use crate::watch::watched_saving;
 
@@ -44,7 +44,7 @@ struct Record<'a> {
     memory: &'a Memory,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { patterns, outputs, options, reading } = arguments;
     let plan = outputs.plan(call, Inputs::new(&patterns)?, MODEL_FILES)?;
     let patterns = read_rows(call, &patterns, &reading, DataColumns::Own)?.data;

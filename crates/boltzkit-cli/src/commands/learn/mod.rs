@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use boltzkit::Network;
 use boltzkit_io::{DataColumns, DataOptions, Dataset, Format};
 
-use crate::call::Call;
 use crate::failure::{Failure, Result};
+use crate::invocation::Invocation;
 use crate::output::{FileKind, OutputFile};
 
 /// The formats that hold all of a learned network.
@@ -31,7 +31,12 @@ fn read_model_before(path: &Path, data: &[PathBuf]) -> Result<Network> {
 }
 
 /// Reads rows, and keeps for the summary what was guessed or left out.
-fn read_rows(call: &Call, paths: &[PathBuf], options: &DataOptions, columns: DataColumns) -> Result<Dataset> {
+fn read_rows(
+    call: &Invocation,
+    paths: &[PathBuf],
+    options: &DataOptions,
+    columns: DataColumns,
+) -> Result<Dataset> {
     let mut rows = Dataset::read(paths, options, columns)?;
     call.keep_input_notes(std::mem::take(&mut rows.notes));
     Ok(rows)

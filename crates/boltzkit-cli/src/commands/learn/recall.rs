@@ -10,10 +10,10 @@ use boltzkit_report::Report;
 use boltzkit_report::words::{describe_data, describe_hits, describe_machine};
 
 use super::{read_model_before, read_rows};
-use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 use crate::output::{self, FileKind, OutputWriter, Outputs, Reproducibility, SavedResult, count, row};
 use crate::watch::watched;
 
@@ -69,7 +69,7 @@ struct Nearest {
     distance: usize,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { model, cues: paths, outputs, options, reading } = arguments;
     let inputs = Inputs::new(paths.iter().chain([&model]))?;
     let network = read_model_before(&model, &paths)?;

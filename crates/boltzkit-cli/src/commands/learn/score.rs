@@ -9,10 +9,10 @@ use boltzkit_report::Report;
 use boltzkit_report::words::{describe_data, describe_machine};
 
 use super::{read_model_before, read_rows};
-use crate::call::{Call, remark};
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::{Invocation, remark};
 use crate::output::{self, FileKind, OutputWriter, Outputs, Reproducibility, row};
 use crate::watch::watched;
 
@@ -38,7 +38,7 @@ pub struct Arguments {
     reading: DataOptions,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { model, data, outputs, options, reading } = arguments;
     let plan = outputs.plan(call, Inputs::new(data.iter().chain([&model]))?, &[FileKind::CSV])?;
     let network = read_model_before(&model, &data)?;

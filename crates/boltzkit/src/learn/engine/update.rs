@@ -93,9 +93,9 @@ impl GradientStep {
         for layer in [VISIBLE, HIDDEN].into_iter().filter(|&layer| machine.sizes[layer] > 0) {
             if layer == HIDDEN && machine.blocks[HIDDEN][HIDDEN].is_none() {
                 let fields = sampler.fields(machine, chain, HIDDEN);
-                dispatch!(Level::new(), simd => record(simd, self, HIDDEN, Source::Fields(fields), weight));
+                dispatch!(Level::new(), simd => record(simd, self, HIDDEN, LayerValues::Fields(fields), weight));
             } else {
-                let state = Source::Bits(&chain.state[machine.words(layer)]);
+                let state = LayerValues::Bits(&chain.state[machine.words(layer)]);
                 dispatch!(Level::new(), simd => record(simd, self, layer, state, weight));
             }
         }
@@ -116,22 +116,22 @@ impl GradientStep {
 }
 
 #[derive(Clone, Copy)]
-enum Source<'a> {
+enum LayerValues<'a> {
     Bits(&'a [u64]),
     Fields(&'a [Lanes]),
 }
 
 #[simd]
-fn record<S: Simd>(simd: S, update: &mut GradientStep, layer: usize, source: Source<'_>, weight: f32) {
+fn record<S: Simd>(simd: S, update: &mut GradientStep, layer: usize, source: LayerValues<'_>, weight: f32) {
     let (sample, active) = (update.samples as u32, &mut update.active[layer]);
     let values = update.values[layer].row_mut(update.samples);
-    if let Source::Bits(words) = source {
+    if let LayerValues::Bits(words) = source {
         bits::ones(words).for_each(|unit| active[unit].push((sample, 1.0)));
     }
     for (vector, (stored, total)) in values.iter_mut().zip(&mut update.totals[layer]).enumerate() {
         let value = match source {
-            Source::Bits(words) => choose(bits::sixteen(words, vector), f32x16::splat(simd, 1.0), 0.0),
-            Source::Fields(fields) => sigmoid(fields[vector].load(simd)),
+            LayerValues::Bits(words) => choose(bits::sixteen(words, vector), f32x16::splat(simd, 1.0), 0.0),
+            LayerValues::Fields(fields) => sigmoid(fields[vector].load(simd)),
         };
         let centred = (value - update.centres[layer][vector].load(simd)) * weight;
         stored.store(centred);

@@ -4,12 +4,12 @@ use super::{Rule, Topology, TrainOptions};
 use crate::error::require;
 use crate::learn::Data;
 use crate::learn::data::check_size;
-use crate::learn::shape::{Labels, Shape};
+use crate::learn::shape::{Architecture, UnitLabels};
 use crate::{Error, Names, Result, Role};
 
-pub(in crate::learn) fn shape(data: &Data, options: &TrainOptions) -> Result<Shape> {
+pub(in crate::learn) fn shape(data: &Data, options: &TrainOptions) -> Result<Architecture> {
     let mut labels = match &options.start {
-        Some(start) => Labels::of(start),
+        Some(start) => UnitLabels::of(start),
         None => fresh(data, options.hidden.unwrap_or(0))?,
     };
     check_size(labels.roles.len())?;
@@ -35,12 +35,12 @@ pub(in crate::learn) fn shape(data: &Data, options: &TrainOptions) -> Result<Sha
         let find = |name: &String| labels.names.index_of(name).map_err(|error| refusal("links", error));
         let pairs = links.iter().map(|(a, b)| Ok((find(a)?, find(b)?))).collect::<Result<Vec<_>>>()?;
         require(pairs.iter().all(|(i, j)| i != j), "links", "joins a unit to itself; leave that link out")?;
-        return Shape::new(labels, pairs);
+        return Architecture::new(labels, pairs);
     }
     // A fully visible start may lack links only because a penalty removed them.
     let keeps_links = options.topology.is_none() && (hidden > 0 || options.rule != Rule::Auto);
     if let Some(start) = options.start.as_ref().filter(|start| keeps_links && start.link_count() > 0) {
-        return Shape::new(labels, start.links().map(|(i, j, _)| (i, j)));
+        return Architecture::new(labels, start.links().map(|(i, j, _)| (i, j)));
     }
     let topology = options.topology.unwrap_or(if hidden > 0 { Topology::Restricted } else { Topology::Full });
     require(
@@ -53,14 +53,14 @@ pub(in crate::learn) fn shape(data: &Data, options: &TrainOptions) -> Result<Sha
         Topology::Full => roles[i] != Role::Input || roles[j] != Role::Input,
     };
     let pairs = (0..roles.len()).flat_map(|i| (i + 1..roles.len()).map(move |j| (i, j)));
-    Shape::new(labels, pairs.filter(is_linked))
+    Architecture::new(labels, pairs.filter(is_linked))
 }
 
 fn refusal(name: &'static str, error: Error) -> Error {
     Error::Option { name, problem: format!("names an unknown unit: {error}") }
 }
 
-fn fresh(data: &Data, hidden: usize) -> Result<Labels> {
+fn fresh(data: &Data, hidden: usize) -> Result<UnitLabels> {
     check_size(data.width().saturating_add(hidden))?;
     let mut names = data.names().clone();
     if hidden > 0 {
@@ -72,11 +72,11 @@ fn fresh(data: &Data, hidden: usize) -> Result<Labels> {
         names = Names::listed(data.names().iter().chain(own))?;
     }
     let roles = [vec![Role::Visible; data.width()], vec![Role::Hidden; hidden]].concat();
-    Ok(Labels { names, roles, values: data.values(), temperature: 1.0, legend: data.legend().clone() })
+    Ok(UnitLabels { names, roles, values: data.values(), temperature: 1.0, legend: data.legend().clone() })
 }
 
 /// The units that `names` stand for. A category's name stands for all of its units.
-fn columns(labels: &Labels, visible: &[usize], names: &[String]) -> Result<Vec<usize>> {
+fn columns(labels: &UnitLabels, visible: &[usize], names: &[String]) -> Result<Vec<usize>> {
     let mut units = Vec::new();
     for name in names.iter().map(|name| name.trim()) {
         match labels.legend.categories.iter().find(|category| category.column == name) {

@@ -10,7 +10,7 @@ use crate::learn::engine::{Chain, GibbsSampler, Machine};
 use crate::learn::graph::{Clamps, Graph, Phase};
 use crate::learn::likelihood::independent;
 use crate::learn::rows::Rows;
-use crate::learn::shape::Shape;
+use crate::learn::shape::Architecture;
 use crate::run::{Checkpoints, ProgressMonitor, Run};
 use crate::{Network, Result, Sense, Stop, Values};
 
@@ -50,7 +50,7 @@ pub struct Parameter {
 }
 
 pub(super) fn teach(
-    shape: &Shape,
+    shape: &Architecture,
     rows: &Rows,
     statistics: &DataStatistics,
     options: &TrainOptions,

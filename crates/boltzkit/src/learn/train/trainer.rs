@@ -9,8 +9,8 @@ use crate::learn::graph::{Graph, HIDDEN};
 use crate::learn::likelihood::{Likelihood, independent};
 use crate::learn::rows::Rows;
 use crate::learn::sampled_sum::Sampling;
-use crate::learn::shape::Shape;
-use crate::mcmc::Effort;
+use crate::learn::shape::Architecture;
+use crate::mcmc::WorkBudget;
 use crate::run::{CYCLES_PER_SECOND, Checkpoints, ProgressMonitor, Run};
 use crate::{Network, Result, Seed, Sense, Stop};
 
@@ -46,7 +46,7 @@ pub(super) struct Trainer<'a> {
     pub refitted: bool,
     pub epochs: f64,
     pub stop: Stop,
-    shape: &'a Shape,
+    shape: &'a Architecture,
     checkpoints: &'a Checkpoints<'a, Network>,
     monitor: ProgressMonitor<'a>,
     fraction: f64,
@@ -63,7 +63,7 @@ pub(super) struct Trainer<'a> {
 
 impl<'a> Trainer<'a> {
     pub fn new(
-        shape: &'a Shape,
+        shape: &'a Architecture,
         fit: FittedRows<'a>,
         held: Option<&'a Rows>,
         options: &'a TrainOptions,
@@ -163,9 +163,10 @@ impl<'a> Trainer<'a> {
             self.checkpoint(&|| candidate.parameters.clone());
             (self.halted)()
         };
-        let effort = Effort { threads: self.run.threads, halted: &halted, ..Effort::unwatched(work, seed) };
+        let budget =
+            WorkBudget { threads: self.run.threads, halted: &halted, ..WorkBudget::unwatched(work, seed) };
         let evaluation =
-            self.likelihood.evaluate(&candidate.parameters, effort, 2.0 * work, Sampling::Quick).ok()?;
+            self.likelihood.evaluate(&candidate.parameters, budget, 2.0 * work, Sampling::Quick).ok()?;
         let mean = |rows: std::ops::Range<usize>| {
             let total: f64 = rows.clone().map(|row| self.judged.weight(row)).sum();
             (total > 0.0)

@@ -9,10 +9,10 @@ use boltzkit_io::{DataColumns, DataOptions};
 use boltzkit_report::Report;
 
 use super::{MODEL_FILES, read_model, read_rows, save_model};
-use crate::call::Call;
 use crate::ending::Ending;
 use crate::failure::Result;
 use crate::inputs::Inputs;
+use crate::invocation::Invocation;
 use crate::output::{self, FileKind, OutputWriter, Outputs, Reproducibility};
 use crate::watch::watched_saving;
 
@@ -56,7 +56,7 @@ struct Record<'a> {
     training: &'a Training,
 }
 
-pub fn run(arguments: Arguments, call: &Call) -> Result<Ending> {
+pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let Arguments { data: paths, outputs, valid, start, links, curve, reading, mut options } = arguments;
     // A model may give both the start and the links, and still be replaced.
     let is_start = |path: &Path| start.as_deref().is_some_and(|start| boltzkit_io::is_same_file(start, path));

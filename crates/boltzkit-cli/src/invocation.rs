@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::terminal::Escaped;
 
-pub struct Call {
+pub struct Invocation {
     /// The words after the program's name. Under Python they are not the process's own arguments.
     pub words: Vec<String>,
     pub quiet: bool,
@@ -13,7 +13,7 @@ pub struct Call {
     pub input_notes: Mutex<Vec<String>>,
 }
 
-impl Call {
+impl Invocation {
     /// Like [`remark`], unless `--quiet` was given.
     pub fn note(&self, kind: &str, message: impl Display) {
         if !self.quiet {

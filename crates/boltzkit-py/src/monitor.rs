@@ -17,14 +17,14 @@ const STACK_BYTES: usize = 8 << 20;
 pub type Ending<T> = (Option<T>, Option<PyErr>);
 
 /// Watches one run. The first exception cancels it, and is handed back beside the best so far.
-pub struct Watch {
+pub struct RunMonitor {
     /// Takes the fraction done and the best objective, and returns true to stop the run.
     poll: Option<Py<PyAny>>,
     cancel: Cancel,
     error: OnceLock<PyErr>,
 }
 
-impl Watch {
+impl RunMonitor {
     pub fn new(poll: Option<Py<PyAny>>) -> Self {
         Self { poll, cancel: Cancel::default(), error: OnceLock::new() }
     }

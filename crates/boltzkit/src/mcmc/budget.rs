@@ -5,7 +5,7 @@ use std::time::Instant;
 use crate::Seed;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Effort<'a> {
+pub(crate) struct WorkBudget<'a> {
     /// The nominal cycles to plan for. It may be infinite.
     pub work: f64,
     /// A time to plan for as well, by the speed that is measured.
@@ -18,7 +18,7 @@ pub(crate) struct Effort<'a> {
     pub advance: &'a (dyn Fn(f64) + Sync),
 }
 
-impl Effort<'_> {
+impl WorkBudget<'_> {
     /// This much work on one thread, which nothing watches or stops.
     pub fn unwatched(work: f64, seed: Seed) -> Self {
         Self { work, deadline: None, seed, threads: 1, halted: &|| false, advance: &|_| {} }
