@@ -24,7 +24,9 @@ mod audit;
 mod builder;
 mod chain;
 mod direct;
+mod ejection;
 mod expression;
+mod facility;
 mod implied;
 mod model;
 mod moves;
@@ -32,12 +34,15 @@ mod penalty;
 mod potts;
 mod precision;
 mod presolve;
+mod race;
 mod rescale;
 mod row;
 mod scales;
+mod setup;
 mod square;
 mod state;
 mod top;
+mod walk;
 mod working_model;
 
 pub use builder::ModelBuilder;
@@ -49,11 +54,12 @@ pub use square::SquaredSum;
 
 use std::ops::RangeInclusive;
 
-use crate::search::{self, AnnealPlan, Divisible, ScoredState, Search, SearchResult};
+use crate::search::{self, Divisible, ScoredState, Search, SearchResult};
 use crate::search::{keep_best_distinct, search_options};
 use crate::{Hooks, Result, Sense, limits};
-use chain::ConstrainedChain;
-use state::WalkState;
+use ejection::EjectionChains;
+use facility::Facilities;
+use setup::{ChainSetup, SweepSize};
 use working_model::WorkingModel;
 
 search_options! {
@@ -74,12 +80,8 @@ impl Divisible for Options {}
 /// What [`solve`] found. If no point was feasible, `best` is the one that came nearest.
 pub type Solution = SearchResult<Answer>;
 
-/// The nominal cycles of a run with no budget, shared among its chains.
-const DEFAULT_WORK: u64 = 4_000_000_000;
-/// A small model gets no more sweeps than this for each bit of its variables.
-const SWEEPS_PER_BIT: u64 = 4000;
-/// The chains of a run with no time limit.
-const COUNTED_CHAINS: usize = 2;
+/// Sweeps read this many terms for each fixed one that a check of the whole model reads.
+const SWEEP_WORK_PER_IDLE_TERM: u64 = 4;
 
 impl ScoredState for Answer {
     type State = Vec<i64>;
@@ -164,30 +166,19 @@ impl search::Model for Model {
 }
 
 fn anneal(search: &Search<'_, Model>, bounds: &[RangeInclusive<i64>], start: &[i64]) -> Solution {
-    let model = search.model;
-    let (working, mut random) = (WorkingModel::new(model, bounds), search.run.seed.child(2).stream());
-    let scales = scales::estimate(&working, &mut random);
-    let random_energy = || working.energy(&scales::random_point(&working, &mut random));
-    let schedule = search.schedule(scales.hot, scales.cold, random_energy);
-
-    let (chains, size) = (search.chain_count(COUNTED_CHAINS), working.free.len() as u64);
-    let sweep_cost = chain::sweep_cost(&working);
-    let bits: u64 =
-        bounds.iter().map(|bounds| u64::from(64 - (bounds.end() - bounds.start()).leading_zeros())).sum();
-    let default_sweeps = (DEFAULT_WORK / sweep_cost).min(SWEEPS_PER_BIT * bits) / chains as u64;
-    let mut span = search.span(default_sweeps.max(200));
-    span.observe_every = Some(span.period().max(chain::sweeps_per_check(&working)));
-    let sweeps = search.expected_sweeps(chains, span, sweep_cost);
-    if search.may_restart() {
-        // Some models want long coolings and others many, so a larger budget buys both alike.
-        span.restarts = ((sweeps as f64 / size as f64).sqrt() / 5.0) as u32;
+    let working = WorkingModel::new(search.model, bounds);
+    // A run of no sweeps returns its start, which the moves of facilities would first have to fit.
+    if let Some(facilities) = Facilities::find(&working).filter(|_| search.options.budget.sweeps != Some(0)) {
+        drop(working);
+        return facility::anneal(search, &facilities, bounds, start);
     }
-    let sweeps_per_cooling = sweeps / (u64::from(span.restarts) + 1) / (u64::from(span.reheats) + 1);
-    // With nothing to optimise, the first feasible point cannot be bettered.
-    let top = search.options.top;
-    let bound =
-        (model.objective.len() == 0 && top.is_none()).then(|| model.objective.exact_value(&[]).value());
-    let plan = AnnealPlan { schedule, span, chains, sweep_cost, moves_per_sweep: size, bound };
-    let state = || WalkState::new(&working, start, scales.typical);
-    search.anneal(plan, |context| ConstrainedChain::new(state(), context, sweeps_per_cooling, top), |_| None)
+    let mut random = search.run.seed.child(2).stream();
+    let scales = scales::estimate(&working, &mut random);
+    let size = SweepSize {
+        work: ejection::sweep_work(&working),
+        moves: working.free.len() as u64,
+        per_check: SWEEP_WORK_PER_IDLE_TERM * working.idle_work() / working.pass_work(),
+    };
+    let chains = ChainSetup { working: &working, start, scales, size };
+    chains.anneal(search, &mut random, |sweeps_per_cooling| EjectionChains::new(&working, sweeps_per_cooling))
 }

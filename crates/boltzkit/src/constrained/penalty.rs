@@ -90,6 +90,17 @@ impl ConstraintPenalty {
         }
     }
 
+    /// Gives the weight and the multiplier their first values, as [`new`](Self::new) does.
+    pub fn reset(&mut self, row: &WorkingRow, cost: f64) {
+        let Self { low, high, activity, .. } = *self;
+        *self = Self { low, high, ..Self::new(row, cost) };
+        self.set(activity);
+    }
+
+    pub fn weight(&self) -> f64 {
+        self.weight
+    }
+
     pub fn scale(&mut self, factor: f64) {
         self.weight *= factor;
         self.set(self.activity);

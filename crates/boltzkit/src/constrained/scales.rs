@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use super::race::TemperatureRange;
 use super::working_model::WorkingModel;
 use crate::Stream;
 
@@ -9,12 +10,20 @@ use crate::Stream;
 /// Rows cancel most of a cost, so what decides between good points is far smaller than it.
 const HOT_SHARE: f64 = 0.2;
 const COLD_SHARE: f64 = 0.01;
+/// Trials begin this many times hotter than that, or at what suits the costliest steps but a few.
+const HEADROOM: f64 = 4.0;
+const LARGE_RANK: f64 = 0.98;
+/// The pairs of variables that are read from each row.
+const MOST_PAIRS: usize = 64;
+/// Costs that differ by less than this share are taken for equal.
+pub(super) const NOISE: f64 = 1e-8;
 
 pub(super) struct CostScales {
     /// The energy's change in a typical step.
     pub typical: f64,
-    pub hot: f64,
-    pub cold: f64,
+    pub suggested: TemperatureRange,
+    /// The temperatures that may be worth a trial.
+    pub widest: TemperatureRange,
 }
 
 pub(super) fn random_point(working: &WorkingModel, random: &mut Stream) -> Vec<i64> {
@@ -37,11 +46,6 @@ pub(super) fn estimate(working: &WorkingModel, random: &mut Stream) -> CostScale
         terms.extend(own.map(|entry| (entry.factor * entry.coefficient * entry.coefficient).abs()));
         terms.extend(couplings.iter().map(|pair| pair.1).chain([linear, square]).map(f64::abs));
     }
-    let quantile = |sizes: &mut Vec<f64>, share: f64| {
-        sizes.retain(|&size| size > 0.0);
-        let rank = (sizes.len() as f64 * share) as usize;
-        (!sizes.is_empty()).then(|| *sizes.select_nth_unstable_by(rank, f64::total_cmp).1)
-    };
     let small = quantile(&mut terms, 0.1).unwrap_or(1.0);
     let typical = quantile(&mut slopes, 0.75).unwrap_or(small);
     let cold = (COLD_SHARE * quantile(&mut slopes, 0.1).unwrap_or(small)).min(HOT_SHARE * small);
@@ -49,5 +53,30 @@ pub(super) fn estimate(working: &WorkingModel, random: &mut Stream) -> CostScale
     let mut ordinary = working.ordinary_costs.clone();
     let typical = quantile(&mut ordinary, 0.75).map_or(typical, |cost| cost.max(typical));
     let cold = quantile(&mut ordinary, 0.1).map_or(cold, |cost| cold.min(COLD_SHARE * cost));
-    CostScales { typical, hot: (HOT_SHARE * typical).max(cold), cold }
+    let hot = (HOT_SHARE * typical).max(cold);
+    let largest = quantile(&mut slopes, LARGE_RANK).unwrap_or(typical);
+    let least_exchange = quantile(&mut exchange_costs(working), 0.1).unwrap_or(small);
+    // An offset that all choices share makes every step seem dear.
+    let is_offset = least_exchange < cold && working.has_separable_energy();
+    let cold = if is_offset { HOT_SHARE * least_exchange } else { cold };
+    let widest = TemperatureRange {
+        hot: (HEADROOM * hot).max(HOT_SHARE * largest),
+        cold: cold.min(COLD_SHARE * least_exchange),
+    };
+    CostScales { typical, suggested: TemperatureRange { hot, cold }, widest }
+}
+
+/// What it costs to exchange one variable for the next in a row, which no offset of the costs alters.
+fn exchange_costs(working: &WorkingModel) -> Vec<f64> {
+    let cost = |term: &(usize, f64)| working.costs[term.0].0;
+    let pairs = working.rows.iter().flat_map(|row| row.expression.linear.windows(2).take(MOST_PAIRS));
+    let exchanges = pairs.map(|pair| ((cost(&pair[0]) - cost(&pair[1])).abs(), cost(&pair[0]).abs()));
+    exchanges.filter(|&(exchange, size)| exchange > NOISE * size).map(|pair| pair.0).collect()
+}
+
+/// The size that this share of those above 0 lie below, if there are any.
+pub(super) fn quantile(sizes: &mut Vec<f64>, share: f64) -> Option<f64> {
+    sizes.retain(|&size| size > 0.0);
+    let rank = (sizes.len() as f64 * share) as usize;
+    (!sizes.is_empty()).then(|| *sizes.select_nth_unstable_by(rank, f64::total_cmp).1)
 }

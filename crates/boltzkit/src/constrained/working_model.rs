@@ -113,6 +113,11 @@ fn both_ways(products: &[(usize, usize, f64)]) -> impl Iterator<Item = (usize, (
 
 impl<'a> WorkingModel<'a> {
     pub fn new(model: &'a Model, bounds: &[RangeInclusive<i64>]) -> Self {
+        Self::without_rows(model, bounds, &[])
+    }
+
+    /// Leaves out the rows that are marked, by their places in the whole working model.
+    pub fn without_rows(model: &'a Model, bounds: &[RangeInclusive<i64>], is_left_out: &[bool]) -> Self {
         let (size, sign) = (model.bounds.len(), model.sense.apply(1.0));
         let bounds: Vec<_> =
             bounds.iter().map(|range| (*range.start() as f64, *range.end() as f64)).collect();
@@ -123,7 +128,9 @@ impl<'a> WorkingModel<'a> {
                 objective.quadratic.iter().filter(|term| term.0 != term.1).map(|term| term.2.abs());
             products.filter(|&size| size > 2.0 * ordinary).reduce(f64::min).map(|least| least / 4.0)
         });
-        let rows: Vec<_> = model.rows.iter().filter_map(|row| WorkingRow::new(row, &bounds)).collect();
+        let mut rows: Vec<_> = model.rows.iter().filter_map(|row| WorkingRow::new(row, &bounds)).collect();
+        let mut marks = is_left_out.iter();
+        rows.retain(|_| marks.next() != Some(&true));
         let mut costs = vec![(0.0, 0.0); size];
         objective.linear.iter().for_each(|&(i, factor)| costs[i].0 = sign * factor);
         let squares = objective.quadratic.iter().filter(|term| term.0 == term.1);
@@ -185,6 +192,11 @@ impl<'a> WorkingModel<'a> {
     /// The energy of a point, as the walk counts it.
     pub fn energy(&self, point: &[i64]) -> f64 {
         self.model.sense.apply(self.objective.sum_of_terms(point))
+    }
+
+    /// Whether a step's change in the energy is the same whatever the other variables are.
+    pub fn has_separable_energy(&self) -> bool {
+        self.couplings.items.is_empty() && self.objective.squares.is_empty()
     }
 
     /// The sums within the squares at a point.

@@ -18,6 +18,11 @@ pub(crate) trait Chain<M: Model> {
     fn advance_and_measure(&mut self, stage: Stage, context: &ChainContext<'_, M::Answer>)
     -> SweepStatistics;
 
+    /// The temperature that it really has at this stage of the plan, if it makes coolings of its own.
+    fn temperature(&self, stage: Stage) -> f64 {
+        stage.temperature
+    }
+
     fn best(&self) -> &M::Answer;
 
     /// A number that falls whenever the best answer's objective improves, even by less than it can show.
@@ -151,7 +156,7 @@ impl<M: Model, C: Chain<M>> Annealable for Cooled<'_, M, C> {
             observer.offer(energy, || best.clone());
         }
         if self.context.index == 0 {
-            observer.monitor.trace(sweep, stage.temperature, cost, acceptance);
+            observer.monitor.trace(sweep, self.chain.temperature(stage), cost, acceptance);
         }
         Observation { cost, improved, reached_target: observer.is_reached(energy) }
     }

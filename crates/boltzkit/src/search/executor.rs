@@ -221,6 +221,6 @@ impl<M: Model<Options: Sync> + Sync> Search<'_, M> {
         let whole = self.run_chains(&observer, plan.chains, cool, merge);
         let is_proved = bound.is_some() && observer.is_reached(self.energy(&whole.best));
         let stop = if is_proved { Stop::Proved } else { whole.stop };
-        SearchResult { stop, schedule: Some(plan.schedule), ..whole }
+        SearchResult { stop, schedule: whole.schedule.or(Some(plan.schedule)), ..whole }
     }
 }
