@@ -7,7 +7,7 @@ use super::race::RangeRace;
 use super::walk::Walk;
 use super::{Answer, Model, Solution};
 use crate::search::{Chain, ChainContext, SweepStatistics};
-use crate::{Sense, Stage};
+use crate::{Sense, Stage, Stop};
 
 /// What the weights are multiplied by in the last descents. They are powers of two, so that
 /// the weights come back exactly.
@@ -41,7 +41,7 @@ impl<Moves: Neighbourhood> ConstrainedChain<'_, Moves> {
         if stage.progress < 1.0 || planned.progress == 1.0 {
             return stage;
         }
-        self.descend_to_feasibility(context);
+        self.descend_to_feasibility(|| context.halted().is_some());
         let Self { walk, moves, race: Some(race), typical_cost } = self else { return stage };
         // Weights that suit one range would spoil the trial of another.
         if let Some(ratio) = race.advance(planned.progress, walk.lowest_energy) {
@@ -58,9 +58,9 @@ impl<Moves: Neighbourhood> ConstrainedChain<'_, Moves> {
     }
 
     /// Ends a cooling with descents under ever heavier penalties, since with many rows some are always broken.
-    fn descend_to_feasibility(&mut self, context: &ChainContext<Answer>) {
+    fn descend_to_feasibility(&mut self, is_halted: impl Fn() -> bool) {
         for factor in FINAL_WEIGHT_FACTORS {
-            if context.halted().is_none() {
+            if !is_halted() {
                 self.walk.state.penalties.iter_mut().for_each(|penalty| penalty.scale(factor));
                 self.moves.descend(&mut self.walk);
                 self.walk.state.penalties.iter_mut().for_each(|penalty| penalty.scale(1.0 / factor));
@@ -79,7 +79,7 @@ impl<Moves: Neighbourhood> Chain<Model> for ConstrainedChain<'_, Moves> {
         let stage = self.enter(stage, context);
         let acceptance = self.sweep(stage, context);
         if stage.progress == 1.0 {
-            self.descend_to_feasibility(context);
+            self.descend_to_feasibility(|| context.halted().is_some());
         }
         self.walk.update_best();
         let model = self.walk.state.working.model;
@@ -112,6 +112,12 @@ impl<Moves: Neighbourhood> Chain<Model> for ConstrainedChain<'_, Moves> {
     }
 
     fn finish(mut self, result: &mut Solution) {
+        // A stall may end a cooling while it is still too hot for every row to hold.
+        if result.stop == Stop::Stalled && !self.walk.best.feasible {
+            self.descend_to_feasibility(|| false);
+            self.walk.update_best();
+            result.best = self.walk.best.clone();
+        }
         self.walk.top.offer(&self.walk.best);
         result.schedule = self.race.map(|race| race.best_schedule(self.walk.lowest_energy));
         result.top = self.walk.top.finish();

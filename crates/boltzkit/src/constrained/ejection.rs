@@ -63,7 +63,7 @@ impl EjectionChains {
     fn try_chain(&mut self, walk: &mut Walk, temperature: f64) -> bool {
         let (Walk { state, random, .. }, active) = (&mut *walk, &self.active);
         let is_active = !active.is_empty() && random.random::<f64>() < ACTIVE_SHARE;
-        let pool = if is_active { &*active } else { &state.working.free };
+        let pool = if is_active { active } else { &state.working.free };
         let first = state.random_step(pool[below(pool.len(), random)] as usize, random);
         let breadth = 1 << below(BREADTHS, random);
         let length = 2 + 2 * below(MOST_PAIRS_OF_STEPS, random);

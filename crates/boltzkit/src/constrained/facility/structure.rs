@@ -49,9 +49,9 @@ struct FreeRow {
 /// How many of a row's variables may be 1. Rows become clients in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Demand {
-    ExactlyOne,
-    AtLeastOne,
-    AtMostOne,
+    One,
+    OneOrMore,
+    NoneOrOne,
 }
 
 impl FreeRow {
@@ -88,9 +88,9 @@ impl FreeRow {
         let holds =
             |count: f64| (self.low - self.margin..=self.high + self.margin).contains(&(count * factor));
         match (holds(0.0), holds(1.0), holds(2.0)) {
-            (false, true, false) => Some(Demand::ExactlyOne),
-            (false, true, true) => Some(Demand::AtLeastOne),
-            (true, true, false) => Some(Demand::AtMostOne),
+            (false, true, false) => Some(Demand::One),
+            (false, true, true) => Some(Demand::OneOrMore),
+            (true, true, false) => Some(Demand::NoneOrOne),
             _ => None,
         }
     }
@@ -155,7 +155,7 @@ fn client_rows<'a>(
         let is_client = variables().all(|variable| !is_taken[variable])
             && variables().filter(|&variable| implications.is_needed[variable]).count() <= 1
             && variables().any(|variable| !implications.is_barred[variable])
-            && (demand != Demand::AtLeastOne
+            && (demand != Demand::OneOrMore
                 || variables().all(|variable| is_only_a_burden(working, variable, row.index)));
         variables().filter(|_| is_client).for_each(|variable| is_taken[variable] = true);
         is_client
@@ -210,7 +210,7 @@ impl Facilities {
                 }));
             }
             let unserved = Choice { variable: None, client, site: no_site, cost: 0.0 };
-            found.choices.extend((demand == Demand::AtMostOne).then_some(unserved));
+            found.choices.extend((demand == Demand::NoneOrOne).then_some(unserved));
             found.choices[first..].sort_by(|a, b| a.cost.total_cmp(&b.cost));
             found.clients.push(first..found.choices.len());
             found.is_implied[row.index] = true;
