@@ -71,7 +71,7 @@ fn grid(width: usize, length: usize) -> Edges {
 }
 
 /// Seven items with three labels, and a random choice of all that a Potts model may have.
-fn small_model(random: &mut Stream) -> (Model, Vec<Vec<usize>>) {
+fn small_model(case: usize, random: &mut Stream) -> (Model, Vec<Vec<usize>>) {
     let mut labelled = Labelled::new(7, 3, random);
     let (edges, lowest) = (random_edges(7, random, |_, _| 0.5), random.random_range(-6..=1));
     let mut objective = labelled.shared(&edges, || f64::from(random.random_range(lowest..lowest + 6)));
@@ -79,19 +79,18 @@ fn small_model(random: &mut Stream) -> (Model, Vec<Vec<usize>>) {
         objective.linear.extend((0..21).map(|at| (at, f64::from(random.random_range(-8..8)) / 4.0)));
     }
     for label in 0..3 {
-        let sizes = labelled.column(label).into_iter().map(|at| (at, f64::from(random.random_range(1..5))));
-        let sizes = Expression::linear(sizes);
+        let sizes = Expression::linear(labelled.column(label).into_iter().map(|at| (at, 0.1)));
         match random.random_range(0..5) {
-            0 => _ = labelled.builder.at_most("", sizes, 6.0),
-            1 => _ = labelled.builder.between("", sizes, 5.0, 7.0),
+            0 => _ = labelled.builder.at_most("", sizes, 0.3),
+            1 => _ = labelled.builder.between("", sizes, 0.15, 0.4),
             2 => _ = labelled.builder.equal("", Expression::sum(labelled.column(label)), 2.0),
             _ => {}
         }
     }
     // One product more or less makes it no Potts model, which must not be taken for one.
-    match random.random_range(0..8) {
-        0 => objective.quadratic.push((labelled.x[0][0], labelled.x[1][1], -9.0)),
-        1 => objective.quadratic.push((labelled.x[0][2], labelled.x[1][2], -9.0)),
+    match case % 8 {
+        3 => objective.quadratic.push((labelled.x[0][0], labelled.x[1][1], -9.0)),
+        7 => objective.quadratic.push((labelled.x[0][2], labelled.x[1][2], -9.0)),
         _ => {}
     }
     let sense = if random.random() { Sense::Minimize } else { Sense::Maximize };
@@ -103,7 +102,7 @@ fn small_model(random: &mut Stream) -> (Model, Vec<Vec<usize>>) {
 fn finds_the_best_answers_that_enumeration_does() {
     let random = &mut Seed::new(1).stream();
     for case in 0..60 {
-        let (model, x) = small_model(random);
+        let (model, x) = small_model(case, random);
         let clamps = [vec![], vec![(x[0][1], 1)], vec![(x[2][0], 0), (x[3][2], 0)]][case % 3].clone();
         let point = |code: usize| {
             let mut values = vec![0; 21];
@@ -185,6 +184,23 @@ fn finds_planted_communities_by_their_modularity() {
 }
 
 #[test]
+fn fills_rows_of_uneven_items_exactly() {
+    let random = &mut Seed::new(6).stream();
+    let edges = random_edges(120, random, |u, v| if u % 4 == v % 4 { 0.4 } else { 0.02 });
+    let sizes: Vec<f64> = (0..120).map(|_| f64::from(random.random_range(1..50))).collect();
+    let (mut labelled, mut planted) = (Labelled::new(120, 4, random), vec![0; 480]);
+    labelled.x.iter().enumerate().for_each(|(node, own)| planted[own[node % 4]] = 1);
+    for label in 0..4 {
+        let load = Expression::linear(labelled.column(label).into_iter().zip(sizes.iter().copied()));
+        labelled.builder.equal("", load, sizes[label..].iter().step_by(4).sum());
+    }
+    let shared = labelled.shared(&edges, || -1.0);
+    let model = labelled.minimizing(shared);
+    let best = solved(&model, &counted(20_000)).best;
+    assert_eq!((best.feasible, best.objective), (true, model.evaluate(&planted).unwrap().objective));
+}
+
+#[test]
 fn keeps_to_the_shared_options() {
     let (random, edges) = (&mut Seed::new(5).stream(), grid(6, 39));
     let mut labelled = Labelled::new(234, 3, random);
@@ -197,7 +213,8 @@ fn keeps_to_the_shared_options() {
         solved(&model, &options)
     };
     let found = on_threads(1);
-    assert_eq!((found.reads.len(), found.best.objective, &found.reads), (3, 12.0, &on_threads(3).reads));
+    assert_eq!((found.reads.len(), found.best.objective), (3, 12.0));
+    assert!(found.reads == on_threads(3).reads);
     assert!(found.reads.iter().all(|read| read.feasible));
 
     let again = solved(&model, &Options { start: Some(found.best.values), ..counted(1) });

@@ -9,8 +9,6 @@ use crate::constrained::moves::below;
 
 /// The moves of a run for each item, at first. They double whenever the two colourings become alike.
 const MOVES_PER_ITEM: u64 = 20;
-/// A run also ends once it has read this many terms for each of its moves, as it does among many conflicts.
-const WORK_PER_MOVE: u64 = 4000;
 /// A move may not be undone for a random number of moves below this, plus 0.6 for each item in conflict.
 const TENURE: usize = 10;
 /// After this many runs, the best colouring of the period before replaces one of the two.
@@ -27,12 +25,14 @@ pub(super) struct Colouring<'a> {
     /// A clamp tells the colours apart, and then classes cannot be exchanged.
     may_cross: bool,
     moves: u64,
+    /// A run also ends after this much work, as it does among many conflicts.
+    most_work: u64,
     runs: u64,
 }
 
 impl<'a> Colouring<'a> {
     /// `None` unless the energy only counts the links whose ends share a label.
-    pub fn new(model: &'a PottsModel) -> Option<Self> {
+    pub fn new(model: &'a PottsModel, most_work: u64) -> Option<Self> {
         let first = model.links.items.first()?.1;
         let counts_conflicts = model.sums.is_empty()
             && model.links.items.iter().all(|link| (link.1 - first).abs() < 4.0 * NOISE * first)
@@ -44,6 +44,7 @@ impl<'a> Colouring<'a> {
             elites: [None, None],
             may_cross: !model.fields.contains(&f64::INFINITY),
             moves: MOVES_PER_ITEM * model.items() as u64,
+            most_work,
             runs: 0,
         })
     }
@@ -73,7 +74,7 @@ impl<'a> Colouring<'a> {
             both => (both[turn].labels.clone(), 0),
         };
         let mut search = TabuCol::new(model, labels);
-        let found = model.score(search.run(self.moves, &mut random.stream, is_over));
+        let found = model.score(search.run(self.moves, self.most_work, &mut random.stream, is_over));
         self.admit(found.clone());
         self.children.push(found.clone());
         self.runs += 1;
@@ -182,18 +183,19 @@ impl<'a> TabuCol<'a> {
     }
 
     /// The last of the best colourings that `moves` moves pass through.
-    fn run(&mut self, moves: u64, random: &mut Stream, is_over: &dyn Fn() -> bool) -> Labels {
+    fn run(&mut self, moves: u64, most_work: u64, random: &mut Stream, is_over: &dyn Fn() -> bool) -> Labels {
         let (count, mut conflicts) = (self.model.label_count, self.conflicts());
         let (mut best, mut fewest) = (self.labels.clone(), conflicts);
         let (mut ties, mut moved, mut next_check) = (Vec::new(), Vec::new(), 0);
+        let until = self.work.saturating_add(most_work);
         for now in 0..moves {
             if self.work >= next_check {
                 next_check = self.work + super::WORK_BETWEEN_STOP_CHECKS;
-                if is_over() || self.work / WORK_PER_MOVE > moves {
+                if is_over() {
                     break;
                 }
             }
-            if conflicts == 0 {
+            if conflicts == 0 || self.work >= until {
                 break;
             }
             let mut least = Self::FORBIDDEN / 2;

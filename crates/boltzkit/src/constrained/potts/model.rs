@@ -98,6 +98,10 @@ impl PottsModel {
         allowed().fold(f64::MIN, f64::max) - allowed().fold(f64::MAX, f64::min)
     }
 
+    pub fn total_field_spread(&self) -> f64 {
+        (0..self.items()).map(|item| self.field_spread(item)).sum()
+    }
+
     /// The summed sizes of the links that attract, and of those that repel.
     pub fn attraction_and_repulsion(&self) -> (f64, f64) {
         let weights = self.links.items.iter().map(|link| link.1);
@@ -115,6 +119,15 @@ impl PottsModel {
             0 => 0.0,
             count => variances.select_nth_unstable_by(count / 2, f64::total_cmp).1.sqrt(),
         }
+    }
+
+    /// Whether original items differ in what they add to a row, so that it takes packing to fill it.
+    pub fn is_uneven(&self, sum: usize) -> bool {
+        let mut sizes =
+            (0..self.items()).map(|item| self.sizes_of(item)[sum].abs()).filter(|&size| size > 0.0);
+        self.sums[sum].square.is_none()
+            && self.members.iter().all(|&members| members == 1)
+            && sizes.next().is_some_and(|first| sizes.any(|size| size != first))
     }
 
     /// The terms that reading the model once takes.

@@ -20,6 +20,9 @@ const CLUSTERS_PER_LABEL: (f64, f64) = (2.0, 16.0);
 const TOLERANCES: (f64, f64) = (0.5, 4.0);
 /// The sweeps at the finest level in the first cycle. Later cycles get more.
 const FIRST_SWEEPS: f64 = 16.0;
+/// Where fewer than this share of the items lie on borders, sweeps are cheap, and there are more of them.
+const BUSY_SHARE: f64 = 0.3;
+const MOST_CHEAPNESS: f64 = 30.0;
 /// One cycle in this many works on the best answer.
 const CYCLES_PER_POLISH: u64 = 4;
 
@@ -106,8 +109,11 @@ impl<'a> Multilevel<'a> {
             let (first, effort) = if labels.is_some() { (cold.max(reheat * hot), 1.0) } else { (hot, 4.0) };
             let (first, last) = (scale * first, cold * scale.sqrt());
             let shrinking = finest.items() as f64 / model.items() as f64;
-            let sweeps = (effort * (FIRST_SWEEPS + self.cycles as f64) * shrinking.sqrt()) as u64;
             let mut walk = PottsWalk::new(model, labels.unwrap_or_else(|| random.labels(model)), first);
+            walk.sweep(first, Strictness::new(tolerance, 1), random);
+            let cheapness = (BUSY_SHARE / walk.awake_share()).clamp(1.0, MOST_CHEAPNESS);
+            let sweeps =
+                (effort * (FIRST_SWEEPS + self.cycles as f64) * shrinking.sqrt().max(cheapness)) as u64;
             let mut next_check = 0;
             for sweep in 1..=sweeps {
                 if walk.work >= next_check {

@@ -17,9 +17,12 @@ const LARGEST_CLIQUE: usize = 64;
 /// Running sums lose the small terms of a model whose coefficients are further apart than this.
 const WIDEST_RANGE: f64 = 1e8;
 /// Any model of plain binary variables is a Potts model. It is taken as a cut if this share of its
-/// links attract, and its fields come to no more than `WEAK_FIELDS` of the links.
+/// links attract, and its fields come to no more than `WEAK_FIELDS` of the links, or if it has no fields.
 const MOSTLY: f64 = 0.9;
 const WEAK_FIELDS: f64 = 0.25;
+/// Uneven items are a matter of packing if a label has fewer than this, or if the fields pass this share of the links.
+const FEWEST_UNEVEN_ITEMS: usize = 8;
+const STRONG_FIELDS: f64 = 0.5;
 const NONE: u32 = u32::MAX;
 
 type Product = (usize, usize, f64);
@@ -207,13 +210,22 @@ pub(super) fn recognize(model: &Model, bounds: &[RangeInclusive<i64>]) -> Option
     let (sums, sizes) = (Vec::new(), Vec::new());
     let mut potts = PottsModel { label_count, links, fields, sums, sums_per_label: 0, sizes, members };
     add_sums(&mut potts, model, bounds, &limits, &encoding)?;
-    (!is_plain || is_cut(&potts)).then_some((potts, encoding))
+    ((!is_plain || is_cut(&potts)) && !is_packing(&potts)).then_some((potts, encoding))
+}
+
+/// Whether fitting uneven items into their rows matters more than the links, which suits ejection chains.
+fn is_packing(potts: &PottsModel) -> bool {
+    let (attraction, repulsion) = potts.attraction_and_repulsion();
+    (0..potts.sums.len()).any(|sum| potts.is_uneven(sum))
+        && (potts.items() < FEWEST_UNEVEN_ITEMS * potts.label_count
+            || potts.total_field_spread() > STRONG_FIELDS * (attraction + repulsion))
 }
 
 fn is_cut(potts: &PottsModel) -> bool {
     let (attraction, repulsion) = potts.attraction_and_repulsion();
-    let fields: f64 = (0..potts.items()).map(|item| potts.field_spread(item)).sum();
-    attraction >= MOSTLY * (attraction + repulsion) && fields <= WEAK_FIELDS * attraction
+    let fields = potts.total_field_spread();
+    let (all, has_rows) = (attraction + repulsion, potts.sums.iter().any(|sum| sum.square.is_none()));
+    (attraction >= MOSTLY * all && fields <= WEAK_FIELDS * attraction) || (fields == 0.0 && has_rows)
 }
 
 /// The linear costs, and the clamps as infinite ones. It also sets the variables of no item.

@@ -10,13 +10,17 @@ use crate::constrained::moves::below;
 
 /// An item is skipped while all its moves cost more than this many temperatures, until a neighbour moves.
 const SETTLED: f64 = 6.0;
-/// Loads change too, so every item is looked at this often.
-const SWEEPS_BETWEEN_FULL_ONES: u64 = 16;
+/// Loads change too, so every item is looked at once in so many sweeps, and more seldom among many items.
+const SWEEPS_BETWEEN_FULL_ONES: (u64, u64) = (16, 256);
+const ITEMS_PER_SWEEP_BETWEEN: u64 = 200;
 /// Rows are held loosely at first, and exactly from this share of a cooling on.
 const EXACT_FROM: f64 = 0.7;
 /// A penalty's rises add up to this in a cooling, within `RISES` for each sweep.
 const RISE_PER_COOLING: f64 = 20.0;
 const RISES: (f64, f64) = (0.1, 0.7);
+/// A label with fewer uneven items than this is held more closely from the start, since it is hard to pack.
+const ROOMY_LABEL: f64 = 200.0;
+const EXCHANGE_CANDIDATES: usize = 8;
 const MOST_REPAIR_SWEEPS: usize = 30;
 /// Changes below this share of the first temperature are rounding.
 const ROUNDING: f64 = 1e-9;
@@ -91,6 +95,8 @@ pub(super) struct PottsWalk<'a> {
     awake: Vec<u64>,
     /// For each two labels, the last item that only the penalties kept from going from one to the other.
     waiting: Vec<u32>,
+    /// How many items are looked through for others to exchange with.
+    window: usize,
     strongest_repulsion: f64,
     rounding: f64,
     /// The best feasible labels so far, their energy, and the moves since, unless there were too many.
@@ -126,6 +132,11 @@ impl<'a> PottsWalk<'a> {
             energy,
             costs,
             waiting: vec![NONE; if penalties.is_empty() { 0 } else { count * count }],
+            window: if penalties.iter().any(LoadPenalty::is_uneven) {
+                EXCHANGE_CANDIDATES * count
+            } else {
+                0
+            },
             penalties,
             broken,
             awake: vec![0; labels.len().div_ceil(64)],
@@ -151,12 +162,19 @@ impl<'a> PottsWalk<'a> {
 
     /// Visits the items that are awake, and then adapts the penalties.
     pub fn sweep(&mut self, temperature: f64, strictness: Strictness, random: &mut Randomness) -> MoveCounts {
-        if self.sweeps.is_multiple_of(SWEEPS_BETWEEN_FULL_ONES) {
+        let (fewest, most) = SWEEPS_BETWEEN_FULL_ONES;
+        if self
+            .sweeps
+            .is_multiple_of((self.labels.len() as u64 / ITEMS_PER_SWEEP_BETWEEN).clamp(fewest, most))
+        {
             self.wake_all();
         }
         self.sweeps += 1;
         self.visit_all(temperature, random);
-        self.penalties.iter_mut().for_each(|each| each.adapt(strictness.tolerance, strictness.rise));
+        let per_label = self.model.items() as f64 / self.model.label_count as f64;
+        let tolerance =
+            strictness.tolerance * if self.window > 0 { (per_label / ROOMY_LABEL).min(1.0) } else { 1.0 };
+        self.penalties.iter_mut().for_each(|each| each.adapt(tolerance, strictness.rise));
         std::mem::take(&mut self.counts)
     }
 
@@ -170,6 +188,11 @@ impl<'a> PottsWalk<'a> {
                 break;
             }
         }
+    }
+
+    /// The share of the items that the next sweep will visit.
+    pub fn awake_share(&self) -> f64 {
+        f64::from(self.awake.iter().map(|word| word.count_ones()).sum::<u32>()) / self.labels.len() as f64
     }
 
     /// It also sums the loads afresh, since they drift.
@@ -237,7 +260,7 @@ impl<'a> PottsWalk<'a> {
         let before = self.energy;
         if drawn.0 != from {
             self.relabel(item, drawn.0);
-        } else if wished.0 == from || !self.exchange(item, wished.0, wished.1) {
+        } else if wished.0 == from || !self.exchange(item, wished.0, wished.1, &mut random.stream) {
             return is_awake;
         }
         self.counts.moved += 1;
@@ -246,29 +269,36 @@ impl<'a> PottsWalk<'a> {
         true
     }
 
-    /// Exchanges `item` with one that waits to come the other way, if that costs no more than the
-    /// item's move gains by `margin`. Otherwise the item waits in its turn.
-    fn exchange(&mut self, item: usize, to: usize, margin: f64) -> bool {
+    /// Exchanges `item` with one that has the label `to`, if that costs no more than the item's move gains
+    /// by `margin`. The candidates are the one that waits to come the other way and, among uneven items, a sample.
+    fn exchange(&mut self, item: usize, to: usize, margin: f64, random: &mut Stream) -> bool {
         let (model, from) = (self.model, self.labels[item] as usize);
         let count = model.label_count;
         self.waiting[from * count + to] = item as u32;
-        let other = self.waiting[to * count + from] as usize;
-        if self.labels.get(other) != Some(&(to as u32)) {
-            return false;
+        let first = if self.window > 0 { below(model.items(), random) } else { 0 };
+        let sample = (first..model.items()).chain(0..first).take(self.window);
+        let candidates = sample.chain([self.waiting[to * count + from] as usize]);
+        let (mut partner, mut least) = (None, 0.0);
+        for other in candidates.filter(|&other| self.labels.get(other) == Some(&(to as u32))) {
+            let (ours, theirs) = (model.sizes_of(item), model.sizes_of(other));
+            let mut delta = margin + self.costs[other * count + from] - self.costs[other * count + to];
+            model.sums_of(from).for_each(|sum| delta += self.penalties[sum].change(theirs[sum] - ours[sum]));
+            model.sums_of(to).for_each(|sum| delta += self.penalties[sum].change(ours[sum] - theirs[sum]));
+            self.work += WORK_PER_VISIT;
+            if delta - 2.0 * self.strongest_repulsion < least {
+                // Each has counted on meeting the other, and will not.
+                let link = model.links.of(item).iter().find(|link| link.0 as usize == other);
+                delta -= 2.0 * link.map_or(0.0, |link| link.1);
+                if delta < least {
+                    (partner, least) = (Some(other), delta);
+                }
+            }
         }
-        let (ours, theirs) = (model.sizes_of(item), model.sizes_of(other));
-        let mut delta = margin + self.costs[other * count + from] - self.costs[other * count + to];
-        model.sums_of(from).for_each(|sum| delta += self.penalties[sum].change(theirs[sum] - ours[sum]));
-        model.sums_of(to).for_each(|sum| delta += self.penalties[sum].change(ours[sum] - theirs[sum]));
-        // Each has counted on meeting the other, and will not.
-        let link =
-            || model.links.of(item).iter().find(|link| link.0 as usize == other).map_or(0.0, |link| link.1);
-        let is_taken = delta < 2.0 * self.strongest_repulsion && delta < 2.0 * link();
-        if is_taken {
+        if let Some(other) = partner {
             self.relabel(item, to);
             self.relabel(other, from);
         }
-        is_taken
+        partner.is_some()
     }
 
     #[inline(always)]
