@@ -92,6 +92,8 @@ impl RangeRace {
         let usual_share = 1.0 / coolings as f64;
         let (phase, ends) = match coolings as f64 >= SEVERAL {
             true => (Phase::Opening, usual_share.min(OPENING_SHARE)),
+            // The suggested range would be kept whatever the trials showed.
+            false if (count as usize) < FINALISTS => return None,
             false => (Phase::Heat(0), TRIAL_SHARE),
         };
         Some(Self {
@@ -139,7 +141,7 @@ impl RangeRace {
         let share = match self.phase {
             Phase::Heat(_) => TRIAL_SHARE,
             Phase::Final(_) => 2.0 * TRIAL_SHARE,
-            Phase::Long if left > 0.5 && (self.has_room_for_several() || self.is_in_doubt()) => left / 2.0,
+            Phase::Long if left > 0.5 && self.has_room_for_several() => left / 2.0,
             Phase::Long => left,
             Phase::Opening | Phase::Usual => left / (left / self.usual_share).round().max(1.0),
         };
@@ -166,13 +168,11 @@ impl RangeRace {
                 self.entrants.sort_by(|a, b| a.score.total_cmp(&b.score));
                 self.entrants.truncate(FINALISTS);
                 match self.phase {
-                    Phase::Heat(_) if self.entrants[0].range != self.suggested => {
-                        trial(&self.entrants, Phase::Final, 0)
-                    }
+                    Phase::Heat(_) if self.keeps_suggestion() => (Phase::Long, self.suggested),
+                    Phase::Heat(_) => trial(&self.entrants, Phase::Final, 0),
                     _ => (Phase::Long, self.winning_range()),
                 }
             }
-            Phase::Long if self.is_in_doubt() => (Phase::Long, self.suggested),
             Phase::Long if is_record => (Phase::Long, self.range),
             Phase::Long | Phase::Usual => (Phase::Usual, self.range),
         }
@@ -182,12 +182,11 @@ impl RangeRace {
         self.usual_share * SEVERAL <= 1.0
     }
 
-    /// Trials that are short for the model's size may mislead. So if the suggested range only just
-    /// lost them, it gets a long cooling too.
-    fn is_in_doubt(&self) -> bool {
-        !self.has_room_for_several()
-            && self.range != self.suggested
-            && self.entrants.iter().any(|entrant| entrant.range == self.suggested)
+    /// Whether the suggested range did well enough in the first round to need no second. Trials that
+    /// are short for the model's size may mislead, so it then only has to be among the finalists.
+    fn keeps_suggestion(&self) -> bool {
+        let places = if self.has_room_for_several() { 1 } else { FINALISTS };
+        self.entrants.iter().take(places).any(|entrant| entrant.range == self.suggested)
     }
 
     /// The suggested range if it won. Otherwise the two best of the others together, since a trial is noisy.

@@ -25,6 +25,8 @@ use sweep::FacilityMoves;
 
 /// Sweeps read this many terms for each one that a check of the whole model reads.
 const SWEEP_WORK_PER_CHECKED_TERM: u64 = 200;
+/// The most of a time limit that the probe takes.
+const PROBE_SHARE: f64 = 0.1;
 
 pub(super) fn anneal(
     search: &Search<'_, Model>,
@@ -38,7 +40,9 @@ pub(super) fn anneal(
     let guess = scales::estimate(&working, &mut random);
     let state = WalkState::new(&working, &start, guess.typical);
     let probe = Walk::new(state, search.run.seed.child(3).stream(), sweep::PROBE_SWEEPS, None);
-    let (moves, scales) = moves.calibrated(probe, &guess, || search.run.halted().is_some());
+    let reserved = (1.0 - PROBE_SHARE) * search.run.seconds_left();
+    let is_over = || search.run.halted().is_some() || search.run.seconds_left() < reserved;
+    let (moves, scales) = moves.calibrated(probe, &guess, is_over);
     let size = SweepSize {
         work: moves.sweep_work(),
         moves: (facilities.clients.len() + facilities.sites.len() + facilities.others.len()) as u64,

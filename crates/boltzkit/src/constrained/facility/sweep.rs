@@ -81,8 +81,9 @@ impl<'a> FacilityMoves<'a> {
         let (mut probe, mut of_sites, mut of_clients) = (self.clone(), Vec::new(), Vec::new());
         for sweep in (0..PROBE_SWEEPS).take_while(|_| !is_over()) {
             probe.sweep(&mut walk, Stage { temperature: guess.suggested.cold, progress: 0.0 }, &is_over);
-            if 2 * sweep < PROBE_SWEEPS {
-                continue;
+            // The first half's costs serve only if the probe is cut short.
+            if 2 * sweep == PROBE_SWEEPS {
+                (of_sites, of_clients) = (Vec::new(), Vec::new());
             }
             let (allocation, Walk { state, random, .. }) = (&mut probe.allocation, &mut walk);
             let until = state.work + self.site_work;
