@@ -201,6 +201,19 @@ fn fills_rows_of_uneven_items_exactly() {
 }
 
 #[test]
+fn small_costs_decide_among_colourings_however_dear_a_conflict_is() {
+    for conflict in [10.0, 1e6, 1e20] {
+        let labelled = Labelled::new(30, 4, &mut Seed::new(7).stream());
+        let mut objective = labelled.shared(&grid(1, 30), || conflict);
+        let dear = |(item, own): (usize, &Vec<usize>)| {
+            (1..4).map(move |step| (own[(item + step) % 4], 1.0)).collect::<Vec<_>>()
+        };
+        objective.linear = labelled.x.iter().enumerate().flat_map(dear).collect();
+        assert_eq!(solved(&labelled.minimizing(objective), &counted(2000)).best.objective, 0.0, "{conflict}");
+    }
+}
+
+#[test]
 fn keeps_to_the_shared_options() {
     let (random, edges) = (&mut Seed::new(5).stream(), grid(6, 39));
     let mut labelled = Labelled::new(234, 3, random);

@@ -32,12 +32,14 @@ pub(super) fn measure(
         if must_end() {
             return Temperatures { hot: hot.unwrap_or(temperature / 2.0), cold: temperature / 8.0 };
         }
-        let sweep = |_| walk.sweep(temperature, Strictness::new(2.0, 1), random).uphill;
-        let share = (0..sweeps).map(sweep).sum::<u64>() as f64 / (sweeps * active) as f64;
-        if share < HOT_UPHILL {
+        let counts = (0..sweeps).map(|_| walk.sweep(temperature, Strictness::new(2.0, 1), random));
+        let (steep, uphill) = counts.fold((0, 0), |sums, each| (sums.0 + each.steep, sums.1 + each.uphill));
+        let visits = (sweeps * active) as f64;
+        // Costs far below the temperature must not hold the first one down, but the last has to reach them.
+        if (steep as f64) < HOT_UPHILL * visits {
             hot.get_or_insert(temperature / RATIO);
         }
-        if share < COLD_UPHILL {
+        if (uphill as f64) < COLD_UPHILL * visits {
             break;
         }
         temperature *= RATIO;

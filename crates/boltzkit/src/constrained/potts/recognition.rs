@@ -15,7 +15,7 @@ const MOST_LABELS: usize = 1024;
 /// A longer row of "at most one" is not read as a clique of conflicts.
 const LARGEST_CLIQUE: usize = 64;
 /// Running sums lose the small terms of a model whose coefficients are further apart than this.
-const WIDEST_RANGE: f64 = 1e8;
+const WIDEST_RANGE: f64 = 1e7;
 /// Any model of plain binary variables is a Potts model. It is taken as a cut if this share of its
 /// links attract, and its fields come to no more than `WEAK_FIELDS` of the links, or if it has no fields.
 const MOSTLY: f64 = 0.9;
@@ -183,12 +183,10 @@ pub(super) fn recognize(model: &Model, bounds: &[RangeInclusive<i64>]) -> Option
     // Two labels of one item never meet, so their product is 0.
     let is_link = |&(i, j, _): &Product| item_of[i] != item_of[j] || (i != j && item_of[i] == NONE);
     let largest = products.iter().filter(|each| is_link(each)).map(|each| each.2.abs()).reduce(f64::max)?;
-    let noise = NOISE * largest;
-    // A small weight beside huge ones is no noise.
-    let is_real = |product: &Product| is_link(product) && product.2.abs() > noise.min(100.0 * NOISE);
+    // What is left of a subtraction can be noise beside small weights, and a small weight beside huge ones is not.
+    let noise = (NOISE * largest).clamp(NOISE.min(1e4 * NOISE * largest), 100.0 * NOISE);
+    let is_real = |product: &Product| is_link(product) && product.2.abs() > noise;
     let links = || products.iter().copied().filter(is_real);
-    let smallest = links().map(|each| each.2.abs()).fold(largest, f64::min);
-    (objective.coefficient_range().1 <= WIDEST_RANGE * smallest || !cliques.is_empty()).then_some(())?;
 
     if !is_plain {
         let sums = limits.iter().map(|row| &row.expression.linear);
@@ -206,6 +204,11 @@ pub(super) fn recognize(model: &Model, bounds: &[RangeInclusive<i64>]) -> Option
         let least = costs.iter().copied().fold(f64::INFINITY, f64::min);
         costs.iter_mut().for_each(|cost| *cost = if *cost - least > noise { *cost - least } else { 0.0 });
     }
+    let costs = links.items.iter().map(|link| link.1.abs()).chain(fields.iter().copied());
+    let costs = costs.filter(|cost| cost.is_normal());
+    let (least, most) =
+        costs.fold((f64::INFINITY, 0.0), |range, cost| (cost.min(range.0), cost.max(range.1)));
+    (most <= WIDEST_RANGE * least).then_some(())?;
     let (label_count, members) = (encoding.label_count, vec![1; encoding.items().len()]);
     let (sums, sizes) = (Vec::new(), Vec::new());
     let mut potts = PottsModel { label_count, links, fields, sums, sums_per_label: 0, sizes, members };

@@ -80,7 +80,9 @@ impl Strictness {
 #[derive(Clone, Copy, Default)]
 pub(super) struct MoveCounts {
     pub moved: u64,
+    /// The moves that raised the energy at all, and those that did by an amount that the temperature bears on.
     pub uphill: u64,
+    pub steep: u64,
 }
 
 pub(super) struct PottsWalk<'a> {
@@ -211,7 +213,7 @@ impl<'a> PottsWalk<'a> {
 
     fn visit_all(&mut self, temperature: f64, random: &mut Randomness) {
         // Ties are still broken at random when it is cold.
-        let temperature = temperature.max(1e3 * self.rounding);
+        let temperature = temperature.max(10.0 * self.rounding);
         let first = below(self.awake.len(), &mut random.stream);
         for word in (first..self.awake.len()).chain(0..first) {
             let mut bits = self.awake[word];
@@ -264,7 +266,8 @@ impl<'a> PottsWalk<'a> {
             return is_awake;
         }
         self.counts.moved += 1;
-        self.counts.uphill += u64::from(self.energy > before + 1e-3 * temperature);
+        self.counts.uphill += u64::from(self.energy > before + 50.0 * self.rounding);
+        self.counts.steep += u64::from(self.energy > before + 0.05 * temperature);
         self.note_point();
         true
     }
