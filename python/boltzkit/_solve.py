@@ -40,6 +40,8 @@ class Solution(SearchResult):
     """The best distinct answers, best first, if `top` was set."""
     kernel: str | None
     """The name of the kernel that led the search, if anything was annealed."""
+    recovered: str | None
+    """The constraints that were recognised among the penalties, if any were."""
     device: str | None = None
     """The GPU, if one was asked for."""
     steps: list[Record]
@@ -62,6 +64,7 @@ class Solution(SearchResult):
     def _summary(self) -> dict[str, object]:
         return {
             "model": self.network,
+            "penalties": self.recovered,
             "device": self.device,
             "objective": self.objective,
             **super()._summary(),

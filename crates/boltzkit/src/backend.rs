@@ -4,4 +4,4 @@
 //! [`solve_on`], which is [`solve_with`](crate::solve_with) on its kernels.
 
 pub use crate::kernel::{Backend, Kernels, PLANE_LANES, Rounded, threshold_quantiles};
-pub use crate::solve::solve_on;
+pub use crate::network_search::solve_on;

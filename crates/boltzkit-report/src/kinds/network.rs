@@ -23,7 +23,9 @@ impl Describe for Network {
     }
 
     fn facts(&self, _: &Answer, search: Option<&Solution>) -> Vec<Fact> {
-        let Some(NetworkDetails { kernel, device, gaussian, .. }) = search.map(|found| &found.details) else {
+        let Some(NetworkDetails { kernel, recovered, device, gaussian, .. }) =
+            search.map(|found| &found.details)
+        else {
             return Vec::new();
         };
         let unused = if kernel.is_none() { ", not needed" } else { "" };
@@ -36,7 +38,12 @@ impl Describe for Network {
                 format!("a0 = {a0}, halved after {time} of the run; Δt = {dt}, τ = {tau}"),
             )
         });
-        device.chain(machine).chain(kernel.iter().map(|name| Fact::setting("kernel", name))).collect()
+        let recovered = recovered.iter().map(|found| Fact::problem("penalties", found).in_summary());
+        device
+            .chain(recovered)
+            .chain(machine)
+            .chain(kernel.iter().map(|name| Fact::setting("kernel", name)))
+            .collect()
     }
 
     fn figures(&self, best: &Answer, search: Option<&Solution>) -> Vec<Figure> {
@@ -52,6 +59,8 @@ struct DetailFields<'a> {
     kernel: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     device: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recovered: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gaussian: Option<GaussianParameters>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -79,7 +88,13 @@ impl Kind for Network {
 
     fn detail_fields(details: &NetworkDetails) -> impl Serialize {
         let (kernel, device) = (details.kernel.as_deref(), details.device.as_deref());
-        DetailFields { kernel, device, gaussian: details.gaussian, steps: &details.steps }
+        DetailFields {
+            kernel,
+            device,
+            recovered: details.recovered.as_deref(),
+            gaussian: details.gaussian,
+            steps: &details.steps,
+        }
     }
 
     fn listed_updates(details: &NetworkDetails) -> &[UnitUpdate] {

@@ -171,6 +171,11 @@ impl<M: Model> Search<'_, M> {
         if answer.is_feasible() { self.sense.apply(answer.objective()) } else { f64::INFINITY }
     }
 
+    /// The same search with a smaller budget, for [`delegate`](Self::delegate).
+    pub(crate) fn within(&self, budget: Budget) -> Self {
+        Self { shared: SharedOptions { budget, ..self.shared.clone() }, ..*self }
+    }
+
     /// Hands the rest of the run to `method`, on a model that states the same problem. The shared
     /// options replace those in `options`, and `answer` translates what is to be saved on the way.
     pub(crate) fn delegate<Other: Model>(
@@ -180,8 +185,10 @@ impl<M: Model> Search<'_, M> {
         answer: impl Fn(&Other::Answer) -> M::Answer + Sync,
         method: impl FnOnce(&Search<'_, Other>) -> Result<ResultOf<Other>>,
     ) -> Result<ResultOf<Other>> {
-        let budget =
-            Budget { time: self.shared.budget.time.map(|_| self.run.seconds_left()), ..self.shared.budget };
+        let budget = Budget {
+            time: self.shared.budget.time.map(|time| time.min(self.run.seconds_left())),
+            ..self.shared.budget
+        };
         let run = RunOptions { seed: Some(self.run.seed.value()), threads: Some(self.run.threads) };
         options.set_shared(SharedOptions { budget, run, ..self.shared.clone() });
         let save = self.hooks.checkpoint.map(|save| |found: &Other::Answer| save(&answer(found)));

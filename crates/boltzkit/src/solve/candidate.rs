@@ -24,9 +24,8 @@ impl ScoredSpins {
     }
 
     /// The local minimum below `spins`.
-    pub fn polished(network: &Network, mut spins: Vec<i8>) -> Self {
-        descend(network, &mut spins, MOST_PASSES);
-        Self::new(network, spins)
+    pub fn polished(network: &Network, spins: Vec<i8>) -> Self {
+        Self::new(network, polished(network, spins))
     }
 
     /// Takes the place of `best` if lower, and says whether it did.
@@ -58,6 +57,12 @@ impl PartialEq for ScoredSpins {
 }
 
 impl Eq for ScoredSpins {}
+
+/// The local minimum below `state`, which has the network's own values.
+pub(crate) fn polished(network: &Network, mut state: Vec<i8>) -> Vec<i8> {
+    descend(network, &mut state, MOST_PASSES);
+    state
+}
 
 /// A packed state with every replica random.
 pub(super) fn random_packed(size: usize, seed: Seed) -> Vec<u64> {

@@ -30,7 +30,7 @@ const PASS_COST: u64 = 40;
 const FIXED_COST: u64 = 50_000;
 
 /// The best of `answers`, improved by the others. All of them keep the `clamps`, and so does the result.
-pub(super) fn merge_answers(
+pub(crate) fn merge_answers(
     network: &Network,
     clamps: &[(usize, i8)],
     answers: &[&Answer],

@@ -2,6 +2,7 @@
 
 mod batch;
 mod candidate;
+mod conflicts;
 mod controller;
 mod merge;
 mod one_hot;
@@ -19,124 +20,32 @@ mod strategy;
 mod top;
 mod unused;
 
+pub(crate) use candidate::polished;
+pub(crate) use merge::merge_answers;
 pub use options::{Device, Method, NetworkDetails, Solution, SolveOptions};
+pub(crate) use presolve::LARGEST_ENUMERATED;
 use presolve::{Presolved, presolve};
 use setup::{AnnealSetup, SpinResult};
 
-use crate::error::require;
 use crate::kernel::Backend;
 use crate::machine::MachineRecord;
 use crate::network::Contraction;
 use crate::run::{map_in_order, threads_for};
-use crate::search::{self, Model, ScoredState, Search, keep_best_distinct};
-use crate::{Answer, Hooks, Network, Result, Seed, Sense, Stop, View};
+use crate::search::{Model, Search};
+use crate::{Answer, Network, Result, Stop, View};
 
 /// Watches a search of the spins that are left after clamping and reduction.
 type SearchObserver<'a> = crate::run::SearchObserver<'a, Vec<i8>>;
 
-/// Searches for the state with the best objective.
-///
-/// ```
-/// use boltzkit::{Network, SolveOptions, Stop, solve};
-///
-/// let ring = Network::max_cut(5, (0..5).map(|i| (i, (i + 1) % 5, 1.0)))?;
-/// let solution = solve(&ring, &SolveOptions::default())?;
-/// assert_eq!((solution.best.objective, solution.stop), (4.0, Stop::Proved));
-/// # Ok::<(), boltzkit::Error>(())
-/// ```
-pub fn solve(network: &Network, options: &SolveOptions) -> Result<Solution> {
-    solve_with(network, options, &Hooks::default())
-}
-
-/// Like [`solve`], with ways to watch the run and to cancel it.
-pub fn solve_with(network: &Network, options: &SolveOptions, hooks: &Hooks<'_>) -> Result<Solution> {
-    search::solve_with(network, options, hooks)
-}
-
-/// Like [`solve_with`], with the sweeps made by `backend`.
-pub fn solve_on(
-    backend: &dyn Backend,
-    network: &Network,
-    options: &SolveOptions,
-    hooks: &Hooks<'_>,
-) -> Result<Solution> {
-    search::execute(network, options, hooks, |search| search_on(Some(backend), search))
-}
-
-impl ScoredState for Answer {
-    type State = Vec<i8>;
-
-    fn objective(&self) -> f64 {
-        self.objective
-    }
-
-    fn state(&self) -> &Vec<i8> {
-        &self.state
-    }
-}
-
-impl Model for Network {
-    type State = Vec<i8>;
-    type Answer = Answer;
-    type Details = NetworkDetails;
-    type Options = SolveOptions;
-    const TAKES_CLAMPS: bool = true;
-
-    fn sense(&self, _: &SolveOptions) -> Sense {
-        self.sense()
-    }
-
-    fn evaluate(&self, state: &Vec<i8>) -> Result<Answer> {
-        Ok(Answer { objective: self.objective(state)?, state: state.clone() })
-    }
-
-    fn state_bytes(&self) -> usize {
-        self.len()
-    }
-
-    fn clamp(&self, options: &mut SolveOptions, clamps: &[(usize, i64)]) -> Result<()> {
-        let problem = "takes the values 0 and 1, or -1 and 1 for a spin";
-        require(clamps.iter().all(|clamp| i8::try_from(clamp.1).is_ok()), "clamp", problem)?;
-        options.clamps = clamps.iter().map(|&(unit, value)| (unit, value as i8)).collect();
-        Ok(())
-    }
-
-    fn check(&self, options: &SolveOptions) -> Result<()> {
-        options.check(self).and_then(|()| self.check_clamps(&options.clamps))
-    }
-
-    fn start(&self, options: &SolveOptions) -> Result<Option<Answer>> {
-        let Some(mut state) = options.start.clone() else { return Ok(None) };
-        options.clamps.iter().for_each(|&(unit, value)| state[unit] = value);
-        self.evaluate(&state).map(Some)
-    }
-
-    fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {
-        search_on(None, search)
-    }
-
-    /// Only the default method merges. The others return what one of their replicas found.
-    fn merge(&self, options: &SolveOptions, answers: &[&Answer], seed: Seed) -> Option<Answer> {
-        (options.method == Method::Auto)
-            .then(|| merge::merge_answers(self, &options.clamps, answers, seed))?
-    }
-
-    fn complete(&self, options: &SolveOptions, whole: &mut Solution, _: Vec<NetworkDetails>) {
-        keep_best_distinct(self, self.sense(), &mut whole.top, options.top.unwrap_or(0));
-    }
-}
-
-fn search_on(backend: Option<&dyn Backend>, search: &Search<'_, Network>) -> Result<Solution> {
+/// Searches the network as it is written.
+pub(crate) fn search_on(backend: Option<&dyn Backend>, search: &Search<'_, Network>) -> Result<Solution> {
     let Search { model: network, options, run, hooks, .. } = *search;
     options.check_device(backend.is_some())?;
     if let Some(units) = unused::searched_units(network, options) {
         return unused::solve_part(search, &units, |part| search_on(backend, part));
     }
     network.require_memory_to_search(run.threads)?;
-    let is_plain = options.method != Method::Auto
-        || options.reads.is_some()
-        || options.budget.sweeps == Some(0)
-        || options.schedule.is_prescribed();
+    let is_plain = options.is_plain();
     // A device takes one batch of reads at a time, so the threads only score them.
     let run = run.on_threads(if backend.is_some() && is_plain { 1 } else { run.threads });
     let wants_several = options.top.is_some_and(|top| top > 1);
@@ -146,12 +55,16 @@ fn search_on(backend: Option<&dyn Backend>, search: &Search<'_, Network>) -> Res
         clamps.push((0, options.start.as_ref().map_or(0, |start| start[0])));
     }
     let contraction = Contraction::clamping(network, &clamps)?;
-    let Presolved { spins: layered, reduction, proved } =
+    let Presolved { spins: layered, reduction, proved, conflicts } =
         presolve(network, &clamps, &contraction, options, is_plain, &run);
     let spins = &layered.total;
     let score =
         |state: Vec<i8>| Answer { objective: network.sense().apply(network.energy_of(&state)), state };
-    let to_answer = |spins: &[i8]| score(contraction.expand(&reduction.expand(spins), network.values()));
+    let to_state = |spins: &[i8]| {
+        let state = contraction.expand(spins, network.values());
+        conflicts.iter().fold(state, |state, conflicts| conflicts.repair(network, state))
+    };
+    let to_answer = |spins: &[i8]| score(to_state(&reduction.expand(spins)));
     let by_merit = |a: &Answer, b: &Answer| network.compare(search.sense, a, b);
     // A checkpoint may replace the start's file while the replicas are still hot.
     let best_so_far = |spins: &[i8]| {
@@ -192,7 +105,7 @@ fn search_on(backend: Option<&dyn Backend>, search: &Search<'_, Network>) -> Res
     let top = pool.with_neighbours(spins, &|| run.halted().is_some());
     let mut top: Vec<Answer> = top.iter().map(|member| to_answer(member)).collect();
     top.sort_by(by_merit);
-    let expand = |index: usize| Some(contraction.expand(&reads[index], network.values()));
+    let expand = |index: usize| Some(to_state(&reads[index]));
     let states = map_in_order(threads_for(reads.len() * network.len(), threads), reads.len(), expand);
     drop(reads);
     let objectives = network.energies_of(&states, threads).into_iter().map(|e| network.sense().apply(e));

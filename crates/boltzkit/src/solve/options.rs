@@ -85,6 +85,12 @@ impl SolveOptions {
         self.device == Some(Device::Gpu) || self.adapter.is_some()
     }
 
+    /// Whether the options ask for independent anneals, and nothing cleverer.
+    pub(crate) fn is_plain(&self) -> bool {
+        let Self { method, reads, budget, schedule, .. } = self;
+        *method != Method::Auto || reads.is_some() || budget.sweeps == Some(0) || schedule.is_prescribed()
+    }
+
     pub(super) fn check_device(&self, has_backend: bool) -> Result<()> {
         let is_at_odds = self.adapter.is_some() && self.device == Some(Device::Cpu);
         require(!is_at_odds, "adapter", "picks a GPU, but `device` is cpu; leave one of them out")?;
@@ -99,7 +105,7 @@ impl SolveOptions {
         require(!has_backend || self.order != Some(Order::Random), "order", "random needs the CPU")
     }
 
-    pub(super) fn check(&self, network: &Network) -> Result<()> {
+    pub(crate) fn check(&self, network: &Network) -> Result<()> {
         limits::require_answers("top", self.top, network.len())?;
         self.check_machine(network)?;
         let fit = self.starts.is_empty() || (self.reads == Some(self.starts.len()) && self.start.is_none());
@@ -146,6 +152,8 @@ pub type Solution = SearchResult<Answer, NetworkDetails>;
 pub struct NetworkDetails {
     /// The name of the kernel that led the search, if anything was annealed.
     pub kernel: Option<String>,
+    /// The constraints that were recognised among the penalties, if any were.
+    pub recovered: Option<String>,
     /// The GPU, if one was asked for.
     pub device: Option<String>,
     /// The first updates of the first read, if `steps` was set.

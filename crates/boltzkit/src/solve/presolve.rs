@@ -1,5 +1,6 @@
 //! Turns a model into the spins that are searched, and proves its best states where it can.
 
+use super::conflicts::Conflicts;
 use super::reduce::{Reduction, reduce};
 use crate::exact::lowest_states;
 use crate::network::{Contraction, LayeredNetwork, Preserve};
@@ -7,7 +8,7 @@ use crate::run::Run;
 use crate::{Method, Network, SolveOptions};
 
 /// Networks that reduce to this many spins are enumerated.
-const LARGEST_ENUMERATED: usize = 28;
+pub(crate) const LARGEST_ENUMERATED: usize = 28;
 /// A cautious figure, for judging whether an enumeration fits a time budget.
 const STATES_PER_SECOND: f64 = 2e8;
 
@@ -17,6 +18,8 @@ pub(super) struct Presolved {
     pub reduction: Reduction,
     /// The best states of `spins`, best first, if they are proved.
     pub proved: Option<Vec<Vec<i8>>>,
+    /// If the penalties were lowered, what mends a state that profits from that.
+    pub conflicts: Option<Conflicts>,
 }
 
 /// `clamping` holds the `clamps`. A search that `is_plain` neither reduces nor proves.
@@ -47,6 +50,11 @@ pub(super) fn presolve(
     let preserve = if count > 1 || is_followed { Preserve::Ranking } else { Preserve::Optimum };
     let compressed = network.compressed(preserve, options.schedule.hottest_given(), clamps);
     let searched = compressed.as_ref().map_or(network, |compressed| &compressed.network);
+    let is_tuned =
+        matches!(options.method, Method::Auto | Method::Anneal) && !options.schedule.sets_temperatures();
+    let may_tighten = is_tuned && count == 1 && clamps.is_empty() && options.budget.sweeps != Some(0);
+    let conflicts = may_tighten.then(|| Conflicts::find(searched)).flatten();
+    let searched = conflicts.as_ref().map_or(searched, |conflicts| &conflicts.tightened);
     let (mut spins, reduction) = reduced(match searched.is_wide() {
         true => LayeredNetwork::exact(searched, clamping),
         false => LayeredNetwork::rounded(clamping.apply(searched)),
@@ -56,19 +64,22 @@ pub(super) fn presolve(
         spins.total = spins.total.without_offset();
     }
     if !can_enumerate(&spins) {
-        return Presolved { spins, reduction, proved: None };
+        return Presolved { spins, reduction, proved: None, conflicts };
     }
-    spins.is_exact = compressed.is_none() && (spins.is_exact || network.has_exact_sums());
+    spins.is_exact =
+        compressed.is_none() && conflicts.is_none() && (spins.is_exact || network.has_exact_sums());
     if spins.is_exact {
-        return Presolved { proved: enumerate(&spins), spins, reduction };
+        return Presolved { proved: enumerate(&spins), spins, reduction, conflicts };
     }
     // A proof is within reach, but it must rest on the model's own numbers, with nothing rounded.
     if network.require_memory_for_layers().is_err() {
-        return Presolved { spins, reduction, proved: None };
+        return Presolved { spins, reduction, proved: None, conflicts };
     }
     let (exact, exact_reduction) = reduced(LayeredNetwork::exact(network, clamping));
     match enumerate(&exact) {
-        Some(states) => Presolved { spins: exact, reduction: exact_reduction, proved: Some(states) },
-        None => Presolved { spins, reduction, proved: None },
+        Some(states) => {
+            Presolved { spins: exact, reduction: exact_reduction, proved: Some(states), conflicts: None }
+        }
+        None => Presolved { spins, reduction, proved: None, conflicts },
     }
 }

@@ -110,8 +110,7 @@ fn run_batch(
     // Rounds are planned in the main kernel's sweeps. Another gets the same work, unless the user counted.
     let relative_cost = strategy.relative_sweep_cost(setup);
     let planned = round.span.sweeps.map(|sweeps| (sweeps as f64 / relative_cost).ceil() as u64);
-    // A single replica knows its energy, so looking at it often costs little.
-    let observe_every = (kernel.lanes() == 1).then_some(16);
+    let observe_every = strategy.observation_period(setup);
     let span = ChainBudget { sweeps: setup.options.budget.sweeps.or(planned), observe_every, ..round.span };
     let traced_after = (index == 0).then_some(round.sweeps_before);
     let schedule = round.schedule(setup, schedule, index);

@@ -75,7 +75,7 @@ impl<'a> AnnealSetup<'a> {
         backend: Option<&dyn Backend>,
     ) -> Result<Self> {
         let (options, threads) = (search.options, search.run.threads);
-        let probe = FlipCostProbe::new(network, observer.run.seed.child(0));
+        let probe = FlipCostProbe::of_two_minima(network, observer.run.seed.child(0));
         let hot = search.first_temperature(probe.hot);
         let mut seeds = (0..).map(|index| observer.run.seed.child(2).child(index));
         let random_energy =
@@ -158,10 +158,16 @@ impl<'a> AnnealSetup<'a> {
         }
     }
 
-    /// Past this many sweeps, a second anneal is worth more than a longer one.
+    /// Past this many sweeps, a second anneal is worth more than a longer one. Among penalties, few
+    /// variables can move in a sweep, so a single chain needs many more.
     pub fn longest_anneal(&self) -> u64 {
         let size = self.network.len() as u64;
-        (size * if self.kernel.lanes() == 1 { 10 } else { 20 }).max(200)
+        let per_variable = match self.kernel.lanes() {
+            1 if self.probe.penalty_range.is_some() => 300,
+            1 => 10,
+            _ => 20,
+        };
+        (size * per_variable).max(200)
     }
 
     /// How many batches of `sweeps` a counted run makes. The threads have no say, so that the

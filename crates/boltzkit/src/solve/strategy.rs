@@ -3,6 +3,7 @@
 use super::one_hot::ExchangeMoves;
 use super::plan::Round;
 use super::setup::AnnealSetup;
+use crate::kernel::{self, KernelRequest, Rule};
 use crate::{Kernel, Schedule, ScheduleOptions};
 
 pub(super) trait Strategy: Sync {
@@ -11,6 +12,13 @@ pub(super) trait Strategy: Sync {
     /// The temperatures that suit its moves, if not those of single flips.
     fn schedule(&self) -> Option<&Schedule> {
         None
+    }
+
+    /// The sweeps between observations, if not the usual number.
+    fn observation_period(&self, setup: &AnnealSetup<'_>) -> Option<u64> {
+        // A single replica knows its energy, so looking at it costs about as much as a sweep that
+        // changes nothing. Among penalties, most sweeps are such.
+        (self.kernel().lanes() == 1 && setup.probe.penalty_range.is_none()).then_some(16)
     }
 
     /// Whether replicas are copied and dropped by their Boltzmann weights as they cool.
@@ -58,6 +66,20 @@ pub(super) fn strategies<'a>(setup: &'a AnnealSetup<'_>) -> Vec<Box<dyn Strategy
         strategies.push(Box::new(OneHotExchanges(exchange, schedule)));
     }
     strategies.push(Box::new(IndependentReplicas(&*setup.kernel)));
+    if let Some((hot, cold)) = setup.probe.penalty_range.filter(|_| is_free && setup.scorers.is_none()) {
+        let kernel_for = |replicas, temperature: f64| {
+            let (coldest, acceptance) = (setup.probe.cold, setup.probe.acceptance(temperature));
+            kernel::choose(network, KernelRequest { rule: Rule::Metropolis, coldest, acceptance, replicas })
+        };
+        if setup.kernel.lanes() > 1 {
+            let kernel = kernel_for(1, setup.schedule.temperature(0.5));
+            strategies.push(Box::new(Retuned(kernel, setup.schedule.clone())));
+        }
+        if options.start.is_none() {
+            let schedule = Schedule::between(hot, cold.min(setup.probe.hot));
+            strategies.push(Box::new(Retuned(kernel_for(usize::MAX, schedule.temperature(0.5)), schedule)));
+        }
+    }
     if let Some(kernel) = setup.bifurcation.as_deref().filter(|_| is_free && options.start.is_none()) {
         strategies.push(Box::new(SimulatedBifurcation(kernel)));
     }
@@ -74,6 +96,20 @@ struct IndependentReplicas<'a>(&'a dyn Kernel);
 impl Strategy for IndependentReplicas<'_> {
     fn kernel(&self) -> &dyn Kernel {
         self.0
+    }
+}
+
+/// The same with another kernel or other temperatures: one long chain in place of many short ones, or
+/// the range at which penalties are crossed.
+struct Retuned(Box<dyn Kernel>, Schedule);
+
+impl Strategy for Retuned {
+    fn kernel(&self) -> &dyn Kernel {
+        &*self.0
+    }
+
+    fn schedule(&self) -> Option<&Schedule> {
+        Some(&self.1)
     }
 }
 
@@ -119,6 +155,10 @@ impl Strategy for OneHotExchanges<'_> {
 
     fn schedule(&self) -> Option<&Schedule> {
         Some(&self.1)
+    }
+
+    fn observation_period(&self, _: &AnnealSetup<'_>) -> Option<u64> {
+        Some(16)
     }
 
     fn longest_anneal(&self, setup: &AnnealSetup<'_>) -> u64 {
