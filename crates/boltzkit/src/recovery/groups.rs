@@ -35,11 +35,16 @@ pub(super) fn find(qubo: &Network) -> Vec<SquaredPenalty> {
     let size = qubo.len();
     let mut finder =
         GroupFinder { qubo, groups: Vec::new(), groups_of: vec![Vec::new(); size], votes: vec![0; size] };
-    (0..size).step_by(size.div_ceil(TRIED_SEEDS).max(1)).for_each(|unit| finder.grow_from(unit));
-    if finder.groups.iter().any(|group| finder.is_sound(group)) {
-        (0..size).for_each(|unit| finder.grow_from(unit));
+    // The strongest links come first, so that a chance clique of weaker ones takes no group's place.
+    for values in [1, LARGEST_VALUES + 1] {
+        let known = finder.groups.len();
+        (0..size).step_by(size.div_ceil(TRIED_SEEDS).max(1)).for_each(|unit| finder.grow_from(unit, values));
+        if finder.groups[known..].iter().any(|group| finder.is_sound(group)) {
+            (0..size).for_each(|unit| finder.grow_from(unit, values));
+        }
+        finder.drop_unsound();
     }
-    let mut groups: Vec<&Group> = finder.groups.iter().filter(|group| finder.is_sound(group)).collect();
+    let mut groups: Vec<&Group> = finder.groups.iter().collect();
     // Under a dense objective no two pairs are the same, but a count of all variables still shows.
     let everything = (groups.is_empty() && is_uniformly_repulsive(qubo)).then(|| {
         let value = qubo.links().map(|link| -link.2).sum::<f64>() / qubo.link_count() as f64;
@@ -73,14 +78,25 @@ impl GroupFinder<'_> {
         self.qubo.row(unit).iter().filter(move |link| is_near(-link.1, value)).map(|link| link.0)
     }
 
-    /// Adds the groups that `unit` is in.
-    fn grow_from(&mut self, unit: usize) {
+    fn drop_unsound(&mut self) {
+        let mut verdicts =
+            self.groups.iter().map(|group| self.is_sound(group)).collect::<Vec<_>>().into_iter();
+        self.groups.retain(|_| verdicts.next() == Some(true));
+        self.groups_of.iter_mut().for_each(Vec::clear);
+        for (index, group) in self.groups.iter().enumerate() {
+            group.members.iter().for_each(|&member| self.groups_of[member].push(index));
+        }
+    }
+
+    /// Adds the groups that `unit` is in, trying so many `values` of its links.
+    fn grow_from(&mut self, unit: usize, values: usize) {
         let links =
             self.qubo.row(unit).iter().filter(|link| link.1 < 0.0 && !self.share_a_group(unit, link.0));
         let mut links: Vec<(usize, f64)> = links.map(|(other, weight)| (other, -weight)).collect();
         links.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let classes = || links.chunk_by(|a, b| is_near(a.1, b.1));
-        for class in classes().take(LARGEST_VALUES).chain(classes().max_by_key(|class| class.len())) {
+        let tried = classes().take(LARGEST_VALUES).chain(classes().max_by_key(|class| class.len()));
+        for class in tried.take(values) {
             let mut failures = 0;
             for &(partner, value) in class {
                 if failures == 3 || self.groups_of[unit].len() == MOST_GROUPS_OF_A_VARIABLE {

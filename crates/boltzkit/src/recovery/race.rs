@@ -37,13 +37,13 @@ pub(crate) fn search_both(search: &Search<'_, Network>, recovered: &RecoveredMod
     let is_over =
         |part: &Solution| matches!(part.stop, Stop::Proved | Stop::Target) || run.halted().is_some();
 
-    let mut parts = vec![as_written(first)?];
+    let (mut parts, mut leads) = (vec![as_written(first)?], false);
     if !is_over(&parts[0]) {
         let (found, is_exhausted) = search_recovered(search, recovered, second)?;
-        let leads = !is_exhausted && !network.is_better(sense, &parts[0].best, &found.best);
+        leads = !network.is_better(sense, &parts[0].best, &found.best);
         let goes_on = !is_over(&found) && whole.sweeps.is_none();
         parts.push(found);
-        if goes_on && !leads {
+        if goes_on && (is_exhausted || !leads) {
             parts.push(as_written(whole)?);
         } else if goes_on && pilot.is_some() {
             parts.push(search_recovered(search, recovered, whole)?.0);
@@ -54,7 +54,8 @@ pub(crate) fn search_both(search: &Search<'_, Network>, recovered: &RecoveredMod
     // Of equal answers the first is kept, and that should be the one with the longest trace.
     parts.reverse();
     let mut solution = combine(network, options, parts, |_| None).expect("the QUBO has been searched");
-    (solution.stop, solution.details.recovered) = (stop, Some(recovered.summary.clone()));
+    // A form that lost may rest on a chance likeness to constraints, so it is not reported.
+    (solution.stop, solution.details.recovered) = (stop, leads.then(|| recovered.summary.clone()));
     Ok(solution)
 }
 

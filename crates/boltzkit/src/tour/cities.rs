@@ -261,8 +261,9 @@ impl Cities {
     }
 
     /// Every town on the way, if the cities have roads: those of `order`, and those that are passed
-    /// between them. That of a round trip ends where it began.
+    /// between them. That of a round trip ends where it began. There is none if a road is missing.
     pub fn itinerary(&self, order: &[usize]) -> Option<Vec<usize>> {
+        self.missing_roads(order).is_empty().then_some(())?;
         let ways = self.legs(order).zip(self.towns_passed(order)?);
         let ways = ways.flat_map(|((_, to), passed)| passed.into_iter().chain([to]));
         Some(order.first().copied().into_iter().chain(ways).collect())

@@ -18,6 +18,7 @@ mod models;
 mod odd_models;
 mod optimality;
 mod partitions;
+mod penalties;
 mod permutation_guarantees;
 mod permutations;
 mod problems;
