@@ -90,8 +90,8 @@ impl GroupFinder<'_> {
 
     /// Adds the groups that `unit` is in, trying so many `values` of its links.
     fn grow_from(&mut self, unit: usize, values: usize) {
-        let links =
-            self.qubo.row(unit).iter().filter(|link| link.1 < 0.0 && !self.share_a_group(unit, link.0));
+        let is_open = |other: usize| values == 1 || !self.share_a_group(unit, other);
+        let links = self.qubo.row(unit).iter().filter(|link| link.1 < 0.0 && is_open(link.0));
         let mut links: Vec<(usize, f64)> = links.map(|(other, weight)| (other, -weight)).collect();
         links.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
         let classes = || links.chunk_by(|a, b| is_near(a.1, b.1));

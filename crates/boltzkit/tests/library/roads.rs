@@ -31,8 +31,8 @@ fn distances_along_roads_are_those_of_floyd_and_warshall() {
 
         // The itinerary uses only listed roads, and they add up to the tour's length.
         let order = Vec::from_iter(0..count);
-        let driven: f64 =
-            cities.itinerary(&order).unwrap().windows(2).map(|leg| direct(leg[0], leg[1])).sum();
+        let drive = |towns: Vec<usize>| towns.windows(2).map(|leg| direct(leg[0], leg[1])).sum();
+        let driven: f64 = cities.itinerary(&order).map_or(INF, drive);
         assert_eq!(cities.length(&order), Ok(driven));
         assert_eq!(cities.missing_roads(&order).is_empty(), driven.is_finite());
     }
