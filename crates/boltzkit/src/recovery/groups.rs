@@ -39,10 +39,11 @@ pub(super) fn find(qubo: &Network) -> Vec<SquaredPenalty> {
     for values in [1, LARGEST_VALUES + 1] {
         let known = finder.groups.len();
         (0..size).step_by(size.div_ceil(TRIED_SEEDS).max(1)).for_each(|unit| finder.grow_from(unit, values));
-        if finder.groups[known..].iter().any(|group| finder.is_sound(group)) {
+        finder.drop_unsound(known, TRIED_SEEDS.min(size));
+        if finder.groups.len() > known {
             (0..size).for_each(|unit| finder.grow_from(unit, values));
+            finder.drop_unsound(known, size);
         }
-        finder.drop_unsound();
     }
     let mut groups: Vec<&Group> = finder.groups.iter().collect();
     // Under a dense objective no two pairs are the same, but a count of all variables still shows.
@@ -78,9 +79,20 @@ impl GroupFinder<'_> {
         self.qubo.row(unit).iter().filter(move |link| is_near(-link.1, value)).map(|link| link.0)
     }
 
-    fn drop_unsound(&mut self) {
-        let mut verdicts =
-            self.groups.iter().map(|group| self.is_sound(group)).collect::<Vec<_>>().into_iter();
+    /// Checks the groups after the `known` ones, which have grown from so many `seeds`.
+    fn drop_unsound(&mut self, known: usize, seeds: usize) {
+        // Any link is a clique, so pairs count only if nearly every variable has one of the same value.
+        let pairs = self.groups[known..].iter().filter(|group| group.members.len() == 2);
+        let mut values: Vec<f64> = pairs.map(|group| group.value).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        let mut classes = values.chunk_by(|&a, &b| is_near(a, b));
+        let common = classes.find(|class| 2.0 * class.len() as f64 >= LEAST_DENSITY * seeds as f64);
+        let is_kept = |(index, group): (usize, &Group)| {
+            let is_chance =
+                group.members.len() == 2 && !common.is_some_and(|class| is_near(class[0], group.value));
+            index < known || (!is_chance && self.is_sound(group))
+        };
+        let mut verdicts = self.groups.iter().enumerate().map(is_kept).collect::<Vec<_>>().into_iter();
         self.groups.retain(|_| verdicts.next() == Some(true));
         self.groups_of.iter_mut().for_each(Vec::clear);
         for (index, group) in self.groups.iter().enumerate() {
@@ -189,10 +201,12 @@ fn with_counts(qubo: &Network, groups: &[&Group]) -> Vec<SquaredPenalty> {
             members.iter().map(|unit| 1.0 / smallest(unit) as f64).sum::<f64>()
                 + (crossed_cost - cost) / value
         };
+        // An objective on every pair shifts the estimate, so both counts beside it stay allowed.
+        let leeway = if members.len() == qubo.len() { 0.1 } else { 0.4 };
         let (low, high) = match count {
             ..0.55 => (0.0, 1.0),
             ..=1.5 => (1.0, 1.0),
-            _ if (count - count.round()).abs() < 0.4 => (count.round(), count.round()),
+            _ if (count - count.round()).abs() < leeway => (count.round(), count.round()),
             _ => (count.floor(), count.ceil()),
         };
         SquaredPenalty {

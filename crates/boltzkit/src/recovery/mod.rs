@@ -17,6 +17,8 @@ use square::{is_near, subtract};
 use crate::constrained::{self, Expression, ModelBuilder};
 use crate::{Answer, Network, View};
 
+const DEEPEST_NESTING: usize = 3;
+
 /// A QUBO restated as a constrained model of the same variables.
 pub(crate) struct RecoveredModel {
     model: constrained::Model,
@@ -33,9 +35,16 @@ impl RecoveredModel {
         if 4 * network.link_count() <= network.len() || has_no_penalty() {
             return None;
         }
-        let qubo = network.to_view(View::Qubo);
-        let slack_rows = slack::find(&qubo);
-        let qubo = subtract(qubo, slack_rows.iter().map(|row| &row.penalty))?;
+        let (mut qubo, mut slack_rows) = (network.to_view(View::Qubo), Vec::new());
+        // A row that lies within another shows only once the other is gone.
+        for _ in 0..DEEPEST_NESTING {
+            let rows = slack::find(&qubo);
+            if rows.is_empty() {
+                break;
+            }
+            qubo = subtract(qubo, rows.iter().map(|row| &row.penalty))?;
+            slack_rows.extend(rows);
+        }
         let groups = groups::find(&qubo);
         let qubo = subtract(qubo, &groups)?;
 

@@ -146,3 +146,21 @@ fn idle_variables_do_not_set_the_temperatures() {
     assert!(solution.reads.iter().filter(|read| read.objective < -7649.0).count() >= 180);
     assert!(solution.schedule.as_ref().unwrap().temperature(0.0) > 50.0);
 }
+
+#[test]
+fn a_count_shows_under_a_dense_objective_and_no_constraint_shows_without_one() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(6);
+    let pairs = (0..60).flat_map(|i| (0..=i).map(move |j| (i, j)));
+    let mut terms: Terms = pairs.map(|(i, j)| (i, j, random.random_range(-1.0..1.0))).collect();
+    let free = solved(&Network::qubo(60, terms.clone()).unwrap(), SolveOptions::default());
+    assert_eq!(free.details.recovered, None);
+
+    let each = |i: usize, j: usize| terms[i * (i + 1) / 2 + j].2;
+    let triples = (0..60).flat_map(|i| (0..i).flat_map(move |j| (0..j).map(move |k| (i, j, k))));
+    let cost = |(i, j, k)| each(i, i) + each(j, j) + each(k, k) + each(i, j) + each(i, k) + each(j, k);
+    let minimum = triples.map(cost).fold(f64::INFINITY, f64::min);
+    let constant = add_square(&mut terms, &(0..60).map(|i| (i, 1.0)).collect::<Vec<_>>(), 3.0, 500.0);
+    let solution = solved(&Network::qubo(60, terms).unwrap(), SolveOptions::default());
+    assert!((solution.best.objective + constant - minimum).abs() < 1e-9);
+    assert_eq!(solution.details.recovered.as_deref(), Some("1 count"));
+}
