@@ -30,6 +30,7 @@ mod facility;
 mod implied;
 mod model;
 mod moves;
+mod packing;
 mod penalty;
 mod potts;
 mod precision;
@@ -152,7 +153,10 @@ impl search::Model for Model {
         match direct::enumerate(search, &narrowed).or_else(|| potts::search(search, &bounds)) {
             Some(solution) => Ok(solution),
             None if direct::is_network(self, &bounds) => direct::as_network(search, &bounds),
-            None => Ok(anneal(search, &narrowed, &start)),
+            None => match packing::ForbiddenPairs::find(search, &bounds) {
+                Some(pairs) => pairs.search(search),
+                None => Ok(anneal(search, &narrowed, &start)),
+            },
         }
     }
 

@@ -1,6 +1,7 @@
 //! QUBOs that state their constraints as penalties, against dynamic programming and planted answers.
 
-use boltzkit::{Budget, Network, Solution, SolveOptions, Stop, solve};
+use boltzkit::constrained::{self, Expression, ModelBuilder};
+use boltzkit::{Budget, Network, Sense, Solution, SolveOptions, Stop, solve};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -122,6 +123,21 @@ fn an_independent_set_has_the_optimum_of_enumeration_at_any_penalty() {
         let network = Network::qubo(32, terms.chain(edges.iter().map(|&(i, j)| (i, j, penalty)))).unwrap();
         let minimum = -heaviest_set(u32::MAX, &gains, &edges);
         assert_eq!(solved(&network, reaching(minimum)).best.objective, minimum);
+
+        // The same as rows. What an independent set leaves out is a vertex cover.
+        let total: f64 = gains.iter().sum();
+        for (sense, low, high, best) in
+            [(Sense::Maximize, 0.0, 1.0, -minimum), (Sense::Minimize, 1.0, 2.0, total + minimum)]
+        {
+            let mut builder = ModelBuilder::default();
+            (0..32).for_each(|node| _ = builder.integer(format!("x{node}"), 0.0, 1.0));
+            edges.iter().for_each(|&(i, j)| _ = builder.between("", Expression::sum([i, j]), low, high));
+            builder.objective(sense, Expression::linear(gains.iter().copied().enumerate()));
+            let mut options = constrained::Options::default();
+            options.run.seed = Some(1);
+            let found = constrained::solve(&builder.build().unwrap(), &options).unwrap();
+            assert_eq!((found.best.feasible, found.best.objective), (true, best));
+        }
     }
 }
 
