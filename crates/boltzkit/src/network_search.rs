@@ -88,9 +88,7 @@ impl Model for Network {
         let options = search.options;
         // Given temperatures are those of the network's own moves.
         let is_open = !options.is_plain() && !options.wants_gpu() && options.schedule == Default::default();
-        let fits =
-            || self.len() > LARGEST_ENUMERATED && self.require_memory_to_search(search.run.threads).is_ok();
-        match (is_open && fits()).then(|| RecoveredModel::find(self)).flatten() {
+        match (is_open && self.len() > LARGEST_ENUMERATED).then(|| RecoveredModel::find(self)).flatten() {
             Some(recovered) => search_both(search, &recovered),
             None => search_on(None, search),
         }

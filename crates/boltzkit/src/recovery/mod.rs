@@ -35,6 +35,7 @@ impl RecoveredModel {
         if 4 * network.link_count() <= network.len() || has_no_penalty() {
             return None;
         }
+        network.require_memory_to_search(1).ok()?;
         let (mut qubo, mut slack_rows) = (network.to_view(View::Qubo), Vec::new());
         // A row that lies within another shows only once the other is gone.
         for _ in 0..DEEPEST_NESTING {
