@@ -143,9 +143,11 @@ impl GroupFinder<'_> {
             |member: usize| self.linked(member, value).filter(|&other| self.votes[other] == 1).count() as f64;
         let has_room = |member: usize| self.groups_of[member].len() < MOST_GROUPS_OF_A_VARIABLE;
         let is_new = members.len() > 1 && !self.share_a_group(members[0], members[1]);
-        let pairs = members.iter().filter(|_| is_new).try_fold(0.0, |pairs, &member| {
+        let pairs = members.iter().filter(|_| is_new).enumerate().try_fold(0.0, |pairs, (seen, &member)| {
+            // The first few members show a dense graph's chance subset for what it is.
+            let is_hopeless = seen >= LARGE && pairs < density * density * others * seen as f64;
             Some(inside(member))
-                .filter(|&own| has_room(member) && 2.0 * own >= density * others)
+                .filter(|&own| !is_hopeless && has_room(member) && 2.0 * own >= density * others)
                 .map(|own| pairs + own)
         });
         members.iter().for_each(|&member| self.votes[member] = 0);

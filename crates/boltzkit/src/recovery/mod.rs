@@ -31,7 +31,10 @@ impl RecoveredModel {
     /// `None` unless most of the variables are in constraints.
     pub fn find(network: &Network) -> Option<Self> {
         // With no fields, the only penalty can be one on the balance, which links every pair.
-        let has_no_penalty = || network.is_symmetric() && !groups::is_uniformly_repulsive(network);
+        let has_no_penalty = || {
+            (network.view() == View::MaxCut || network.is_symmetric())
+                && !groups::is_uniformly_repulsive(network)
+        };
         if 4 * network.link_count() <= network.len() || has_no_penalty() {
             return None;
         }
