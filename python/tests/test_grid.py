@@ -47,6 +47,28 @@ def market_split():
     return model.minimize(sum(misses) + 100)
 
 
+def teams():
+    """Soft rules that cannot all hold, beside a maximum."""
+    model = boltzkit.Model()
+    x = [model.binary(person) for person in range(40)]
+    skills = np.random.default_rng(3).integers(0, 23, (12, 40))
+    for skill in skills[:8]:
+        model.subject_to(skill @ x == 200.5, weight=2)
+    return model.minimize(model.max(skill @ x for skill in skills[8:]))
+
+
+def clauses():
+    random = np.random.default_rng(4)
+    literals = random.integers(1, 90, (900, 3)) * random.choice((-1, 1), (900, 3))
+    return boltzkit.Polynomial.from_clauses(literals)
+
+
+def learned_levels():
+    words = np.random.default_rng(5).choice(["red", "green", "blue"], (40, 30))
+    reading = {"header": False}
+    return boltzkit.train(words, reading=reading, epochs=5, seed=1).network
+
+
 KINDS = {
     "network": partial(
         boltzkit.solve, boltzkit.Network.qubo(RANDOM.normal(size=(60, 60)))
@@ -56,6 +78,9 @@ KINDS = {
         boltzkit.solve,
         {(i % 90, i * i % 89, i**3 % 83): i % 7 - 3 for i in range(400)},
     ),
+    "clauses": partial(boltzkit.solve, clauses()),
+    "rules": teams().solve,
+    "levels": partial(boltzkit.solve, learned_levels()),
     "mixed": market_split().solve,
     "tour": partial(boltzkit.tour, RANDOM.random((60, 2))),
     "vehicles": partial(
@@ -66,6 +91,12 @@ KINDS = {
     ),
     "assignment": partial(boltzkit.assign, *RANDOM.integers(0, 9, (2, 16, 16))),
     "formula": partial(minimize, RIPPLES),
+    "fit": partial(
+        boltzkit.minimize,
+        "sum(abs(a*sin(b*t) - y))",
+        {"a": (0, 5), "b": (0, 50)},
+        data={"t": range(40), "y": np.cos(np.arange(40) ** 2)},
+    ),
     "function": partial(minimize, ripples),
     "space": partial(boltzkit.minimize, attacks, boltzkit.Permutation(20)),
     "routes": partial(boltzkit.minimize, trip, boltzkit.Routes(20)),
@@ -120,7 +151,9 @@ def test_the_shared_options(kind, processes, tmp_path):
     assert search(time=0.1, executor=processes).updates > 0
 
 
-@pytest.mark.parametrize("kind", ["network", "constrained", "polynomial", "mixed"])
+@pytest.mark.parametrize(
+    "kind", ["network", "constrained", "polynomial", "clauses", "rules", "mixed"]
+)
 @pytest.mark.parametrize("spread", [False, True])
 def test_top_and_clamp(kind, spread, processes):
     search = partial(
@@ -130,7 +163,7 @@ def test_top_and_clamp(kind, spread, processes):
     held = search(top=4, clamp={label: 1 - value})
     states = (
         [answer[2] for answer in held.top]
-        if kind in ("constrained", "mixed")
+        if kind in ("constrained", "rules", "mixed")
         else held.top.states
     )
     assert len({tuple(state) for state in states}) == 4

@@ -4,11 +4,13 @@
 
 use std::fmt::{Debug, Write};
 
+use boltzkit::constrained::{self, Expression, ModelBuilder, SoftWeight};
 use boltzkit::minimize::{Declarations, Formula, Function, Variable};
 use boltzkit::rand::RngExt;
 use boltzkit::search::{self, ResultOf, ScoredState, SearchOptions, SharedOptions};
+use boltzkit::space::{MixedCost, OfIndices, Part, Permutation, Routes, Space, SpaceModel};
 use boltzkit::spread::Spread;
-use boltzkit::{Problem, Schedule, Status, Stop, Stream};
+use boltzkit::{Problem, Schedule, Sense, Status, Stop, Stream};
 use boltzkit_io::Model as File;
 use boltzkit_report::{Describe, Report};
 use serde_json::Value;
@@ -42,12 +44,17 @@ kinds! {
     network: read!(Network "large"), Some("solve large"), (592.0, 614400);
     constrained: read!(Constrained "examples/roster.lp"), Some("solve examples/roster.lp"), (51.0, 420);
     polynomial: read!(Polynomial "products.hubo"), Some("solve products.hubo"), (-131.0, 34560);
+    clauses: read!(Polynomial "formula.cnf"), Some("solve formula.cnf"), (34.0, 34225);
+    rules: |_| teams(), None, (361.0, 240);
+    levels: read!(Network "colours.toml"), None, (-165.0, 1920);
     mixed: read!(Mixed "split.lp"), Some("solve split.lp"), (123.5, 6);
     tour: read!(Tour "places.csv"), Some("solve places.csv"), (8721.98472770529, 300);
     vehicles: read!(Vehicles "routes.vrp"), Some("solve routes.vrp"), (18515.0, 2726);
     assignment: read!(Assignment "layout.dat"), Some("solve layout.dat"), (19902.0, 2400);
     formula: |_| ripples(), Some("minimize sum(i=1..6,x[i]^2-10*cos(7*x[i])) --var x[1..6]=-4..6"), (-55.18556202285369, 446);
     function: |_| Function::new(bumps, &[Variable::real(-4.0, 6.0); 6]).unwrap(), None, (2.000000000013589, 928);
+    space: |_| space_of(Permutation::new(30), zigzag), None, (143.0, 360);
+    routes: |_| space_of(Routes::new(30), |route| zigzag(route) + route.len().pow(2) as f64), None, (208.0, 28860);
     problem: |_| Queens, None, (10.0, 360);
 }
 
@@ -62,11 +69,49 @@ fn folder() -> Folder {
     }
     let product = |i: u64| format!("{} {} {} {}\n", i % 90, i * i % 89, i * i * i % 83, i as i64 % 7 - 3);
     folder.write("products.hubo", &format!("# vartype=BINARY\n{}", String::from_iter((0..400).map(product))));
+    let literal =
+        |i: i64, factor: i64| (1 + (i * i * factor + i / factor) % 89) * (1 - 2 * (i * i / factor % 2));
+    let clause = |i: i64| format!("{} {} {} 0\n", literal(i, 3), literal(i, 7), literal(i, 11));
+    folder.write("formula.cnf", &format!("p cnf 89 900\n{}", String::from_iter((0..900).map(clause))));
+    folder.write("colours.toml", &colours());
     folder.write("split.lp", &crate::reals::market_split());
     folder.write("places.csv", &places);
     folder.write("routes.vrp", &crate::vehicles::vrplib(60));
     folder.write("layout.dat", &layout);
     folder
+}
+
+/// Forty categories of three levels, with links between some levels of each two.
+fn colours() -> String {
+    let units = |at: usize| [1, 2, 3].map(|level| 3 * at + level);
+    let category = |at| format!("{{ column = 'c{at}', levels = ['r', 'g', 'b'], units = {:?} }},", units(at));
+    let pairs = (0..40).flat_map(|i| (0..i).map(move |j| (i, j)));
+    let link = |(i, j): (usize, usize)| {
+        format!("[{}, {}, {}],", units(i)[j % 3], units(j)[i * i / 5 % 3], (i * j * 7 % 11) as i32 - 5)
+    };
+    let (categories, links) = (String::from_iter((0..40).map(category)), String::from_iter(pairs.map(link)));
+    format!("format = 2\nthresholds = {:?}\ncategories = [{categories}]\nlinks = [{links}]\n", [0; 120])
+}
+
+/// Soft rules that cannot all hold, beside a maximum.
+fn teams() -> constrained::Model {
+    let mut builder = ModelBuilder::default();
+    (0..40).for_each(|person| _ = builder.binary(format!("p{person}")));
+    let skills = |skill: usize| {
+        Expression::linear((0..40).map(|person| (person, ((person * person + 3) * skill % 23) as f64)))
+    };
+    (1..9).for_each(|skill| _ = builder.soft("", skills(skill), 200.5..=200.5, SoftWeight::Linear(2.0)));
+    let greatest = builder.max((9..13).map(skills));
+    builder.objective(Sense::Minimize, greatest);
+    builder.build().unwrap()
+}
+
+fn space_of(part: impl Into<Part>, cost: fn(&[usize]) -> f64) -> SpaceModel<impl MixedCost> {
+    SpaceModel { space: Space::new([part.into()]).unwrap(), cost: OfIndices(cost) }
+}
+
+fn zigzag(order: &[usize]) -> f64 {
+    order.windows(2).map(|pair| ((pair[0] + 2) * (pair[1] + 2) % 31) as f64).sum::<f64>() + 9.0
 }
 
 fn ripples() -> Formula {
@@ -210,15 +255,14 @@ fn through_the_command(folder: &Folder, command: &str) {
     assert_eq!(run("--stall 3")["stop"], "stalled");
     assert_eq!(run("--time 0.05 --sweeps 1e12")["stop"], "time");
 
-    if ["solve large", "solve split.lp", "solve examples/roster.lp", "solve products.hubo"].contains(&command)
-    {
+    if ["large", ".lp", ".hubo", ".cnf"].iter().any(|end| command.ends_with(end)) {
         let (name, other) =
             (first["variables"][0].as_str().unwrap(), 1 - first["solution"][0].as_i64().unwrap());
         let held = run(&format!("--sweeps 200 --top 4 --clamp {name}={other}"));
         let mut top: Vec<&Value> = held["top"].as_array().unwrap().iter().collect();
         assert!(top.iter().all(|answer| answer["solution"][0] == other && answer["feasible"] == true));
         top.dedup_by_key(|answer| &answer["solution"]);
-        assert_eq!((top.len(), &top[0]["objective"]), (4, &held["objective"]));
+        assert_eq!((top.len(), &top[0]["solution"]), (4, &held["solution"]));
     } else if command.starts_with("solve") {
         folder.refuses(&format!("{command} --top 2"), "--top does not apply to");
         folder.refuses(&format!("{command} --clamp 1=1"), "--clamp does not apply to");

@@ -103,3 +103,15 @@ fn a_machine_is_shown_unit_by_unit() {
     assert_eq!(folder.json(command)["steps"][1]["values"], serde_json::json!([1.0, 0.0, 1.0]));
     assert_eq!(folder.json("solve small.qubo --method gaussian --dt 0.5")["gaussian"]["dt"], 0.5);
 }
+
+#[test]
+fn the_solution_is_the_first_of_top_answers_that_tie() {
+    let folder = Folder::with_examples();
+    folder.write("ties.cnf", "p cnf 30 2\n1 2 0\n-3 30 0\n");
+    for file in ["large", "triangle", "examples/queens.lp", "ties.cnf"] {
+        for seed in 1..4 {
+            let found = folder.json(&format!("solve {file} --top 2 --sweeps 200 --seed {seed}"));
+            assert_eq!(found["top"][0]["solution"], found["solution"], "{file}");
+        }
+    }
+}

@@ -2,7 +2,6 @@
 
 mod constrained;
 mod function;
-mod mixed;
 mod network;
 mod order;
 mod polynomial;

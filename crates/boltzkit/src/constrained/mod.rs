@@ -76,27 +76,14 @@ pub use square::SquaredSum;
 
 use std::ops::RangeInclusive;
 
-use crate::search::{self, Divisible, ScoredState, Search, SearchResult};
-use crate::search::{keep_best_distinct, search_options};
+use crate::search::{self, ScoredState, Search, SearchResult, VariableOptions, keep_best_distinct};
 use crate::{Hooks, Result, Sense, limits};
 use ejection::EjectionChains;
 use facility::Facilities;
 use setup::{ChainSetup, SweepSize};
 
-search_options! {
-    /// The options of [`solve`]. The default needs no tuning.
-    pub struct Options {
-        /// Return the best K distinct answers
-        #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
-        pub top: Option<usize>,
-        /// Variables that are held, as index and value.
-        #[cfg_attr(feature = "clap", arg(skip))]
-        pub clamps: Vec<(usize, i64)>,
-        ..shared(Vec<i64>),
-    }
-}
-
-impl Divisible for Options {}
+/// The options of [`solve`].
+pub type Options = VariableOptions<i64>;
 
 /// What [`solve`] found. If no point was feasible, `best` is the one that came nearest.
 pub type Solution = SearchResult<Answer>;
@@ -160,11 +147,7 @@ impl search::Model for Model {
     }
 
     fn start(&self, options: &Options) -> Result<Option<Answer>> {
-        let Some(mut values) = options.start.clone() else { return Ok(None) };
-        for &(index, value) in &options.clamps {
-            values.get_mut(index).into_iter().for_each(|held| *held = value);
-        }
-        self.evaluate(&values).map(Some)
+        options.clamped_start().map(|values| self.evaluate(&values)).transpose()
     }
 
     fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {

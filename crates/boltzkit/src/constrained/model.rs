@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::point::ExactValue;
 use super::soft::in_given_order;
 use super::{Expression, Operation, Point, Row, Slack, SoftRule};
-use crate::error::require;
+use crate::search::{check_length, held_values};
 use crate::sum::ExactSum;
 use crate::{Error, Names, Result, Sense};
 
@@ -120,28 +120,17 @@ impl Model {
 
     /// The bounds with these variables held, which are given by index and value.
     pub(super) fn clamped_bounds(&self, clamps: &[(usize, i64)]) -> Result<Vec<RangeInclusive<i64>>> {
-        let mut bounds = self.bounds.clone();
-        for &(index, value) in clamps {
-            require(
-                index < bounds.len(),
-                "clamp",
-                format_args!("index {index} is not below {}", bounds.len()),
-            )?;
-            self.check_value(index, value).or_else(|error| require(false, "clamp", error))?;
-            let problem = format_args!("gives `{}` two values; keep one", self.names.get(index));
-            require(bounds[index].contains(&value), "clamp", problem)?;
-            bounds[index] = value..=value;
-        }
-        Ok(bounds)
+        let held =
+            held_values(&self.names, clamps, |index, value| self.check_value(index, value).map(|()| value))?;
+        Ok(held
+            .into_iter()
+            .zip(&self.bounds)
+            .map(|(held, all)| held.map_or(all.clone(), |at| at..=at))
+            .collect())
     }
 
     fn check(&self, values: &[i64]) -> Result<()> {
-        let (given, needed) = (values.len(), self.bounds.len());
-        if given != needed {
-            return Err(Error::State(format!(
-                "there are {given} values for {needed} variables; give one for each"
-            )));
-        }
+        check_length(values, &self.names)?;
         values.iter().enumerate().try_for_each(|(index, &value)| self.check_value(index, value))
     }
 

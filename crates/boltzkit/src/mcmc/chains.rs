@@ -20,6 +20,9 @@ const JUDGED_CHAINS: usize = 128;
 /// ...and on at least this many of each.
 const FEWEST_JUDGED_EACH: usize = 32;
 
+/// Starting a thread can take as long as this many nominal cycles of sweeps.
+const LEAST_SHARED_COST: u64 = 2_000_000;
+
 pub(crate) struct Chains<'a> {
     target: &'a dyn Target,
     budget: WorkBudget<'a>,
@@ -92,7 +95,15 @@ impl<'a> Chains<'a> {
     }
 
     pub fn each_group<T: Send>(&self, task: impl Fn(usize, &mut ChainGroup<'a>) -> T + Sync) -> Vec<T> {
-        map_in_order(self.budget.threads, self.groups.len(), |index| {
+        self.each_group_on(self.budget.threads, task)
+    }
+
+    fn each_group_on<T: Send>(
+        &self,
+        threads: usize,
+        task: impl Fn(usize, &mut ChainGroup<'a>) -> T + Sync,
+    ) -> Vec<T> {
+        map_in_order(threads, self.groups.len(), |index| {
             Some(task(index, &mut self.groups[index].lock().unwrap_or_else(PoisonError::into_inner)))
         })
     }
@@ -118,7 +129,8 @@ impl<'a> Chains<'a> {
     /// Makes `sweeps` at the temperature that `temperature` gives for each group, and returns the mean energy.
     pub fn advance(&mut self, temperature: impl Fn(usize) -> f64 + Sync, sweeps: u64) -> f64 {
         self.sweeps = self.sweeps.saturating_add(sweeps);
-        let totals = self.each_group(|index, group| {
+        let is_shared = sweeps.saturating_mul(self.sweep_cost()) >= LEAST_SHARED_COST;
+        let totals = self.each_group_on(if is_shared { self.budget.threads } else { 1 }, |index, group| {
             let is_done = group.advance(temperature(index), sweeps, self.budget.halted);
             if is_done { group.total_energy() } else { 0.0 }
         });
@@ -127,7 +139,7 @@ impl<'a> Chains<'a> {
 
     /// Begins the sums for log Z afresh, and the count of round trips.
     pub fn restart_stones(&mut self, temperature: f64) {
-        self.each_group(|_, group| {
+        self.each_group_on(1, |_, group| {
             group.stones = vec![SteppingStones::new(&self.rungs, temperature); self.per_group];
             group.ladders.round_trips = 0;
         });
@@ -135,11 +147,11 @@ impl<'a> Chains<'a> {
 
     /// Each chain's sums for log Z.
     pub(super) fn stones(&self) -> Vec<SteppingStones> {
-        self.each_group(|_, group| group.stones.clone()).concat()
+        self.each_group_on(1, |_, group| group.stones.clone()).concat()
     }
 
     pub fn round_trips(&self) -> u64 {
-        self.each_group(|_, group| group.ladders.round_trips).into_iter().sum()
+        self.each_group_on(1, |_, group| group.ladders.round_trips).into_iter().sum()
     }
 
     /// Takes `each` draws from every chain, `thin` sweeps apart, and returns the first `kept` states

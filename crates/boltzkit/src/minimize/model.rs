@@ -3,11 +3,19 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::objective::{Callbacks, ErrorKeeper};
+use super::options::search_cycles;
 use super::scorer::Scorer;
 use super::search::FunctionSearch;
 use super::{Formula, FunctionDetails, MinimizeOptions, Minimum, Objective, Point, Variable, variable};
 use crate::search::{ChainContext, Divisible, Model, ScoredState, Search};
 use crate::{Error, Names, Result, Sense, Stop};
+
+/// One search has one thread. So a counted run of more nominal cycles than these is made of this many searches...
+const LEAST_SHARED_WORK: u64 = 2_000_000_000;
+const SHARING_SEARCHES: usize = 2;
+/// ...if each then has the sweeps for some restarts, and for many descents of a valley through all its variables.
+const FEWEST_SHARED_SWEEPS: u64 = 1000;
+const SHARED_SWEEPS_PER_VARIABLE: u64 = 50;
 
 /// A closure with the bounds of its variables, which are called `x[0]`, `x[1]` and so on.
 ///
@@ -128,19 +136,43 @@ impl Model for Formula {
         Ok(Point { objective: self.value(values)?, values: values.clone(), feasible, violation })
     }
 
-    /// One search has one thread, so a counted run has more only for its reads.
     fn default_threads(&self, options: &MinimizeOptions) -> Option<usize> {
-        (!options.is_timed() && options.reads.is_none()).then_some(1)
+        (!options.is_timed() && options.reads.is_none() && self.shared_evaluations(options).is_none())
+            .then_some(1)
     }
 
     fn search(&self, search: &Search<'_, Self>) -> Result<Minimum> {
         let Search { options, run, .. } = *search;
+        if let Some(evaluations) = self.shared_evaluations(options) {
+            let reads = Some(SHARING_SEARCHES);
+            let halves = MinimizeOptions { evaluations: Some(evaluations), reads, ..options.clone() };
+            let found =
+                self.search(&Search { options: &halves, shared: search.shared.clone(), ..*search })?;
+            let is_default_end = found.stop == Stop::Evaluations && options.evaluations.is_none();
+            return Ok(Minimum { stop: if is_default_end { Stop::Schedule } else { found.stop }, ..found });
+        }
         let count = options.reads.unwrap_or(if options.is_timed() { run.threads } else { 1 });
         let one = |context: ChainContext<'_, Point>| {
             let objective = &mut ErrorKeeper { objective: &mut self.objective(), error: None };
             search_once(search, self.variables(), objective, Callbacks::default(), context)
         };
         defined(search.run_chains(&search.observer(options.budget.target), count, one, |_| None))
+    }
+}
+
+impl Formula {
+    /// The evaluations of a counted run that is long, and ample enough to be shared among independent searches.
+    fn shared_evaluations(&self, options: &MinimizeOptions) -> Option<u64> {
+        let free = self.variables().iter().filter(|variable| variable.width() > 0.0);
+        // A box of integers may be enumerated, which each search would do again.
+        let has_reals = free.clone().any(|variable| !variable.is_integer);
+        let (free, cycles) = (free.count() as u64, self.cycles());
+        let evaluations = options.evaluation_limit(free, Some(cycles));
+        let sweeps = evaluations / free.max(1) / SHARING_SEARCHES as u64;
+        let is_ample = sweeps >= FEWEST_SHARED_SWEEPS.max(SHARED_SWEEPS_PER_VARIABLE * free);
+        let is_long = evaluations.saturating_mul(cycles + search_cycles(free)) >= LEAST_SHARED_WORK;
+        let is_open = options.reads.is_none() && !options.is_plain() && options.budget.time.is_none();
+        (has_reals && is_open && is_ample && is_long).then_some(evaluations)
     }
 }
 

@@ -33,25 +33,13 @@ mod walk;
 pub use any::AnyModel;
 pub use model::{Answer, Model, Variable};
 
-use crate::search::{self, Divisible, ScoredState, Search, SearchResult, search_options};
-
-use crate::{Hooks, Result, Sense, limits};
+use crate::search::{self, ScoredState, Search, SearchResult, VariableOptions};
+pub use crate::search::{solve, solve_with};
+use crate::{Result, Sense, limits};
 use substitution::IntegerForm;
 
-search_options! {
-    /// The options of [`solve`]. The default needs no tuning.
-    pub struct Options {
-        /// Return the best K distinct answers
-        #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
-        pub top: Option<usize>,
-        /// Variables that are held, as index and value.
-        #[cfg_attr(feature = "clap", arg(skip))]
-        pub clamps: Vec<(usize, f64)>,
-        ..shared(Vec<f64>),
-    }
-}
-
-impl Divisible for Options {}
+/// The options of [`solve`].
+pub type Options = VariableOptions<f64>;
 
 /// What [`solve`] found. If no point was feasible, `best` is the one that came nearest.
 pub type Solution = SearchResult<Answer>;
@@ -70,16 +58,6 @@ impl ScoredState for Answer {
     fn violation(&self) -> f64 {
         self.violation
     }
-}
-
-/// Searches for the best feasible point. Finding none is no error: see [`Answer::feasible`].
-pub fn solve(model: &Model, options: &Options) -> Result<Solution> {
-    solve_with(model, options, &Hooks::default())
-}
-
-/// Like [`solve`], with ways to watch the run and to cancel it.
-pub fn solve_with(model: &Model, options: &Options, hooks: &Hooks<'_, Answer>) -> Result<Solution> {
-    search::solve_with(model, options, hooks)
 }
 
 impl search::Model for Model {
@@ -117,11 +95,7 @@ impl search::Model for Model {
     }
 
     fn start(&self, options: &Options) -> Result<Option<Answer>> {
-        let Some(mut values) = options.start.clone() else { return Ok(None) };
-        for &(index, value) in &options.clamps {
-            values.get_mut(index).into_iter().for_each(|held| *held = value);
-        }
-        self.evaluate(&values).map(Some)
+        options.clamped_start().map(|values| self.evaluate(&values)).transpose()
     }
 
     fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {

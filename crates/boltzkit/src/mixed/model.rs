@@ -4,7 +4,7 @@ use super::tolerance::{self, RELATIVE, RowCheck};
 use crate::constrained::{
     CheckedParts, Expression, ModelBuilder, Operation, Row, Slack, SoftRule, in_given_order,
 };
-use crate::error::require;
+use crate::search::{check_length, held_values};
 use crate::{Error, Names, Result, Sense, limits};
 
 /// A variable's bounds, both included. Either may be infinite.
@@ -144,29 +144,15 @@ impl Model {
 
     /// The variables with these held, which are given by index and value.
     pub(super) fn clamped_variables(&self, clamps: &[(usize, f64)]) -> Result<Vec<Variable>> {
-        let mut variables = self.variables.clone();
-        for &(index, value) in clamps {
-            let count = variables.len();
-            require(index < count, "clamp", format_args!("index {index} is not below {count}"))?;
-            let value = match self.checked_value(index, value) {
-                Ok(value) => value,
-                Err(error) => return require(false, "clamp", error).map(|()| variables),
-            };
-            let Variable { low, high, .. } = &mut variables[index];
-            let problem = format_args!("gives `{}` two values; keep one", self.names.get(index));
-            require((*low..=*high).contains(&value), "clamp", problem)?;
-            (*low, *high) = (value, value);
-        }
-        Ok(variables)
+        let held = held_values(&self.names, clamps, |index, value| self.checked_value(index, value))?;
+        let narrowed = |(held, &all): (Option<f64>, &Variable)| {
+            held.map_or(all, |at| Variable { low: at, high: at, ..all })
+        };
+        Ok(held.into_iter().zip(&self.variables).map(narrowed).collect())
     }
 
     fn checked(&self, values: &[f64]) -> Result<Vec<f64>> {
-        let (given, needed) = (values.len(), self.variables.len());
-        if given != needed {
-            return Err(Error::State(format!(
-                "there are {given} values for {needed} variables; give one for each"
-            )));
-        }
+        check_length(values, &self.names)?;
         values.iter().enumerate().map(|(index, &value)| self.checked_value(index, value)).collect()
     }
 

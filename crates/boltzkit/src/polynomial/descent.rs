@@ -59,20 +59,21 @@ impl<'a> PlainState<'a> {
         self.bits[variable] ^= true;
     }
 
-    /// Makes every flip that gains, in at most `passes` over the variables.
-    pub fn descend(&mut self, passes: usize) {
-        for _ in 0..passes {
-            let mut has_moved = false;
-            for variable in 0..self.bits.len() {
-                if self.flip_cost(variable) < 0.0 {
-                    self.flip(variable);
-                    has_moved = true;
-                }
-            }
-            if !has_moved {
-                break;
+    /// Makes one pass over the variables, and says whether any flip gained.
+    pub fn flip_each_that_gains(&mut self) -> bool {
+        let mut has_moved = false;
+        for variable in 0..self.bits.len() {
+            if self.flip_cost(variable) < 0.0 {
+                self.flip(variable);
+                has_moved = true;
             }
         }
+        has_moved
+    }
+
+    /// Makes every flip that gains, in at most `passes` over the variables.
+    pub fn descend(&mut self, passes: usize) {
+        (0..passes).all(|_| self.flip_each_that_gains());
     }
 }
 

@@ -20,6 +20,7 @@ mod builder;
 mod calibration;
 mod descent;
 mod enumerate;
+mod greedy;
 mod layout;
 mod model;
 mod packed;
@@ -40,25 +41,13 @@ pub use builder::PolynomialBuilder;
 pub use model::{Answer, ClauseWeight, Polynomial, Product};
 pub use terms::Literal;
 
-use crate::search::{Divisible, Model, Search, SearchResult, keep_best_distinct, search_options};
+use crate::search::{Model, Search, SearchResult, VariableOptions, keep_best_distinct};
 pub use crate::search::{solve, solve_with};
 use crate::{Result, Sense, Stop, limits, require_memory};
 use working_model::WorkingModel;
 
-search_options! {
-    /// The options of [`solve`]. The default needs no tuning.
-    pub struct Options {
-        /// Return the best K distinct answers
-        #[cfg_attr(feature = "clap", arg(long, value_name = "K"))]
-        pub top: Option<usize>,
-        /// Variables that are held, as index and value.
-        #[cfg_attr(feature = "clap", arg(skip))]
-        pub clamps: Vec<(usize, i64)>,
-        ..shared(Vec<i8>),
-    }
-}
-
-impl Divisible for Options {}
+/// The options of [`solve`].
+pub type Options = VariableOptions<i8>;
 
 /// What only the search of a polynomial has to tell.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -95,7 +84,8 @@ impl Model for Polynomial {
     }
 
     fn clamp(&self, options: &mut Options, clamps: &[(usize, i64)]) -> Result<()> {
-        options.clamps = clamps.to_vec();
+        self.held(clamps)?;
+        options.clamps = clamps.iter().map(|&(index, value)| (index, value as i8)).collect();
         Ok(())
     }
 
@@ -105,22 +95,24 @@ impl Model for Polynomial {
     }
 
     fn start(&self, options: &Options) -> Result<Option<Answer>> {
-        let Some(mut state) = options.start.clone() else { return Ok(None) };
-        for &(index, value) in &options.clamps {
-            state.get_mut(index).into_iter().for_each(|held| *held = value as i8);
-        }
-        self.evaluate(&state).map(Some)
+        options.clamped_start().map(|state| self.evaluate(&state)).transpose()
     }
 
     fn search(&self, search: &Search<'_, Self>) -> Result<Solution> {
         let bytes = self.size() * (SEARCH_BYTES + THREAD_BYTES * search.run.threads);
         require_memory(bytes, "the search of this model")?;
         let Options { top, reads, ref clamps, .. } = *search.options;
-        let working = match WorkingModel::new(self, self.held(clamps)?, top.is_some() || reads.is_some()) {
+        let held = self.held(clamps)?;
+        if let Some(solution) = greedy::without_restating(search, &held) {
+            return Ok(solution);
+        }
+        let working = match WorkingModel::new(self, held, top.is_some() || reads.is_some()) {
             Ok(working) => working,
             Err(nearest) => return Ok(search.result(nearest, Stop::Proved)),
         };
-        enumerate::search(search, &working).map_or_else(|| race::search(search, &working), Ok)
+        let solution =
+            enumerate::search(search, &working).or_else(|| greedy::without_kernels(search, &working));
+        solution.map_or_else(|| race::search(search, &working), Ok)
     }
 
     fn is_better(&self, _: Sense, answer: &Answer, other: &Answer) -> bool {

@@ -1,8 +1,7 @@
 //! A polynomial as it was given, and the exact score of a state.
 
 use super::terms::{Form, Literal, Term, Terms};
-use crate::error::require;
-use crate::search::ScoredState;
+use crate::search::{ScoredState, check_length, held_values};
 use crate::sum::ExactSum;
 use crate::{Error, Names, Result, Sense, Values};
 
@@ -143,12 +142,7 @@ impl Polynomial {
 
     /// Scores a state. One that does not fit the model is refused.
     pub fn evaluate(&self, state: &[i8]) -> Result<Answer> {
-        let (given, needed) = (state.len(), self.len());
-        if given != needed {
-            return Err(Error::State(format!(
-                "there are {given} values for {needed} variables; give one for each"
-            )));
-        }
+        check_length(state, &self.names)?;
         state.iter().enumerate().try_for_each(|(index, &value)| self.check_value(index, value.into()))?;
         Ok(self.answer(&bits_of(state)))
     }
@@ -174,15 +168,10 @@ impl Polynomial {
     }
 
     /// For each variable, whether `clamps` hold it on or off, if they hold it.
-    pub(super) fn held(&self, clamps: &[(usize, i64)]) -> Result<Vec<Option<bool>>> {
-        let mut held = vec![None; self.len()];
-        for &(index, value) in clamps {
-            require(index < self.len(), "clamp", format_args!("index {index} is not below {}", self.len()))?;
-            self.check_value(index, value).or_else(|error| require(false, "clamp", error))?;
-            let problem = format_args!("gives `{}` two values; keep one", self.names.get(index));
-            require(held[index].replace(value > 0) != Some(value <= 0), "clamp", problem)?;
-        }
-        Ok(held)
+    pub(super) fn held(&self, clamps: &[(usize, impl Copy + Into<i64>)]) -> Result<Vec<Option<bool>>> {
+        held_values(&self.names, clamps, |index, value| {
+            self.check_value(index, value.into()).map(|()| value.into() > 0)
+        })
     }
 
     pub(super) fn answer(&self, bits: &[bool]) -> Answer {

@@ -18,8 +18,6 @@ const TRIAL_SHARE: f64 = 0.04;
 /// A method that ends its trial within this many typical weights of the other has this share of the rest.
 const CLOSE_WEIGHTS: f64 = 3.0;
 const CLOSE_SHARE: f64 = 0.25;
-/// A larger model takes so long to prepare that a run which is already over must end without it.
-const LARGEST_PREPARED_LATE: usize = 2_000_000;
 /// The bound ends a run only if the least weight is more than this share of it, as a target is inexact.
 const BOUND_RESOLUTION: f64 = 1e-11;
 
@@ -48,9 +46,6 @@ struct Race<'a> {
 
 pub(super) fn search(search: &Search<'_, Polynomial>, working: &WorkingModel<'_>) -> Result<Solution> {
     let (options, sense) = (search.options, search.sense);
-    if let Some(stop) = search.run.halted().filter(|_| working.size() > LARGEST_PREPARED_LATE) {
-        return Ok(search.bare_result(working.answer(&vec![false; working.len()]), stop));
-    }
     let wants_one = options.reads.is_none() && options.top.is_none();
     let is_resolved = working.soft_sizes().all(|size| size > BOUND_RESOLUTION * working.bound.abs());
     let targets = search.shared.budget.target.map(|target| sense.apply(target)).into_iter();

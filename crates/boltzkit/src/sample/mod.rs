@@ -6,6 +6,7 @@ mod levels;
 mod options;
 mod samples;
 
+pub(crate) use options::check_temperature;
 pub use options::{SampleMethod, SampleOptions};
 pub use samples::Samples;
 
@@ -55,8 +56,12 @@ fn draw_bits(network: &Network, temperature: f64, options: &SampleOptions, run: 
         let starts: Vec<_> = options.starts.iter().map(|start| contraction.project(start)).collect();
         chains::draw(&spins, &starts, temperature, options, run)
     };
+    let values = network.values();
     for state in &mut samples.states {
-        *state = contraction.expand(state, network.values());
+        match options.clamps.is_empty() {
+            true => state.iter_mut().for_each(|spin| *spin = values.value(*spin > 0)),
+            false => *state = contraction.expand(state, values),
+        }
     }
     Ok(samples)
 }

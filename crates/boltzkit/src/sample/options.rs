@@ -65,12 +65,16 @@ impl Default for SampleOptions {
     }
 }
 
+/// Refuses a temperature at which there is no Boltzmann distribution.
+pub(crate) fn check_temperature(temperature: f64) -> Result<()> {
+    let problem =
+        format_args!("must be a finite number above 0, not {temperature}; `solve` gives the states of T = 0");
+    require(temperature > 0.0 && temperature.is_finite(), "temperature", problem)
+}
+
 impl SampleOptions {
     pub(super) fn check(&self, network: &Network, temperature: f64) -> Result<()> {
-        let problem = format_args!(
-            "must be a finite number above 0, not {temperature}; `solve` gives the states of T = 0"
-        );
-        require(temperature > 0.0 && temperature.is_finite(), "temperature", problem)?;
+        check_temperature(temperature)?;
         limits::require_answers("reads", Some(self.reads), network.len())?;
         for (name, count) in [("thin", self.thin), ("sweeps", self.sweeps)] {
             require(count != Some(0), name, "must be 1 or more")?;

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use crate::error::require;
+use crate::sample::check_temperature;
 use crate::{Result, RunOptions, limits};
 
 /// A range whose ends are further apart than this ratio is spaced evenly in the logarithm.
@@ -110,12 +111,7 @@ impl Default for ScanOptions {
 
 impl ScanOptions {
     pub(crate) fn check(&self) -> Result<()> {
-        for temperature in self.temperatures.iter().flat_map(|range| [range.from, range.to]) {
-            let problem = format_args!(
-                "must be a finite number above 0, not {temperature}; `solve` gives the states of T = 0"
-            );
-            require(temperature > 0.0 && temperature.is_finite(), "temperature", problem)?;
-        }
+        self.temperatures.iter().flat_map(|range| [range.from, range.to]).try_for_each(check_temperature)?;
         let most = limits::TEMPERATURES;
         require((2..=most).contains(&self.points), "points", format_args!("must be from 2 to {most}"))?;
         let count: usize = self.temperatures.iter().map(|range| range.len(self.points)).sum();

@@ -29,8 +29,10 @@ const LADDERS: std::ops::RangeInclusive<usize> = 8..=16;
 const AMPLE_SWEEPS: f64 = 200_000.0;
 /// The nominal cycles of a replica's swap and measurement.
 const REPLICA_ROUND_COST: f64 = 100.0;
-/// The nominal cycles between reports of progress. The ladders that share a thread take turns this often.
-const TURN_COST: f64 = 5e7;
+/// The ladders take turns, between which the threads wait for each other and progress is reported. Each
+/// thread's turn is this share of the work, within these nominal cycles.
+const TURN_SHARE: f64 = 0.02;
+const TURN_COST: std::ops::RangeInclusive<f64> = 5e7..=5e8;
 const MOST_BLOCKS: usize = 256;
 const MOST_BLOCK_BYTES: usize = 200_000_000;
 /// The share of a time limit that is kept for the estimates, and the seconds for each temperature.
@@ -183,10 +185,12 @@ fn measure(
     };
     let tolerance = TOLERANCE * options.task.map_or(1.0, |(_, tasks)| (tasks as f64).sqrt());
 
+    let turn_cost = (TURN_SHARE * task.work()).clamp(*TURN_COST.start(), *TURN_COST.end());
+    let turn_rounds = (turn_cost * run.threads.min(histories.len()) as f64 / round_cost) as u64;
     let (mut rounds, mut judged) = (0, if has_budget { u64::MAX } else { FIRST_JUDGED });
     while rounds < most_rounds && !halted() {
         // The first turns are short, so that every ladder has a block however soon the run ends.
-        let turn = ((TURN_COST / round_cost) as u64).min(rounds).clamp(1, most_rounds.min(judged) - rounds);
+        let turn = turn_rounds.min(rounds).clamp(1, most_rounds.min(judged) - rounds);
         chains.each_group(|index, group| {
             let mut history = lock(index);
             (0..turn).all(|_| history.advance(group, &halted))

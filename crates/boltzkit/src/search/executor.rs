@@ -1,7 +1,8 @@
 //! Runs a search: checks it, shares the budget among its chains, and gathers what they found.
 
 use super::chain::{AnnealPlan, Chain, ChainContext};
-use super::{Model, ResultOf, ScoredState, SearchOptions, SearchResult, SharedOptions, Status, combine};
+use super::{Model, ResultOf, ScoredState, SearchOptions, SearchResult, SharedOptions, Status};
+use super::{combine, put_best_on_top};
 use crate::driver::ChainBudget;
 use crate::run::{CYCLES_PER_SECOND, Halted, Run, SearchObserver};
 use crate::{Budget, Hooks, Result, RunOptions, Schedule, ScheduleOptions, Sense, Stop};
@@ -44,6 +45,7 @@ pub(crate) fn execute<M: Model>(
     if let Some(start) = start.filter(|start| model.compare(sense, start, &result.best).is_lt()) {
         result.best = start;
     }
+    put_best_on_top(model, options, &mut result);
     result.status = Status::of(result.best.is_feasible(), result.stop);
     Ok(SearchResult { sense, seconds: run.seconds(), seed: run.seed.value(), ..result })
 }

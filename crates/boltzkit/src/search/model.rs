@@ -138,7 +138,19 @@ pub(crate) fn combine<M: Model>(
         whole.best = merged;
     }
     model.complete(options, &mut whole, parts.into_iter().map(|part| part.details).collect());
+    put_best_on_top(model, options, &mut whole);
     Some(whole)
+}
+
+/// Makes the best answer and the first of any top answers the same one, which ties need not leave them.
+pub(crate) fn put_best_on_top<M: Model>(model: &M, options: &M::Options, result: &mut ResultOf<M>) {
+    let Some(first) = result.top.first() else { return };
+    if model.is_better(model.sense(options), &result.best, first) {
+        result.top.insert(0, result.best.clone());
+        model.complete(options, result, Vec::new());
+    } else {
+        result.best = first.clone();
+    }
 }
 
 /// Leaves the best `count` distinct answers in `top`, best first.

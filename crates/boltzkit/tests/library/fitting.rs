@@ -211,3 +211,16 @@ fn a_fit_tells_the_measurements_from_the_model() {
     assert_eq!(fit("sum((a*t - log(y))^2)").unwrap().measured_name, "function of y");
     assert_eq!((fit("sum(exp(a - t) - y*log(b*t))"), fit("sum(exp(-(t - a)^2))")), (None, None));
 }
+
+#[test]
+fn a_long_counted_fit_is_shared_between_two_searches_on_any_threads() {
+    let data = table(30_000, |share| 5.0 * share, |t| 3.0 * (-0.7 * t).exp() * (2.0 * t).cos());
+    let formula = compile("sum((a*exp(-b*t)*cos(c*t) - y)^2)", &["a,b,c=0..5"], &data).unwrap();
+    let [one, two] = [1, 2].map(|threads| {
+        let mut options = MinimizeOptions::default();
+        (options.run.seed, options.run.threads) = (Some(1), Some(threads));
+        minimize_formula(&formula, &options, &Hooks::default()).unwrap()
+    });
+    assert_eq!((&one.best, one.evaluations, one.stop), (&two.best, two.evaluations, Stop::Schedule));
+    assert!(one.best.objective < 1e-12 && one.evaluations <= 6000 && one.reads.is_empty());
+}

@@ -85,10 +85,10 @@ impl Case {
     }
 
     /// The ranks of the feasible states that have the `clamps`, best first.
-    fn feasible_ranks(&self, clamps: &[(usize, i64)]) -> Vec<(usize, i128)> {
+    fn feasible_ranks(&self, clamps: &[(usize, i8)]) -> Vec<(usize, i128)> {
         let states =
             (0..1 << self.size).map(|bits| Vec::from_iter((0..self.size).map(|at| (bits >> at & 1) as i8)));
-        let held = states.filter(|state| clamps.iter().all(|&(at, value)| i64::from(state[at]) == value));
+        let held = states.filter(|state| clamps.iter().all(|&(at, value)| state[at] == value));
         let mut ranks: Vec<_> = held.map(|state| self.rank(&state)).filter(|rank| rank.0 == 0).collect();
         ranks.sort_unstable();
         ranks
@@ -106,7 +106,7 @@ fn small_models_are_proved_with_their_top_answers() {
     let mut infeasible = 0;
     for seed in 0..300 {
         let case = Case::random(seed, 1 + seed as usize % 10, 4);
-        let clamps = if seed % 4 == 0 { vec![(0, seed as i64 / 4 % 2)] } else { Vec::new() };
+        let clamps = if seed % 4 == 0 { vec![(0, (seed / 4 % 2) as i8)] } else { Vec::new() };
         let (ranks, top) = (case.feasible_ranks(&clamps), (seed % 2 == 0).then_some(5));
         let found = solve(&case.model(), &Options { clamps, top, ..Options::default() }).unwrap();
         assert_eq!(
@@ -272,4 +272,19 @@ fn bad_terms_and_states_are_refused() {
     assert!(model.evaluate(&[0]).unwrap_err().to_string().contains("1 values for 2"));
     let twice = Options { clamps: vec![(0, 0), (0, 1)], ..Options::default() };
     assert!(solve(&model, &twice).unwrap_err().to_string().contains("two values"));
+}
+
+#[test]
+fn a_large_model_with_no_time_gets_the_answer_of_a_vote() {
+    let (size, count, mut random) = (30_000, 150_000, Seed::new(1).stream());
+    let mut builder = PolynomialBuilder::new(size).unwrap();
+    for _ in 0..count {
+        builder.add_clause(ClauseWeight::Soft(1), &literals(&mut random, size, 3)).unwrap();
+    }
+    let mut options = Options { clamps: vec![(0, 1), (1, 0)], top: Some(2), ..Options::default() };
+    options.budget.time = Some(1e-6);
+    let found = solve(&builder.build(), &options).unwrap();
+    assert_eq!((found.stop, &found.best.state[..2], found.top.len()), (Stop::Time, &[1, 0][..], 1));
+    // A random state breaks one clause in eight.
+    assert!(found.best.objective < count as f64 / 13.0, "{}", found.best.objective);
 }

@@ -197,7 +197,7 @@ pub(super) fn search(
     let options = polynomial::Options {
         top: search.options.top,
         start: search.start.map(|start| start.values.iter().map(|&value| i8::from(value > 0)).collect()),
-        clamps: held.map(|(index, bounds)| (index, i64::from(*bounds.start() > 0))).collect(),
+        clamps: held.map(|(index, bounds)| (index, i8::from(*bounds.start() > 0))).collect(),
         ..polynomial::Options::default()
     };
     let answer = |found: &polynomial::Answer| {

@@ -182,6 +182,12 @@ impl Formula {
             sides: self.comparisons.iter().map(sides).collect(),
         }
     }
+
+    /// The nominal cycles of one evaluation, with the constraints.
+    pub(super) fn cycles(&self) -> u64 {
+        let sides = self.comparisons.iter().flat_map(Comparison::tapes);
+        self.tape.cycles() + sides.map(|tape| tape.cycles() + CYCLES_PER_SIDE).sum::<u64>()
+    }
 }
 
 fn compile(program: &parser::Program, scope: Scope) -> Parsed<Tape> {
@@ -255,7 +261,6 @@ impl Objective for Evaluator<'_> {
     }
 
     fn cycles(&self) -> Option<u64> {
-        let sides = self.formula.comparisons.iter().flat_map(Comparison::tapes);
-        Some(self.formula.tape.cycles() + sides.map(|tape| tape.cycles() + CYCLES_PER_SIDE).sum::<u64>())
+        Some(self.formula.cycles())
     }
 }
