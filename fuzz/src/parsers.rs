@@ -42,7 +42,7 @@ const MODELS: [(&str, &str); 24] = [
     ("a.wcnf", ""),
     ("a.hubo", ""),
 ];
-const OTHERS: usize = 11;
+const OTHERS: usize = 13;
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
 
@@ -89,6 +89,8 @@ fn other(choice: usize, bytes: &[u8]) {
                 Deliveries::new(places, 0, vec![Visit::default(); size], Fleet::default()).unwrap();
             drop(io::read_routes(saved(), &deliveries));
         }
+        10 => drop(io::read_links(saved())),
+        11 => drop(io::read_point(saved(), &names)),
         _ => {
             let model = include_bytes!("../../crates/boltzkit-io/tests/models/version-1.toml");
             let model = io::parse_network("a.toml", model.to_vec(), &io::Format::default()).unwrap();

@@ -48,7 +48,7 @@ mod vehicles;
 mod write;
 
 pub use answers::distribution::read_distribution;
-pub use answers::edges::edges_csv;
+pub use answers::edges::{edges_csv, read_links};
 pub use answers::order::{read_assignment, read_tour};
 pub use answers::point::{parse_point, read_integers, read_point};
 pub use answers::routes::{read_routes, routes_csv, vrplib_solution};
@@ -56,7 +56,7 @@ pub use answers::state::{read_bits, read_solution};
 pub use answers::write::{
     answers_csv, assignments_csv, bits_csv, points_csv, qaplib_solution, states_csv, tours_csv, tsplib_tour,
 };
-pub use convert::{read_qubo_solution, write_model};
+pub use convert::{model_for_qubo, read_qubo_solution, write_model};
 pub use data::{
     DataCells, DataColumns, DataOptions, Dataset, FilledTable, data_csv, data_png, probabilities_csv,
     read_columns, read_cues, read_data, read_data_for, read_data_like,

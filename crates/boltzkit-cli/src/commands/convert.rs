@@ -17,7 +17,7 @@ use crate::output::{
 };
 use crate::search::write_facts;
 
-/// Write a network or a constrained model in another format, or a constrained model as a QUBO
+/// Write a network, a constrained model, clauses or products in another format, or as a QUBO
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   boltzkit convert examples/petersen -o petersen.toml
@@ -53,11 +53,15 @@ pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
         Model::Network(network) => Model::Network(file.adjust(network, &no_route)?),
         Model::Constrained(model) => Model::Constrained(file.adjust(model, &no_route)?),
         Model::Mixed(model) => Model::Mixed(file.adjust(model, &no_route)?),
+        Model::Polynomial(model) => Model::Polynomial(file.adjust(model, &no_route)?),
         other => other,
     };
     if let Some(solution) = decode {
-        let Model::Constrained(model) = model else {
-            return Err(Failure::option("decode", "needs the model of integers that the QUBO was made from"));
+        let Some(model) = boltzkit_io::model_for_qubo(&model)? else {
+            return Err(Failure::option(
+                "decode",
+                "needs the model of integers, clauses or products that the QUBO was made from",
+            ));
         };
         let values = boltzkit_io::read_qubo_solution(file.solution(&solution), &model.to_qubo()?)?;
         return write_point(&model, &values, &path, plan);
@@ -71,6 +75,7 @@ pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
         Model::Network(network) => (describe(network).to_string(), &|| Report::of_network(network)),
         Model::Constrained(model) => (model.describe(model.sense()), &|| Report::of_model(model)),
         Model::Mixed(model) => (model.describe(model.sense()), &|| Report::of_model(model)),
+        Model::Polynomial(model) => (model.describe(model.sense()), &|| Report::of_model(model)),
         other => unreachable!("{} is never written", other.noun()),
     };
     let mut writer = OutputWriter::begin(plan);

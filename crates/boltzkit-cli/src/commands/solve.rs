@@ -14,7 +14,7 @@ use crate::kinds::{self, AnyOptions, Solver, Visitor};
 use crate::model::{ModelFile, RouteArguments};
 use crate::search::{self, SearchOutputs};
 
-/// Find the best solution of a Max-Cut, QUBO or Ising model, a constrained model (LP, MPS), a tour, vehicle routes or an assignment
+/// Find the best solution of a Max-Cut, QUBO or Ising model, a constrained model (LP, MPS), clauses, a tour, vehicle routes or an assignment
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 // clap does not take every negative number for one: `-1e-3` and `-.5` would be options.

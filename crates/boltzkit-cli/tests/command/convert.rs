@@ -51,7 +51,7 @@ fn what_cannot_be_written_is_refused() {
     folder.write("short.txt", "0 1 0");
     folder.refuses("convert real.lp -o real.qubo", "only LP and MPS files hold real variables");
     folder.refuses("convert pack.lp -o pack.qubo --linear", "only LP and MPS files can be made linear");
-    folder.refuses("convert pack.lp -o pack.txt --to tsplib", "only read");
+    folder.refuses("convert pack.lp -o pack.txt --to tsplib", "is not written in that format");
     folder.refuses("convert pack.lp -o pack.doc", ".lp or .mps");
     folder.refuses("convert triangle --decode short.txt -o a.csv", "--decode needs the model");
     folder.refuses("convert pack.lp --decode short.txt -o a.csv", "there are 3 values");

@@ -52,3 +52,17 @@ fn the_positions_of_an_alignment_that_vary_together_score_highest() {
     rows.sort_by(|a, b| b[3].parse::<f64>().unwrap().total_cmp(&a[3].parse().unwrap()));
     assert_eq!((rows.len(), [0, 1, 2, 6].map(|at| rows[0][at])), (91, ["2", "10", "", "1"]));
 }
+
+#[test]
+fn links_are_the_selected_rows_of_a_table_of_edges() {
+    let folder = Folder::new();
+    folder.write("rows.csv", "a,b,c\n0,0,1\n1,1,0\n0,1,1\n1,1,1\n0,0,0\n");
+    let links = |edges: &str| {
+        folder.write("edges.csv", &format!("from,to,weight,score,low,high,selected\n{edges}"));
+        folder.json("train rows.csv -o model.toml --links edges.csv")["links"].take()
+    };
+    assert_eq!(links("a,b,2,3,1,3,1\na,c,0.1,0.2,-1,1,0\nb,c,,0.1,,,0\n"), 1);
+    assert_eq!(links("a,b,,3,,,TRUE\na,c,0.1,0.2,-1,1,1.0\nb,c,,0.1,,,false\n"), 2);
+    folder.write("edges.csv", "from,to,selected\na,b,perhaps\n");
+    folder.refuses("train rows.csv -o model.toml --links edges.csv", "line 2: `perhaps` does not say");
+}

@@ -168,3 +168,43 @@ fn what_is_not_honoured_or_not_clear_is_refused() {
     }
     folder.refuses("solve triangle --capacity 3", "--capacity does not apply to a network");
 }
+
+#[test]
+fn clock_times_are_minutes_after_midnight() {
+    let folder = Folder::new();
+    let table = |times: [&str; 6], service: &str, stay: &str| {
+        let [open, close, a, b, c, d] = times;
+        format!(
+            "name,x,y,demand,opens,closes,{service}\ndepot,0,0,0,{open},{close},0\na,30,0,1,{a},{b},{stay}\nb,30,40,1,{c},{d},{stay}\n"
+        )
+    };
+    let arrivals = |text: &str| {
+        folder.write("shops.csv", text);
+        folder.json("solve shops.csv --capacity 5")["arrivals"].take()
+    };
+    let expected = arrivals(&table(["480", "1080", "780", "810", "510", "600"], "service", "15"));
+    assert_eq!(expected, serde_json::json!([[530.0, 585.0, 825.0]]));
+    let plain = ["08:00", "18:00", "13:00", "13:30", "8:30", "10:00:00"];
+    let workbook = plain.map(|time| format!("1899-12-31 {time}"));
+    let dated = plain.map(|time| format!("2024-05-01T{time}"));
+    for text in [
+        table(plain, "service", "15"),
+        table(plain, "service", "0:15"),
+        table(plain, "service (hours)", "0.25"),
+        table(["8am", "6 PM", "1:00 p.m.", "1:30pm", "8:30 AM", "10：00"], "service", "15"),
+        table(workbook.each_ref().map(String::as_str), "service", "15"),
+        table(dated.each_ref().map(String::as_str), "service", "15"),
+    ] {
+        assert_eq!(arrivals(&text), expected, "{text}");
+    }
+    assert_has(&folder.text("solve shops.csv --capacity 5 --speed 2"), "covers 120.0 in an hour");
+    assert_has(&folder.text("solve shops.csv"), "--capacity shares the demands");
+    for (times, cause) in [
+        (["08:00", "18", "13:00", "13:30", "8:30", "10:00"], "line 2: `18` stands among clock times"),
+        (["08:00", "18:00", "13:75", "13:30", "8:30", "10:00"], "line 3: `13:75`"),
+        (["2024-05-01 08:00", "2024-05-02 18:00", "", "", "", ""], "is on another day"),
+    ] {
+        folder.write("shops.csv", &table(times, "service", "15"));
+        folder.refuses("solve shops.csv --capacity 5", cause);
+    }
+}

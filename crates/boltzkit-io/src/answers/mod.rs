@@ -6,6 +6,7 @@ pub(crate) mod order;
 pub(crate) mod point;
 pub(crate) mod routes;
 mod solver_output;
+mod solver_points;
 pub(crate) mod state;
 mod table;
 mod values;

@@ -2,6 +2,7 @@
 
 use boltzkit::Names;
 
+use super::solver_points;
 use super::table::ExpectedValues;
 use super::values::{self, GivenValue};
 use crate::error::{Fault, Parsed, Result, quoted};
@@ -12,12 +13,14 @@ use crate::numbers::lone_number;
 /// Reads one number for each of `names`, in their order.
 ///
 /// The file is a JSON object with `variables` and `solution`, a table with the names down its first
-/// column or across its first row, or the numbers alone.
+/// column or across its first row, the numbers alone, or what Gurobi, CPLEX, HiGHS, SCIP or CBC saved.
 pub fn read_point<'a>(file: impl Into<Source<'a>>, names: &Names) -> Result<Vec<f64>> {
     let lookup = Lookup::new(names);
     let wanted = ExpectedValues { size: names.len(), find: &|name| lookup.find(name) };
     Input::load_solution(file.into())?.parse(|input| {
-        values::assign(&values::read(input, |_| Ok(None), |table| wanted.in_table(table))?, &lookup, number)
+        let given =
+            values::read(input, |text| solver_points::read(text, &lookup), |table| wanted.in_table(table))?;
+        values::assign(&given, &lookup, number)
     })
 }
 

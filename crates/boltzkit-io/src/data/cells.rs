@@ -28,6 +28,7 @@ impl CellValue {
             return Ok(Self::Number(number));
         }
         let text = row.text(column);
+        let text = without_full_stop(&text);
         if UNKNOWN.iter().any(|word| text.eq_ignore_ascii_case(word)) || text == "？" {
             return Ok(Self::Unknown);
         }
@@ -49,8 +50,14 @@ impl CellValue {
     }
 }
 
+/// A word without the full stop that someone typed after it.
+pub(super) fn without_full_stop(text: &str) -> &str {
+    text.strip_suffix(['.', '。', '．']).filter(|word| word.ends_with(char::is_alphabetic)).unwrap_or(text)
+}
+
 /// Whether a word such as `Y` is on, if it is the initial of a boolean. Alone it could stand for anything.
 pub(super) fn initial_boolean(word: &str) -> Option<bool> {
+    let word = without_full_stop(word);
     let place = |pair: &[&str; 2]| pair.iter().position(|initial| word.eq_ignore_ascii_case(initial));
     INITIALS.iter().find_map(place).map(|place| place == 1)
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use boltzkit::Category;
 use boltzkit::learn::Data;
 
-use super::cells::{CellValue, boolean, initial_boolean};
+use super::cells::{CellValue, boolean, initial_boolean, without_full_stop};
 use super::column_units::ColumnUnits;
 use super::scales::number_of;
 use super::sheet::{DataColumn, DataSheet};
@@ -15,16 +15,18 @@ use crate::error::{Fault, Parsed, quoted};
 use crate::names::folded;
 use crate::numbers::is_numeral;
 
-/// What the spellings of one level share: `Red` is `red`, and `2.0` is `2`.
+/// What the spellings of one level share: `Red` and `red.` are `red`, and `2.0` is `2`.
 pub(super) fn level_key(text: &str) -> String {
     let whole =
         text.split_once(['.', ',']).filter(|(whole, rest)| whole.parse::<i64>().is_ok() && *rest == "0");
-    folded(whole.map_or(text, |(whole, _)| whole))
+    folded(whole.map_or(without_full_stop(text), |(whole, _)| whole))
 }
 
 /// Finds the level of a category that a cell names.
 struct LevelIndex {
     by_key: HashMap<String, usize>,
+    /// A model may have levels that share a key, and only their own spellings tell those apart.
+    by_spelling: HashMap<String, usize>,
     /// Whether the two levels are off and on in that order, so that any boolean will do.
     are_booleans: bool,
     /// Whether 0 and 1 may stand for the two levels.
@@ -42,6 +44,7 @@ impl LevelIndex {
             are_booleans || (is_one_unit && !has_header && !levels.iter().any(|level| is_numeral(level)));
         Self {
             by_key: levels.iter().map(|level| level_key(level)).zip(0..).collect(),
+            by_spelling: levels.iter().cloned().zip(0..).collect(),
             are_booleans,
             takes_bits,
         }
@@ -54,7 +57,8 @@ impl LevelIndex {
             CellValue::Word if self.are_booleans => initial_boolean(text),
             _ => None,
         };
-        on.map(usize::from).or_else(|| self.by_key.get(&level_key(text)).copied())
+        on.map(usize::from)
+            .or_else(|| self.by_spelling.get(text).or_else(|| self.by_key.get(&level_key(text))).copied())
     }
 }
 

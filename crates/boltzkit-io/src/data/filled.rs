@@ -19,6 +19,8 @@ pub(super) struct CueTable {
     has_decimal_commas: bool,
     /// The rows that have blank lines above them, and how many.
     blank_lines: Vec<(usize, usize)>,
+    /// The cells of each line of the title, and of the notes below.
+    margins: [Vec<Vec<String>>; 2],
 }
 
 #[derive(Debug, Clone)]
@@ -82,6 +84,7 @@ impl CueTable {
                 && rows()
                     .any(|row| (0..mapping.len()).any(|at| !row.is_word(at) && row.text(at).contains(','))),
             blank_lines: gaps.filter(|&(_, count)| count > 0).collect(),
+            margins: table.margins(),
             columns,
         }
     }
@@ -149,11 +152,20 @@ impl<'a> FilledTable<'a> {
         if row < self.recalled.len() { target.level(self.recalled, row) } else { None }
     }
 
-    /// The table as CSV. It has a header if the cues had one, or if columns were added.
+    /// The table as CSV, with any title and notes. It has a header if the cues had one, or if columns were added.
     pub fn csv(&self) -> Vec<u8> {
         let (&CueTable { shows_header, separator, .. }, (rows, width)) = (self.table, self.shape());
         let end = |column: usize| if column + 1 < width { separator } else { '\n' };
         let (mut text, mut gaps) = (String::new(), self.table.blank_lines.iter().peekable());
+        let [title, notes] = &self.table.margins;
+        let push_lines = |text: &mut String, lines: &[Vec<String>]| {
+            for cells in lines {
+                cells.iter().for_each(|cell| push_cell(text, cell, separator, separator));
+                text.truncate(text.len() - usize::from(!cells.is_empty()));
+                text.push('\n');
+            }
+        };
+        push_lines(&mut text, title);
         for column in (0..width).filter(|_| shows_header) {
             push_cell(&mut text, self.heading(column), separator, end(column));
         }
@@ -162,6 +174,7 @@ impl<'a> FilledTable<'a> {
             (0..width)
                 .for_each(|column| push_cell(&mut text, &self.text(row, column), separator, end(column)));
         }
+        push_lines(&mut text, notes);
         encode(text)
     }
 }

@@ -6,7 +6,7 @@ use boltzkit::learn::Data;
 use boltzkit::limits::LEVELS;
 use boltzkit::{Category, Legend, Values};
 
-use super::cells::{BOOLEANS, CellValue, initial_boolean};
+use super::cells::{BOOLEANS, CellValue, initial_boolean, without_full_stop};
 use super::column_units::ColumnUnits;
 use super::encode::level_key;
 use super::sheet::{DataColumn, DataSheet};
@@ -204,7 +204,10 @@ fn levels(sheet: &DataSheet, column: &DataColumn, known: usize) -> Parsed<Vec<St
     for row in sheet.rows() {
         if column.cell(row)? != CellValue::Unknown {
             let text = row.text(column.place);
-            levels.entry(level_key(&text)).or_insert(text);
+            let spelling = levels.entry(level_key(&text)).or_insert_with(|| text.clone());
+            if without_full_stop(spelling) == text {
+                *spelling = text;
+            }
         }
         if levels.len() > LEVELS {
             let problem = format!("has over {LEVELS} different words; leave it out with --ignore {name}");

@@ -23,9 +23,12 @@ pub(crate) fn read(table: &Table, format: &ModelFormat, notes: &mut Notes) -> Pa
     table.check_size()?;
     notes.extend(table.footnote_lines());
     let meaning = format.network.meaning;
-    let places = |axes, notes| match format.fleet.capacity {
+    let places = |axes, notes: &mut Notes| match format.fleet.capacity {
         Some(_) => vehicles::table::read(table, axes, &format.fleet, notes).map(Model::Vehicles),
-        None => places::read(table, axes, notes).map(Model::Tour),
+        None => places::read(table, axes, notes).map(Model::Tour).inspect(|_| {
+            let hint = "this is one tour; --capacity shares the demands among vehicles";
+            notes.extend(vehicles::table::has_demands(table).then(|| hint.into()));
+        }),
     };
     let as_roads =
         |notes: &mut Notes| roads::read(&EdgeTable::of(table, &ROADS, notes)?, notes).map(Model::Tour);

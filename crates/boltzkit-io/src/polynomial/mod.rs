@@ -2,3 +2,4 @@
 
 pub(crate) mod dimacs;
 pub(crate) mod products;
+pub(crate) mod write;

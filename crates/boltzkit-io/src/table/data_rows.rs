@@ -1,6 +1,8 @@
 //! What only the reader of data asks of a table: its empty rows, and an end without totals.
 
+use super::csv::unguard;
 use super::{Row, RowSpan, Table};
+use crate::lines::MOST_TITLES;
 
 impl Table {
     /// Puts back the rows in which every cell is empty, below any header and above any notes.
@@ -37,6 +39,29 @@ impl Table {
         let line = self.row(index).line();
         let above = index.checked_sub(1).map(|above| self.row(above)).filter(|above| above.line() + 1 < line);
         above.map_or(0, |above| line.saturating_sub(above.last_line() + 1))
+    }
+
+    /// The cells of each line of the title, and of the notes below. The blank lines among them and
+    /// beside the table have none.
+    pub(crate) fn margins(&self) -> [Vec<Vec<String>>; 2] {
+        let lines = |spans: &mut dyn Iterator<Item = &RowSpan>| {
+            let (mut lines, mut last_line) = (Vec::new(), None::<usize>);
+            for span in spans {
+                let blank = last_line.map_or(0, |last| (span.line as usize).saturating_sub(last + 1));
+                let cells = Vec::from_iter(span.cells().map(|index| unguard(self.cell(index)).to_string()));
+                lines.extend(std::iter::repeat_n(Vec::new(), blank.min(MOST_TITLES)));
+                lines.push(if self.separator == Some(b' ') { vec![cells.join(" ")] } else { cells });
+                last_line = Some(Row { table: self, span }.last_line());
+            }
+            lines
+        };
+        if self.is_array() {
+            return Default::default();
+        }
+        let mut above = lines(&mut self.titles.iter().chain(self.rows.first()));
+        let below = lines(&mut self.rows.last().into_iter().chain(&self.footnotes));
+        above.pop();
+        [above, below.into_iter().skip(1).collect()]
     }
 
     pub(crate) fn is_semicolon_separated(&self) -> bool {

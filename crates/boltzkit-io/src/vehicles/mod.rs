@@ -1,5 +1,6 @@
 //! The files of vehicle routes, and the options that complete them.
 
+mod clock;
 pub(crate) mod solomon;
 pub(crate) mod table;
 pub(crate) mod vrplib;
@@ -25,7 +26,7 @@ pub struct FleetOptions {
     /// The place where routes begin and end; by default found from the file
     #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub depot: Option<String>,
-    /// The distance covered in one unit of the windows' time; by default 1
+    /// The distance covered in one unit of the windows' time, which is a minute for clock times; by default 1
     #[cfg_attr(feature = "clap", arg(long, value_name = "DISTANCE"))]
     pub speed: Option<f64>,
     /// How each leg is rounded; by default as the file's format says

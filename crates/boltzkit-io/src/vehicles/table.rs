@@ -4,6 +4,7 @@ use boltzkit::tour::Cities;
 use boltzkit::vehicles::{Deliveries, Fleet, Visit};
 
 use super::FleetOptions;
+use super::clock::Clock;
 use crate::error::{AtLine, Fault, Parsed, quoted};
 use crate::headings::{is_among, mentions, words_of};
 use crate::notes::Notes;
@@ -12,7 +13,7 @@ use crate::table::{Row, Table};
 
 const DEMANDS: &str = "demand demands 需求 需求量";
 /// These stand for the demand where no column is called that.
-const AMOUNTS: &str = "quantity qty load weight 货量 重量";
+const AMOUNTS: &str = "quantity qty load weight pallets parcels 货量 重量";
 const READY: &str = "ready earliest early open opens opening start begin from 最早 最早时间 开始时间";
 const DUE: &str = "due latest late close closes closing end until to deadline 最晚 最晚时间 结束时间";
 const SERVICE: &str = "service duration unloading 服务时间";
@@ -57,27 +58,78 @@ pub(crate) fn read(
     let (places, rows) =
         places::read_beside(table, axes, &Vec::from_iter(columns.into_iter().flatten()), notes)?;
     Deliveries::check_count(rows.len())?;
-    let mut visits = Vec::with_capacity(rows.len());
-    for row in &rows {
-        let [demand, ready, due, service] =
-            columns.map(|column| column.map_or(Ok(None), |column| row.distance(column)));
-        let [demand, ready, service] = [demand?, ready?, service?].map(|cell| cell.unwrap_or(0.0));
-        visits.push(Visit { demand, ready, due: due?.unwrap_or(f64::INFINITY), service });
-        visits[visits.len() - 1].check().at_line(row.line())?;
-    }
+    let (visits, has_clock_times) = visits(header, &rows, columns)?;
     let depot = options.named_depot(&places)?.map_or_else(|| depot(&places, &visits), Ok)?;
     if let Some(column) = demand
         && let Some(blank) = (0..rows.len()).find(|&place| place != depot && rows[place].is_blank(column))
     {
         return Err(rows[blank].empty_cell(column, "give the demand, which may be 0"));
     }
-    if places.metric().is_some_and(|metric| metric.is_geographic())
-        && columns[2].is_some()
-        && options.speed.is_none()
-    {
+    let is_geographic = places.metric().is_some_and(|metric| metric.is_geographic());
+    if has_clock_times {
+        let (hourly, unit) = (60.0 * options.speed.unwrap_or(1.0), if is_geographic { " km" } else { "" });
+        notes.push(format!(
+            "times count in minutes after midnight, and a vehicle covers {hourly:.1}{unit} in an hour; \
+             --speed is the distance in a minute"
+        ));
+    } else if is_geographic && columns[2].is_some() && options.speed.is_none() {
         notes.push("a kilometre takes one unit of the windows' time; --speed changes that".into());
     }
     options.complete(places, depot, visits, Fleet::default())
+}
+
+/// Each row's demand and times, and whether the windows are clock times. Every time is then in minutes.
+fn visits(header: Row, rows: &[Row], columns: [Option<usize>; 4]) -> Parsed<(Vec<Visit>, bool)> {
+    let ([demand, ready, due, service], mut clock) = (columns, Clock::default());
+    let mut has_clock_times = false;
+    for (row, column) in
+        rows.iter().flat_map(|row| [ready, due].into_iter().flatten().map(move |at| (row, at)))
+    {
+        has_clock_times |= row.is_word(column) && clock.minutes(*row, column)?.is_some();
+    }
+    let service_unit = service.map_or(1.0, |column| minutes_in_unit(&header.text(column)));
+    let mut time = |row: Row, column: Option<usize>| {
+        let Some(column) = column else { return Ok(None) };
+        if !has_clock_times {
+            return row.distance(column);
+        } else if let Some(minutes) = clock.minutes(row, column)? {
+            return Ok(Some(minutes));
+        }
+        match row.distance(column)? {
+            Some(number) if Some(column) == service => Ok(Some(number * service_unit)),
+            Some(number) if number != 0.0 && number.is_finite() => Err(row.fault(format!(
+                "{} stands among clock times; write it as one, such as 08:30",
+                quoted(&row.text(column))
+            ))),
+            other => Ok(other),
+        }
+    };
+    let mut visits = Vec::with_capacity(rows.len());
+    for &row in rows {
+        let visit = Visit {
+            demand: demand.map_or(Ok(None), |column| row.distance(column))?.unwrap_or(0.0),
+            ready: time(row, ready)?.unwrap_or(0.0),
+            due: time(row, due)?.unwrap_or(f64::INFINITY),
+            service: time(row, service)?.unwrap_or(0.0),
+        };
+        visit.check().at_line(row.line())?;
+        visits.push(visit);
+    }
+    Ok((visits, has_clock_times))
+}
+
+/// A length of time is in minutes, unless its heading names another unit.
+fn minutes_in_unit(heading: &str) -> f64 {
+    match () {
+        () if mentions(heading, "h hr hrs hour hours 小时") => 60.0,
+        () if mentions(heading, "s sec secs second seconds 秒") => 1.0 / 60.0,
+        () => 1.0,
+    }
+}
+
+/// Whether the table, which is read as a tour, has what vehicle routes need.
+pub(crate) fn has_demands(table: &Table) -> bool {
+    matches!(column(table.row(0), DEMANDS), Ok(Some(_)))
 }
 
 /// Among the places with no demand: the only one that is called a depot, or the first row, or the only one.

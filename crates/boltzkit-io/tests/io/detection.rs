@@ -81,7 +81,7 @@ fn known_headings_decide_and_ignored_columns_are_named() {
         (
             "",
             "name,x,y,demand,note\nA,0,0,1,u\nB,3,4,2,v\n",
-            "tour of 2 measuring 10; the columns `demand`, `note` are ignored",
+            "tour of 2 measuring 10; the columns `demand`, `note` are ignored; this is one tour; --capacity shares the demands among vehicles",
         ),
         ("", "city x y\n1 0 0\n2 3 0\n3 3 4\n4 0 4\n", "tour of 4 measuring 14"),
         (

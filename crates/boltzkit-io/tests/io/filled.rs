@@ -82,7 +82,10 @@ fn empty_rows_keep_their_places() {
         ),
         (",,\n33,cat,1\n", ">40,dog,0\n33,cat,1\n"),
         ("kind\ncat\n\nfish\n\"\"\n", "kind,age,ok\ncat,>40,0\ndog,>40,0\nfish,>40,0\ndog,>40,0\n"),
-        ("People,,\n,,\nage,kind,ok\n33,cat,1\n,,\nSource: a survey,,\n", "age,kind,ok\n33,cat,1\n"),
+        (
+            "People,,\n,,\nage,kind,ok\n33,cat,1\n,,\nSource: a survey,,\n",
+            "People\n\nage,kind,ok\n33,cat,1\n\n\"Source: a survey\"\n",
+        ),
     ] {
         assert_eq!(filled(cues), expected);
     }
@@ -167,4 +170,20 @@ fn ids_are_refused_in_a_table_of_any_length() {
     assert!(trained("User ID,a\nx,1\ny,0\n?,1\nz,1\nw,1\n", &[]).contains("a different word in each row"));
     assert_eq!(trained("kind,a\ncat,1\ndog,0\nfish,0\n", &[]), "kind,a cat,1 dog,0 fish,0");
     assert_eq!(trained("site,a\nP1,1\nP2,0\nP1,0\n", &[]), "site,a P1,1 P2,0 P1,0");
+}
+
+#[test]
+fn a_title_and_notes_come_back_with_the_table() {
+    let table =
+        |kind: &str| format!("\"Pets, 2024\"\n\nage,kind,ok\n30,{kind},1\n50,cat,0\n\n\"Source: the vet\"\n");
+    assert_eq!(filled(&table("?")), table("dog"));
+    assert_eq!(filled("=SUM(A3)\nage,kind,ok\n30,?,1\n"), "'=SUM(A3)\nage,kind,ok\n30,dog,1\n");
+}
+
+#[test]
+fn a_full_stop_after_a_word_makes_no_new_level() {
+    let clean = "kind,ok,size\ncat,yes,low\ndog,no,high\nfish,?,low\ncat,Y,high\n";
+    let typed = "kind,ok,size\ncat.,yes.,low\ndog,no,high\nfish,NA.,low。\ncat,Y.,high\n";
+    assert_eq!(trained(typed, &[]), trained(clean, &[]));
+    assert_eq!(filled("age,kind,ok\n30,cat.,?\n"), "age,kind,ok\n30,cat.,0\n");
 }

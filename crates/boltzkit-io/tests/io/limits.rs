@@ -102,3 +102,56 @@ fn a_far_off_cell_makes_no_vast_grid() {
     sheet.write(1_048_575, 16_383, 5).unwrap();
     assert_refused("a.xlsx", "qubo,matrix", workbook.save_to_buffer().unwrap(), "column 16384 is empty");
 }
+
+#[test]
+fn clauses_products_and_routes_are_refused_at_the_line_that_passes_a_limit() {
+    assert_refused(
+        "a.cnf",
+        "",
+        "p cnf 1000000000000 1\n1 0\n",
+        "line 1: 1000000000000 variables are past the limit",
+    );
+    assert_refused("a.cnf", "", "p cnf 1 1000000000000\n1 0\n", "cut short");
+    assert_refused(
+        "a.wcnf",
+        "",
+        "h 1 0\n2 -4000000000 0\n",
+        "line 2: 4000000000 variables are past the limit",
+    );
+    assert_refused(
+        "a.wcnf",
+        "",
+        "h 1 0\n18446744073709551616 1 0\n",
+        "line 2: `18446744073709551616` is not a weight",
+    );
+    assert_refused("a.hubo", "", "# vartype=SPIN\n0 1 19999999 1\n", "line 2: index 19999999 skips too many");
+    assert_refused(
+        "a.vrp",
+        "",
+        "TYPE: CVRP\nDIMENSION: 200000\nDEMAND_SECTION\n1 0\n",
+        "past the limit of 100000",
+    );
+    let places =
+        |row: &str| String::from_iter((0..=limits::ROUTED_STOPS + 1).map(|at| format!("{at}{row}\n")));
+    let solomon = format!("A\nVEHICLE\nNUMBER CAPACITY\n2 9\nCUSTOMER\n{}", places(" 0 0 0 0 9 0"));
+    assert_refused("a.txt", "", solomon, "100001 customers are past the limit");
+    let fleet = boltzkit_io::FleetOptions { capacity: Some(9.0), ..Default::default() };
+    let table = format!("x,y,demand\n{}", places(",0,0")).into_bytes();
+    let refusal = parse_model("a.csv", table, &ModelFormat::default().with_fleet(fleet)).unwrap_err();
+    assert!(refusal.to_string().contains("100001 customers are past the limit"));
+}
+
+#[test]
+fn alignments_and_columns_of_words_have_limits() {
+    let refusal = |name: &str, text: String| {
+        with_named_file(name, text, |path| boltzkit_io::read_data(&[path], &Default::default()))
+            .unwrap_err()
+            .to_string()
+    };
+    assert!(
+        refusal("a.fasta", ">a\nM\n".repeat(limits::SEQUENCES + 1)).contains("limit of 500000 sequences")
+    );
+    assert!(refusal("a.fasta", format!(">a\n{}", "M".repeat(5001))).contains("limit of 5000 positions"));
+    let words = String::from_iter((0..1002).map(|row| format!("w{},1\n", row / 2)));
+    assert!(refusal("a.csv", format!("word,bit\n{words}")).contains("over 500 different words"));
+}

@@ -64,3 +64,38 @@ fn a_solution_that_does_not_fit_is_refused() {
         assert!(message.contains(expected), "{text:?} gave: {message}");
     }
 }
+
+#[test]
+fn a_point_is_read_as_each_solver_saves_it() {
+    let names = boltzkit::Names::listed(["x", "y", "z"]).unwrap();
+    let read =
+        |text: &str| crate::with_named_file("a.sol", text, |path| boltzkit_io::read_point(path, &names));
+    let highs = "Model status\nOptimal\n\n# Primal solution values\nFeasible\nObjective 7\n";
+    let duals = "# Rows 1\nc 3\n\n# Dual solution values\nFeasible\n# Columns 3\nx 9\ny 9\nz 9\n";
+    let element = |name, value| {
+        format!("  <variable name=\"{name}\" index=\"0\" value=\"{value}\" reducedCost=\"9\"/>\n")
+    };
+    let cplex = [("x", "1"), ("y", "-0"), ("z", "2.5")].map(|(name, value)| element(name, value)).concat();
+    for text in [
+        "# Solution for model cost\n# Objective value = 7\nx 1\ny 0\nz 2.5\n",
+        &format!("{highs}# Columns 3\nx 1\ny 0\nz 2.5\n{duals}"),
+        &format!("{highs}# Columns -2\nx 1 0\nz 2.5 2\n"),
+        "Columns\n Index Status Lower Upper Primal Dual Type Name\n 0 0 1 1 Integer x\n 1 LB 0 inf -0 9 Continuous y\n \
+         2 BS -inf inf 2.5 0 Continuous z\nRows\n Index Status Lower Upper Primal Dual Name\n 0 0 3 3 c\n",
+        "solution status: optimal solution found\nobjective value:   7\nx   1 \t(obj:3)\nz   2.5 \t(obj:1)\n",
+        "Optimal - objective value 7.00000000\n      0 x   1   -5\n      2 z   2.5   0\n",
+        "Stopped on time - objective value 7\n  0 c  3  0\n  0 x  1  -5\n  1 y  0  9\n**  2 z  2.5  0\n",
+        &format!(
+            "<?xml version = \"1.0\"?>\n<CPLEXSolution version=\"1.2\">\n <variables>\n{cplex} </variables>\n"
+        ),
+    ] {
+        assert_eq!(read(text).unwrap(), [1.0, 0.0, 2.5], "{text}");
+        assert_eq!(read(&text.replace('\n', "\r\n")).unwrap(), [1.0, 0.0, 2.5], "{text}");
+    }
+    for text in [
+        "Model status\nInfeasible\n\n# Primal solution values\nNone\n",
+        "solution status: infeasible\nno solution available\n",
+    ] {
+        assert!(read(text).unwrap_err().to_string().contains("saved no point"), "{text}");
+    }
+}

@@ -101,3 +101,22 @@ fn data_is_read_in_the_encoding_that_is_named() {
     let data = with_named_file("a.csv", bytes, |path| read_data(&[path], &options)).unwrap();
     assert_eq!(Vec::from_iter(data.names().iter()), ["王", "李"]);
 }
+
+#[test]
+fn cells_that_show_times_are_windows_in_minutes() {
+    let mut workbook = rust_xlsxwriter::Workbook::new();
+    let sheet = workbook.add_worksheet().write_row(0, 0, ["x", "y", "demand", "opens", "closes"]).unwrap();
+    sheet.write_row_matrix(1, 0, [[0, 0, 0], [3, 4, 1]]).unwrap();
+    for (row, column, hours, code) in
+        [(1, 3, 0.0, "hh:mm"), (1, 4, 26.0, "[h]:mm"), (2, 3, 8.75, "h:mm AM/PM"), (2, 4, 10.0, "hh:mm:ss")]
+    {
+        let format = rust_xlsxwriter::Format::new().set_num_format(code);
+        sheet.write_with_format(row, column, hours / 24.0, &format).unwrap();
+    }
+    let fleet = boltzkit_io::FleetOptions { capacity: Some(9.0), ..Default::default() };
+    let format = boltzkit_io::ModelFormat::default().with_fleet(fleet);
+    let model = boltzkit_io::parse_model("a.xlsx", workbook.save_to_buffer().unwrap(), &format).unwrap();
+    let boltzkit_io::Model::Vehicles(deliveries) = model else { panic!("{model:?}") };
+    let windows = Vec::from_iter(deliveries.visits().iter().map(|visit| (visit.ready, visit.due)));
+    assert_eq!(windows, [(0.0, 1560.0), (525.0, 600.0)]);
+}

@@ -37,7 +37,7 @@ pub struct Arguments {
     /// Go on from this model; it may be the file that -o replaces
     #[arg(long, alias = "resume", value_name = "MODEL")]
     start: Option<PathBuf>,
-    /// Link only these pairs of units: an edge list of names, or a model
+    /// Link only these pairs of units: an edge list of names, the selected rows of --edges, or a model
     #[arg(long, value_name = "FILE")]
     links: Option<PathBuf>,
     /// Save the learning curve
@@ -72,7 +72,7 @@ pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let edges = plan.add("edges", edges, &[FileKind::CSV])?;
     options.edges = edges.is_some();
     options.start = start.as_deref().map(read_model).transpose()?;
-    options.links = links.as_deref().map(read_links).transpose()?;
+    options.links = links.as_deref().map(boltzkit_io::read_links).transpose()?;
     let columns = options.start.as_ref().map_or(DataColumns::Own, DataColumns::Model);
     let data = read_rows(call, &paths, &reading, columns)?.data;
     let valid = valid.map(|valid| read_rows(call, &[valid], &reading, DataColumns::Like(&data)));
@@ -109,9 +109,4 @@ pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     }
     let repeat = Reproducibility { seed: Some(training.seed), time: options.time, ending };
     Ok(writer.finish(repeat, || Ok(Report::of_training(&data, &training))))
-}
-
-fn read_links(path: &Path) -> Result<Vec<(String, String)>> {
-    let graph = read_model(path)?;
-    Ok(graph.links().map(|(i, j, _)| (graph.names().get(i).into(), graph.names().get(j).into())).collect())
 }

@@ -1,0 +1,2 @@
+objective value: 7
+a 1 (obj:3)
