@@ -8,7 +8,7 @@ from typing import Any
 import dimod
 import numpy as np
 
-from boltzkit._dimod_samples import answer_rows, best_start
+from boltzkit._dimod_samples import answer_rows, search_options
 from boltzkit._polynomial import Polynomial
 from boltzkit._solve import solve
 from boltzkit._watch import interruptible
@@ -41,16 +41,14 @@ class PolynomialMethods(dimod.PolySampler):
             initial_state: As for `sample`.
             options: Any of `boltzkit.solve` for a polynomial. With `top`, those are the rows.
         """
-        given = {
-            "reads": num_reads,
-            "sweeps": num_sweeps,
-            "time": time_limit,
-            "start": initial_state,
-        }
-        options = self.remove_unknown_kwargs(**options)
-        options |= {name: value for name, value in given.items() if value is not None}
-        if options.get("start") is not None:
-            options["start"] = best_start(options["start"], polynomial)
+        options = search_options(
+            self.remove_unknown_kwargs(**options),
+            polynomial,
+            reads=num_reads,
+            sweeps=num_sweeps,
+            time=time_limit,
+            start=initial_state,
+        )
         model = Polynomial(polynomial)
         solution = solve(model, **options)
         energies, states = answer_rows(solution)

@@ -11,7 +11,19 @@ from boltzkit._solve import BinaryResult
 from boltzkit._types import Bits, Reals
 
 
-def best_start(given: Any, model: Any) -> Any:
+def search_options(
+    options: dict[str, Any], model: Any, **renamed: Any
+) -> dict[str, Any]:
+    """The keywords of `solve`, with those that were given under dimod's names."""
+    options = options | {
+        name: value for name, value in renamed.items() if value is not None
+    }
+    if options.get("start") is not None:
+        options["start"] = _best_start(options["start"], model)
+    return options
+
+
+def _best_start(given: Any, model: Any) -> Any:
     """The best of dimod's samples. Anything else is left for `solve` to read."""
     if hasattr(given, "_fields") and hasattr(given, "sample"):
         return given.sample

@@ -308,7 +308,9 @@ class Network(LabelledBits, Reported):
         self.labels, (view, (i, j, values), constant, maximize), machine = state
         terms = _inputs.terms(i, j, values, "the terms")
         plain = _lib.Network(view, self.labels, [terms], None, constant, maximize)
-        self._native = plain.with_machine(*machine)
+        # Adding a machine's facts copies the network.
+        is_plain = machine == plain.machine()
+        self._native = plain if is_plain else plain.with_machine(*machine)
 
     def _request(
         self, options: Mapping[str, object], start: Any, clamp: Clamps | None

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sized
 from itertools import chain
 from typing import Any, Literal, Self
+
+import numpy as np
 
 from boltzkit import _inputs, _lib
 from boltzkit._help import with_fields
 from boltzkit._labelled import LabelledBits
-from boltzkit._types import Labels, Path
+from boltzkit._types import Indices, Labels, Path
+from boltzkit._watch import warn
 
 LARGEST_WEIGHT = 2**64 - 1
 
@@ -45,10 +48,11 @@ class Polynomial(LabelledBits):
             )
         is_spin = _is_spin(values, getattr(terms, "vartype", None))
         products = list(terms)
-        for product in products:
-            if not isinstance(product, tuple | frozenset):
+        for kind in set(map(type, products)):
+            if not issubclass(kind, tuple | frozenset):
+                odd = next(product for product in products if type(product) is kind)
                 raise TypeError(
-                    f"each key must be a tuple of labels; write ({product!r},) for {product!r}"
+                    f"each key must be a tuple of labels; write ({odd!r},) for {odd!r}"
                 )
         weights = _inputs.reals(list(terms.values()), "the coefficients")
         if weights.ndim != 1:
@@ -56,11 +60,13 @@ class Polynomial(LabelledBits):
         self.labels = (
             _labels_in(products) if labels is None else _inputs.distinct(labels)
         )
-        flat = _inputs.places(self._index, chain.from_iterable(products)).tolist()
-        indexed, first = [], 0
-        for weight, product in zip(weights.tolist(), products, strict=True):
-            indexed.append((weight, flat[first : (first := first + len(product))]))
-        self._native = _lib.Polynomial(self.labels, is_spin, maximize, indexed, [])
+        factors = chain.from_iterable(products)
+        if labels is None and isinstance(self.labels, range):
+            places = np.fromiter(factors, np.int64) - self.labels.start
+        else:
+            places = _inputs.places(self._index, factors)
+        terms_of = weights, _lengths(products), places
+        self._native = _native(self.labels, is_spin, maximize, products=terms_of)
 
     @classmethod
     def _of(cls, native: _lib.Polynomial) -> Self:
@@ -79,21 +85,25 @@ class Polynomial(LabelledBits):
         Variables are numbered from 1, and a minus sign negates one. A weight is a whole number,
         by default 1, or None for a hard clause.
         """
-        listed = [list(map(operator.index, clause)) for clause in clauses]
+        listed: list[Any] = list(clauses)
+        if not all(issubclass(kind, Sized) for kind in set(map(type, listed))):
+            listed = list(map(list, listed))
         given = [1] * len(listed) if weights is None else list(weights)
         if len(given) != len(listed):
             counts = f"{len(given)} weights for {len(listed)} clauses"
             raise ValueError(f"there are {counts}; give one for each")
-        weighted = []
-        for number, (weight, clause) in enumerate(zip(given, listed, strict=True), 1):
-            if 0 in clause:
-                raise ValueError(
-                    f"clause {number} has the literal 0; number the variables from 1"
-                )
-            weighted.append((_clause_weight(weight, number), clause))
-        size = max(map(abs, chain.from_iterable(listed)), default=0)
-        labels = _inputs.distinct(range(1, size + 1))
-        return cls._of(_lib.Polynomial(labels, False, False, [], weighted))
+        lengths, literals = _lengths(listed), _literals(listed)
+        if not literals.all():
+            number = (
+                np.searchsorted(lengths.cumsum(), abs(literals).argmin(), "right") + 1
+            )
+            raise ValueError(
+                f"clause {number} has the literal 0; number the variables from 1"
+            )
+        soft, is_hard = _clause_weights(given)
+        labels = _inputs.distinct(range(1, int(abs(literals).max(initial=0)) + 1))
+        terms = soft, lengths, literals
+        return cls._of(_native(labels, False, False, clauses=terms, hard=is_hard))
 
     @classmethod
     def read(
@@ -122,11 +132,56 @@ class Polynomial(LabelledBits):
         indices = self._native.evaluate(self._state(state).tolist())[1]
         return [index + 1 for index in indices]
 
+    def save(self, path: Path, format: str | None = None) -> None:
+        """Writes a CNF, WCNF, HUBO, LP or MPS file, or a QUBO, and warns of what had to change."""
+        for note in self._native.write(path, format):
+            warn(note)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self.labels, self._native.parts()
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.labels, self._native = state[0], _native(*state[1])
+
     def __repr__(self) -> str:
         return f"<{self._native.describe()}>"
 
     def _search(self) -> _lib.Job:
         return self._native.search()
+
+
+def _native(
+    labels: Labels,
+    is_spin: bool,
+    maximize: bool,
+    products: tuple[Any, ...] = ((), (), ()),
+    clauses: tuple[Any, ...] = ((), (), ()),
+    hard: Any = (),
+) -> _lib.Polynomial:
+    """Terms are three arrays: their weights, their lengths, and all their entries in turn."""
+    return _lib.Polynomial(
+        labels,
+        is_spin,
+        maximize,
+        (
+            _inputs.reals(products[0], "the coefficients"),
+            *map(_inputs.indices, products[1:]),
+        ),
+        (np.array(clauses[0], np.uint64), *map(_inputs.indices, clauses[1:])),
+        np.asarray(hard, bool),
+    )
+
+
+def _lengths(terms: list[Any]) -> Indices:
+    return np.fromiter(map(len, terms), np.int64, len(terms))
+
+
+def _literals(clauses: list[Any]) -> Indices:
+    try:
+        return np.fromiter(map(operator.index, chain.from_iterable(clauses)), np.int64)
+    except OverflowError:
+        limit = f"the limit of {_lib.MOST_VARIABLES} variables"
+        raise ValueError(f"a literal is past {limit}") from None
 
 
 def _is_spin(values: object, vartype: Any) -> bool:
@@ -146,12 +201,14 @@ def _labels_in(products: list[Any]) -> Labels:
         return sorted(set(chain.from_iterable(products)), key=repr)
 
 
-def _clause_weight(weight: Any, number: int) -> int | None:
-    if weight is None:
-        return None
-    if not 0 <= weight <= LARGEST_WEIGHT or weight != int(weight):
-        raise ValueError(
-            f"clause {number} has the weight {weight}; "
-            f"give None for a hard clause, or a whole number from 0 to {LARGEST_WEIGHT}"
-        )
-    return int(weight)
+def _clause_weights(weights: list[Any]) -> tuple[list[int], list[bool]]:
+    """Each clause's whole weight, which is 0 if it is hard, and whether it is."""
+    whole = {None: 0}
+    for weight in dict.fromkeys(weights).keys() - {None}:
+        if not 0 <= weight <= LARGEST_WEIGHT or weight != int(weight):
+            raise ValueError(
+                f"clause {weights.index(weight) + 1} has the weight {weight}; "
+                f"give None for a hard clause, or a whole number from 0 to {LARGEST_WEIGHT}"
+            )
+        whole[weight] = int(weight)
+    return list(map(whole.__getitem__, weights)), [each is None for each in weights]

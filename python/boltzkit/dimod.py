@@ -13,7 +13,7 @@ import numpy as np
 from boltzkit import _betas, _lib
 from boltzkit._constrained import Model
 from boltzkit._dimod_products import PolynomialMethods
-from boltzkit._dimod_samples import answer_rows, best_start
+from boltzkit._dimod_samples import answer_rows, search_options
 from boltzkit._help import OPTIONS
 from boltzkit._network import Network
 from boltzkit._solve import solve
@@ -297,11 +297,10 @@ class Sampler(dimod.Sampler, PolynomialMethods):
                 of which the best is taken. The answer is never worse than it.
             options: Any of `boltzkit.solve`. With `top` or `reads`, those are the rows.
         """
-        given = {"sweeps": num_sweeps, "time": time_limit, "start": initial_state}
-        options = self.remove_unknown_kwargs(**options)
-        options |= {name: value for name, value in given.items() if value is not None}
-        if options.get("start") is not None:
-            options["start"] = best_start(options["start"], bqm)
+        known = self.remove_unknown_kwargs(**options)
+        options = search_options(
+            known, bqm, sweeps=num_sweeps, time=time_limit, start=initial_state
+        )
         searches = 1 if num_reads is None else _betas.count("num_reads", num_reads, 1)
         if searches > 1 and options.get("time") is not None:
             options["time"] /= searches
@@ -312,11 +311,8 @@ class Sampler(dimod.Sampler, PolynomialMethods):
             if solutions[-1].stop == "proved":
                 solutions.append(solutions[-1])
             else:
-                solutions.append(
-                    solve(
-                        network, **options | {"seed": (seed + (search << 32)) % 2**64}
-                    )
-                )
+                options["seed"] = (seed + (search << 32)) % 2**64
+                solutions.append(solve(network, **options))
         energies, states = (
             np.concatenate(column)
             for column in zip(*map(answer_rows, solutions), strict=True)

@@ -117,3 +117,23 @@ def test_a_polynomial_keeps_its_sense_and_labels_in_a_pickle():
 def test_bad_input_is_refused(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_clauses_come_from_any_iterables_and_survive_a_pickle_and_a_file(tmp_path):
+    clauses, weights = [[1, -2], [2, 3, -4], [], [-1]], [None, 2**64 - 1, 3, 2.0]
+    states = list(itertools.product((0, 1), repeat=4))
+    formula = boltzkit.Polynomial.from_clauses(clauses, weights)
+    formula.save(tmp_path / "formula.wcnf")
+    for other in (
+        boltzkit.Polynomial.from_clauses(map(iter, clauses), iter(weights)),
+        pickle.loads(pickle.dumps(formula)),
+        boltzkit.Polynomial.read(tmp_path / "formula.wcnf"),
+    ):
+        for state in states:
+            assert other.objective(state) == formula.objective(state)
+            assert other.broken(state) == formula.broken(state)
+    assert formula.broken([1, 0, 0, 0]) == [3, 4]
+    with pytest.raises(ValueError, match="clause 3 has the literal 0"):
+        boltzkit.Polynomial.from_clauses([[1], [], [0, 2]])
+    with pytest.raises(ValueError, match="past the limit"):
+        boltzkit.Polynomial.from_clauses([[10**30]])
