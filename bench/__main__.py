@@ -22,6 +22,7 @@ from bench import (
     rate,
     records,
     reports,
+    threads,
     tours,
     tts,
 )
@@ -42,7 +43,7 @@ PARTS: dict[str, Callable[[Suite], None]] = {
     "tts": tts.run,
     "quality": partial(quality.run, our_seconds=0.5, peer_seconds=2),
     "head-start": partial(quality.run, our_seconds=0.25, peer_seconds=5),
-    "threads": rate.on_two_threads,
+    "threads": threads.run,
     "command": command.run,
     "records": records.run,
     "reports": reports.run,
@@ -186,6 +187,7 @@ def main() -> None:
     names += equilibrium.NAMES
     names += expensive.NAMES
     names += width.NAMES
+    names += threads.NAMES
     names += constraints.NAMES
     names += reals.NAMES
     names += everyday.NAMES

@@ -1,11 +1,11 @@
-"""Attempted updates a second of plain annealing: against the peers, and on two threads."""
+"""Attempted updates a second of plain annealing, against the peers."""
 
 from statistics import fmean, median
 
 from bench import ours
 from bench.peers import Betas, peers_for
-from bench.suite import BenchError, Instance, Suite, heading, ratio_cells, row, verdict
-from bench.tuning import TUNED, tuned_betas
+from bench.suite import BenchError, Instance, Suite, heading, ratio_cells, row
+from bench.tuning import tuned_betas
 
 READS = 64
 # The peers anneal one read at a time, so their rate does not depend on the number.
@@ -19,11 +19,6 @@ TARGETS = {
     "t3g7_5555": 15,
     "sparse-real": 15,
 }
-# Enough reads to fill two threads' lanes, and runs of seconds: a system can take a
-# tenth of one to move a new thread to an idle core.
-THREAD_READS = 256
-THREAD_SWEEPS = {"G22": 12000, "G55": 16000, "K2000": 600}
-THREAD_TARGET = 1.8
 
 
 def anneal(
@@ -78,39 +73,4 @@ def against_peers(suite: Suite) -> None:
             *(f"{rate / 1e6:.1f}" for rate in medians),
             f"{median(our_means):.6g} / {median(their_means):.6g}",
             *ratio_cells(medians[0] / max(medians[1:]), TARGETS[name]),
-        )
-
-
-def on_two_threads(suite: Suite) -> None:
-    heading(
-        f"Million updates a second on one and two threads, {THREAD_READS} reads",
-        *("instance", "one", "two", "ratio", "target", "result"),
-        *("same answer: anneal", "same answer: default method"),
-    )
-    for name in suite.select(THREAD_SWEEPS):
-        instance = suite.load(name)
-        sweeps = THREAD_SWEEPS[name]
-        rates = []
-        same_anneal = same_default = True
-        for seed in suite.seeds:
-            options = {"reads": THREAD_READS, "sweeps": sweeps, "seed": seed}
-            (slow, first), (fast, second) = (
-                anneal(suite, instance, TUNED[name], threads=threads, **options)
-                for threads in (1, 2)
-            )
-            rates.append((slow, fast))
-            same_anneal &= first.solution == second.solution
-            first, second = (
-                ours.solve(suite, instance, sweeps=sweeps, threads=threads, seed=seed)
-                for threads in (1, 2)
-            )
-            same_default &= first.solution == second.solution
-        one, two = (median(column) for column in zip(*rates, strict=True))
-        row(
-            name,
-            f"{one / 1e6:.1f}",
-            f"{two / 1e6:.1f}",
-            *ratio_cells(two / one, THREAD_TARGET),
-            verdict(same_anneal),
-            verdict(same_default),
         )

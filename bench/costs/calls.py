@@ -18,7 +18,7 @@ ITEMS = 100
 NATIVE_CALLS, PLAIN_CALLS = 2_000_000, 50_000
 
 
-def _length(order: Any, distances: Any) -> Any:
+def round_trip(order: Any, distances: Any) -> Any:
     total, last = 0.0, order[-1]
     for city in order:
         total += distances[last][city]
@@ -68,7 +68,7 @@ def run(suite: Suite) -> None:
     boltzkit, numba = import_module("boltzkit"), import_module("numba")
     points = np.random.default_rng(0).random((ITEMS, 2))
     distances = np.linalg.norm(points[:, None] - points, axis=-1)
-    length = numba.njit(_length, boundscheck=True)
+    length = numba.njit(round_trip, boundscheck=True)
 
     def search(cost: Any, args: Any, calls: int, seed: int) -> float:
         space, began = boltzkit.Permutation(ITEMS), time.process_time()
@@ -100,7 +100,7 @@ def run(suite: Suite) -> None:
         plain = partial(search, calls=PLAIN_CALLS, seed=seed)
         plain(lambda x, seen: seen.append(length(x, distances)) or seen[-1], (seen,))
         python = plain(lambda _, values: next(values), (iter(seen),))
-        trip = whole, _simanneal(_length, (distances,), PLAIN_CALLS, seed)
+        trip = whole, _simanneal(round_trip, (distances,), PLAIN_CALLS, seed)
         ours = search(makespan, shop, calls // 10, seed)
         runs.append((own, python, *trip, ours, _simanneal(_makespan, shop, 1000, seed)))
     # The first run only compiles.

@@ -13,6 +13,7 @@ from bench.width.objects import Later, boltzkit, dimod
 MODULES = (
     *("boltzkit", "boltzkit.dimod", "boltzkit.sklearn", "dwave.samplers", "networkx"),
     *("ortools.sat.python.cp_model", "pandas", "scipy.optimize"),
+    *("pysat.formula", "sklearn.impute"),
 )
 our_samplers, our_estimators = Later("boltzkit.dimod"), Later("boltzkit.sklearn")
 samplers, estimators = Later("dwave.samplers"), Later("sklearn.neural_network")
@@ -114,6 +115,31 @@ def _anneal(sweeps: int) -> object:
     return boltzkit.anneal(
         list(range(10))[::-1], swap, cost, sweeps=sweeps, seed=1, progress=False
     )
+
+
+def _space(name: str, make: Callable[[int], object]) -> Call:
+    """The cost reads only a few items, so that the time is the search's own."""
+
+    def cost(items: Any) -> float:
+        return float(
+            abs(items[0] - items[-1])
+            + items[len(items) // 2]
+            + 9 * max(len(items) - 20, 0)
+        )
+
+    return Call(
+        name,
+        make,
+        lambda space: boltzkit.minimize(cost, space, evaluations=20_000, **RUN),
+    )
+
+
+def _wave_errors(data: Any) -> object:
+    t, y = data["t"], data["y"]
+    return [
+        ((a * np.exp(-a * t) * np.cos(a * t) - y) ** 2).sum()
+        for a in np.linspace(0, 5, 200)
+    ]
 
 
 CALLS: dict[Sizes, list[Call]] = {
@@ -264,6 +290,94 @@ CALLS: dict[Sizes, list[Call]] = {
             lambda size: boltzkit.Model.read(objects.lp_file(size)),
             lambda model: model.solve(sweeps=5, **RUN),
         ),
+        Call(
+            "model-save",
+            lambda size: boltzkit.Model.read(objects.lp_file(size)),
+            lambda model: model.save("other.lp"),
+            Peer("dimod", lambda cqm: dimod.lp.dumps(cqm), objects.cqm),
+        ),
+    ],
+    inputs.RULES: [
+        Call(
+            "soft-rules",
+            lambda size: objects.model(inputs.cover(size), weight=50),
+            lambda model: model.solve(sweeps=5, **RUN),
+        ),
+        Call(
+            "to-qubo",
+            lambda size: objects.model(inputs.cover(size)),
+            lambda model: model.to_qubo(),
+        ),
+        Call(
+            "dimod-dqm",
+            objects.dqm,
+            lambda dqm: our_samplers.Sampler().sample_dqm(
+                dqm, num_sweeps=5, seed=1, threads=1
+            ),
+        ),
+    ],
+    inputs.PERIODS: [
+        Call("reals", objects.lots, lambda model: model.solve(sweeps=20, **RUN)),
+    ],
+    inputs.CLAUSES: [
+        Call(
+            "from-clauses",
+            lambda size: inputs.clauses(size).tolist(),
+            lambda clauses: boltzkit.Polynomial.from_clauses(clauses),
+            Peer(
+                "PySAT",
+                lambda clauses: Later("pysat.formula").CNF(from_clauses=clauses),
+            ),
+        ),
+        Call(
+            "clauses",
+            objects.formula,
+            lambda formula: boltzkit.solve(formula, sweeps=2, **RUN),
+        ),
+        Call("pickle-clauses", objects.formula, _round_trip),
+        Call(
+            "polynomial-dict",
+            objects.products,
+            lambda terms: boltzkit.Polynomial(terms, "spin"),
+            Peer("dimod", lambda terms: dimod.BinaryPolynomial(terms, "SPIN")),
+        ),
+        Call(
+            "dimod-poly",
+            lambda size: dimod.BinaryPolynomial(objects.products(size), "SPIN"),
+            lambda terms: our_samplers.Sampler().sample_poly(
+                terms, num_sweeps=2, seed=1, threads=1
+            ),
+        ),
+    ],
+    inputs.CUSTOMERS: [
+        Call(
+            "route",
+            lambda size: objects.routing(inputs.deliveries(size)),
+            lambda route: route(sweeps=100, **RUN),
+        ),
+    ],
+    inputs.ITEMS: [
+        _space("cost-order", lambda size: boltzkit.Permutation(size)),
+        _space("cost-subset", lambda size: boltzkit.Subset(size, size // 10)),
+        _space("cost-choices", lambda size: boltzkit.Choices([5] * size)),
+        _space("cost-routes", lambda size: boltzkit.Routes(size)),
+    ],
+    inputs.GLASSES: [
+        Call(
+            "scan",
+            objects.sparse_network,
+            lambda network: boltzkit.scan(
+                network, temperature="1..3", points=5, sweeps=100, **RUN
+            ),
+        ),
+    ],
+    inputs.MEASUREMENTS: [
+        Call(
+            "fit",
+            inputs.decay,
+            lambda data: objects.fitting(data)(evaluations=200, **RUN),
+            Peer("NumPy, as many values", _wave_errors),
+        ),
     ],
     inputs.DIMENSIONS: [
         Call(
@@ -307,6 +421,11 @@ CALLS: dict[Sizes, list[Call]] = {
             lambda count: (objects.machine(), inputs.gaps(count)),
             lambda given: boltzkit.recall(*given, **RUN),
         ),
+        Call(
+            "edges",
+            inputs.rows,
+            lambda rows: boltzkit.train(rows, epochs=1, edges=True, **RUN),
+        ),
         _rbm("rbm-fit", 10),
         _rbm("rbm-fit-100", 100),
         Call(
@@ -325,6 +444,26 @@ CALLS: dict[Sizes, list[Call]] = {
             lambda rows: our_estimators.BoltzmannMachine(
                 12, epochs=2, n_jobs=1, random_state=1
             ).fit_transform(rows),
+        ),
+    ],
+    inputs.MIXED_ROWS: [
+        Call(
+            "train-levels",
+            lambda count: objects.pandas.DataFrame(inputs.mixed_columns(count)),
+            lambda frame: boltzkit.train(frame, epochs=2, **RUN),
+        ),
+    ],
+    inputs.GAPS: [
+        Call(
+            "imputer",
+            objects.numbers_with_gaps,
+            lambda rows: our_estimators.Imputer(n_jobs=1, random_state=1).fit_transform(
+                rows
+            ),
+            Peer(
+                "`KNNImputer`",
+                lambda rows: Later("sklearn.impute").KNNImputer().fit_transform(rows),
+            ),
         ),
     ],
     inputs.PIXELS: [

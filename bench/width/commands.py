@@ -4,6 +4,7 @@ import subprocess
 import time
 import tomllib
 from collections.abc import Callable
+from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,13 +18,34 @@ from bench.width.inputs import Sizes
 from bench.width.table import Cost, Table
 
 REPORT = " --report page.html"
-RASTRIGIN = "sum(i=1..{size},(x[i]-1)^2-10*cos(2*pi*(x[i]-1))) --var x[1..{size}]=-5..5"
+RASTRIGIN = inputs.RASTRIGIN + " --var x[1..{size}]=-5..5"
+FIT = inputs.WAVE + " --var a,b,c=0..5 --data decay.csv --evaluations 200"
 
 
 def _save_table(path: Path, cells: Any) -> None:
     header = ",".join(f"c{column}" for column in range(cells.shape[1]))
     words = np.array(["0", "1", "?"])[np.nan_to_num(cells, nan=2).astype(int)]
     path.write_text("\n".join([header, *map(",".join, words.tolist())]))
+
+
+def _save_columns(path: Path, columns: dict[str, Any], unknown: float = 0) -> None:
+    cells = np.column_stack([each.astype(str) for each in columns.values()])
+    cells[np.random.default_rng(0).random(cells.shape) < unknown] = "?"
+    path.write_text("\n".join(map(",".join, [list(columns), *cells.tolist()])))
+
+
+def _save_clauses(path: Path, count: int) -> None:
+    header = f"p cnf {count // 5} {count}"
+    np.savetxt(path, inputs.clauses(count), "%d %d %d 0", header=header, comments="")
+
+
+def _save_customers(path: Path, size: int) -> None:
+    each = inputs.deliveries(size)
+    assert each.times is not None
+    cells = np.column_stack([each.points, each.demands, each.times])
+    np.savetxt(
+        path, cells, "%d", ",", header="x,y,demand,ready,due,service", comments=""
+    )
 
 
 FILES: dict[str, Callable[[Path, int], object]] = {
@@ -39,14 +61,34 @@ FILES: dict[str, Callable[[Path, int], object]] = {
     "gaps.csv": lambda path, size: _save_table(path, inputs.gaps(size)),
     "patterns.csv": lambda path, size: _save_table(path, inputs.patterns(size)),
     "cues.csv": lambda path, size: _save_table(path, inputs.cues(size)),
+    "strip.rud": lambda path, size: inputs.strip(size).write(path),
+    "clauses.cnf": _save_clauses,
+    "products.hubo": lambda path, size: np.savetxt(
+        path, inputs.products(size), "%d", header="vartype=SPIN"
+    ),
+    "fleet.vrp": lambda path, size: path.write_text(inputs.deliveries(size).text()),
+    "customers.csv": _save_customers,
+    "lots.lp": lambda path, size: inputs.lots(size).write(path),
+    "decay.csv": lambda path, size: _save_columns(path, inputs.decay(size)),
+    "mixed.csv": lambda path, size: _save_columns(path, inputs.mixed_columns(size)),
+    "mixed-gaps.csv": lambda path, size: _save_columns(
+        path, inputs.mixed_columns(size), 0.05
+    ),
+    "family.fasta": lambda path, size: path.write_text(inputs.alignment(size)),
 }
 # Files that the command makes.
 MADE = {
     "graph.toml": "convert graph.rud --format maxcut -o graph.toml",
     "cities.tour": "solve cities.tsp --sweeps 1 -o cities.tour",
-    "point.json": "solve cover.lp --sweeps 1 -o point.json",
+    "plain.lp": "convert cover.lp -o plain.lp",
+    "point.json": "solve plain.lp --sweeps 1 -o point.json",
     "rbm.toml": "train rows.csv --hidden 12 --epochs 1 --estimator persistent -o rbm.toml",
     "memory.safetensors": "memorize patterns.csv --rule hebb -o memory.safetensors",
+    "model.json": "solve clauses.cnf --sweeps 0 -o model.json",
+    "spins.json": "solve products.hubo --sweeps 0 -o spins.json",
+    "routes.sol": "solve fleet.vrp --sweeps 1 -o routes.sol",
+    "plan.json": "solve lots.lp --sweeps 0 -o plan.json",
+    "mixed.toml": "train mixed.csv --epochs 2 -o mixed.toml",
 }
 
 
@@ -69,6 +111,30 @@ TOMLLIB: Reader = (
     lambda folder: tomllib.loads((folder / "graph.toml").read_text()),
 )
 
+
+def _reader(
+    name: str, module: str, read: Callable[[Any, str], object], file: str
+) -> Reader:
+    return name, lambda folder: read(import_module(module), str(folder / file))
+
+
+def _highs(module: Any, path: str) -> object:
+    solver = module.Highs()
+    solver.silent()
+    if solver.readModel(path) != module.HighsStatus.kOk:
+        raise BenchError(f"HiGHS cannot read {path}")
+    return solver
+
+
+PYSAT = _reader(
+    "PySAT", "pysat.formula", lambda sat, path: sat.CNF(path), "clauses.cnf"
+)
+VRPLIB = _reader(
+    "vrplib",
+    "vrplib",
+    lambda vrplib, path: vrplib.read_instance(path, compute_edge_weights=False),
+    "fleet.vrp",
+)
 
 GRAPH = "graph.rud --format maxcut"
 JOBS: dict[Sizes, list[Job]] = {
@@ -123,7 +189,62 @@ JOBS: dict[Sizes, list[Job]] = {
     inputs.COVER: [
         Job("constrained", "solve cover.lp --sweeps 5 -o best.json"),
         Job("report-constrained", "solve cover.lp --sweeps 5" + REPORT),
-        Job("evaluate-lp", "evaluate cover.lp point.json"),
+        Job(
+            "evaluate-lp",
+            "evaluate plain.lp point.json",
+            _reader("HiGHS", "highspy", _highs, "plain.lp"),
+        ),
+        Job("convert-mps", "convert cover.lp -o other.mps"),
+    ],
+    inputs.RULES: [Job("convert-qubo", "convert cover.lp -o other.qubo")],
+    inputs.PERIODS: [
+        Job("reals", "solve lots.lp --sweeps 20 -o best.json"),
+        Job("report-reals", "solve lots.lp --sweeps 20" + REPORT),
+        Job(
+            "evaluate-reals",
+            "evaluate lots.lp plan.json",
+            _reader("HiGHS", "highspy", _highs, "lots.lp"),
+        ),
+    ],
+    inputs.CLAUSES: [
+        Job("clauses", "solve clauses.cnf --sweeps 2 -o best.json"),
+        Job("report-clauses", "solve clauses.cnf --sweeps 2" + REPORT),
+        Job("evaluate-cnf", "evaluate clauses.cnf model.json", PYSAT),
+        Job("convert-cnf", "convert clauses.cnf -o other.wcnf"),
+        Job("products", "solve products.hubo --sweeps 2 -o best.json"),
+        Job(
+            "evaluate-hubo",
+            "evaluate products.hubo spins.json",
+            _loadtxt("products.hubo"),
+        ),
+    ],
+    inputs.CUSTOMERS: [
+        Job("routes", "solve fleet.vrp --sweeps 100 -o best.sol"),
+        Job(
+            "routes-table",
+            "solve customers.csv --capacity 200 --sweeps 100 -o best.csv",
+        ),
+        Job("report-routes", "solve fleet.vrp --sweeps 100" + REPORT),
+        Job("evaluate-routes", "evaluate fleet.vrp routes.sol", VRPLIB),
+    ],
+    inputs.GRIDS: [
+        Job("solve-narrow", "solve strip.rud"),
+        Job("sample-narrow", "sample strip.rud --reads 1000"),
+        Job("scan-narrow", "scan strip.rud --temperature 0.5..3 --points 5"),
+    ],
+    inputs.GLASSES: [
+        Job(
+            "scan",
+            f"scan {GRAPH} --temperature 1..3 --points 5 --sweeps 100 -o scan.csv",
+        ),
+        Job(
+            "report-scan",
+            f"scan {GRAPH} --temperature 1..3 --points 5 --sweeps 100" + REPORT,
+        ),
+    ],
+    inputs.MEASUREMENTS: [
+        Job("fit", f"minimize {FIT}"),
+        Job("report-fit", f"minimize {FIT}" + REPORT),
     ],
     inputs.DIMENSIONS: [
         Job("minimize", f"minimize {RASTRIGIN} --evaluations 100000"),
@@ -143,6 +264,20 @@ JOBS: dict[Sizes, list[Job]] = {
         ),
         Job("score-gaps", "score rbm.toml gaps.csv"),
         Job("recall-gaps", "recall rbm.toml gaps.csv -o filled.csv"),
+        Job("edges", "train rows.csv --epochs 1 -o model.toml --edges edges.csv"),
+    ],
+    inputs.MIXED_ROWS: [
+        Job("train-levels", "train mixed.csv --epochs 2 -o model.toml"),
+        Job("train-classes", "train mixed.csv --classes 20 --epochs 5 -o model.toml"),
+        Job("score-levels", "score mixed.toml mixed.csv --sweeps 100"),
+        Job("recall-levels", "recall mixed.toml mixed-gaps.csv -o filled.csv"),
+        Job("sample-levels", "sample mixed.toml --reads {size} -o draws.csv"),
+    ],
+    inputs.SEQUENCES: [
+        Job(
+            "alignment",
+            "train family.fasta --epochs 2 -o model.safetensors --edges edges.csv",
+        ),
     ],
     inputs.PIXELS: [
         Job("memorize", "memorize patterns.csv -o model.toml"),
@@ -190,6 +325,8 @@ def run(suite: Suite) -> None:
                 folder.mkdir(exist_ok=True)
                 costs.append(_run(suite, folder, size, job.line))
             if job.peer:
+                # The first call may import the peer.
+                job.peer[1](folders[0])
                 began = time.process_time()
                 job.peer[1](folders[-1])
                 peer = job.peer[0], time.process_time() - began

@@ -1,11 +1,15 @@
 """The generated inputs as the objects that a Python user holds."""
 
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bench.constrained.programs import Program
+from bench.routes.instances import Instance
 from bench.width import inputs
 
 
@@ -94,12 +98,14 @@ def words(count: int) -> Any:
     return frame(np.array(["red", "green", "blue", "white", "black"])[levels])
 
 
-def model(program: Program) -> Any:
+def model(program: Program, weight: float | None = None) -> Any:
     built = boltzkit.Model()
     x = {name: built.binary(name) for name in program.tops}
     built.minimize(sum(cost * x[name] for name, cost in program.costs.items()))
     for row in program.rows:
-        built.subject_to(sum(a * x[name] for name, a in row.terms.items()) >= row.low)
+        built.subject_to(
+            sum(a * x[name] for name, a in row.terms.items()) >= row.low, weight=weight
+        )
     return built
 
 
@@ -135,3 +141,54 @@ def machine() -> Any:
     return boltzkit.train(
         inputs.rows(1000), hidden=12, epochs=5, estimator="persistent", seed=1
     )
+
+
+def formula(count: int) -> Any:
+    return boltzkit.Polynomial.from_clauses(inputs.clauses(count).tolist())
+
+
+def products(count: int) -> dict[tuple[int, ...], float]:
+    return {tuple(row[:3]): row[3] for row in inputs.products(count).tolist()}
+
+
+def routing(each: Instance) -> Callable[..., Any]:
+    assert each.times is not None
+    return partial(
+        boltzkit.route,
+        each.points,
+        demands=each.demands,
+        capacity=each.capacity,
+        windows=each.times[:, :2],
+        service=each.times[:, 2],
+    )
+
+
+def rastrigin_formula(size: int) -> Callable[..., Any]:
+    text = inputs.RASTRIGIN.format(size=size).replace("x[i]", "x[i-1]")
+    return partial(boltzkit.minimize, text, [(-5, 5)] * size)
+
+
+def fitting(data: object) -> Callable[..., Any]:
+    bounds = dict.fromkeys("abc", (0, 5))
+    return partial(boltzkit.minimize, inputs.WAVE, bounds, data=data)
+
+
+def dqm(size: int) -> Any:
+    """Colours four ways a graph with one link for each variable."""
+    built = dimod.DiscreteQuadraticModel()
+    for node in range(size):
+        built.add_variable(4, node)
+    for i, j, weight in edges(size)[:size]:
+        built.set_quadratic(i, j, {(case, case): weight for case in range(4)})
+    return built
+
+
+def lots(size: int) -> Any:
+    inputs.lots(size).write(Path("lots.lp"))
+    return boltzkit.Model.read("lots.lp")
+
+
+def numbers_with_gaps(count: int) -> Any:
+    numbers = np.column_stack(list(inputs.mixed_columns(count).values())[10:])
+    numbers[np.random.default_rng(0).random(numbers.shape) < 0.1] = np.nan
+    return numbers

@@ -21,6 +21,8 @@ BY_NAME = {call.name: call for calls in CALLS.values() for call in calls}
 NAMES = [*commands.NAMES, *BY_NAME]
 # A short call is repeated for this long, and its best time counts.
 REPEATED_SECONDS = 0.05
+# A first call pays for fresh pages of memory, so any under this length is made again.
+TWICE_SECONDS = 0.5
 
 
 def _megabytes(field: str) -> float:
@@ -52,7 +54,7 @@ def _measure(name: str, size: int, is_peer: bool, folder: Path) -> Cost:
     before = _megabytes("VmRSS")
     times = [_seconds(call, given)]
     raised = _megabytes("VmHWM") - before
-    while sum(times) < REPEATED_SECONDS:
+    while sum(times) < (REPEATED_SECONDS if times[1:] else TWICE_SECONDS):
         times.append(_seconds(call, given))
     return Cost(min(times), max(raised, 0))
 
