@@ -56,7 +56,7 @@ def _cost(space: Any) -> Run:
 
 
 def _sample(suite: Suite) -> Run:
-    return partial(boltzkit.sample, objects.sparse_network(20_000), temperature=1)
+    return partial(boltzkit.sample, objects.sparse_network(20_000), temperature=0.5)
 
 
 CASES = {
@@ -65,7 +65,7 @@ CASES = {
     "K2000": Case(partial(_anneal, "K2000"), {"sweeps": 600}, False),
     "network": Case(partial(_solve, "G55")),
     "constrained": Case(lambda suite: _model(inputs.cover(2000), suite)),
-    "reals": Case(lambda suite: _model(portfolio(200, 20, 1), suite)),
+    "reals": Case(lambda suite: _model(portfolio(100, 10, 1), suite)),
     "clauses": Case(lambda _: partial(boltzkit.solve, objects.formula(10_000))),
     "products": Case(
         lambda _: partial(
@@ -80,13 +80,17 @@ CASES = {
             inputs.facilities(80).distances,
         )
     ),
-    "routes": Case(lambda _: objects.routing(inputs.deliveries(200))),
-    "formula": Case(lambda _: objects.rastrigin_formula(300)),
-    "fit": Case(lambda _: objects.fitting(inputs.decay(5000))),
+    "routes": Case(lambda _: objects.routing(inputs.deliveries(60))),
+    "formula": Case(
+        lambda _: objects.rastrigin_formula(30), {"evaluations": 8_000_000}
+    ),
+    "fit": Case(lambda _: objects.fitting(inputs.decay(50_000))),
     "cost-order": Case(lambda _: _cost(boltzkit.Permutation(100))),
     "cost-routes": Case(lambda _: _cost(boltzkit.Routes(100))),
     "sample": Case(_sample),
-    "scan": Case(lambda _: partial(boltzkit.scan, objects.sparse_network(300))),
+    "scan": Case(
+        lambda _: partial(boltzkit.scan, objects.sparse_network(300)), {"sweeps": 5000}
+    ),
 }
 NAMES = list(CASES)
 

@@ -57,13 +57,13 @@ class Polynomial(LabelledBits):
         weights = _inputs.reals(list(terms.values()), "the coefficients")
         if weights.ndim != 1:
             raise ValueError("each coefficient must be one number")
-        self.labels = (
-            _labels_in(products) if labels is None else _inputs.distinct(labels)
-        )
-        factors = chain.from_iterable(products)
-        if labels is None and isinstance(self.labels, range):
-            places = np.fromiter(factors, np.int64) - self.labels.start
+        factors = list(chain.from_iterable(products))
+        if labels is None and (numbered := _numbered(factors)):
+            self.labels, places = numbered
         else:
+            self.labels = (
+                _labels_in(factors) if labels is None else _inputs.distinct(labels)
+            )
             places = _inputs.places(self._index, factors)
         terms_of = weights, _lengths(products), places
         self._native = _native(self.labels, is_spin, maximize, products=terms_of)
@@ -193,12 +193,23 @@ def _is_spin(values: object, vartype: Any) -> bool:
     return (values or stated) == "spin"
 
 
-def _labels_in(products: list[Any]) -> Labels:
+def _numbered(factors: list[Any]) -> tuple[range, Indices] | None:
+    """The labels and each factor's place, if they are whole numbers with no gap. Those need no hashing."""
+    if set(map(type, factors)) != {int}:
+        return None
+    labels = range(min(factors), max(factors) + 1)
+    if labels.start < 0 or labels.stop > len(factors) + 1:
+        return None
+    places = np.array(factors, np.int64) - labels.start
+    return (labels, places) if np.bincount(places).all() else None
+
+
+def _labels_in(factors: list[Any]) -> Labels:
     """Sorted if they can be, and in any case in an order that no hash decides."""
     try:
-        return _inputs.tidy(sorted(set(chain.from_iterable(products))))
+        return _inputs.tidy(sorted(set(factors)))
     except TypeError:
-        return sorted(set(chain.from_iterable(products)), key=repr)
+        return sorted(set(factors), key=repr)
 
 
 def _clause_weights(weights: list[Any]) -> tuple[list[int], list[bool]]:
