@@ -80,16 +80,16 @@ CASES = {
             inputs.facilities(80).distances,
         )
     ),
-    "routes": Case(lambda _: objects.routing(inputs.deliveries(60))),
+    "routes": Case(lambda _: objects.routing(inputs.deliveries(80))),
     "formula": Case(
-        lambda _: objects.rastrigin_formula(30), {"evaluations": 8_000_000}
+        lambda _: objects.rastrigin_formula(30), {"evaluations": 2_000_000}
     ),
-    "fit": Case(lambda _: objects.fitting(inputs.decay(50_000))),
+    "fit": Case(lambda _: objects.fitting(inputs.decay(100_000))),
     "cost-order": Case(lambda _: _cost(boltzkit.Permutation(100))),
     "cost-routes": Case(lambda _: _cost(boltzkit.Routes(100))),
     "sample": Case(_sample),
     "scan": Case(
-        lambda _: partial(boltzkit.scan, objects.sparse_network(300)), {"sweeps": 5000}
+        lambda _: partial(boltzkit.scan, objects.sparse_network(300)), {"sweeps": 15_000}
     ),
 }
 NAMES = list(CASES)

@@ -128,13 +128,28 @@ impl<'a> Chains<'a> {
 
     /// Makes `sweeps` at the temperature that `temperature` gives for each group, and returns the mean energy.
     pub fn advance(&mut self, temperature: impl Fn(usize) -> f64 + Sync, sweeps: u64) -> f64 {
-        self.sweeps = self.sweeps.saturating_add(sweeps);
-        let is_shared = sweeps.saturating_mul(self.sweep_cost()) >= LEAST_SHARED_COST;
+        self.advance_through(1, |group, _| temperature(group), sweeps)[0]
+    }
+
+    /// The same at each of so many `steps`, for which `temperature` takes the group and the step.
+    pub fn advance_through(
+        &mut self,
+        steps: u32,
+        temperature: impl Fn(usize, u32) -> f64 + Sync,
+        sweeps: u64,
+    ) -> Vec<f64> {
+        let all = sweeps.saturating_mul(steps.into());
+        self.sweeps = self.sweeps.saturating_add(all);
+        let is_shared = all.saturating_mul(self.sweep_cost()) >= LEAST_SHARED_COST;
         let totals = self.each_group_on(if is_shared { self.budget.threads } else { 1 }, |index, group| {
-            let is_done = group.advance(temperature(index), sweeps, self.budget.halted);
-            if is_done { group.total_energy() } else { 0.0 }
+            Vec::from_iter((0..steps).map(|step| {
+                let is_done = group.advance(temperature(index, step), sweeps, self.budget.halted);
+                if is_done { group.total_energy() } else { 0.0 }
+            }))
         });
-        totals.iter().sum::<f64>() / self.len() as f64
+        (0..steps as usize)
+            .map(|step| totals.iter().map(|own| own[step]).sum::<f64>() / self.len() as f64)
+            .collect()
     }
 
     /// Begins the sums for log Z afresh, and the count of round trips.

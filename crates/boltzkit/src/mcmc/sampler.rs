@@ -145,12 +145,11 @@ impl<'a> AdaptiveSampler<'a> {
     pub fn cool(&mut self) {
         let temperature = self.temperature;
         let heat = (1.5 * self.target.typical_field() / temperature).max(1.0);
-        for step in (0..COOLING_STEPS).rev() {
-            let ratio = libm::pow(heat, f64::from(step) / f64::from(COOLING_STEPS - 1));
-            let of_group =
-                |group: usize| if group.is_multiple_of(2) { ratio * temperature } else { temperature };
-            self.chains.advance(of_group, SWEEPS_PER_COOLING_STEP);
-        }
+        let of_group = |group: usize, step: u32| {
+            let ratio = libm::pow(heat, f64::from(COOLING_STEPS - 1 - step) / f64::from(COOLING_STEPS - 1));
+            if group.is_multiple_of(2) { ratio * temperature } else { temperature }
+        };
+        self.chains.advance_through(COOLING_STEPS, of_group, SWEEPS_PER_COOLING_STEP);
     }
 
     pub fn burn_in(&mut self, sweeps: u64) {

@@ -3,6 +3,7 @@
 use super::descent::PlainState;
 use super::model::ClauseWeight;
 use super::terms::{Form, Literal};
+use super::walk::ClauseWalk;
 use super::working_model::WorkingModel;
 use super::{Answer, Polynomial, Solution};
 use crate::Stop;
@@ -13,8 +14,9 @@ use crate::search::Search;
 const LARGEST_ALWAYS_PREPARED: usize = 500_000;
 /// For each variable, term and literal: the nominal cycles of making the working model and descending once.
 const RESTATING_CYCLES: f64 = 170.0;
-/// Preparing both searches takes about this many times as long as making the working model.
-const PREPARING_RATIO: f64 = 4.0;
+/// Beside making the working model: the times that it takes to begin the walk on clauses, and the anneal.
+const WALK_RATIO: f64 = 1.5;
+const ANNEAL_RATIO: f64 = 3.0;
 
 /// The answer of a vote, if there is no time for the working model.
 pub(super) fn without_restating(search: &Search<'_, Polynomial>, held: &[Option<bool>]) -> Option<Solution> {
@@ -30,7 +32,8 @@ pub(super) fn without_kernels(
     working: &WorkingModel<'_>,
 ) -> Option<Solution> {
     let run = search.run;
-    let stop = stop_within(search, PREPARING_RATIO * run.seconds())?;
+    let ratio = if ClauseWalk::suits(search, working) { WALK_RATIO } else { ANNEAL_RATIO };
+    let stop = stop_within(search, ratio * run.seconds())?;
     let mut bits = working.project(&Vec::from_iter(vote(search.model).into_iter().map(i8::from)));
     if run.halted().is_none() {
         let (mut state, mut pass_seconds) = (PlainState::new(working, &working.strict_weights, bits), 0.0);
@@ -44,6 +47,11 @@ pub(super) fn without_kernels(
         bits = state.bits;
     }
     Some(result(search, working.answer(&bits), run.halted().unwrap_or(stop)))
+}
+
+/// Whether there is time to prepare only one of the two searches of clauses.
+pub(super) fn has_time_for_only_one(search: &Search<'_, Polynomial>) -> bool {
+    stop_within(search, 2.0 * (WALK_RATIO + ANNEAL_RATIO) * search.run.seconds()).is_some()
 }
 
 /// Why the search of a large model would have to stop within these `seconds`.

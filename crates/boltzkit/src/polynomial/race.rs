@@ -9,7 +9,7 @@ use super::descent::polished;
 use super::replicas::LaneAnneal;
 use super::walk::ClauseWalk;
 use super::working_model::WorkingModel;
-use super::{Answer, Polynomial, Solution, pairwise, top};
+use super::{Answer, Polynomial, Solution, greedy, pairwise, top};
 use crate::search::{Search, combine};
 use crate::{Budget, Hooks, Network, Progress, Result, Stop};
 
@@ -51,8 +51,7 @@ pub(super) fn search(search: &Search<'_, Polynomial>, working: &WorkingModel<'_>
     let targets = search.shared.budget.target.map(|target| sense.apply(target)).into_iter();
     let target = targets.chain((wants_one && is_resolved).then_some(working.bound)).reduce(f64::max);
     let budget = Budget { target: target.map(|energy| sense.apply(energy)), ..search.shared.budget };
-    // The walk has no temperature, so it cannot follow a schedule.
-    let walk = ClauseWalk::new(working).filter(|_| !options.schedule.sets_temperatures());
+    let walk = ClauseWalk::suits(search, working).then(|| ClauseWalk::new(working));
     let mut race =
         Race { search, working, walk, annealer: OnceCell::new(), budget, turns: Vec::new(), spent: 0.0 };
     race.run()?;
@@ -83,6 +82,8 @@ impl<'a> Race<'a> {
         let order = if has_hard { [Method::Walk, Method::Anneal] } else { [Method::Anneal, Method::Walk] };
         if self.walk.is_none() {
             return self.take_turns(&[(Method::Anneal, 1.0)]);
+        } else if greedy::has_time_for_only_one(self.search) {
+            return self.take_turns(&[(Method::Walk, 1.0)]);
         } else if self.search.asks_for_anneal() {
             return self.take_turns(&[(order[0], 1.0)]);
         } else if self.budget.time.is_none() || self.budget.sweeps.is_some() {

@@ -68,18 +68,23 @@ pub(super) struct ClauseWalk<'a> {
 }
 
 impl<'a> ClauseWalk<'a> {
-    pub fn new(working: &'a WorkingModel<'a>) -> Option<Self> {
-        working.terms.iter().all(|term| term.form == Form::Conjunction && term.weight > 0.0).then_some(())?;
+    /// The walk has no temperature, so it cannot follow a schedule.
+    pub fn suits(search: &Search<'_, Polynomial>, working: &WorkingModel<'_>) -> bool {
+        !search.options.schedule.sets_temperatures()
+            && working.terms.iter().all(|term| term.form == Form::Conjunction && term.weight > 0.0)
+    }
+
+    pub fn new(working: &'a WorkingModel<'a>) -> Self {
         let has_hard = working.has_hard_clauses();
         let is_constraint: Vec<_> = working.terms.weights().iter().map(|&w| w == HARD || !has_hard).collect();
         let others = (0..is_constraint.len()).filter(|&clause| !is_constraint[clause]).collect();
-        Some(Self {
+        Self {
             working,
             is_constraint,
             others,
             mean: working.mean_soft_size(),
             median: working.median_soft_size(),
-        })
+        }
     }
 
     pub fn search(&self, search: &Search<'_, Polynomial>) -> Solution {

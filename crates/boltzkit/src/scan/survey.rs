@@ -63,13 +63,13 @@ impl Survey {
         let each = (affordable / steps / 2.0) as u64;
         let (count, apart) = (each.clamp(1, MEASUREMENTS), (each / MEASUREMENTS).clamp(1, SWEEPS_APART));
         let (ratio, steps) = (libm::pow(span, 1.0 / steps), steps as u32);
-        let mut measure = |step: u32| {
-            let temperature = bottom * libm::pow(ratio, f64::from(step));
-            (0..count).map(|_| chains.advance(|_| temperature, apart)).sum::<f64>() / count as f64
-        };
+        let (count, measurements) = (count as u32, (steps + 1) * count as u32);
+        let rising = |measurement: u32| bottom * libm::pow(ratio, f64::from(measurement / count));
         // Chains that are cooled go on losing energy when they are trapped, so they are measured as they are heated.
-        (0..=steps).rev().for_each(|step| _ = measure(step));
-        let mut energies: Vec<f64> = (0..=steps).map(measure).collect();
+        chains.advance_through(measurements, |_, at| rising(measurements - 1 - at), apart);
+        let measured = chains.advance_through(measurements, |_, at| rising(at), apart);
+        let mean = |of_step: &[f64]| of_step.iter().sum::<f64>() / f64::from(count);
+        let mut energies: Vec<f64> = measured.chunks(count as usize).map(mean).collect();
         for step in (0..steps as usize).rev() {
             energies[step] = energies[step].min(energies[step + 1]);
         }

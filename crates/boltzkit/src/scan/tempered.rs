@@ -149,9 +149,9 @@ fn cold_starts(task: &ScanTask, spins: &Network) -> Result<Vec<Spins>> {
 fn cool(chains: &mut Chains, top: f64, coldest: f64, sweeps: f64) {
     let steps = COOLING_STEPS.min(sweeps as u32);
     let each = (sweeps / f64::from(COOLING_STEPS)).clamp(1.0, SWEEPS_PER_COOLING_STEP) as u64;
-    for step in (0..steps).rev() {
-        chains.advance(|_| coldest * libm::pow(top / coldest, f64::from(step) / f64::from(steps)), each);
-    }
+    let temperature =
+        |_, step| coldest * libm::pow(top / coldest, f64::from(steps - 1 - step) / f64::from(steps));
+    chains.advance_through(steps, temperature, each);
     chains.sweeps = 0;
 }
 
