@@ -89,7 +89,8 @@ CASES = {
     "cost-routes": Case(lambda _: _cost(boltzkit.Routes(100))),
     "sample": Case(_sample),
     "scan": Case(
-        lambda _: partial(boltzkit.scan, objects.sparse_network(300)), {"sweeps": 15_000}
+        lambda _: partial(boltzkit.scan, objects.sparse_network(300)),
+        {"sweeps": 15_000},
     ),
 }
 NAMES = list(CASES)

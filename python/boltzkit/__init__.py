@@ -5,10 +5,11 @@
 >>> boltzkit.solve(triangle).objective
 6.0
 
-A `Network` is a QUBO, an Ising model, a cut or a Boltzmann machine: `solve`, `sample` or `analyze` it.
-`train` and `memorize` make one from data, for `score` and `recall`. A `Model` has constraints.
-`tour` and `assign` find orders, `minimize` takes a function of numbers, or a cost over a
-`Permutation`, `Routes`, a `Subset` or `Choices`. `anneal` takes a state and moves of your own.
+A `Network` is a QUBO, an Ising model, a cut or a Boltzmann machine: `solve`, `sample`, `scan` or
+`analyze` it. `train` and `memorize` make one from data, for `score` and `recall`. A `Model` has
+constraints, and a `Polynomial` has clauses or longer products. `tour`, `route` and `assign` find
+orders. `minimize` takes a function of numbers, or a cost over a `Permutation`, `Routes`, a `Subset`
+or `Choices`. `anneal` takes a state and moves of your own.
 
 `boltzkit.dimod` has samplers for dimod, and `boltzkit.sklearn` has scikit-learn estimators.
 """

@@ -50,7 +50,7 @@ class Annealed(SearchResult, Generic[State]):
         return {
             "cost": self.cost,
             "state": state,
-            "moves": self.moves,
+            "moves": self.updates,
             **super()._summary(),
         }
 

@@ -104,11 +104,6 @@ class SearchResult(Result, OfJob):
     trace: list[TracePoint]
     """The course of the first chain."""
 
-    @property
-    def moves(self) -> int:
-        """Another name for `updates`."""
-        return self.updates
-
 
 def pairs(answers: tuple[Any, Any, Any]) -> list[tuple[float, Any]]:
     """The objective and the state of each answer, from their columns."""

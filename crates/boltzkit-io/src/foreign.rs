@@ -54,6 +54,18 @@ pub(crate) fn explain(fault: Fault, name: &str) -> Fault {
     ENDINGS.iter().find(|known| known.0 == ending).map_or(fault, |known| refusal(known.1))
 }
 
+/// Replaces the `fault` of an LP file whose statements end in semicolons, as those of another dialect do.
+pub(crate) fn explain_lp(fault: Fault, text: &str) -> Fault {
+    let lines = || text.lines().map(|line| line.trim().to_lowercase());
+    let is_lp_solve = lines().any(|line| line.starts_with("max:") || line.starts_with("min:"))
+        && lines().any(|line| line.ends_with(';'));
+    if is_lp_solve {
+        refusal(("lp_solve's own LP dialect", "have lp_solve write it as an MPS file"))
+    } else {
+        fault
+    }
+}
+
 pub(crate) fn check_text(text: &str) -> Parsed<()> {
     let top = &text[..text.floor_char_boundary(20_000)];
     let mut lines = Lines::with_c_comments(top);

@@ -110,7 +110,9 @@ fn model_in(input: &Input, format: &ModelFormat, notes: &mut Notes) -> Parsed<Mo
         Some(ModelKind::Tsplib) => return tsplib::read(&text, &format.fleet),
         Some(ModelKind::Solomon) => return solomon::read(&text, &format.fleet).map(Model::Vehicles),
         Some(ModelKind::Qaplib) => return qaplib::read(&text).map(Model::Assignment),
-        Some(ModelKind::Lp) => return constrained(lp::read),
+        Some(ModelKind::Lp) => {
+            return constrained(lp::read).map_err(|fault| foreign::explain_lp(fault, &text));
+        }
         Some(ModelKind::Mps) => return constrained(mps::read),
         Some(ModelKind::Cnf) => return dimacs::read(&text, false).map(Model::Polynomial),
         Some(ModelKind::Wcnf) => return dimacs::read(&text, true).map(Model::Polynomial),

@@ -10,14 +10,19 @@ use super::encode::level_key;
 use super::sheet::{DataColumn, DataSheet};
 use crate::Row;
 use crate::error::{Fault, Parsed, quoted};
-use crate::names::folded;
 
 /// Common answers, lowest first. A column's words may be any of one list.
-const KNOWN_ORDERS: [&str; 6] = [
+const KNOWN_ORDERS: [&str; 9] = [
     "none<very low<low<mild<medium<moderate<high<severe<very high<extreme",
     "never<rarely<seldom<occasionally<sometimes<often<frequently<usually<very often<always",
     "strongly disagree<disagree<somewhat disagree<slightly disagree<neutral<neither agree nor disagree<\
      slightly agree<somewhat agree<agree<strongly agree",
+    "extremely dissatisfied<very dissatisfied<very unsatisfied<dissatisfied<unsatisfied<somewhat dissatisfied<neutral<\
+     neither satisfied nor dissatisfied<somewhat satisfied<satisfied<very satisfied<extremely satisfied",
+    "extremely unlikely<very unlikely<unlikely<somewhat unlikely<neutral<neither likely nor unlikely<\
+     somewhat likely<likely<very likely<extremely likely",
+    "not at all important<not important<slightly important<somewhat important<moderately important<important<\
+     very important<extremely important",
     "very poor<very bad<poor<bad<fair<average<good<very good<excellent",
     "tiny<very small<small<medium<large<very large<huge",
     "xxs<xs<s<m<l<xl<xxl",
@@ -140,7 +145,7 @@ fn sort_by_meaning(words: &mut [String]) -> Option<()> {
         Some((digits[..length].trim_end_matches('.').parse::<f64>().ok()?, side))
     };
     let place = |order: &str, word: &String| {
-        order.split('<').position(|own| own == folded(word).replace(['_', '-'], " "))
+        order.split('<').position(|own| own == level_key(word).replace(['_', '-'], " "))
     };
     let by_list = |order: &&str| words.iter().map(|word| Some((place(order, word)? as f64, 0))).collect();
     let keys: Vec<(f64, i8)> =

@@ -54,3 +54,13 @@ fn a_variable_that_is_declared_under_another_spelling_is_named() {
         assert!(refusal.to_string().contains("is another variable"), "{refusal}");
     }
 }
+
+#[test]
+fn the_dialect_of_lp_solve_is_refused_by_name() {
+    crate::assert_refused(
+        "a.lp",
+        "",
+        "/* crates */\nmax: 3x + 2y;\nc1: x + y <= 4;\nint x;\n",
+        "lp_solve's own LP dialect",
+    );
+}

@@ -187,3 +187,16 @@ fn a_full_stop_after_a_word_makes_no_new_level() {
     assert_eq!(trained(typed, &[]), trained(clean, &[]));
     assert_eq!(filled("age,kind,ok\n30,cat.,?\n"), "age,kind,ok\n30,cat.,0\n");
 }
+
+#[test]
+fn the_answers_of_a_survey_show_their_own_order() {
+    let ordered = options(|options| (options.ordered, options.header) = (vec!["answer".into()], Some(true)));
+    for words in [
+        ["Very dissatisfied", "Dissatisfied", "Neutral", "Satisfied", "Very satisfied"],
+        ["very unlikely", "somewhat unlikely", "neutral", "likely.", "extremely likely"],
+        ["Not important", "Slightly important", "Moderately important", "Important", "Very important"],
+    ] {
+        let text = format!("answer\n{}\n", [3, 0, 4, 2, 1].map(|at| words[at]).join("\n"));
+        assert_eq!(read(&text, &ordered, DataColumns::Own).unwrap().data.legend().scales[0].words, words);
+    }
+}
