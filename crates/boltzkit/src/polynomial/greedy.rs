@@ -32,7 +32,8 @@ pub(super) fn without_kernels(
     working: &WorkingModel<'_>,
 ) -> Option<Solution> {
     let run = search.run;
-    let ratio = if ClauseWalk::suits(search, working) { WALK_RATIO } else { ANNEAL_RATIO };
+    let walks_first = working.has_hard_clauses() && ClauseWalk::suits(search, working);
+    let ratio = if walks_first { WALK_RATIO } else { ANNEAL_RATIO };
     let stop = stop_within(search, ratio * run.seconds())?;
     let mut bits = working.project(&Vec::from_iter(vote(search.model).into_iter().map(i8::from)));
     if run.halted().is_none() {

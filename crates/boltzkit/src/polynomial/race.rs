@@ -82,9 +82,7 @@ impl<'a> Race<'a> {
         let order = if has_hard { [Method::Walk, Method::Anneal] } else { [Method::Anneal, Method::Walk] };
         if self.walk.is_none() {
             return self.take_turns(&[(Method::Anneal, 1.0)]);
-        } else if greedy::has_time_for_only_one(self.search) {
-            return self.take_turns(&[(Method::Walk, 1.0)]);
-        } else if self.search.asks_for_anneal() {
+        } else if self.search.asks_for_anneal() || greedy::has_time_for_only_one(self.search) {
             return self.take_turns(&[(order[0], 1.0)]);
         } else if self.budget.time.is_none() || self.budget.sweeps.is_some() {
             return self.take_turns(&[(order[0], 0.5), (order[1], 1.0)]);
