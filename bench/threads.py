@@ -60,9 +60,9 @@ def _sample(suite: Suite) -> Run:
 
 
 CASES = {
-    "G22": Case(partial(_anneal, "G22"), {"sweeps": 12_000}, False),
-    "G55": Case(partial(_anneal, "G55"), {"sweeps": 12_000}, False),
-    "K2000": Case(partial(_anneal, "K2000"), {"sweeps": 600}, False),
+    "G22": Case(partial(_anneal, "G22"), {"sweeps": 16_000}, False),
+    "G55": Case(partial(_anneal, "G55"), {"sweeps": 20_000}, False),
+    "K2000": Case(partial(_anneal, "K2000"), {"sweeps": 1200}, False),
     "network": Case(partial(_solve, "G55")),
     "constrained": Case(lambda suite: _model(inputs.cover(2000), suite)),
     "reals": Case(lambda suite: _model(portfolio(100, 10, 1), suite)),
