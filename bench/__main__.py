@@ -97,7 +97,7 @@ ENVIRONMENT = """environment:
   BOLTZKIT_ADAPTER       number of the adapter for gpu, instead of the best
   BOLTZKIT_BIN           binary to measure, instead of building one
   BOLTZKIT_PACKAGE       folder with the Python package, instead of building it
-  BOLTZKIT_BENCH_CACHE   file that keeps everyday's peers and references between runs
+  BOLTZKIT_BENCH_CACHE   file that keeps the peers' answers in everyday and tours
   BOLTZKIT_BENCH_PYTHON  interpreter that has the peers, instead of .venv-bench"""
 
 

@@ -17,8 +17,11 @@ def _peer(module: str) -> Any:
         raise BenchError(f"{error}; install bench/requirements-tours.txt") from error
 
 
-def lkh(tour: Tour, seconds: float, best: int) -> tuple[int, float]:
-    """One run's length and its time. LKH's limit leaves out its preprocessing."""
+def lkh(tour: Tour, seconds: float, best: int = 0) -> tuple[int, float]:
+    """One run's length and its time. It ends at `best`, or after a trial for each city.
+
+    LKH's limit leaves out its preprocessing.
+    """
     # elkai's public classes pass on neither a time limit nor a known optimum.
     solver = _peer("elkai._elkai")
     options = f"RUNS = 1\nTIME_LIMIT = {seconds}\nOPTIMUM = {best}\n"

@@ -5,6 +5,8 @@ use super::kd_tree::KdTree;
 
 /// Each node takes this many of its nearest nodes.
 const NEAREST: usize = 5;
+/// Where direction matters, a move has fewer ways to close, so a node takes more.
+const NEAREST_DIRECTED: usize = 8;
 /// It also takes the nearest in up to this many directions, which is what links clusters.
 const AROUND: usize = 6;
 /// It takes up to this many more among the nodes that took it.
@@ -22,13 +24,17 @@ pub(super) struct Candidates {
     /// Those of node v are `all[starts[v]..starts[v + 1]]`, cheapest first.
     all: Vec<Candidate>,
     starts: Vec<u32>,
+    /// What a node typically pays to take a later candidate in place of its nearest. Unlike an
+    /// edge's length, this stays the same when a constant is added to every distance.
+    pub typical_detour: f64,
 }
 
 impl Candidates {
     /// Gives `None` once `is_over`.
     pub fn new(graph: &TourGraph<'_>, is_over: &dyn Fn() -> bool) -> Option<Self> {
         let nodes: Vec<Node> = (0..graph.len() as Node).collect();
-        let taken = near_pairs(graph, &nodes, NEAREST, AROUND, is_over)?;
+        let nearest = if graph.is_directed { NEAREST_DIRECTED } else { NEAREST };
+        let taken = near_pairs(graph, &nodes, nearest, AROUND, is_over)?;
         let returned = reversed(&taken, nodes.len());
         let (mut taken, mut returned) = (taken.as_slice(), returned.as_slice());
         let (mut all, mut starts, mut list) = (Vec::with_capacity(taken.len()), vec![0], Vec::new());
@@ -52,7 +58,8 @@ impl Candidates {
             all.extend(list.iter().filter(|candidate| candidate.cost >= 0.0));
             starts.push(all.len() as u32);
         }
-        Some(Self { all, starts })
+        let candidates = Self { all, starts, typical_detour: 0.0 };
+        Some(Self { typical_detour: candidates.median_detour(graph), ..candidates })
     }
 
     #[inline(always)]
@@ -60,9 +67,12 @@ impl Candidates {
         &self.all[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }
 
-    /// What a node typically pays to take a later candidate in place of its nearest. Unlike an
-    /// edge's length, this stays the same when a constant is added to every distance.
-    pub fn typical_detour(&self, graph: &TourGraph<'_>) -> f64 {
+    /// The cost of the node's cheapest edge to a real stop.
+    pub fn least_cost(&self, graph: &TourGraph<'_>, node: Node) -> f64 {
+        self.of(node).iter().find(|near| !graph.is_dummy(near.node)).map_or(0.0, |near| near.cost)
+    }
+
+    fn median_detour(&self, graph: &TourGraph<'_>) -> f64 {
         let forbidding = if graph.points.is_empty() { self.forbidding_cost(graph) } else { f64::INFINITY };
         let detour = |node| {
             let costs = self.of(node).iter().filter(|near| !graph.is_dummy(near.node)).map(|near| near.cost);

@@ -9,11 +9,24 @@ use super::links::Links;
 use crate::Stream;
 use crate::numeric::DisjointSets;
 
-/// Each cost is raised by a random share of up to this, so that chains start apart.
-const NOISE: f64 = 0.2;
 /// A round usually joins most of the fragments. Where it does not, more rounds would take too long.
 const MOST_ROUNDS: usize = 20;
 const SORTED_AT_ONCE: usize = 100_000;
+
+/// What is added to each cost at random, so that tours differ: up to a share of the cost itself, and
+/// up to a number of typical detours, which also moves the costs that are 0.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Noise {
+    pub share: f64,
+    pub detours: f64,
+}
+
+impl Noise {
+    /// Enough for chains to start apart.
+    pub const SLIGHT: Self = Self { share: 0.2, detours: 0.0 };
+    /// Enough for a population to hold nearly every edge of the shortest tour.
+    pub const STRONG: Self = Self { share: 1.0, detours: 0.3 };
+}
 
 struct Fragments {
     links: Links,
@@ -55,7 +68,7 @@ pub(super) fn first_cycle(
     random: &mut Stream,
     is_over: &dyn Fn() -> bool,
 ) -> Vec<Node> {
-    let greedy = cycle(graph, candidates, random, is_over);
+    let greedy = cycle(graph, candidates, Noise::SLIGHT, random, is_over);
     let length = |cycle: &[Node]| graph.cities.length_of(&graph.order_of(cycle));
     graph.patched.clone().filter(|patched| length(patched) < length(&greedy)).unwrap_or(greedy)
 }
@@ -64,6 +77,7 @@ pub(super) fn first_cycle(
 pub(super) fn cycle(
     graph: &TourGraph<'_>,
     candidates: Option<&Candidates>,
+    noise: Noise,
     random: &mut Stream,
     is_over: &dyn Fn() -> bool,
 ) -> Vec<Node> {
@@ -75,10 +89,14 @@ pub(super) fn cycle(
         let pairs = nodes.clone().flat_map(|a| candidates.of(a).iter().map(move |near| [a, near.node]));
         pairs.filter(|&[a, b]| a < b && !graph.is_dummy(b)).collect::<Vec<_>>()
     });
+    let offset = candidates.map_or(0.0, |candidates| noise.detours * candidates.typical_detour);
     for _ in 0..MOST_ROUNDS {
         let Some(offered) = pairs else { break };
         // Costs are not negative, so their bits sort as they do.
-        let mut noisy = |[a, b]: [Node; 2]| graph.cost(a, b) * (1.0 + NOISE * random.random::<f64>());
+        let mut noisy = |[a, b]: [Node; 2]| {
+            let cost = graph.cost(a, b);
+            cost + (noise.share * cost + offset) * random.random::<f64>()
+        };
         let mut edges: Vec<_> = offered.into_iter().map(|pair| (noisy(pair).to_bits(), pair)).collect();
         fragments.join_cheapest_first(&mut edges, is_over);
         let ends: Vec<Node> = nodes.clone().filter(|&node| fragments.is_end(node)).collect();

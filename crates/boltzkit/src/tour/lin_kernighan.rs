@@ -78,7 +78,20 @@ impl<'a> LinKernighan<'a> {
         }
     }
 
-    pub fn activate(&mut self, node: Node) {
+    /// Makes moves until none is left, and says whether it got that far before `is_over`.
+    pub fn descend(&mut self, is_over: &dyn Fn() -> bool) -> bool {
+        (0..self.graph.len() as Node).for_each(|node| self.activate(node));
+        while !is_over() {
+            let tried = (0..100).map_while(|_| self.improve_next()).count();
+            self.keep();
+            if tried == 0 {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn activate(&mut self, node: Node) {
         if !std::mem::replace(&mut self.is_active[node as usize], true) {
             self.active.push_back(node);
         }

@@ -20,35 +20,40 @@
 //! # Ok::<(), boltzkit::Error>(())
 //! ```
 
+mod best_tour;
 mod candidates;
-mod chain;
 mod cities;
 mod exact;
 mod graph;
 mod greedy;
 pub(crate) mod kd_tree;
+mod kick_chain;
 mod lin_kernighan;
 mod links;
 mod merge;
 pub(crate) mod metric;
 mod nearest_neighbour;
+mod plan;
+mod population;
+mod population_chain;
 mod relaxation;
 mod roads;
 #[cfg(test)]
 mod tests;
 mod two_level_list;
 
-use rand::seq::SliceRandom;
-
-use crate::search::{AnnealPlan, Model, Search, SearchResult};
+use crate::search::{ChainContext, Model, Search, SearchResult};
 pub use crate::search::{OrderOptions as Options, ScoredOrder as Answer, solve, solve_with};
 use crate::sum::ExactSum;
 use crate::{Result, Seed, Sense, Stop};
+use best_tour::merged;
 use candidates::Candidates;
-use chain::{BestTour, KICKS_PER_SWEEP, SWEEP_COST, TourChain};
 pub use cities::{Cities, Route};
 use graph::TourGraph;
+use kick_chain::KickChain;
 pub use metric::Metric;
+use plan::{Method, plan};
+use population_chain::PopulationChain;
 
 /// What [`solve`] found.
 pub type Solution = SearchResult<Answer>;
@@ -58,21 +63,8 @@ const FEWEST_ANNEALED_STOPS: usize = 8;
 /// The nearest-neighbour tour is the fallback of every run with a deadline. One without reaches a
 /// local optimum, which is far shorter, so past this many points it saves itself the time.
 const MOST_POINTS_FOR_CHEAP_FALLBACK: usize = 5000;
-/// Up to this many stops, restarts from varied greedy tours do as well as the assignment relaxation.
+/// Up to this many stops, varied greedy tours do as well as the assignment relaxation.
 const MOST_STOPS_WITHOUT_RELAXATION: usize = 101;
-/// A run with no time limit has two chains up to this many stops. Past it, one needs all the kicks.
-const MOST_STOPS_FOR_TWO_CHAINS: usize = 5000;
-/// A run with no budget makes this many kicks for each stop, up to a few seconds' worth in all.
-const DEFAULT_KICKS_PER_STOP: u64 = 100;
-const MOST_DEFAULT_KICKS: u64 = 60_000;
-/// Past this many kicks for each stop, another cooling to merge with gains more than a slower one.
-const KICKS_PER_STOP_AND_COOLING: u64 = 40;
-/// The first temperature in typical detours: this many for each kick that a stop gets, within
-/// bounds. A short run has no time to mend what a hot start would spoil.
-const HOT_PER_KICK: f64 = 0.4;
-const HOT_BOUNDS: (f64, f64) = (0.3, 8.0);
-/// The first temperature over the last.
-const COOLING_RATIO: f64 = 30.0;
 
 impl Model for Cities {
     type State = Vec<usize>;
@@ -100,9 +92,11 @@ impl Model for Cities {
         self.is_shorter(answer, other)
     }
 
-    fn merge(&self, _: &Options, answers: &[&Answer], _: Seed) -> Option<Answer> {
+    fn merge(&self, _: &Options, answers: &[&Answer], seed: Seed) -> Option<Answer> {
         let graph = TourGraph::new(self, exact::MOST_STOPS, &|| false);
-        (graph.stops() >= FEWEST_ANNEALED_STOPS).then(|| merged(&graph, answers, &|| false))
+        let candidates =
+            (graph.stops() >= FEWEST_ANNEALED_STOPS).then(|| Candidates::new(&graph, &|| false))??;
+        Some(merged(&graph, &candidates, answers, &mut seed.stream(), &|| false))
     }
 }
 
@@ -136,48 +130,19 @@ fn shortest_route(search: &Search<'_, Cities>) -> Solution {
         );
     };
 
-    search.anneal(
-        plan(search, &graph, &candidates),
-        |context| TourChain::new(&graph, &candidates, start, fallback.as_ref(), context),
-        |answers| Some(merged(&graph, answers, &is_over)),
-    )
-}
-
-/// The shortest of `answers`, with the parts of the others that shorten it.
-fn merged(graph: &TourGraph<'_>, answers: &[&Answer], is_over: &dyn Fn() -> bool) -> Answer {
-    let mut best = BestTour::new(graph, graph.cities.shortest_of(answers.iter().copied().cloned()));
-    for answer in answers.iter().take_while(|_| !is_over()) {
-        best.merge_with(&graph.cycle_of(&answer.order));
-    }
-    best.answer
-}
-
-fn plan(search: &Search<'_, Cities>, graph: &TourGraph<'_>, candidates: &Candidates) -> AnnealPlan {
-    let chains = search.chain_count(if graph.stops() <= MOST_STOPS_FOR_TWO_CHAINS { 2 } else { 1 });
-    let stops = graph.stops() as u64;
-    let default_kicks = (DEFAULT_KICKS_PER_STOP * stops).min(MOST_DEFAULT_KICKS) / chains as u64;
-    let mut span = search.span((default_kicks / KICKS_PER_SWEEP).max(10));
-    // Merging takes as long as a kick for every hundred stops or so.
-    span.observe_every = Some((stops / (4 * KICKS_PER_SWEEP)).max(1));
-    let kicks = search.expected_sweeps(chains, span, SWEEP_COST).saturating_mul(KICKS_PER_SWEEP);
-    if search.may_restart() {
-        span.restarts = u32::try_from(kicks / stops / KICKS_PER_STOP_AND_COOLING).unwrap_or(u32::MAX);
-    }
-    let detours = (HOT_PER_KICK * kicks as f64 / stops as f64).clamp(HOT_BOUNDS.0, HOT_BOUNDS.1);
-    let hot = detours * candidates.typical_detour(graph);
-    let (mut random, mut order) = (search.run.seed.child(0).stream(), Vec::from_iter(0..graph.cities.len()));
-    let random_length = || {
-        order.shuffle(&mut random);
-        graph.cities.length_of(&order)
+    let (plan, method) = plan(search, &graph, &candidates);
+    let kicks = |context: &ChainContext<Answer>| {
+        KickChain::new(&graph, &candidates, start, fallback.as_ref(), context)
     };
-    let schedule = search.schedule(hot, hot / COOLING_RATIO, random_length);
-    AnnealPlan {
-        schedule,
-        span,
-        chains,
-        sweep_cost: SWEEP_COST,
-        moves_per_sweep: KICKS_PER_SWEEP,
-        bound: None,
+    let merge = |answers: &[&Answer]| {
+        Some(merged(&graph, &candidates, answers, &mut run.seed.child(2).stream(), &is_over))
+    };
+    match method {
+        Method::Kicks => search.anneal(plan, kicks, merge),
+        Method::Populations => {
+            let schedule = plan.schedule.clone();
+            search.anneal(plan, |context| PopulationChain::new(kicks(context), &schedule), merge)
+        }
     }
 }
 

@@ -4,9 +4,11 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::graph::Node;
+use super::greedy::Noise;
 use super::kd_tree::KdTree;
 use super::lin_kernighan::LinKernighan;
 use super::metric::squared_gap;
+use super::population::Population;
 use super::two_level_list::{Subpath, TwoLevelList};
 use super::*;
 use crate::{Seed, Stream};
@@ -85,7 +87,7 @@ fn kicks_and_moves_change_the_length_by_what_they_say() {
     for cities in models(&mut random) {
         let graph = TourGraph::new(&cities, 0, &|| false);
         let candidates = Candidates::new(&graph, &|| false).unwrap();
-        let mut kept = greedy::cycle(&graph, Some(&candidates), &mut random, &|| false);
+        let mut kept = greedy::cycle(&graph, Some(&candidates), Noise::SLIGHT, &mut random, &|| false);
         let mut search = LinKernighan::new(&graph, &candidates, &kept);
         for round in 0..200 {
             let mut expected = length(&graph, &kept) + search.kick(&mut random).unwrap_or(0.0);
@@ -110,7 +112,8 @@ fn a_merged_tour_is_a_route_and_no_longer_than_its_parents() {
         let graph = TourGraph::new(&cities, 0, &|| false);
         let candidates = Candidates::new(&graph, &|| false).unwrap();
         for _ in 0..100 {
-            let [a, b] = [(); 2].map(|()| greedy::cycle(&graph, Some(&candidates), &mut random, &|| false));
+            let [a, b] = [(); 2]
+                .map(|()| greedy::cycle(&graph, Some(&candidates), Noise::SLIGHT, &mut random, &|| false));
             let (merged, shorter) =
                 (length(&graph, &merge::merge(&graph, &a, &b)), length(&graph, &a).min(length(&graph, &b)));
             assert!(merged <= shorter);
@@ -132,4 +135,58 @@ fn merging_mends_each_parents_faults_from_the_other() {
         graph.cycle_of(&order)
     });
     assert_eq!(graph.order_of(&merge::merge(&graph, &a, &b)), Vec::from_iter(0..100));
+}
+
+/// The cities in a random order, but for the ends that the route fixes.
+fn random_cycle(graph: &TourGraph<'_>, random: &mut Stream) -> Vec<Node> {
+    let Route { first, last, .. } = graph.cities.route();
+    let mut order = Vec::from_iter(0..graph.cities.len());
+    order.shuffle(random);
+    order.sort_by_key(|&city| (Some(city) != first, Some(city) == last));
+    graph.cycle_of(&order)
+}
+
+#[test]
+fn crossovers_keep_routes_and_their_costs_and_never_lengthen_one_when_cold() {
+    let mut random = Seed::new(6).stream();
+    // Two random tours of so few cities often share no edge, so that a move cuts every one.
+    let few = Cities::from_matrix(8, (0..64).map(|at| f64::from((at / 8 + 1) * (at % 8 + 1) % 11)).collect());
+    for cities in models(&mut random).into_iter().chain(vec![few.unwrap(); 100]) {
+        let graph = TourGraph::new(&cities, 0, &|| false);
+        let candidates = Candidates::new(&graph, &|| false).unwrap();
+        let mut population = Population::new(&graph, &candidates);
+        (0..6).for_each(|_| population.add(random_cycle(&graph, &mut random)));
+        let first = population.best().unwrap().1;
+        let mut lowest = f64::INFINITY;
+        for temperature in [[0.3 * candidates.typical_detour; 100], [0.0; 100]].concat() {
+            population.cross(temperature, &mut random);
+            let (cycle, cost) = population.best().unwrap();
+            assert_eq!(length(&graph, cycle), cost);
+            assert!(cost <= lowest);
+            lowest = if temperature == 0.0 { cost } else { lowest };
+        }
+        assert!(cities.len() == 8 || lowest < first / 2.0, "{first} became {lowest}");
+    }
+}
+
+#[test]
+fn a_warm_population_stays_varied_and_so_ends_shorter_than_a_cold_one() {
+    let mut random = Seed::new(7).stream();
+    let points: Vec<[f64; 2]> = (0..300).map(|_| random.random()).collect();
+    let cities = Cities::from_coordinates(Metric::Euclidean, &points).unwrap();
+    let graph = TourGraph::new(&cities, 0, &|| false);
+    let candidates = Candidates::new(&graph, &|| false).unwrap();
+    let cycles: Vec<_> = (0..20)
+        .map(|_| greedy::cycle(&graph, Some(&candidates), Noise::STRONG, &mut random, &|| false))
+        .collect();
+    let [cold, warm] = [0.0, 0.2].map(|detours| {
+        let mut population = Population::new(&graph, &candidates);
+        cycles.iter().for_each(|cycle| population.add(cycle.clone()));
+        for left in (-1000..6000).rev() {
+            let temperature = detours * candidates.typical_detour * f64::from(left.max(0)) / 6000.0;
+            population.cross(temperature, &mut random);
+        }
+        population.best().unwrap().1
+    });
+    assert!(warm < cold, "{warm} against {cold}");
 }

@@ -218,6 +218,52 @@ fn a_tour_that_is_planted_in_a_large_asymmetric_matrix_is_found_on_every_route()
     }
 }
 
+/// Square grids of unit steps, far apart in a ring, so that no city's nearest neighbours lead out of its own.
+fn villages(random: &mut Stream) -> Cities {
+    let place = |at: i32| {
+        let (y, x) = (f64::from(at / 36) * std::f64::consts::TAU / 20.0).sin_cos();
+        [(300.0 * x).round() + f64::from(at % 6), (300.0 * y).round() + f64::from(at % 36 / 6)]
+    };
+    let mut places = Vec::from_iter((0..720).map(place));
+    places.shuffle(random);
+    Cities::from_coordinates(Metric::Euclidean, &places).unwrap()
+}
+
+#[test]
+fn populations_give_one_route_on_any_threads_and_cool_more_than_once() {
+    let villages = villages(&mut Seed::new(7).stream());
+    for route in routes(villages.len()).step_by(2) {
+        let cities = villages.clone().with_route(route).unwrap();
+        let [one, two] = [1, 2].map(|threads| {
+            let mut options = counted(if route.open { 30 } else { 600 });
+            options.run.threads = Some(threads);
+            tour::solve(&cities, &options).unwrap()
+        });
+        assert_eq!((&one.best, one.updates), (&two.best, two.updates));
+        assert_eq!(cities.length(&one.best.order), Ok(one.best.objective));
+        let warmings = one.trace.array_windows().filter(|[a, b]| b.temperature > a.temperature).count();
+        assert!(route.open || warmings > 1, "{warmings}");
+    }
+}
+
+#[test]
+fn a_tour_is_found_where_nearly_all_roads_are_missing() {
+    const COUNT: usize = 300;
+    let mut random = Seed::new(8).stream();
+    for is_symmetric in [false, true] {
+        let mut values = matrix(COUNT, 100, 0.99, &[f64::INFINITY], is_symmetric, &mut random);
+        let mut order = Vec::from_iter(0..COUNT);
+        order.shuffle(&mut random);
+        for (&from, &to) in order.iter().zip(order.iter().cycle().skip(1)) {
+            values[from * COUNT + to] = 100.0;
+            values[to * COUNT + from] = if is_symmetric { 100.0 } else { f64::INFINITY };
+        }
+        let cities = Cities::from_matrix(COUNT, values).unwrap();
+        let best = tour::solve(&cities, &counted(100)).unwrap().best;
+        assert!(cities.length(&best.order).unwrap() < 100.0 * COUNT as f64);
+    }
+}
+
 /// Huge entries in one matrix: anywhere, or on the diagonal, where they forbid placements.
 fn layout_with_penalties(size: usize, case: usize, random: &mut Stream) -> Layout {
     let huge: &[f64] = [&[1e20][..], &[1e30], &[1e20, 1e30], &[1e30, -1e30]][case / 6 % 4];

@@ -3,10 +3,10 @@
 
 use rand::RngExt;
 
+use super::best_tour::BestTour;
 use super::candidates::Candidates;
-use super::graph::{Node, TourGraph};
+use super::graph::TourGraph;
 use super::lin_kernighan::LinKernighan;
-use super::merge::merge;
 use super::{Answer, Cities, Solution, greedy};
 use crate::search::{Chain, ChainContext, SweepStatistics};
 use crate::{Stage, Stop, Stream};
@@ -21,48 +21,20 @@ const MOST_STOPS_FOR_WHOLE_SWEEPS: usize = 200;
 /// A change in length is added up exactly if its terms exceed the temperature by this factor.
 const MOST_ROUNDED_RATIO: f64 = 1e9;
 
-/// The shortest tour so far, into which others are merged.
-pub(super) struct BestTour<'a> {
-    graph: &'a TourGraph<'a>,
-    cycle: Vec<Node>,
-    pub answer: Answer,
-}
-
-impl<'a> BestTour<'a> {
-    pub fn new(graph: &'a TourGraph<'a>, answer: Answer) -> Self {
-        Self { graph, cycle: graph.cycle_of(&answer.order), answer }
-    }
-
-    pub fn merge_with(&mut self, cycle: &[Node]) {
-        let cycle = merge(self.graph, &self.cycle, cycle);
-        self.offer(cycle);
-    }
-
-    /// Keeps `cycle` if it is the shorter, and returns its length.
-    fn offer(&mut self, cycle: Vec<Node>) -> f64 {
-        let answer = self.graph.cities.answer(self.graph.order_of(&cycle));
-        let length = answer.objective;
-        if self.graph.cities.is_shorter(&answer, &self.answer) {
-            (self.cycle, self.answer) = (cycle, answer);
-        }
-        length
-    }
-}
-
-pub(super) struct TourChain<'a> {
-    graph: &'a TourGraph<'a>,
-    candidates: &'a Candidates,
+pub(super) struct KickChain<'a> {
+    pub graph: &'a TourGraph<'a>,
+    pub candidates: &'a Candidates,
     /// A tour that the chain's last answer must be no longer than.
     fallback: Option<&'a Answer>,
-    random: Stream,
+    pub random: Stream,
     search: LinKernighan<'a>,
     /// Whether the tour has yet to be brought to its first local optimum.
     needs_descent: bool,
-    best: BestTour<'a>,
+    pub best: BestTour<'a>,
     kicks: u64,
 }
 
-impl<'a> TourChain<'a> {
+impl<'a> KickChain<'a> {
     pub fn new(
         graph: &'a TourGraph<'a>,
         candidates: &'a Candidates,
@@ -80,22 +52,15 @@ impl<'a> TourChain<'a> {
         Self { graph, candidates, fallback, random, search, needs_descent: true, best, kicks: 0 }
     }
 
-    fn descend(&mut self, context: &ChainContext<Answer>) {
-        (0..self.graph.len() as Node).for_each(|node| self.search.activate(node));
-        while !context.is_over() {
-            let tried = (0..100).map_while(|_| self.search.improve_next()).count();
-            self.search.keep();
-            if tried == 0 {
-                self.needs_descent = false;
-                return;
-            }
-        }
+    pub fn return_to_best(&mut self) {
+        self.search = LinKernighan::new(self.graph, self.candidates, &self.best.cycle);
+        self.needs_descent = true;
     }
 
     /// Makes one sweep, and returns the share of its kicks that changed the length.
     fn sweep(&mut self, temperature: f64, context: &ChainContext<Answer>) -> f64 {
         if self.needs_descent {
-            self.descend(context);
+            self.needs_descent = !self.search.descend(&|| context.is_over());
         }
         let (mut kicks, mut changes) = (0, 0);
         let mut check = cfg!(debug_assertions).then(|| LengthCheck::new(self.graph, &self.search));
@@ -155,7 +120,7 @@ impl LengthCheck {
     }
 }
 
-impl Chain<Cities> for TourChain<'_> {
+impl Chain<Cities> for KickChain<'_> {
     fn advance(&mut self, stage: Stage, sweeps: u64, context: &ChainContext<Answer>) {
         (0..sweeps).for_each(|_| _ = self.sweep(stage.temperature, context));
     }
