@@ -152,7 +152,7 @@ def _lkh(
     key = f"tour {name}, {limit:g} s, seed {seed}"
     answer = Cache(may_compute=True).get(key, compute)
     assert answer is not None
-    return int(answer.score.objective), answer.seconds
+    return int(answer.score.value), answer.seconds
 
 
 def _race(suite: Suite) -> None:
