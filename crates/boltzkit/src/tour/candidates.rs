@@ -2,6 +2,7 @@
 
 use super::graph::{Node, TourGraph};
 use super::kd_tree::KdTree;
+use crate::run::{map_in_order, threads_for};
 
 /// Each node takes this many of its nearest nodes.
 const NEAREST: usize = 5;
@@ -13,6 +14,10 @@ const AROUND: usize = 6;
 const RETURNED: usize = 4;
 /// In a matrix, distances that exceed the ordinary ones by this factor, with none between, mean "no road".
 const FORBIDDING_RATIO: f64 = 100.0;
+/// A thread finds the near nodes of this many between looks at the clock.
+const NODES_PER_BATCH: usize = 32;
+/// Searching the k-d tree for one node takes about as long as reading this many distances.
+const TERMS_PER_TREE_SEARCH: usize = 300;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Candidate {
@@ -31,10 +36,10 @@ pub(super) struct Candidates {
 
 impl Candidates {
     /// Gives `None` once `is_over`.
-    pub fn new(graph: &TourGraph<'_>, is_over: &dyn Fn() -> bool) -> Option<Self> {
+    pub fn new(graph: &TourGraph<'_>, threads: usize, is_over: &(dyn Fn() -> bool + Sync)) -> Option<Self> {
         let nodes: Vec<Node> = (0..graph.len() as Node).collect();
         let nearest = if graph.is_directed { NEAREST_DIRECTED } else { NEAREST };
-        let taken = near_pairs(graph, &nodes, nearest, AROUND, is_over)?;
+        let taken = near_pairs(graph, &nodes, nearest, AROUND, threads, is_over)?;
         let returned = reversed(&taken, nodes.len());
         let (mut taken, mut returned) = (taken.as_slice(), returned.as_slice());
         let (mut all, mut starts, mut list) = (Vec::with_capacity(taken.len()), vec![0], Vec::new());
@@ -123,25 +128,29 @@ pub(super) fn near_pairs(
     nodes: &[Node],
     count: usize,
     around: usize,
-    is_over: &dyn Fn() -> bool,
+    threads: usize,
+    is_over: &(dyn Fn() -> bool + Sync),
 ) -> Option<Vec<[Node; 2]>> {
     let nodes: Vec<Node> = nodes.iter().copied().filter(|&node| !graph.is_dummy(node)).collect();
     let item = |node: Node| (graph.points[node as usize], node);
     let has_points = !graph.points.is_empty() && !is_over();
     let tree = has_points.then(|| KdTree::new(nodes.iter().map(|&node| item(node)).collect(), is_over));
-    let mut pairs = Vec::new();
-    for (index, &node) in nodes.iter().enumerate() {
-        if index % 32 == 0 && is_over() {
-            return None;
-        }
+    let pairs_at = |index: usize| {
+        let node = nodes[index];
         let near = match &tree {
             Some(tree) => tree.near(item(node), count, around),
             // Each scan begins at its own node, so that equal distances do not all favour the same few.
             None => scan(graph, node, nodes[index + 1..].iter().chain(&nodes[..index]), count, around),
         };
-        pairs.extend(near.into_iter().map(|other| [node, other]));
-    }
-    Some(pairs)
+        near.into_iter().map(move |other| [node, other])
+    };
+    let terms = nodes.len() * if has_points { TERMS_PER_TREE_SEARCH } else { nodes.len() };
+    let batches = nodes.len().div_ceil(NODES_PER_BATCH);
+    let pairs = map_in_order(threads_for(terms, threads), batches, |batch| {
+        let indices = (batch * NODES_PER_BATCH..nodes.len()).take(NODES_PER_BATCH);
+        (!is_over()).then(|| Vec::from_iter(indices.flat_map(pairs_at)))
+    });
+    (pairs.len() == batches).then(|| pairs.concat())
 }
 
 /// What [`KdTree::near`] finds, from distances alone.

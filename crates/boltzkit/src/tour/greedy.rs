@@ -66,7 +66,7 @@ pub(super) fn first_cycle(
     graph: &TourGraph<'_>,
     candidates: Option<&Candidates>,
     random: &mut Stream,
-    is_over: &dyn Fn() -> bool,
+    is_over: &(dyn Fn() -> bool + Sync),
 ) -> Vec<Node> {
     let greedy = cycle(graph, candidates, Noise::SLIGHT, random, is_over);
     let length = |cycle: &[Node]| graph.cities.length_of(&graph.order_of(cycle));
@@ -79,7 +79,7 @@ pub(super) fn cycle(
     candidates: Option<&Candidates>,
     noise: Noise,
     random: &mut Stream,
-    is_over: &dyn Fn() -> bool,
+    is_over: &(dyn Fn() -> bool + Sync),
 ) -> Vec<Node> {
     let nodes = 0..graph.len() as Node;
     let mut fragments =
@@ -100,7 +100,7 @@ pub(super) fn cycle(
         let mut edges: Vec<_> = offered.into_iter().map(|pair| (noisy(pair).to_bits(), pair)).collect();
         fragments.join_cheapest_first(&mut edges, is_over);
         let ends: Vec<Node> = nodes.clone().filter(|&node| fragments.is_end(node)).collect();
-        pairs = (ends.len() > 3).then(|| near_pairs(graph, &ends, 4, 0, is_over)).flatten();
+        pairs = (ends.len() > 3).then(|| near_pairs(graph, &ends, 4, 0, 1, is_over)).flatten();
     }
     let (mut cycle, mut is_placed) = (Vec::with_capacity(graph.len()), vec![false; graph.len()]);
     for entry in (0..graph.stops() as u32).map(|stop| graph.entry_and_exit(stop)[0]) {

@@ -95,7 +95,7 @@ impl Model for Cities {
     fn merge(&self, _: &Options, answers: &[&Answer], seed: Seed) -> Option<Answer> {
         let graph = TourGraph::new(self, exact::MOST_STOPS, &|| false);
         let candidates =
-            (graph.stops() >= FEWEST_ANNEALED_STOPS).then(|| Candidates::new(&graph, &|| false))??;
+            (graph.stops() >= FEWEST_ANNEALED_STOPS).then(|| Candidates::new(&graph, 1, &|| false))??;
         Some(merged(&graph, &candidates, answers, &mut seed.stream(), &|| false))
     }
 }
@@ -121,7 +121,7 @@ fn shortest_route(search: &Search<'_, Cities>) -> Solution {
         let half_time = run.seconds_left() / 2.0;
         graph.relax(&|| is_over() || run.seconds_left() < half_time, &is_over);
     }
-    let Some(candidates) = Candidates::new(&graph, &is_over) else {
+    let Some(candidates) = Candidates::new(&graph, run.threads, &is_over) else {
         let cycle = greedy::first_cycle(&graph, None, &mut run.seed.stream(), &|| true);
         let first = cities.answer(graph.order_of(&cycle));
         return direct(

@@ -18,8 +18,6 @@ const MOST_DEFAULT_KICKS: u64 = 60_000;
 const KICKS_PER_STOP_FOR_POPULATIONS: f64 = 1.0;
 /// A crossover takes longer on a longer tour, so past this many stops the need grows in proportion.
 const MOST_STOPS_FOR_QUICK_CROSSOVERS: f64 = 20_000.0;
-/// A population gains little from a start, and needs this many kicks' worth to overtake a good one.
-const KICKS_PER_STOP_TO_LEAVE_START: f64 = 40.0;
 
 /// A population's first temperature, in typical detours.
 const POPULATION_HOT: f64 = 0.06;
@@ -52,9 +50,7 @@ pub(super) fn plan(
 
     let kicks = search.expected_sweeps(chains, span, SWEEP_COST).saturating_mul(KICKS_PER_SWEEP);
     let kicks_per_stop = kicks as f64 / stops as f64;
-    let needed =
-        if search.start.is_some() { KICKS_PER_STOP_TO_LEAVE_START } else { KICKS_PER_STOP_FOR_POPULATIONS };
-    let needed = needed * (stops as f64 / MOST_STOPS_FOR_QUICK_CROSSOVERS).max(1.0);
+    let needed = KICKS_PER_STOP_FOR_POPULATIONS * (stops as f64 / MOST_STOPS_FOR_QUICK_CROSSOVERS).max(1.0);
     let (method, detours) = if search.may_restart() && kicks_per_stop >= needed {
         (Method::Populations, POPULATION_HOT)
     } else {

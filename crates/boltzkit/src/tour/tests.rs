@@ -86,7 +86,7 @@ fn kicks_and_moves_change_the_length_by_what_they_say() {
     let mut random = Seed::new(3).stream();
     for cities in models(&mut random) {
         let graph = TourGraph::new(&cities, 0, &|| false);
-        let candidates = Candidates::new(&graph, &|| false).unwrap();
+        let candidates = Candidates::new(&graph, 1, &|| false).unwrap();
         let mut kept = greedy::cycle(&graph, Some(&candidates), Noise::SLIGHT, &mut random, &|| false);
         let mut search = LinKernighan::new(&graph, &candidates, &kept);
         for round in 0..200 {
@@ -110,7 +110,7 @@ fn a_merged_tour_is_a_route_and_no_longer_than_its_parents() {
     let (mut random, mut gains) = (Seed::new(4).stream(), 0);
     for cities in models(&mut random) {
         let graph = TourGraph::new(&cities, 0, &|| false);
-        let candidates = Candidates::new(&graph, &|| false).unwrap();
+        let candidates = Candidates::new(&graph, 1, &|| false).unwrap();
         for _ in 0..100 {
             let [a, b] = [(); 2]
                 .map(|()| greedy::cycle(&graph, Some(&candidates), Noise::SLIGHT, &mut random, &|| false));
@@ -153,7 +153,7 @@ fn crossovers_keep_routes_and_their_costs_and_never_lengthen_one_when_cold() {
     let few = Cities::from_matrix(8, (0..64).map(|at| f64::from((at / 8 + 1) * (at % 8 + 1) % 11)).collect());
     for cities in models(&mut random).into_iter().chain(vec![few.unwrap(); 100]) {
         let graph = TourGraph::new(&cities, 0, &|| false);
-        let candidates = Candidates::new(&graph, &|| false).unwrap();
+        let candidates = Candidates::new(&graph, 1, &|| false).unwrap();
         let mut population = Population::new(&graph, &candidates);
         (0..6).for_each(|_| population.add(random_cycle(&graph, &mut random)));
         let first = population.best().unwrap().1;
@@ -175,7 +175,7 @@ fn a_warm_population_stays_varied_and_so_ends_shorter_than_a_cold_one() {
     let points: Vec<[f64; 2]> = (0..300).map(|_| random.random()).collect();
     let cities = Cities::from_coordinates(Metric::Euclidean, &points).unwrap();
     let graph = TourGraph::new(&cities, 0, &|| false);
-    let candidates = Candidates::new(&graph, &|| false).unwrap();
+    let candidates = Candidates::new(&graph, 1, &|| false).unwrap();
     let cycles: Vec<_> = (0..20)
         .map(|_| greedy::cycle(&graph, Some(&candidates), Noise::STRONG, &mut random, &|| false))
         .collect();
