@@ -48,7 +48,7 @@ kinds! {
     rules: |_| teams(), None, (361.0, 240);
     levels: read!(Network "colours.toml"), None, (-165.0, 1920);
     mixed: read!(Mixed "split.lp"), Some("solve split.lp"), (123.5, 6);
-    tour: read!(Tour "places.csv"), Some("solve places.csv"), (8721.98472770529, 300);
+    tour: read!(Tour "places.csv"), Some("solve places.csv"), (8717.121831888882, 1070);
     vehicles: read!(Vehicles "routes.vrp"), Some("solve routes.vrp"), (18515.0, 2726);
     assignment: read!(Assignment "layout.dat"), Some("solve layout.dat"), (19902.0, 2400);
     formula: |_| ripples(), Some("minimize sum(i=1..6,x[i]^2-10*cos(7*x[i])) --var x[1..6]=-4..6"), (-55.18556202285369, 446);

@@ -78,7 +78,7 @@ fn an_option_for_another_kind_of_file_is_refused_by_name() {
         ("solve triangle -o best.tour", ".json or .csv"),
         ("solve capitals.csv --first Lisboa", "`Lisbon`"),
         ("solve line.csv --first A --last A", "--last is also the first"),
-        ("convert line.csv -o line.toml", "only networks and constrained models"),
+        ("convert line.csv -o line.toml", "those are only read"),
     ] {
         folder.refuses(arguments, cause);
     }
