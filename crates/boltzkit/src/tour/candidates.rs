@@ -14,8 +14,6 @@ const AROUND: usize = 6;
 const RETURNED: usize = 4;
 /// In a matrix, distances that exceed the ordinary ones by this factor, with none between, mean "no road".
 const FORBIDDING_RATIO: f64 = 100.0;
-/// A thread finds the near nodes of this many between looks at the clock.
-const NODES_PER_BATCH: usize = 32;
 /// Searching the k-d tree for one node takes about as long as reading this many distances.
 const TERMS_PER_TREE_SEARCH: usize = 300;
 
@@ -145,12 +143,22 @@ pub(super) fn near_pairs(
         near.into_iter().map(move |other| [node, other])
     };
     let terms = nodes.len() * if has_points { TERMS_PER_TREE_SEARCH } else { nodes.len() };
-    let batches = nodes.len().div_ceil(NODES_PER_BATCH);
-    let pairs = map_in_order(threads_for(terms, threads), batches, |batch| {
-        let indices = (batch * NODES_PER_BATCH..nodes.len()).take(NODES_PER_BATCH);
-        (!is_over()).then(|| Vec::from_iter(indices.flat_map(pairs_at)))
+    let parts = threads_for(terms, threads);
+    let part_size = nodes.len().div_ceil(parts);
+    let lists = map_in_order(parts, parts, |part| {
+        let mut pairs = Vec::new();
+        for index in (part * part_size..nodes.len()).take(part_size) {
+            if index % 32 == 0 && is_over() {
+                return None;
+            }
+            pairs.extend(pairs_at(index));
+        }
+        Some(pairs)
     });
-    (pairs.len() == batches).then(|| pairs.concat())
+    (lists.len() == parts).then_some(lists)?.into_iter().reduce(|mut all, list| {
+        all.extend(list);
+        all
+    })
 }
 
 /// What [`KdTree::near`] finds, from distances alone.
