@@ -43,7 +43,7 @@ impl GaussianParameters {
 }
 
 enum Weights {
-    Sparse(Sparse<f32>),
+    Sparse(Sparse<RowF32>),
     Bytes(DensePanels<i8>),
     Reals(DensePanels<f32>),
 }
@@ -58,7 +58,7 @@ macro_rules! with_layout {
     };
 }
 
-impl Layout<f32> for Weights {
+impl Layout<RowF32> for Weights {
     fn units(&self) -> &[u32] {
         with_layout!(self, layout => layout.units())
     }
@@ -68,7 +68,7 @@ impl Layout<f32> for Weights {
     }
 
     #[inline(always)]
-    fn visit<S: Simd, V: Visitor<f32>>(&self, simd: S, spins: &mut [RowF32], visitor: &mut V) {
+    fn visit<S: Simd, V: Visitor<RowF32>>(&self, simd: S, spins: &mut [RowF32], visitor: &mut V) {
         with_layout!(self, layout => layout.visit(simd, spins, visitor))
     }
 }
@@ -98,6 +98,7 @@ impl Gaussian {
                 network,
                 &Precision { width: NumberType::F32, ..precision },
                 Rule::Gibbs,
+                None,
             )),
         };
         Self {
@@ -173,7 +174,7 @@ struct Update<'a> {
     sharpness: f32,
 }
 
-impl Visitor<f32> for Update<'_> {
+impl Visitor<RowF32> for Update<'_> {
     #[inline(always)]
     fn take<S: Simd>(&mut self, simd: S, outputs: &mut RowF32, field: f32x16<S>, _: f32) {
         let Some(activations) = self.activations.next() else { return };

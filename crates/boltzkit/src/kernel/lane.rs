@@ -4,7 +4,7 @@
 use std::ops::{Add, Mul, Neg, Sub};
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i8x64, i16x32};
+use fearless_simd::{f32x16, f64x8, i8x32, i8x64, i16x32};
 
 pub(super) const MOST_LANES: usize = 64;
 
@@ -26,7 +26,7 @@ pub(crate) trait Lane:
     /// No field is this large.
     const LARGEST: f32;
     /// One value for each lane, which fill one cache line.
-    type Row: Copy + Default + Send + AsRef<[Self]> + AsMut<[Self]>;
+    type Row: SpinRow<Lane = Self>;
     type Vector<S: Simd>: SimdBase<S, Element = Self>;
 
     /// The nearest value.
@@ -47,14 +47,33 @@ pub(crate) trait Lane:
     fn mul_wrapping(self, other: Self) -> Self;
 }
 
+/// One unit's value in every replica.
+pub(crate) trait SpinRow:
+    Copy + Default + Send + AsRef<[Self::Lane]> + AsMut<[Self::Lane]> + 'static
+{
+    type Lane: Lane;
+    const LANES: usize;
+    type Vector<S: Simd>: SimdBase<S, Element = Self::Lane>;
+
+    #[inline(always)]
+    fn load<S: Simd>(simd: S, values: &[Self::Lane]) -> Self::Vector<S> {
+        Self::Vector::<S>::from_slice(simd, &values[..Self::LANES])
+    }
+
+    #[inline(always)]
+    fn splat<S: Simd>(simd: S, value: Self::Lane) -> Self::Vector<S> {
+        Self::Vector::<S>::splat(simd, value)
+    }
+}
+
 /// Adding this leaves a small number, rounded, in the low bits of an f32. Unlike a cast, that
 /// compiles to vector instructions.
 const ROUNDING_BIAS: f32 = 12_582_912.0;
 
-macro_rules! lane {
-    ($type:ident, $lanes:literal, $vector:ident, $row:ident, $is_whole:literal, $nearest:expr, $bound:expr, $add:ident, $mul:ident) => {
+macro_rules! row {
+    ($row:ident, $type:ident, $lanes:literal, $vector:ident, $bytes:literal) => {
         #[derive(Clone, Copy)]
-        #[repr(align(64))]
+        #[repr(align($bytes))]
         pub(crate) struct $row([$type; $lanes]);
 
         impl Default for $row {
@@ -77,6 +96,18 @@ macro_rules! lane {
                 &mut self.0
             }
         }
+
+        impl SpinRow for $row {
+            type Lane = $type;
+            const LANES: usize = $lanes;
+            type Vector<S: Simd> = $vector<S>;
+        }
+    };
+}
+
+macro_rules! lane {
+    ($type:ident, $lanes:literal, $vector:ident, $row:ident, $is_whole:literal, $nearest:expr, $bound:expr, $add:ident, $mul:ident) => {
+        row!($row, $type, $lanes, $vector, 64);
 
         impl Lane for $type {
             const LANES: usize = $lanes;
@@ -130,6 +161,8 @@ fn floor_bits(value: f32, limit: f32) -> u32 {
 }
 
 lane!(i8, 64, i8x64, RowI8, true, before_truncation, floor_bits, wrapping_add, wrapping_mul);
+// Half a cache line: half the replicas, each swept nearly twice as fast.
+row!(HalfRowI8, i8, 32, i8x32, 32);
 lane!(i16, 32, i16x32, RowI16, true, before_truncation, floor_bits, wrapping_add, wrapping_mul);
 lane!(f32, 16, f32x16, RowF32, false, |value| value, |value, _| value, add, mul);
 lane!(f64, 8, f64x8, RowF64, false, |value| value, |value, _| value, add, mul);

@@ -7,11 +7,13 @@
 mod backend;
 mod dense_bits;
 mod gaussian;
+mod hubs;
 mod lane;
 mod layout;
 mod panels;
 mod precision;
 mod rounded;
+mod rows;
 #[cfg(test)]
 mod sampling_tests;
 mod single;
@@ -24,6 +26,7 @@ pub use backend::{Backend, Kernels};
 use dense_bits::DenseBits;
 pub use gaussian::GaussianParameters;
 pub(crate) use gaussian::{Gaussian, GradedUnits};
+use lane::{HalfRowI8, RowF32, RowF64, RowI8, RowI16, SpinRow};
 pub(crate) use lane::{Lane, load, splat};
 pub(crate) use precision::{FieldSizes, NumberType, Precision};
 pub use rounded::Rounded;
@@ -78,6 +81,12 @@ pub trait Replicas: Send {
         false
     }
 
+    /// Gives each lane the state of the lane that `sources` names for it, if the kernel can. Says
+    /// whether it can.
+    fn copy_lanes(&mut self, _sources: &[usize]) -> bool {
+        false
+    }
+
     /// Writes each replica's energy.
     fn measure(&mut self, energies: &mut [f64]);
 
@@ -124,6 +133,8 @@ pub(crate) struct KernelRequest {
     pub acceptance: f64,
     /// The most replicas that are of use.
     pub replicas: usize,
+    /// Whether units with very many links may be kept warmer than the rest, down to `coldest`.
+    pub warms_hubs: bool,
 }
 
 /// The dense kernels hold a whole matrix, so a sparse network gets them only up to this size.
@@ -131,30 +142,42 @@ const LARGEST_FILLED_IN: usize = 6000;
 
 /// The kernel that gives a spin network's replicas their sweeps soonest.
 pub(crate) fn choose(network: &Network, request: KernelRequest) -> Box<dyn Kernel> {
-    let KernelRequest { rule, coldest, acceptance, replicas } = request;
+    let KernelRequest { rule, coldest, acceptance, replicas, warms_hubs } = request;
     let precision = Precision::fit(network, coldest, rule);
     let each = |(cost, lanes): (u64, usize)| cost / lanes.min(replicas) as u64;
-    let sparse = each((sparse::sweep_cost(network, &precision), precision.width.lanes()));
+    let narrow = precision.for_sparse(network, rule);
+    let takes_half_rows =
+        (narrow.width, rule) == (NumberType::I8, Rule::Metropolis) && replicas <= HalfRowI8::LANES;
+    let lanes = if takes_half_rows { HalfRowI8::LANES } else { narrow.width.lanes() };
+    let sparse = each((sparse::sweep_cost(network, &narrow, lanes), lanes));
     let fits = network.couplings().is_dense() || network.len() <= LARGEST_FILLED_IN;
     let matrix = if fits { single::matrix_cost(network.len(), &precision, acceptance) } else { u64::MAX };
     let signs = dense_bits::sweep_cost(network.len(), &precision).filter(|_| fits).map_or(u64::MAX, each);
     // With lanes to fill, lists win only on paper: the estimate of the acceptance is too rough.
-    let lists =
-        if replicas < precision.width.lanes() { single::list_cost(network, acceptance) } else { u64::MAX };
+    let lists = if replicas < lanes { single::list_cost(network, acceptance) } else { u64::MAX };
+    let warms_above = warms_hubs.then_some(coldest);
     match sparse.min(signs).min(matrix).min(lists) {
-        least if least == sparse => sparse_kernel(network, &precision, rule),
+        least if least == sparse && takes_half_rows => {
+            Box::new(Sparse::<HalfRowI8>::new(network, &narrow, rule, warms_above))
+        }
+        least if least == sparse => sparse_kernel(network, &narrow, rule, warms_above),
         least if least == signs => Box::new(DenseBits::new(network, &precision, rule)),
         least if least == matrix => single_kernel(network, &precision, rule, Storage::Matrix(matrix)),
         _ => single_kernel(network, &precision, rule, Storage::Lists(lists)),
     }
 }
 
-fn sparse_kernel(network: &Network, precision: &Precision, rule: Rule) -> Box<dyn Kernel> {
+fn sparse_kernel(
+    network: &Network,
+    precision: &Precision,
+    rule: Rule,
+    warms_above: Option<f64>,
+) -> Box<dyn Kernel> {
     match precision.width {
-        NumberType::I8 => Box::new(Sparse::<i8>::new(network, precision, rule)),
-        NumberType::I16 => Box::new(Sparse::<i16>::new(network, precision, rule)),
-        NumberType::F32 => Box::new(Sparse::<f32>::new(network, precision, rule)),
-        NumberType::F64 => Box::new(Sparse::<f64>::new(network, precision, rule)),
+        NumberType::I8 => Box::new(Sparse::<RowI8>::new(network, precision, rule, warms_above)),
+        NumberType::I16 => Box::new(Sparse::<RowI16>::new(network, precision, rule, warms_above)),
+        NumberType::F32 => Box::new(Sparse::<RowF32>::new(network, precision, rule, warms_above)),
+        NumberType::F64 => Box::new(Sparse::<RowF64>::new(network, precision, rule, warms_above)),
     }
 }
 

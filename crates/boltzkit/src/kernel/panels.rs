@@ -36,7 +36,7 @@ impl<W: Lane> DensePanels<W> {
     }
 }
 
-impl<W: Lane + Into<f32>> Layout<f32> for DensePanels<W> {
+impl<W: Lane + Into<f32>> Layout<RowF32> for DensePanels<W> {
     fn units(&self) -> &[u32] {
         &self.units
     }
@@ -46,7 +46,7 @@ impl<W: Lane + Into<f32>> Layout<f32> for DensePanels<W> {
     }
 
     #[inline(always)]
-    fn visit<S: Simd, V: Visitor<f32>>(&self, simd: S, spins: &mut [RowF32], visitor: &mut V) {
+    fn visit<S: Simd, V: Visitor<RowF32>>(&self, simd: S, spins: &mut [RowF32], visitor: &mut V) {
         let mut wide = [[0.0f32; PANEL]; WIDENED];
         let panels = self.weights.chunks(spins.len().max(1)).zip(self.biases.chunks(PANEL));
         for (first, (weights, biases)) in (0..).step_by(PANEL).zip(panels) {

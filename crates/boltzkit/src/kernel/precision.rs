@@ -34,7 +34,7 @@ impl NumberType {
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Precision {
-    /// Holds any unit's field, in any state.
+    /// Holds any unit's field, in any state, unless the sparse kernel has [narrowed](Self::for_sparse) it.
     pub width: NumberType,
     /// The energy that 1 stands for.
     pub step: f64,
@@ -53,6 +53,9 @@ const F32_RANGE: f64 = 1e5;
 const SAMPLING_MARGIN: f64 = 1e-3;
 /// Whole numbers up to this are exact in an f32.
 const F32_WHOLE: f64 = 16e6;
+
+/// In bytes a neighbour is read once for each step of its weight. Past this mean, wider lanes are quicker.
+const MOST_REPEATS: f64 = 1.5;
 
 pub(crate) struct FieldSizes {
     /// The largest field that a unit can have.
@@ -139,6 +142,17 @@ impl Precision {
                 Self { width, step, whole_weights: None, energy_error: largest_field * epsilon * spread }
             }
         }
+    }
+
+    /// Bytes for the sparse kernel, if the weights are small whole numbers and only the fields of some
+    /// units outgrow them. Those units are then its hubs.
+    pub fn for_sparse(self, network: &Network, rule: Rule) -> Self {
+        let repeats =
+            || network.couplings().weights().iter().map(|weight| weight.abs()).sum::<f64>() / self.step;
+        let narrows = (self.width, rule) == (NumberType::I16, Rule::Metropolis)
+            && self.weight_width() == NumberType::I8
+            && repeats() <= MOST_REPEATS * 2.0 * network.link_count() as f64;
+        if narrows { Self { width: NumberType::I8, ..self } } else { self }
     }
 
     /// The narrowest type that holds one weight.

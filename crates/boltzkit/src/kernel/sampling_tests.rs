@@ -60,7 +60,7 @@ fn every_kernel_fits_the_distribution_and_a_wrong_temperature_does_not() {
         let fitted = Precision::fit(&network, temperature, Rule::Gibbs);
         assert_eq!(fitted.width, widths[0]);
         for precision in widths.iter().map(|&width| Precision { width, ..fitted }) {
-            assert_samples(&network, &*sparse_kernel(&network, &precision, Rule::Gibbs), temperature);
+            assert_samples(&network, &*sparse_kernel(&network, &precision, Rule::Gibbs, None), temperature);
             for storage in [Storage::Matrix(1), Storage::Lists(1)] {
                 assert_samples(
                     &network,
@@ -89,7 +89,7 @@ fn replicas_and_units_draw_independent_numbers() {
     let network = Network::ising(&[0.0; 5000], [(0, 1, 1.0)]).unwrap();
     let precision = Precision::fit(&network, 1.0, Rule::Gibbs);
     let kernels = [
-        sparse_kernel(&network, &precision, Rule::Gibbs),
+        sparse_kernel(&network, &precision, Rule::Gibbs, None),
         single_kernel(&network, &precision, Rule::Gibbs, Storage::Matrix(1)),
     ];
     for kernel in kernels {

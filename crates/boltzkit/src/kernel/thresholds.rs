@@ -28,8 +28,6 @@ const LENGTH: usize = OFFSETS + MOST_LANES;
 pub(super) const LONGEST_STRETCH: usize = OFFSETS / MOST_LANES;
 /// One tie in this many is refused. In a fixed order, ties that always flip can circle for ever.
 const TIES_PER_REFUSAL: usize = 32;
-/// From Steele and Vigna's tables of good spectral scores (2022).
-const MULTIPLIER: u64 = 0xd134_2543_de82_ef95;
 
 static QUANTILES: LazyLock<Vec<f32>> = LazyLock::new(|| {
     let quantile = |rank: usize| -libm::logf(1.0 - (rank as f32 + 0.5) / OFFSETS as f32);
@@ -44,6 +42,12 @@ static QUANTILES: LazyLock<Vec<f32>> = LazyLock::new(|| {
 /// flips a unit whose cost is at most the temperature times one of them.
 pub fn threshold_quantiles() -> &'static [f32] {
     &QUANTILES[..OFFSETS]
+}
+
+/// Half the temperature, in units of `step`.
+#[inline(always)]
+pub(super) fn scale_of(temperature: f64, step: f64) -> f32 {
+    (temperature / (2.0 * step)).min(1e30) as f32
 }
 
 #[derive(Clone)]
@@ -68,7 +72,6 @@ pub(crate) struct ThresholdReader<'a, L> {
     fresh: Option<&'a mut GibbsRandomness>,
     scale: f32,
     position: u64,
-    multiplier: u64,
     increment: u64,
 }
 
@@ -85,7 +88,7 @@ impl<L: Lane> ThresholdTable<L> {
     /// Sets the thresholds on spin times field, which is half a flip's cost, in units of `step`.
     #[inline(always)]
     pub fn set_temperature(&mut self, temperature: f64, step: f64) {
-        let scale = (temperature / (2.0 * step)).min(1e30) as f32;
+        let scale = scale_of(temperature, step);
         if scale != self.scale && self.fresh.is_none() {
             for (entry, quantile) in self.table.iter_mut().zip(QUANTILES.iter()) {
                 *entry = L::bound(quantile * scale);
@@ -104,12 +107,13 @@ impl<L: Lane> ThresholdTable<L> {
     /// The draws of one sweep.
     #[inline(always)]
     pub fn draws(&mut self) -> ThresholdReader<'_, L> {
-        // Each sweep starts at a scrambled place, as one linear generator alone shows patterns.
-        self.position = Seed::new(self.position).child(0).value();
-        let (multiplier, increment) =
-            if self.fresh.is_some() { (1, (L::LANES as u64) << INDEX_SHIFT) } else { (MULTIPLIER, 1) };
+        // With a random start and stride, any two of a sweep's offsets are independent (Dietzfelbinger, 1996).
+        let seed = Seed::new(self.position);
+        self.position = seed.child(0).value();
+        let increment =
+            if self.fresh.is_some() { (L::LANES as u64) << INDEX_SHIFT } else { seed.child(1).value() };
         let Self { ref mut table, ref mut fresh, scale, position } = *self;
-        ThresholdReader { table, fresh: fresh.as_deref_mut(), scale, position, multiplier, increment }
+        ThresholdReader { table, fresh: fresh.as_deref_mut(), scale, position, increment }
     }
 }
 
@@ -123,12 +127,25 @@ impl<L: Lane> ThresholdReader<'_, L> {
         }
     }
 
+    #[inline(always)]
+    fn next_offset(&mut self) -> usize {
+        let offset = (self.position >> INDEX_SHIFT) as usize;
+        self.position = self.position.wrapping_add(self.increment);
+        offset
+    }
+
     /// One threshold for each lane.
     #[inline(always)]
     pub fn next(&mut self) -> &[L] {
-        let offset = (self.position >> INDEX_SHIFT) as usize;
-        self.position = self.position.wrapping_mul(self.multiplier).wrapping_add(self.increment);
+        let offset = self.next_offset();
         &self.table[offset..offset + L::LANES]
+    }
+
+    /// Metropolis thresholds before they are scaled and rounded, for a unit with a scale of its own.
+    #[inline(always)]
+    pub(super) fn next_quantiles(&mut self) -> &'static [f32] {
+        let offset = self.next_offset();
+        &QUANTILES[offset..offset + L::LANES]
     }
 }
 

@@ -1,5 +1,7 @@
 //! Systematic resampling (Kitagawa, 1996), as population annealing uses it (Hukushima and Iba, 2003).
 
+use std::iter::repeat_n;
+
 use rand::RngExt;
 
 use crate::Stream;
@@ -16,23 +18,21 @@ pub(crate) fn offspring(weights: &[f64], total: usize, stream: &mut Stream) -> V
     weights.iter().map(count).collect()
 }
 
-/// The copies, as from and to, that give each replica a share of the lanes in proportion to
-/// exp(−`cooling`·energy).
-pub(crate) fn copies(energies: &[f64], cooling: f64, stream: &mut Stream) -> Vec<(usize, usize)> {
+/// For each lane, the lane whose replica it takes, so that each replica has a share of the lanes in
+/// proportion to exp(−`cooling`·energy).
+pub(crate) fn sources(energies: &[f64], cooling: f64, stream: &mut Stream) -> Vec<usize> {
     let lowest = energies.iter().copied().fold(f64::INFINITY, f64::min);
     let weights: Vec<f64> = energies.iter().map(|energy| libm::exp(cooling * (lowest - energy))).collect();
-    let (mut parents, mut vacant) = (Vec::new(), Vec::new());
-    for (lane, count) in offspring(&weights, weights.len(), stream).into_iter().enumerate() {
-        match count {
-            0 => vacant.push(lane),
-            count => parents.extend(std::iter::repeat_n(lane, count - 1)),
-        }
-    }
-    parents.into_iter().zip(vacant).collect()
+    let counts = offspring(&weights, weights.len(), stream);
+    let copies = counts.iter().enumerate().map(|(lane, count)| repeat_n(lane, count.saturating_sub(1)));
+    let mut copies = copies.flatten();
+    let source = |(lane, &count)| if count > 0 { lane } else { copies.next().unwrap_or(lane) };
+    counts.iter().enumerate().map(source).collect()
 }
 
-pub(crate) fn copy_lanes(packed: &mut [u64], copies: &[(usize, usize)]) {
-    for &(from, to) in copies {
+/// Moves the replicas of a packed plane as [`sources`] says. A lane that is copied keeps its own.
+pub(crate) fn copy_lanes(packed: &mut [u64], sources: &[usize]) {
+    for (to, &from) in sources.iter().enumerate().filter(|(to, from)| to != *from) {
         packed.iter_mut().for_each(|word| *word = *word & !(1 << to) | (*word >> from & 1) << to);
     }
 }
@@ -45,9 +45,9 @@ mod tests {
     #[test]
     fn each_replica_gets_its_share_of_the_lanes() {
         // The weights are 3, 1, 0 and 0.
-        let copies = copies(&[0.0, 3f64.ln(), 900.0, 900.0], 1.0, &mut Seed::new(1).stream());
+        let sources = sources(&[0.0, 3f64.ln(), 900.0, 900.0], 1.0, &mut Seed::new(1).stream());
         let mut packed = [0b0001, 0b1110];
-        copy_lanes(&mut packed, &copies);
-        assert_eq!((copies, packed), (vec![(0, 2), (0, 3)], [0b1101, 0b0010]));
+        copy_lanes(&mut packed, &sources);
+        assert_eq!((sources, packed), (vec![0, 1, 0, 0], [0b1101, 0b0010]));
     }
 }

@@ -18,7 +18,8 @@ impl SpinTarget {
     pub fn new(spins: &Network, coldest: f64) -> Self {
         let typical_field = spins.typical_field();
         let acceptance = 0.5 * coldest / (coldest + typical_field);
-        let request = KernelRequest { rule: Rule::Gibbs, coldest, acceptance, replicas: usize::MAX };
+        let request =
+            KernelRequest { rule: Rule::Gibbs, coldest, acceptance, replicas: usize::MAX, warms_hubs: false };
         let strengths = (0..spins.len()).map(|unit| (unit, spins.row(unit).magnitudes().0));
         let strongest = || strengths.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(unit, _)| unit);
         Self {

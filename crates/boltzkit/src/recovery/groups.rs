@@ -8,6 +8,8 @@ use crate::Network;
 
 /// So many variables are tried before a model is taken to have no groups.
 const TRIED_SEEDS: usize = 24;
+/// Fewer small groups among them are taken for chance.
+const FEWEST_FINDS: usize = 4;
 /// The values that are tried for a variable's links: the largest few, and the commonest.
 const LARGEST_VALUES: usize = 3;
 /// From this size, a clique is no accident, and a share of its pairs may have other values.
@@ -31,7 +33,8 @@ struct GroupFinder<'a> {
     votes: Vec<usize>,
 }
 
-pub(super) fn find(qubo: &Network) -> Vec<SquaredPenalty> {
+/// Where groups are the only constraints, a few small ones are not worth the search.
+pub(super) fn find(qubo: &Network, are_alone: bool) -> Vec<SquaredPenalty> {
     let size = qubo.len();
     let mut finder =
         GroupFinder { qubo, groups: Vec::new(), groups_of: vec![Vec::new(); size], votes: vec![0; size] };
@@ -40,7 +43,10 @@ pub(super) fn find(qubo: &Network) -> Vec<SquaredPenalty> {
         let known = finder.groups.len();
         (0..size).step_by(size.div_ceil(TRIED_SEEDS).max(1)).for_each(|unit| finder.grow_from(unit, values));
         finder.drop_unsound(known, TRIED_SEEDS.min(size));
-        if finder.groups.len() > known {
+        let is_chance = are_alone
+            && finder.groups.len() < FEWEST_FINDS
+            && finder.groups.iter().all(|group| group.members.len() < LARGE);
+        if finder.groups.len() > known && !is_chance {
             (0..size).for_each(|unit| finder.grow_from(unit, values));
             finder.drop_unsound(known, size);
         }

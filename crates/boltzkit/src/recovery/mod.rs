@@ -49,8 +49,7 @@ impl RecoveredModel {
             qubo = subtract(qubo, rows.iter().map(|row| &row.penalty))?;
             slack_rows.extend(rows);
         }
-        let groups = groups::find(&qubo);
-        let qubo = subtract(qubo, &groups)?;
+        let groups = groups::find(&qubo, slack_rows.is_empty());
 
         let mut rows_of = vec![0; network.len()];
         let penalties = || slack_rows.iter().map(|row| &row.penalty).chain(&groups);
@@ -61,6 +60,7 @@ impl RecoveredModel {
         if is_permutation || 2 * rows_of.iter().filter(|&&rows| rows > 0).count() <= network.len() {
             return None;
         }
+        let qubo = subtract(qubo, &groups)?;
 
         let mut builder = ModelBuilder::default();
         let mut is_free = vec![true; network.len()];

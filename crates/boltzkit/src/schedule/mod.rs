@@ -90,9 +90,14 @@ impl Schedule {
 
     /// The same schedule from half its first temperature, which improves a state without forgetting it.
     pub(crate) fn reheated(&self) -> Self {
+        self.with_hot_times(0.5)
+    }
+
+    /// The same schedule from `factor` times its first temperature, or from its last if that is higher.
+    pub(crate) fn with_hot_times(&self, factor: f64) -> Self {
         let mut schedule = self.clone();
         if let Self::Curve { hot, cold, .. } | Self::Ladder(Ladder { hot, floor: cold, .. }) = &mut schedule {
-            *hot = cold.max(*hot / 2.0);
+            *hot = cold.max(*hot * factor);
         }
         schedule
     }

@@ -20,9 +20,11 @@ pub(super) struct BatchPlan<'a> {
     pub seed: Seed,
     /// The states that the replicas begin in, in turn; random ones if there are none.
     pub starts: &'a [Vec<i8>],
+    /// Whether each replica takes each spin from one of two `starts` at random.
+    pub crosses_starts: bool,
     /// Whether the result is of the last states, and not the best.
     pub keeps_last: bool,
-    /// Whether replicas are copied and dropped by their weights at each observation.
+    /// Whether replicas are copied and dropped by their weights as they cool.
     pub resamples: bool,
     /// How many of the kernel's lanes count.
     pub lanes: usize,
@@ -73,8 +75,9 @@ struct RunningBatch<'a> {
     best: BatchResult,
     lowest: f64,
     restarts: u64,
-    /// The temperature at which the replicas were last weighed.
-    weighed_at: Option<f64>,
+    sweeps: u64,
+    /// The sweep and the temperature at which the replicas were last weighed.
+    weighed_at: Option<(u64, f64)>,
 }
 
 /// A traced batch may spend this many nominal cycles on extra observations, which give a short
@@ -85,6 +88,13 @@ const TRACED_POINTS: u64 = 200;
 /// An observation leaves a device idle, so it does about this many nominal cycles of sweeps between two.
 const UNOBSERVED_COST: u64 = 50_000_000;
 
+/// Weighing costs about a sweep. A cooling has this many for the square root of its sweeps...
+const WEIGHINGS_PER_ROOT: f64 = 3.0;
+/// ...and at least this many sweeps between two.
+const FEWEST_UNWEIGHED: f64 = 6.0;
+/// The power of the Boltzmann weights. At 1, so few replicas soon all descend from one.
+const SELECTION_STRENGTH: f64 = 0.7;
+
 impl BatchPlan<'_> {
     fn planes(&self) -> usize {
         self.lanes.div_ceil(PLANE_LANES)
@@ -94,6 +104,12 @@ impl BatchPlan<'_> {
     fn beginning(&self) -> Vec<u64> {
         match self.starts.len() {
             0 => random_packed(self.network.len() * self.planes(), self.seed.child(0)),
+            2 if self.crosses_starts => {
+                let choices = random_packed(self.network.len(), self.seed.child(0));
+                let all_lanes = |spin: i8| if spin > 0 { u64::MAX } else { 0 };
+                let units = choices.iter().zip(&self.starts[0]).zip(&self.starts[1]);
+                units.map(|((choice, &a), &b)| all_lanes(a) & choice | all_lanes(b) & !choice).collect()
+            }
             1..=PLANE_LANES => pack(self.starts).repeat(self.planes()),
             _ => self.starts.chunks(PLANE_LANES).flat_map(pack).collect(),
         }
@@ -131,6 +147,7 @@ impl BatchPlan<'_> {
             packed,
             lowest: f64::INFINITY,
             restarts: 0,
+            sweeps: 0,
             weighed_at: None,
         };
         let outcome = anneal(&mut batch, self.schedule, self.observed_span());
@@ -169,14 +186,30 @@ impl RunningBatch<'_> {
         Some(improved)
     }
 
-    fn resample(&mut self, temperature: f64, sweep: u64) {
-        let Some(warmer) = self.weighed_at.replace(temperature) else { return };
-        let mut stream = self.job.seed.child(4).child(sweep).stream();
-        let copies =
-            resample::copies(&self.energies, (1.0 / temperature - 1.0 / warmer).max(0.0), &mut stream);
-        if !copies.is_empty() {
-            resample::copy_lanes(&mut self.packed, &copies);
+    /// Weighs the replicas, if enough sweeps have passed since the last time.
+    fn resample(&mut self, Stage { temperature, progress }: Stage) {
+        let (last, warmer) = *self.weighed_at.get_or_insert((0, temperature));
+        let period = (self.sweeps as f64 / progress).sqrt() / WEIGHINGS_PER_ROOT;
+        if ((self.sweeps - last) as f64) < period.max(FEWEST_UNWEIGHED) {
+            return;
+        }
+        self.weighed_at = Some((self.sweeps, temperature));
+        self.replicas.measure(&mut self.energies);
+        let mut stream = self.job.seed.child(4).child(self.sweeps).stream();
+        let cooling = SELECTION_STRENGTH * (1.0 / temperature - 1.0 / warmer).max(0.0);
+        let sources = resample::sources(&self.energies, cooling, &mut stream);
+        if !self.replicas.copy_lanes(&sources) {
+            self.fetch(0..1);
+            resample::copy_lanes(&mut self.packed, &sources);
             self.replicas = self.job.kernel.replicas(&self.packed, stream);
+        }
+    }
+
+    fn sweep(&mut self, stage: Stage, sweeps: u64) {
+        self.replicas.advance(stage, sweeps);
+        self.sweeps += sweeps;
+        if let Some(report) = self.job.report {
+            report.observer.monitor.advance(report.share_per_sweep * sweeps as f64, None);
         }
     }
 
@@ -195,9 +228,9 @@ impl Annealable for RunningBatch<'_> {
     }
 
     fn advance(&mut self, stage: Stage, sweeps: u64) {
-        self.replicas.advance(stage, sweeps);
-        if let Some(report) = self.job.report {
-            report.observer.monitor.advance(report.share_per_sweep * sweeps as f64, None);
+        self.sweep(stage, sweeps);
+        if self.job.resamples && stage.temperature > 0.0 {
+            self.resample(stage);
         }
     }
 
@@ -207,7 +240,7 @@ impl Annealable for RunningBatch<'_> {
             let words = self.fetch(0..1);
             self.packed[words].to_vec()
         });
-        self.advance(stage, 1);
+        self.sweep(stage, 1);
         self.replicas.measure(&mut self.energies);
         // Of several planes only the lowest replica is kept, so the rest can stay on the device.
         let front = lowest_lane(&self.energies[..self.job.lanes]);
@@ -230,9 +263,6 @@ impl Annealable for RunningBatch<'_> {
                 let acceptance = flips as f64 / (lanes * before.len().max(1) as f64);
                 observer.monitor.trace(earlier + sweep, stage.temperature, mean, acceptance);
             }
-        }
-        if self.job.resamples && stage.temperature > 0.0 {
-            self.resample(stage.temperature, sweep);
         }
         Observation { cost: mean, improved, reached_target: self.best.winner.is_some() }
     }

@@ -19,6 +19,8 @@ struct Standing {
     last: Option<(u64, f64)>,
     /// Its rounds in a row that did not take the lead.
     losses: u32,
+    /// Whether merging its replicas gained more than annealing more of them would.
+    merging_pays: bool,
 }
 
 pub(super) struct Controller<'a> {
@@ -50,8 +52,13 @@ impl<'a> Controller<'a> {
         next.filter(|_| !is_last).unwrap_or(self.leader)
     }
 
-    pub fn record(&mut self, index: usize, length: u64, work: u64, energy: f64) {
+    pub fn merging_pays(&self, index: usize) -> bool {
+        self.standings[index].merging_pays
+    }
+
+    pub fn record(&mut self, index: usize, length: u64, work: u64, energy: f64, merging_pays: bool) {
         let (standings, former) = (&mut self.standings, self.leader);
+        standings[index].merging_pays = merging_pays;
         standings[index].work = standings[index].work.saturating_add(work);
         standings[index].last = Some((length, energy));
         let merit = |index: usize| standings[index].last.map_or(f64::INFINITY, |last| last.1);

@@ -8,7 +8,7 @@ use super::batch::BatchPlan;
 use super::candidate::ScoredSpins;
 use super::probe::FlipCostProbe;
 use super::reduce::reduce;
-use super::setup::AnnealSetup;
+use super::setup::{AnnealSetup, SEARCH_REPLICAS};
 use crate::driver::ChainBudget;
 use crate::exact::lowest_states;
 use crate::kernel::{KernelRequest, Rule};
@@ -66,7 +66,8 @@ pub(super) struct MergeSeries<'a> {
     pub work: u64,
     /// Whether merging has been worthwhile in this search.
     pub is_paying: bool,
-    /// A gain below this is less than more annealing would bring, so it earns no further merges.
+    /// A gain below this is less than more annealing would bring, so it earns no further merges. If it
+    /// is infinite, only the affordable merges are made.
     pub worthwhile: f64,
 }
 
@@ -81,7 +82,9 @@ impl MergeSeries<'_> {
         let AnnealSetup { network, observer, .. } = *self.setup;
         let mut merger = Merger { halted: &|| halted().or(observer.run.halted()), spent: 0 };
         // On a lattice a merge costs little beside a sweep's gain, so it is tried from the start.
-        let is_sparse = network.link_count() <= 3 * network.len() && self.work > 4 * pass_cost(network);
+        let is_sparse = network.link_count() <= 3 * network.len()
+            && self.work > 2 * pass_cost(network)
+            && self.worthwhile.is_finite();
         let mut patience = if self.is_paying { PATIENCE } else { u32::from(is_sparse) };
         for (index, group) in (0..).zip(partners.chunks(PARTNERS)) {
             let affordable = merger.spent + 2 * pass_cost(network) <= self.work / ANNEALING_PER_MERGING;
@@ -142,7 +145,8 @@ impl Merger<'_> {
             rule: Rule::Metropolis,
             coldest: probe.cold,
             acceptance: 1.0,
-            replicas: usize::MAX,
+            replicas: SEARCH_REPLICAS,
+            warms_hubs: false,
         };
         let kernel = kernel::choose(network, request);
         let batch = BatchPlan {
@@ -152,6 +156,7 @@ impl Merger<'_> {
             span: ChainBudget { sweeps: Some(CLUSTER_SWEEPS), ..ChainBudget::default() },
             seed: seed.child(1),
             starts: &[],
+            crosses_starts: false,
             keeps_last: false,
             resamples: false,
             lanes: kernel.lanes(),

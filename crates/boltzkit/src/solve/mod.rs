@@ -1,10 +1,13 @@
 //! Finds the best state of a network.
 
 mod batch;
+mod beginning;
 mod candidate;
 mod conflicts;
 mod controller;
 mod elimination;
+mod elites;
+mod locality;
 mod merge;
 mod one_hot;
 mod options;

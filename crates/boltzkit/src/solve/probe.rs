@@ -49,7 +49,11 @@ fn local_minimum(network: &Network, seed: Seed) -> (Vec<i8>, impl Fn(usize, i8) 
 }
 
 fn strongest_link(network: &Network, unit: usize) -> f64 {
-    network.row(unit).iter().take(64).fold(0.0, |peak, link| link.1.abs().max(peak))
+    let row = network.row(unit);
+    match row.weights.len() {
+        ..=64 => row.magnitudes().1,
+        _ => row.iter().take(64).fold(0.0, |peak, link| link.1.abs().max(peak)),
+    }
 }
 
 /// Evenly spread variables, leaving out those that hardly bear on any other.

@@ -14,6 +14,8 @@ use crate::{GaussianParameters, Method, Network, Order, Result, Schedule, Seed, 
 
 /// The most nominal cycles that a run with no budget takes: about two seconds of one core.
 pub(super) const DEFAULT_WORK: u64 = 5_000_000_000;
+/// The default search gains more from sweeping this many replicas twice than twice as many once.
+pub(super) const SEARCH_REPLICAS: usize = 32;
 /// Starting a batch and scoring it costs about as much as this many sweeps.
 const OVERHEAD_SWEEPS: u64 = 20;
 /// Up to this many variables and links are set up and swept once in about a tenth of a second.
@@ -93,8 +95,10 @@ impl<'a> AnnealSetup<'a> {
             let acceptances =
                 [0.1, 0.3, 0.5, 0.7, 0.9].map(|progress| probe.acceptance(schedule.temperature(progress)));
             let acceptance = acceptances.iter().sum::<f64>() / acceptances.len() as f64;
-            let replicas = options.reads.unwrap_or(usize::MAX);
-            kernel::choose(network, KernelRequest { rule, coldest, acceptance, replicas })
+            let replicas =
+                options.reads.unwrap_or(if options.is_plain() { usize::MAX } else { SEARCH_REPLICAS });
+            let warms_hubs = !options.is_plain() && options.schedule == Default::default();
+            kernel::choose(network, KernelRequest { rule, coldest, acceptance, replicas, warms_hubs })
         };
         let stepping = |rule| Box::new(SingleUnitMachine::new(network, order, rule, machine_record));
         let mut bifurcation = None;
@@ -150,6 +154,7 @@ impl<'a> AnnealSetup<'a> {
             span,
             seed,
             starts,
+            crosses_starts: false,
             resamples: false,
             keeps_last: self.options.last_states,
             lanes: self.kernel.lanes(),
@@ -168,6 +173,12 @@ impl<'a> AnnealSetup<'a> {
             _ => 20,
         };
         (size * per_variable).max(200)
+    }
+
+    /// Whether the search may cross its best states, which needs temperatures of its own choosing. A
+    /// device has too many replicas for two parents.
+    pub fn may_cross(&self) -> bool {
+        self.scorers.is_none() && self.options.schedule == Default::default()
     }
 
     /// How many batches of `sweeps` a counted run makes. The threads have no say, so that the

@@ -1,10 +1,14 @@
 //! The ways in which the default search can spend a round.
 
+use super::locality::is_like_a_plane;
 use super::one_hot::ExchangeMoves;
 use super::plan::Round;
-use super::setup::AnnealSetup;
+use super::setup::{AnnealSetup, SEARCH_REPLICAS};
 use crate::kernel::{self, KernelRequest, Rule};
 use crate::{Kernel, Schedule, ScheduleOptions};
+
+/// Of independent and resampled replicas, the less likely to win is tried from this many sweeps.
+const LATE_ENTRY: u64 = 1000;
 
 pub(super) trait Strategy: Sync {
     fn kernel(&self) -> &dyn Kernel;
@@ -65,11 +69,25 @@ pub(super) fn strategies<'a>(setup: &'a AnnealSetup<'_>) -> Vec<Box<dyn Strategy
         let schedule = if options.start.is_some() { schedule.reheated() } else { schedule };
         strategies.push(Box::new(OneHotExchanges(exchange, schedule)));
     }
-    strategies.push(Box::new(IndependentReplicas(&*setup.kernel)));
+    // Resampling moves every state through the host, which would keep a device waiting.
+    let may_resample = setup.kernel.lanes() > 1 && setup.scorers.is_none();
+    // It leaves few distinct replicas, which merging needs on a lattice, and a list of states anywhere.
+    let favours_resampling = may_resample
+        && strategies.is_empty()
+        && setup.probe.penalty_range.is_none()
+        && options.top.is_none()
+        && !is_like_a_plane(network);
+    let replicas = |resamples, shortest_round| {
+        Box::new(SingleFlips { kernel: &*setup.kernel, resamples, shortest_round })
+    };
+    strategies.push(replicas(favours_resampling, 0));
     if let Some((hot, cold)) = setup.probe.penalty_range.filter(|_| is_free && setup.scorers.is_none()) {
         let kernel_for = |replicas, temperature: f64| {
             let (coldest, acceptance) = (setup.probe.cold, setup.probe.acceptance(temperature));
-            kernel::choose(network, KernelRequest { rule: Rule::Metropolis, coldest, acceptance, replicas })
+            kernel::choose(
+                network,
+                KernelRequest { rule: Rule::Metropolis, coldest, acceptance, replicas, warms_hubs: false },
+            )
         };
         if setup.kernel.lanes() > 1 {
             let kernel = kernel_for(1, setup.schedule.temperature(0.5));
@@ -77,29 +95,42 @@ pub(super) fn strategies<'a>(setup: &'a AnnealSetup<'_>) -> Vec<Box<dyn Strategy
         }
         if options.start.is_none() {
             let schedule = Schedule::between(hot, cold.min(setup.probe.hot));
-            strategies.push(Box::new(Retuned(kernel_for(usize::MAX, schedule.temperature(0.5)), schedule)));
+            strategies
+                .push(Box::new(Retuned(kernel_for(SEARCH_REPLICAS, schedule.temperature(0.5)), schedule)));
         }
     }
     if let Some(kernel) = setup.bifurcation.as_deref().filter(|_| is_free && options.start.is_none()) {
         strategies.push(Box::new(SimulatedBifurcation(kernel)));
     }
-    // Resampling moves every state through the host, which would keep a device waiting.
-    if setup.kernel.lanes() > 1 && setup.scorers.is_none() {
-        strategies.push(Box::new(PopulationAnnealing(&*setup.kernel)));
+    if may_resample {
+        strategies.push(replicas(!favours_resampling, LATE_ENTRY));
     }
     strategies
 }
 
-/// Simulated annealing by single flips (Kirkpatrick, Gelatt and Vecchi, 1983).
-struct IndependentReplicas<'a>(&'a dyn Kernel);
+/// Simulated annealing by single flips (Kirkpatrick, Gelatt and Vecchi, 1983). If it resamples, it is
+/// population annealing (Hukushima and Iba, 2003).
+struct SingleFlips<'a> {
+    kernel: &'a dyn Kernel,
+    resamples: bool,
+    shortest_round: u64,
+}
 
-impl Strategy for IndependentReplicas<'_> {
+impl Strategy for SingleFlips<'_> {
     fn kernel(&self) -> &dyn Kernel {
-        self.0
+        self.kernel
+    }
+
+    fn resamples(&self) -> bool {
+        self.resamples
+    }
+
+    fn shortest_round(&self) -> u64 {
+        self.shortest_round
     }
 }
 
-/// The same with another kernel or other temperatures: one long chain in place of many short ones, or
+/// Single flips with another kernel or other temperatures: one long chain in place of many short ones, or
 /// the range at which penalties are crossed.
 struct Retuned(Box<dyn Kernel>, Schedule);
 
@@ -110,24 +141,6 @@ impl Strategy for Retuned {
 
     fn schedule(&self) -> Option<&Schedule> {
         Some(&self.1)
-    }
-}
-
-/// Population annealing (Hukushima and Iba, 2003).
-struct PopulationAnnealing<'a>(&'a dyn Kernel);
-
-impl Strategy for PopulationAnnealing<'_> {
-    fn kernel(&self) -> &dyn Kernel {
-        self.0
-    }
-
-    fn resamples(&self) -> bool {
-        true
-    }
-
-    /// In a shorter round, resampling has too few steps to show its worth.
-    fn shortest_round(&self) -> u64 {
-        2000
     }
 }
 
