@@ -31,7 +31,7 @@ from bench.constrained import rules
 from bench.costs import calls, families, shops
 from bench.everyday import parts as everyday
 from bench.expensive import parts as expensive
-from bench.learning import density, generated, links, rbm, tables
+from bench.learning import density, generated, links, rbm, tables, training_threads
 from bench.mixed import parts as reals
 from bench.polynomials import parts as polynomials
 from bench.routes import parts as routes
@@ -59,6 +59,7 @@ PARTS: dict[str, Callable[[Suite], None]] = {
     "assignments": tours.run_assignments,
     "constraints": constraints.run,
     "rules": rules.run,
+    "training-threads": training_threads.run,
     "likelihood": density.likelihood,
     "importance": density.importance,
     "filling": tables.filling,
@@ -181,7 +182,7 @@ def main() -> None:
     only = [name for name in args.only.split(",") if name]
     names = [*listings, *GENERATED, *functions.NAMES, *tours.NAMES, *density.NAMES]
     names += package.NAMES
-    names += tables.NAMES
+    names += [*tables.NAMES, *training_threads.CASES]
     names += links.NAMES
     names += [*shops.SHOPS, *families.NAMES]
     names += equilibrium.NAMES

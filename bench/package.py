@@ -198,8 +198,8 @@ def run_rbm(suite: Suite) -> None:
                 f"`BernoulliRBM.fit`, 784×500, {kind} digits, batch {batch}",
                 f"{ours:.2f} s, pseudo-likelihood {our_score:.0f}",
                 f"{theirs:.2f} s, {their_score:.0f} (scikit-learn)",
-                f"3×: {theirs / ours:.2f}×",
-                verdict(theirs >= 3 * ours),
+                f"4×: {theirs / ours:.2f}×",
+                verdict(theirs >= 4 * ours),
             )
 
 

@@ -16,9 +16,9 @@ Array = NDArray[Any]
 
 
 def call(suite: Suite, *arguments: object, **options: object) -> dict[str, Any]:
-    """The command's JSON on one thread, with `wall_seconds` for the whole process."""
-    command = [str(suite.binary), *map(str, arguments), "--json", "--threads", "1"]
-    for option, value in options.items():
+    """The command's JSON, by default on one thread, with `wall_seconds` for the whole process."""
+    command = [str(suite.binary), *map(str, arguments), "--json"]
+    for option, value in ({"threads": 1} | options).items():
         command += [f"--{option}", str(value)]
     start = time.perf_counter()
     done = subprocess.run(command, capture_output=True, check=False)

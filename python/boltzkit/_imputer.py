@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -12,22 +13,10 @@ from sklearn import base
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from boltzkit import _frames, _inputs
-from boltzkit._learn import train
-from boltzkit._memory import recall
-from boltzkit._network import Network
+from boltzkit import _data, _frames, _inputs, _lib
 from boltzkit._types import Reals
-from boltzkit._watch import interruptible
+from boltzkit._watch import interruptible, watched
 
-# The share of the known cells that is hidden to compare machines by, and the most such cells.
-HIDDEN_SHARE = 0.15
-MOST_HIDDEN = 3000
-FEWEST_HIDDEN = 20
-# The classes of the mixtures that are tried in turn, each with this many rows or more.
-CLASSES = (4, 8, 16, 32, 64, 128, 256)
-ROWS_PER_CLASS = 4
-# Mixtures from different starts err differently, so their mean is better than any.
-MIXTURES = 4
 # A column with more words than this is a text or an id, and gets its commonest word.
 MOST_WORDS = 200
 # Codes of equal length sort as their numbers do, so the units come in the order of the words.
@@ -122,7 +111,7 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
 
     Args:
         n_jobs: Threads; by default one for each core.
-        random_state: Repeats the fit and the filling.
+        random_state: Repeats the fit.
 
     Attributes:
         networks_: The machines, the fully visible one first.
@@ -156,11 +145,11 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
     def _learned(self) -> list[_Column]:
         return [column for column in self._columns if column.is_learned]
 
-    def _run(self, offset: int = 0) -> dict[str, Any]:
-        threads = self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
-        return {"seed": self._seed + offset, "threads": threads}
+    @property
+    def _threads(self) -> int | None:
+        return self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
 
-    def _train(self, codes: Reals, classes: int | None, start: int = 0) -> Network:
+    def _learn(self, codes: Reals, seed: int) -> None:
         kinds = [column.is_ordered for column in self._learned]
         names = [str(at) for at in range(len(kinds))]
         reading: Any = {
@@ -175,102 +164,35 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
                 if not is_ordered
             ],
         }
-        options: Any = (
-            {"classes": classes, "holdout": 0}
-            if classes
-            else {"estimator": "pseudolikelihood"}
-        )
         with warnings.catch_warnings(action="ignore"):
-            return train(codes, reading=reading, **options, **self._run(start)).network
+            rows = _data.rows(codes, reading)
 
-    def _means(self, network: Network, codes: Reals) -> Reals:
+        def keep(parts: tuple[list[_lib.Network], list[list[float]]]) -> None:
+            self.networks_ = list(map(rows.network, parts[0]))
+            self.weights_ = np.array(parts[1])
+
+        watched(partial(_lib.fit_imputer, rows.native, seed, self._threads), keep, None)
+
+    def _means(self, codes: Reals) -> Reals:
         """Each unit's mean or probability, given the known cells of its row."""
         with warnings.catch_warnings(action="ignore"):
-            means = recall(
-                network, codes, keep=True, probabilities=True, **self._run()
-            ).probabilities
-        return np.asarray(means)
+            rows = _data.rows(codes, None, self.networks_[0], are_cues=True).native
+        parts = [own._native for own in self.networks_], self.weights_.tolist()
+        return watched(
+            partial(_lib.imputed_means, *parts, rows, self._threads), np.asarray, None
+        )
 
     @interruptible
     def fit(self, X: Any, y: None = None) -> Self:
         """Learns the table `X`, gaps and all."""
         _, columns = self._table(X, reset=True)
         self._columns = list(map(_Column.of, columns))
-        self._seed = int(check_random_state(self.random_state).randint(2**31))
+        seed = int(check_random_state(self.random_state).randint(2**31))
         codes = self._codes(columns)
         self.networks_, self.weights_ = [], np.empty((0, codes.shape[1]))
         if codes.size:
-            classes, shares = self._compare(codes)
-            mixtures = [
-                self._train(codes, classes, start)
-                for start in range(MIXTURES if classes else 0)
-            ]
-            self.networks_ = [self._train(codes, None), *mixtures]
-            self.weights_ = np.array(
-                [1 - shares, *(shares / MIXTURES for _ in mixtures)]
-            )
+            self._learn(codes, seed)
         return self
-
-    def _compare(self, codes: Reals) -> tuple[int | None, Reals]:
-        """The classes of the best mixture, and each column's share of it, by cells that are hidden."""
-        hidden = self._hidden_cells(codes)
-        sizes = [count for count in CLASSES if count * ROWS_PER_CLASS <= len(codes)]
-        best, lowest, shares = None, np.inf, np.zeros(codes.shape[1])
-        if hidden.sum() < FEWEST_HIDDEN or not sizes or codes.shape[1] < 2:
-            return best, shares
-        rest, rows = np.where(hidden, np.nan, codes), hidden.any(axis=1)
-        owners = np.repeat(
-            np.arange(codes.shape[1]), [column.units for column in self._learned]
-        )
-        truth = np.column_stack(
-            [
-                own[:, None]
-                if column.is_ordered
-                else own[:, None] == FIRST_CODE + np.arange(column.units)
-                for column, own in zip(self._learned, codes.T, strict=True)
-            ]
-        )
-        known = np.where(np.isnan(codes[:, owners]), np.nan, truth)
-        spreads = np.sqrt(np.bincount(owners, np.nanvar(known, axis=0)))[owners]
-
-        def errors(classes: int | None, start: int = 0) -> Reals:
-            means = self._means(self._train(rest, classes, start), rest[rows])
-            return np.where(hidden[rows][:, owners], (means - truth[rows]) / spreads, 0)
-
-        pairwise, misses = errors(None), 0
-        for classes in sizes:
-            change = (errors(classes) + errors(classes, 1)) / 2 - pairwise
-            gains, sizes_of_change = (
-                np.bincount(owners, (each * change).sum(axis=0))
-                for each in (-pairwise, change)
-            )
-            # Each column leans on the share of all, since it has few hidden cells of its own.
-            own = (gains + gains.mean()) / (
-                sizes_of_change + sizes_of_change.mean() + 1e-12
-            )
-            error = ((pairwise + own.clip(0, 1)[owners] * change) ** 2).sum()
-            misses = 0 if error < lowest else misses + 1
-            if not misses:
-                best, lowest, shares = classes, error, own.clip(0, 1)
-            elif misses > 1:
-                break
-        return (
-            (best, shares)
-            if lowest < 0.995 * (pairwise**2).sum()
-            else (None, 0 * shares)
-        )
-
-    def _hidden_cells(self, codes: Reals) -> NDArray[np.bool_]:
-        known = ~np.isnan(codes)
-        share = min(HIDDEN_SHARE, MOST_HIDDEN / known.sum())
-        hidden = known & (np.random.default_rng(self._seed).random(codes.shape) < share)
-        for at, column in enumerate(self._learned):
-            # Each word stays once, and so do two numbers, so that the units are the same.
-            firsts = np.unique(
-                np.nan_to_num(codes[:, at], nan=np.inf), return_index=True
-            )[1]
-            hidden[firsts[: 2 if column.is_ordered else None], at] = False
-        return hidden
 
     @interruptible
     def transform(self, X: Any) -> Any:
@@ -283,10 +205,7 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
             self._codes(columns)[rows],
             [column.units for column in self._learned],
         )
-        means = np.zeros((len(codes), sum(units)))
-        for network, weights in zip(self.networks_, self.weights_, strict=True):
-            if len(codes) and weights.any():
-                means += np.repeat(weights, units) * self._means(network, codes)
+        means = self._means(codes) if codes.size else np.zeros((len(codes), sum(units)))
         parts = iter(np.split(means, np.cumsum(units)[:-1], axis=1))
         is_frame = _inputs.is_pandas(table)
         filled = (

@@ -331,6 +331,16 @@ def score(
 def memorize(
     data: Data, keywords: _Keywords, outputs: list[str], poll: Poll | None
 ) -> _Ending[Record]: ...
+def fit_imputer(
+    data: Data, seed: int, threads: int | None, poll: Poll | None
+) -> _Ending[tuple[list[Network], list[list[float]]]]: ...
+def imputed_means(
+    networks: list[Network],
+    shares: list[list[float]],
+    rows: Data,
+    threads: int | None,
+    poll: Poll | None,
+) -> _Ending[Reals]: ...
 def recall(
     network: Network,
     cues: Data,

@@ -1,8 +1,9 @@
-//! Trains, scores, memorises and recalls.
+//! Trains, scores, memorises, recalls and imputes.
 
-use boltzkit::learn::{self, MemorizeOptions, RecallOptions, ScoreOptions, TrainOptions};
+use boltzkit::RunOptions;
+use boltzkit::learn::{self, Imputer, MemorizeOptions, RecallOptions, ScoreOptions, TrainOptions};
 use boltzkit_report::Report;
-use numpy::PyArray1;
+use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -116,4 +117,38 @@ pub fn recall<'py>(
             _sketch = LazyReport::new(move || Report::of_recall(&network, &cues.get().0.data, &recalled)),
         ))
     })
+}
+
+/// An imputer's networks, and for each one its share of each column.
+type ImputerParts = (Vec<Network>, Vec<Vec<f64>>);
+
+#[pyfunction]
+pub fn fit_imputer(
+    py: Python<'_>,
+    data: &Data,
+    seed: u64,
+    threads: Option<usize>,
+    poll: Option<Py<PyAny>>,
+) -> Result<Ending<ImputerParts>> {
+    let run = RunOptions { seed: Some(seed), threads };
+    let (imputer, error) =
+        RunMonitor::new(poll).detached(py, |hooks| Imputer::fit(&data.0.data, run, hooks))?;
+    let parts = |own: Imputer| (own.networks.into_iter().map(Network::from).collect(), own.shares);
+    Ok((imputer.flatten().map(parts), error))
+}
+
+#[pyfunction]
+pub fn imputed_means<'py>(
+    py: Python<'py>,
+    networks: Vec<PyRef<'py, Network>>,
+    shares: Vec<Vec<f64>>,
+    rows: &Data,
+    threads: Option<usize>,
+    poll: Option<Py<PyAny>>,
+) -> Result<Ending<Bound<'py, PyArray2<f64>>>> {
+    let imputer = Imputer { networks: networks.iter().map(|network| (*network.0).clone()).collect(), shares };
+    let run = RunOptions { seed: None, threads };
+    let (means, error) =
+        RunMonitor::new(poll).detached(py, |hooks| imputer.means(&rows.0.data, run, hooks))?;
+    Ok((table(py, means.flatten().as_ref())?, error))
 }

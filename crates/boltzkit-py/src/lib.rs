@@ -71,7 +71,7 @@ mod module {
         edges::number_edges,
         expression::{Constraint, Expression},
         job::Job,
-        learn::{memorize, recall, score, train},
+        learn::{fit_imputer, imputed_means, memorize, recall, score, train},
         minimize::{CompiledFormula, describe_noise, function_search, function_values, read_columns},
         network::{Network, read_binary_model},
         operations::Operations,

@@ -2,7 +2,7 @@
 //! flow (Hillar, Sohl-Dickstein and Koepsell, 2012), and pairs by training a three-layer machine.
 
 use super::engine::vector::at;
-use super::engine::{Chain, GibbsSampler, Machine};
+use super::engine::{Chain, GibbsSampler, Machine, prepare};
 use super::graph::{Graph, VISIBLE};
 use super::low_rank_flow::LowRankFlow;
 use super::recall::{RecallOptions, recall};
@@ -257,7 +257,7 @@ fn unstable(graph: &Graph, parameters: &[f64], rows: &Rows) -> Vec<usize> {
         let on = rows.on(row);
         chain.state.copy_from_slice(on);
         // Fields that were carried from pattern to pattern would gather errors.
-        sampler.prepare(&machine, std::slice::from_mut(&mut chain), VISIBLE);
+        prepare(&machine, std::iter::once(&mut chain), VISIBLE);
         let fields = sampler.fields(&machine, &mut chain, VISIBLE);
         let exact = |unit: usize| {
             let links = graph.neighbours(unit).filter(|&(other, _)| bits::get(on, other));

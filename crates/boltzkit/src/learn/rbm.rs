@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::bits;
-use super::engine::vector::{Entry, LANES, Lanes, add_rows_to_each, at, sigmoid};
-use super::engine::{Chain, GibbsSampler, Machine, RestrictedGradient};
+use super::engine::vector::{LANES, Lanes, Matrix, at, sigmoid};
+use super::engine::{GradedRows, Machine, Replica, RestrictedGradient};
 use super::graph::{HIDDEN, VISIBLE};
 use crate::error::require;
 use crate::{Cancel, Error, Names, Network, Result, Role, Seed, Values, require_memory};
@@ -37,9 +38,7 @@ pub struct Rbm {
     /// The places in a chain's state that hold a unit.
     units: Vec<u64>,
     gradient: RestrictedGradient,
-    sampler: GibbsSampler,
-    chains: Vec<Chain>,
-    batch: RowBuffers,
+    chains: Vec<Replica>,
 }
 
 /// Rows in the compressed sparse row (CSR) layout. A value that is not listed is 0.
@@ -64,10 +63,8 @@ impl Rbm {
         let machine = Machine::restricted([visible, hidden], || stream.random_range(-0.0173f32..0.0173));
         let units = machine.sizes.map(|size| bits::pack(std::iter::repeat_n(true, size))).concat();
         Ok(Self {
-            gradient: RestrictedGradient::new(&machine, 2 * batch),
-            sampler: GibbsSampler::new(seed.child(1)),
-            chains: vec![Chain::new(&machine); batch],
-            batch: RowBuffers::default(),
+            gradient: RestrictedGradient::new(&machine, batch),
+            chains: Replica::many(&machine, batch, seed.child(1)),
             machine,
             units,
         })
@@ -100,7 +97,7 @@ impl Rbm {
 
     /// Whether each hidden unit is on, chain after chain.
     pub fn hidden_states(&self) -> impl Iterator<Item = bool> + '_ {
-        self.chains.iter().flat_map(|chain| {
+        self.chains.iter().flat_map(|Replica { chain, .. }| {
             let state = &chain.state[self.machine.words(HIDDEN)];
             (0..self.machine.sizes[HIDDEN]).map(|unit| bits::get(state, unit))
         })
@@ -121,8 +118,11 @@ impl Rbm {
     /// Makes `epochs` passes over the rows, in order and a batch at a time, unless cancelled.
     pub fn fit(&mut self, rows: &[f32], learning_rate: f32, epochs: usize, cancel: &Cancel) -> Result<()> {
         let width = self.machine.sizes[VISIBLE];
-        let count = count_dense_rows(rows, width)?;
-        self.fit_rows(count, &dense_entries(rows, width), learning_rate, epochs, cancel)
+        let mut listed = Vec::new();
+        for range in self.batches(count_dense_rows(rows, width)?, learning_rate, epochs, cancel)? {
+            self.step(dense_batch(rows, width, range, &mut listed), learning_rate);
+        }
+        Ok(())
     }
 
     /// [`fit`](Self::fit) for sparse rows. It gives the same machine.
@@ -133,21 +133,31 @@ impl Rbm {
         epochs: usize,
         cancel: &Cancel,
     ) -> Result<()> {
-        let count = rows.count(self.machine.sizes[VISIBLE])?;
-        let entries = |row: usize, entries: &mut Vec<Entry>| {
-            let listed =
-                (rows.starts[row]..rows.starts[row + 1]).map(|at| (rows.columns[at], rows.values[at]));
-            entries.extend(listed.filter(|entry| entry.1 != 0.0));
-        };
-        self.fit_rows(count, &entries, learning_rate, epochs, cancel)
+        let width = self.machine.sizes[VISIBLE];
+        let (words, mut values) = (bits::words(width), vec![0.0; self.chains.len() * width]);
+        for range in self.batches(rows.count(width)?, learning_rate, epochs, cancel)? {
+            let mut listed = vec![0; range.len() * words];
+            for ((row, listed), values) in range.zip(listed.chunks_mut(words)).zip(values.chunks_mut(width)) {
+                for at in rows.starts[row]..rows.starts[row + 1] {
+                    let (unit, value) = (rows.columns[at] as usize, rows.values[at]);
+                    values[unit] = value;
+                    bits::set(listed, unit, value != 0.0);
+                }
+            }
+            self.step(GradedRows { listed: &listed, values: &values }, learning_rate);
+        }
+        Ok(())
     }
 
     /// For each row, the probability that each hidden unit is on.
     pub fn transform(&self, rows: &[f32]) -> Result<Vec<f32>> {
         let [width, hidden] = self.machine.sizes;
-        let (mut batch, mut means) = (RowBuffers::default(), Vec::new());
-        for range in batches(count_dense_rows(rows, width)?, TRANSFORMED_TOGETHER) {
-            for (_, fields) in batch.load(&self.machine, range, &dense_entries(rows, width)) {
+        let (mut fields, mut listed, mut means) =
+            (Matrix::zeros(TRANSFORMED_TOGETHER, hidden), vec![], vec![]);
+        for range in ranges(count_dense_rows(rows, width)?, TRANSFORMED_TOGETHER) {
+            let count =
+                dense_batch(rows, width, range, &mut listed).hidden_fields(&self.machine, &mut fields);
+            for fields in fields.rows_mut().take(count) {
                 dispatch!(Level::new(), simd => apply_sigmoid(simd, fields));
                 means.extend(fields.iter().flat_map(|lanes| lanes.0).take(hidden));
             }
@@ -155,44 +165,35 @@ impl Rbm {
         Ok(means)
     }
 
-    fn fit_rows(
-        &mut self,
-        count: usize,
-        rows: RowEntries,
+    /// The rows of each step of a fit at this `rate`, until it is cancelled.
+    fn batches<'a>(
+        &self,
+        rows: usize,
         rate: f32,
         epochs: usize,
-        cancel: &Cancel,
-    ) -> Result<()> {
+        cancel: &'a Cancel,
+    ) -> Result<impl Iterator<Item = Range<usize>> + use<'a>> {
         require(rate >= 0.0 && rate.is_finite(), "learning-rate", "must be a finite number, 0 or more")?;
-        let Self { machine, units, gradient, sampler, chains, batch } = self;
-        let ranges = std::iter::repeat_n(batches(count, chains.len()), epochs).flatten();
-        for range in ranges.take_while(|_| !cancel.is_requested()) {
-            let (row_share, chain_share) = (1.0 / range.len() as f32, -1.0 / chains.len() as f32);
-            let mut loaded = Vec::with_capacity(range.len());
-            for (entries, fields) in batch.load(machine, range, rows) {
-                gradient.add_hidden(machine, fields, row_share);
-                loaded.push(entries);
-            }
-            sampler.sweep_all(machine, chains, units);
-            for chain in chains.iter_mut() {
-                gradient.add_hidden(machine, sampler.fields(machine, chain, HIDDEN), chain_share);
-            }
-            gradient.apply(machine, &mut loaded, chains, rate);
-        }
-        Ok(())
+        let all = std::iter::repeat_n(ranges(rows, self.chains.len()), epochs).flatten();
+        Ok(all.take_while(|_| !cancel.is_requested()))
+    }
+
+    fn step(&mut self, rows: GradedRows, rate: f32) {
+        Replica::sweep_all(&self.machine, &mut self.chains, &self.units);
+        self.gradient.ascend(&mut self.machine, rows, &mut self.chains, rate);
     }
 }
 
 fn check_memory(visible: usize, hidden: usize, batch: usize) -> Result<()> {
     let [wide, high, chains] = [visible, hidden, batch].map(|size| size as f64 + LANES as f64);
-    // The weights are held in both directions. Each chain has its fields and a list of its units that are on.
-    let bytes = 8.0 * wide * high + 12.0 * chains * (wide + high);
+    // The weights are held in both directions. Each chain has its fields, a row, and its random numbers.
+    let bytes = 8.0 * wide * high + 12.0 * chains * (wide + high + 50.0);
     require_memory(bytes as usize, format!("{visible} × {hidden} weights and {batch} chains"))?;
     let is_indexed = u32::try_from(visible.max(hidden).max(2 * batch)).is_ok();
     require(is_indexed, "batch", "and the units must each be fewer than 2³¹")
 }
 
-fn batches(rows: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
+fn ranges(rows: usize, size: usize) -> impl Iterator<Item = Range<usize>> + Clone {
     (0..rows).step_by(size).map(move |first| first..rows.min(first + size))
 }
 
@@ -241,45 +242,27 @@ impl SparseRows<'_> {
     }
 }
 
-/// Appends the values of a row that are not 0, with their columns.
-type RowEntries<'a> = &'a dyn Fn(usize, &mut Vec<Entry>);
-
-fn dense_entries(rows: &[f32], width: usize) -> impl Fn(usize, &mut Vec<Entry>) + '_ {
-    move |row, entries| dispatch!(Level::new(), simd => push_nonzero(simd, &rows[row * width..][..width], entries))
-}
-
-/// Buffers for some rows.
-#[derive(Default)]
-struct RowBuffers(Vec<(Vec<Entry>, Vec<Lanes>)>);
-
-impl RowBuffers {
-    /// Each row's non-zero values, and the fields that they put on the hidden units.
-    fn load(
-        &mut self,
-        machine: &Machine,
-        range: Range<usize>,
-        rows: RowEntries,
-    ) -> impl Iterator<Item = (&[Entry], &mut [Lanes])> + use<'_> {
-        self.0.resize(range.len(), Default::default());
-        for ((entries, fields), row) in self.0.iter_mut().zip(range) {
-            entries.clear();
-            rows(row, entries);
-            fields.clone_from(&machine.biases[HIDDEN]);
-        }
-        let mut jobs: Vec<_> =
-            self.0.iter_mut().map(|(entries, fields)| (&mut fields[..], &entries[..])).collect();
-        if let Some(weights) = &machine.blocks[VISIBLE][HIDDEN] {
-            dispatch!(Level::new(), simd => add_rows_to_each(simd, &mut jobs, weights));
-        }
-        jobs.into_iter().map(|(fields, entries)| (entries, fields))
-    }
+fn dense_batch<'a>(
+    rows: &'a [f32],
+    width: usize,
+    range: Range<usize>,
+    listed: &'a mut Vec<u64>,
+) -> GradedRows<'a> {
+    let values = &rows[range.start * width..range.end * width];
+    dispatch!(Level::new(), simd => list_nonzero(simd, values, width, listed));
+    GradedRows { listed, values }
 }
 
 #[simd]
-fn push_nonzero<S: Simd>(_: S, row: &[f32], entries: &mut Vec<Entry>) {
-    for (first, values) in (0..).step_by(64).zip(row.chunks(64)) {
-        let word = values.iter().zip(0..).fold(0, |word, (&value, at)| word | u64::from(value != 0.0) << at);
-        entries.extend(bits::ones_in(word).map(|at| (first + at as u32, values[at])));
+fn list_nonzero<S: Simd>(simd: S, rows: &[f32], width: usize, listed: &mut Vec<u64>) {
+    listed.clear();
+    for values in rows.chunks(width).flat_map(|row| row.chunks(64)) {
+        let (vectors, rest) = values.as_chunks::<LANES>();
+        let mut word = rest.iter().rev().fold(0, |word, &value| word << 1 | u64::from(value != 0.0));
+        for vector in vectors.iter().rev() {
+            word = word << LANES | f32x16::load_array_ref(simd, vector).simd_gt(0.0).to_bitmask();
+        }
+        listed.push(word);
     }
 }
 

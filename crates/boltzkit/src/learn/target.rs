@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::bits;
-use super::engine::{Chain, ClampedLevels, GibbsEnsemble, GibbsSampler, Machine, Replica};
+use super::engine::{Chain, ClampedLevels, GibbsEnsemble, GibbsSampler, Machine};
 use super::graph::{Clamp, Clamps, Graph};
 use super::rows::Rows;
 use crate::mcmc::{Ensemble, SpinTarget, Spins, Target, WorkBudget, draw_states};
@@ -254,7 +254,8 @@ impl Target for GibbsTarget<'_> {
         let (machine, Clamp { on, free, .. }) = (&*self.machine, self.clamp);
         let mut chain = Chain::new(machine);
         chain.hold(on, free);
-        let mut ensemble = GibbsEnsemble { machine, free, replica: Replica::new(chain, seed) };
+        let mut ensemble =
+            GibbsEnsemble { machine, free, chain, sampler: GibbsSampler::new(seed), ratio: 1.0 };
         ensemble.import(start);
         Box::new(ensemble)
     }

@@ -50,9 +50,15 @@ impl Ladders {
         lanes: usize,
         stream: Stream,
     ) -> Self {
-        let count = ensembles.len() * lanes;
-        let ladders = Self {
-            lanes,
+        let ladders = Self { lanes, ..Self::of_replicas(rungs, ensembles.len() * lanes, stream) };
+        ladders.assign_temperatures(ensembles);
+        ladders
+    }
+
+    /// As many ladders as fit into `count` replicas, which the caller runs at their [`ratios`](Self::ratios).
+    pub fn of_replicas(rungs: Vec<f64>, count: usize, stream: Stream) -> Self {
+        Self {
+            lanes: 1,
             replicas: (0..count - count % rungs.len()).collect(),
             energies: vec![0.0; count],
             rounds: 0,
@@ -61,9 +67,7 @@ impl Ladders {
             round_trips: 0,
             stream,
             rungs,
-        };
-        ladders.assign_temperatures(ensembles);
-        ladders
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -93,6 +97,17 @@ impl Ladders {
     /// Offers one round of swaps.
     pub fn swap<E: DerefMut<Target: Ensemble>>(&mut self, ensembles: &mut [E], temperature: f64) {
         self.measure(ensembles);
+        self.offer_swaps(temperature);
+        self.assign_temperatures(ensembles);
+    }
+
+    /// The same at temperature 1, for replicas that have these `energies`.
+    pub fn swap_measured(&mut self, energies: &[f64]) {
+        self.energies.copy_from_slice(energies);
+        self.offer_swaps(1.0);
+    }
+
+    fn offer_swaps(&mut self, temperature: f64) {
         self.rounds += 1;
         let (pairs, hottest) = (self.last_pairs(), self.rungs.len() - 1);
         pairs.clone().for_each(|rung| self.swaps[rung] = 0);
@@ -111,12 +126,11 @@ impl Ladders {
             let trip = std::mem::replace(&mut self.trips[replicas[hottest]], RoundTripLeg::Cooling);
             self.round_trips += u64::from(trip == RoundTripLeg::Heating);
         }
-        self.assign_temperatures(ensembles);
     }
 
     /// Moves the rungs a little towards even rates of swaps, by the outcome of the last round. That
     /// is for a model that keeps changing, where a survey would soon be out of date.
-    pub fn adapt<E: DerefMut<Target: Ensemble>>(&mut self, ensembles: &mut [E]) {
+    pub fn adapt(&mut self) {
         let mut gaps: Vec<f64> = self.rungs.windows(2).map(|pair| 1.0 - pair[0] / pair[1]).collect();
         let step = ADAPTATION * self.len().min(64) as f64;
         for rung in self.last_pairs() {
@@ -127,7 +141,6 @@ impl Ladders {
         for (rung, gap) in gaps.into_iter().enumerate() {
             self.rungs[rung + 1] = self.rungs[rung] / (1.0 - gap);
         }
-        self.assign_temperatures(ensembles);
     }
 
     /// The colder rung of each pair that the last round offered a swap.
@@ -135,11 +148,17 @@ impl Ladders {
         (self.rounds % 2..self.rungs.len() - 1).step_by(2)
     }
 
-    fn assign_temperatures<E: DerefMut<Target: Ensemble>>(&self, ensembles: &mut [E]) {
+    /// Each replica's multiple of the temperature.
+    pub fn ratios(&self) -> Vec<f64> {
         let mut ratios = vec![1.0; self.energies.len()];
         for (&replica, &ratio) in self.replicas.iter().zip(self.rungs.iter().cycle()) {
             ratios[replica] = ratio;
         }
+        ratios
+    }
+
+    fn assign_temperatures<E: DerefMut<Target: Ensemble>>(&self, ensembles: &mut [E]) {
+        let ratios = self.ratios();
         ensembles.iter_mut().zip(ratios.chunks(self.lanes)).for_each(|(each, ratios)| each.temper(ratios));
     }
 }

@@ -9,6 +9,7 @@ use super::Machine;
 use super::machine::{Part, Skyline};
 use crate::Stream;
 use crate::exact::normalize;
+use crate::run::Team;
 use crate::vector::exp;
 
 const LANES: usize = 16;
@@ -20,6 +21,14 @@ const LARGEST_INCREMENT: f32 = 1e3;
 const FEWEST_IN_STRIPS: usize = 400;
 /// A term past this forbids a state as surely as any larger one, and its sums do not overflow.
 const LARGEST_TERM: f64 = 1e30;
+
+/// Mean-field sweeps end when no mean moves further than this, or after so many of them.
+const MEAN_FIELD_TOLERANCE: f32 = 2e-3;
+const MEAN_FIELD_SWEEPS: usize = 50;
+
+fn single(term: f64) -> f32 {
+    term.clamp(-LARGEST_TERM, LARGEST_TERM) as f32
+}
 
 /// The distributions from a base of independent variables, at β = 0, to the machine, at β = 1.
 #[derive(Clone)]
@@ -49,7 +58,6 @@ pub(crate) struct GibbsChain {
 impl GibbsMachine {
     /// `base` has the logarithm of a weight for each choice. Without it the base is uniform.
     pub fn new(machine: &Machine, base: Option<&[f64]>) -> Self {
-        let single = |term: f64| term.clamp(-LARGEST_TERM, LARGEST_TERM) as f32;
         let padded = |terms: &[f64]| terms.iter().map(|&term| single(term)).chain([0.0; LANES]).collect();
         let mut base = base.map_or_else(|| vec![0.0; machine.biases.len()], <[f64]>::to_vec);
         let (mut excess, mut constant) = (machine.biases.clone(), 0.0);
@@ -73,6 +81,20 @@ impl GibbsMachine {
             weights,
             features: machine.units.len(),
         }
+    }
+
+    /// Takes the biases of `unlinked`, and for each cell of the weights, the one of `weights` at its place.
+    /// The place 0 stands for no link.
+    pub fn reweigh(&mut self, unlinked: &Machine, places: &[u32], weights: &[f64]) {
+        let (mut own, size) =
+            (std::mem::take(&mut self.weights), Team::share_size(places.len(), 4.0 * places.len() as f64));
+        let are_wide = Team::map(own.cells.chunks_mut(size).zip(places.chunks(size)), |(cells, places)| {
+            for (cell, &place) in cells.iter_mut().zip(places) {
+                *cell = if place == 0 { 0.0 } else { single(weights[place as usize]) };
+            }
+            cells.iter().fold(false, |any, weight| any | (weight.abs() > LARGEST_INCREMENT))
+        });
+        *self = Self { weights: own, is_wide: are_wide.contains(&true), ..Self::new(unlinked, None) };
     }
 
     pub fn parts(&self) -> usize {
@@ -157,12 +179,12 @@ impl GibbsMachine {
         dispatch!(Level::new(), simd => sweep(simd, self, chain, &mut parts, beta, stream))
     }
 
-    /// Makes whole sweeps of each of many chains, at β = 1.
-    pub fn sweep_together(&self, chains: &mut [GibbsChain], sweeps: usize, stream: &mut Stream) {
+    /// Makes whole sweeps of each of many chains at β = 1, each with its own stream.
+    pub fn sweep_together(&self, chains: &mut [GibbsChain], sweeps: usize, streams: &mut [Stream]) {
         if self.suits_strips() {
-            return dispatch!(Level::new(), simd => sweep_by_strips(simd, self, chains, sweeps, stream));
+            return dispatch!(Level::new(), simd => sweep_by_strips(simd, self, chains, sweeps, streams));
         }
-        for chain in chains {
+        for (chain, stream) in chains.iter_mut().zip(streams) {
             (0..sweeps).for_each(|_| _ = self.sweep(chain, 0..self.parts.len(), 1.0, stream));
         }
     }
@@ -192,6 +214,12 @@ impl GibbsMachine {
     /// Adds each choice's probability, given the other parts, to `shares`.
     pub fn add_conditionals(&self, chain: &mut GibbsChain, shares: &mut [f64]) {
         dispatch!(Level::new(), simd => add_conditionals(simd, self, chain, shares));
+    }
+
+    /// Writes the probabilities of the choices of the `free` parts, given the others of the chain, by
+    /// mean-field theory (Peterson and Anderson, 1987). The chain's fields are then those of the means.
+    pub fn mean_field(&self, chain: &mut GibbsChain, free: &[usize], shares: &mut [f64]) {
+        dispatch!(Level::new(), simd => mean_field(simd, self, chain, free, shares));
     }
 
     /// A new choice for the part at `at`, from the chain's fields.
@@ -294,7 +322,7 @@ fn sweep_by_strips<S: Simd>(
     machine: &GibbsMachine,
     chains: &mut [GibbsChain],
     sweeps: usize,
-    stream: &mut Stream,
+    streams: &mut [Stream],
 ) {
     // Where the row of a part's choice begins, and its factor.
     let term = |part: &Part, choice: usize| {
@@ -305,7 +333,7 @@ fn sweep_by_strips<S: Simd>(
     };
     let mut rows: Vec<_> = chains.iter().map(terms).collect();
     for (at, part) in machine.parts.iter().enumerate().cycle().take(sweeps * machine.parts.len()) {
-        for (chain, rows) in chains.iter_mut().zip(&mut rows) {
+        for ((chain, rows), stream) in chains.iter_mut().zip(&mut rows).zip(streams.iter_mut()) {
             let last = part.feature(part.choices.len() - 1);
             for first in (part.first_feature..=last).step_by(2 * LANES) {
                 let (strip, mut sums) = (&machine.weights.cells[first..], [f32x16::splat(simd, 0.0); 2]);
@@ -336,6 +364,57 @@ fn add_conditionals<S: Simd>(simd: S, machine: &GibbsMachine, chain: &mut GibbsC
     }
 }
 
+#[simd]
+fn mean_field<S: Simd>(
+    simd: S,
+    machine: &GibbsMachine,
+    chain: &mut GibbsChain,
+    free: &[usize],
+    shares: &mut [f64],
+) {
+    let (mut means, free) = (vec![0.0; machine.features], free.iter().map(|&at| (&machine.parts[at], at)));
+    for (part, at) in free.clone() {
+        let choice = chain.choices[at];
+        machine.weights.add_row(
+            part.feature(choice),
+            -machine.scores[part.choices.start + choice],
+            &mut chain.fields,
+        );
+    }
+    for _ in 0..MEAN_FIELD_SWEEPS {
+        let mut longest = 0.0f32;
+        for (part, _) in free.clone() {
+            let total = machine.weigh(simd, part, chain, 1.0);
+            let mut set_mean = |feature: usize, mean: f32| {
+                let change = mean - std::mem::replace(&mut means[feature], mean);
+                machine.weights.add_row(feature, change, &mut chain.fields);
+                longest = longest.max(change.abs());
+            };
+            if part.is_one_hot {
+                (0..part.choices.len())
+                    .for_each(|choice| set_mean(part.feature(choice), chain.scratch[choice] / total));
+                continue;
+            }
+            let mut sum = f32x16::splat(simd, 0.0);
+            for first in (0..part.choices.len()).step_by(LANES) {
+                let scores = f32x16::from_slice(simd, &machine.scores[part.choices.start + first..][..LANES]);
+                sum += f32x16::from_slice(simd, &chain.scratch[first..][..LANES]) * scores;
+            }
+            set_mean(part.first_feature, sum.reduce_sum() / total);
+        }
+        if longest < MEAN_FIELD_TOLERANCE {
+            break;
+        }
+    }
+    for (part, _) in free {
+        let total = machine.weigh(simd, part, chain, 1.0);
+        shares[part.choices.clone()]
+            .iter_mut()
+            .zip(&chain.scratch)
+            .for_each(|(share, weight)| *share = (weight / total).into());
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -362,7 +441,7 @@ mod tests {
         assert!(gibbs.suits_strips());
         let (mut plain, mut own) = (gibbs.random_chain(&mut stream), stream.clone());
         let mut together = [plain.clone()];
-        gibbs.sweep_together(&mut together, 20, &mut own);
+        gibbs.sweep_together(&mut together, 20, std::slice::from_mut(&mut own));
         (0..20).for_each(|_| _ = gibbs.sweep(&mut plain, 0..gibbs.parts(), 1.0, &mut stream));
         assert_eq!(
             (&together[0].choices, gibbs.energy(&together[0])),

@@ -18,4 +18,4 @@ pub(crate) use gibbs::{GibbsChain, GibbsMachine};
 pub(crate) use layout::{Layout, Variable};
 pub(crate) use machine::{Machine, Part};
 pub(crate) use network::LevelNetwork;
-pub(crate) use target::{PottsEnsemble, PottsReplica, PottsTarget};
+pub(crate) use target::PottsTarget;

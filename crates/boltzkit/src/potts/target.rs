@@ -1,7 +1,5 @@
 //! A machine with levels as a target for Markov chains, which see the binary digits of its choices.
 
-use std::borrow::BorrowMut;
-
 use super::{Domains, GibbsChain, GibbsMachine, Machine};
 use crate::mcmc::{Ensemble, Spins, Target};
 use crate::{Seed, Stream, Values};
@@ -72,55 +70,46 @@ impl Target for PottsTarget {
         Box::new(PottsEnsemble {
             domains: &self.domains,
             gibbs: &self.gibbs,
-            replica: PottsReplica::new(chain, seed),
+            chain,
+            stream: seed.stream(),
+            ratio: 1.0,
         })
     }
 }
 
-/// A chain at a temperature of its own. It may outlive a machine that is being trained.
-pub(crate) struct PottsReplica {
-    pub chain: GibbsChain,
+/// One chain, at its own multiple of the temperature.
+struct PottsEnsemble<'a> {
+    domains: &'a Domains,
+    gibbs: &'a GibbsMachine,
+    chain: GibbsChain,
     stream: Stream,
     ratio: f64,
 }
 
-impl PottsReplica {
-    pub fn new(chain: GibbsChain, seed: Seed) -> Self {
-        Self { chain, stream: seed.stream(), ratio: 1.0 }
-    }
-}
-
-/// One replica, owned or borrowed, on a machine.
-pub(crate) struct PottsEnsemble<'a, R> {
-    pub domains: &'a Domains,
-    pub gibbs: &'a GibbsMachine,
-    pub replica: R,
-}
-
-impl<R: BorrowMut<PottsReplica> + Send> Ensemble for PottsEnsemble<'_, R> {
+impl Ensemble for PottsEnsemble<'_> {
     fn temper(&mut self, ratios: &[f64]) {
-        self.replica.borrow_mut().ratio = ratios[0];
+        self.ratio = ratios[0];
     }
 
     fn sweep(&mut self, temperature: f64, sweeps: u64) {
-        let PottsReplica { chain, stream, ratio } = self.replica.borrow_mut();
+        let Self { chain, stream, ratio, .. } = self;
         for _ in 0..sweeps {
             self.gibbs.sweep(chain, 0..self.gibbs.parts(), (temperature * *ratio).recip(), stream);
         }
     }
 
     fn energies(&mut self, energies: &mut [f64]) {
-        energies[0] = self.gibbs.energy(&self.replica.borrow().chain);
+        energies[0] = self.gibbs.energy(&self.chain);
     }
 
     fn import(&mut self, packed: &[u64]) {
-        let chain = &mut self.replica.borrow_mut().chain;
+        let chain = &mut self.chain;
         chain.choices = self.domains.choices_of(packed.iter().map(|word| word & 1 == 1));
         self.gibbs.refresh(chain);
     }
 
     fn export(&mut self, packed: &mut [u64]) {
-        let digits = self.domains.digits(&self.replica.borrow().chain.choices);
+        let digits = self.domains.digits(&self.chain.choices);
         packed.iter_mut().zip(digits).for_each(|(word, on)| *word = on.into());
     }
 }

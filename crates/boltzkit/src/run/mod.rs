@@ -6,6 +6,7 @@ mod clock_check;
 mod monitor;
 mod observer;
 mod seed;
+mod team;
 mod threads;
 
 use std::time::{Duration, Instant};
@@ -18,6 +19,7 @@ pub(crate) use monitor::ProgressMonitor;
 pub use monitor::{Hooks, Progress, TracePoint};
 pub(crate) use observer::{Halted, SearchObserver};
 pub use seed::{Seed, Stream};
+pub(crate) use team::Team;
 pub(crate) use threads::{map_in_order, threads_for};
 
 use crate::error::require;

@@ -1,13 +1,15 @@
 //! Direct coupling analysis (Ekeberg and others, 2013): a pair's score is the Frobenius norm of its
 //! couplings in a pseudolikelihood fit, with the average-product correction (Dunn, Wahl and Gloor, 2008).
 
+use std::sync::OnceLock;
+
 use super::Edge;
 use super::significance::{normal_score, select};
 use super::table::{Column, LevelTable};
 use crate::learn::Data;
 use crate::learn::engine::Halted;
 use crate::learn::train::single_fit::SingleFit;
-use crate::{Network, Result, Seed, Values, View};
+use crate::{Network, Seed, Values, View};
 
 /// The L2 penalty, against the loss of all rows. It is heavier than suits prediction, which quiets the noise.
 const RIDGE: f64 = 30.0;
@@ -17,13 +19,14 @@ const NORMAL_SPREAD: f64 = 1.4826;
 pub(super) struct CouplingNorms<'a> {
     data: &'a Data,
     table: &'a LevelTable,
-    machine: SingleFit,
+    /// It is made only if a fit is needed.
+    machine: OnceLock<Option<SingleFit>>,
     halted: Halted<'a>,
 }
 
 impl<'a> CouplingNorms<'a> {
-    pub fn new(data: &'a Data, table: &'a LevelTable, halted: Halted<'a>) -> Result<Self> {
-        Ok(Self { data, table, machine: SingleFit::new(data)?, halted })
+    pub fn new(data: &'a Data, table: &'a LevelTable, halted: Halted<'a>) -> Self {
+        Self { data, table, machine: OnceLock::new(), halted }
     }
 
     /// Scores each pair on the rows with these `weights`, unless the run is stopped.
@@ -32,12 +35,15 @@ impl<'a> CouplingNorms<'a> {
         self.table.sources.iter().zip(weights).for_each(|(&row, weight)| by_row[row] += weight);
         rows.set_weights(&by_row);
         let rows = rows.select((0..rows.len()).filter(|&row| by_row[row] > 0.0));
-        let network = self.machine.fit(&rows, RIDGE, seed, self.halted).ok().filter(|_| !(self.halted)())?;
-        Some(scored(self.table, &network.to_view(View::Weights(Values::Binary))))
+        let machine = self.machine.get_or_init(|| SingleFit::new(self.data).ok()).as_ref()?;
+        let network = machine.fit(&rows, RIDGE, seed, self.halted).ok().filter(|_| !(self.halted)())?;
+        Some(norms_of(self.table, &network))
     }
 }
 
-fn scored(table: &LevelTable, network: &Network) -> Vec<Edge> {
+/// Scores each pair by its couplings in `network`.
+pub(super) fn norms_of(table: &LevelTable, network: &Network) -> Vec<Edge> {
+    let network = &network.to_view(View::Weights(Values::Binary));
     let (columns, mut means) = (&table.columns, vec![0.0; table.columns.len()]);
     let norms = Vec::from_iter(table.pairs().map(|(i, j)| norm(network, [&columns[i], &columns[j]])));
     for ((i, j), norm) in table.pairs().zip(&norms) {

@@ -14,10 +14,10 @@ mod wald;
 
 use super::{Data, TrainOptions, Training};
 use crate::error::require;
-use crate::run::{ProgressMonitor, Run};
+use crate::run::{ProgressMonitor, Run, Team};
 use crate::{Hooks, Network, Result, RunOptions, Sense, Stop, limits, require_memory};
 use bootstrap::resample;
-use coupling_norms::CouplingNorms;
+use coupling_norms::{CouplingNorms, norms_of};
 use imputation::{ChainedRegressions, ImputationPlan};
 use table::LevelTable;
 
@@ -111,6 +111,16 @@ pub fn edges(data: &Data, options: &EdgeOptions) -> Result<Option<Edges>> {
 
 /// [`edges`], with progress and cancellation.
 pub fn edges_with(data: &Data, options: &EdgeOptions, hooks: &Hooks<Network>) -> Result<Option<Edges>> {
+    find_edges(data, options, hooks, None)
+}
+
+/// `local_fit` is the pseudolikelihood's machine for an alignment, if training has fitted that already.
+fn find_edges(
+    data: &Data,
+    options: &EdgeOptions,
+    hooks: &Hooks<Network>,
+    local_fit: Option<Network>,
+) -> Result<Option<Edges>> {
     let run = Run::begin(options.run, options.time, hooks)?;
     check_resamples(options.bootstrap)?;
     data.check_usable(data.width())?;
@@ -133,8 +143,12 @@ pub fn edges_with(data: &Data, options: &EdgeOptions, hooks: &Hooks<Network>) ->
             })
         })
     } else {
-        let norms = CouplingNorms::new(data, &table, &halted)?;
-        norms.score(weights, run.seed.child(1)).map(|found| {
+        let norms = CouplingNorms::new(data, &table, &halted);
+        let found = match local_fit.filter(|_| !halted()) {
+            Some(network) => Some(norms_of(&table, &network)),
+            None => Team::run(run.threads, || norms.score(weights, run.seed.child(1))),
+        };
+        found.map(|found| {
             pairs = found;
             resample(&mut pairs, weights, wanted, &run, &monitor, |weights, seed| norms.score(weights, seed))
         })
@@ -154,19 +168,19 @@ pub(super) fn after_training(
     data: &Data,
     options: &TrainOptions,
     hooks: &Hooks<Network>,
-    train: impl FnOnce(&TrainOptions) -> Result<Training>,
+    train: impl FnOnce(&TrainOptions) -> Result<(Training, Option<Network>)>,
 ) -> Result<Training> {
-    if !options.edges && options.bootstrap.is_none() {
-        return train(options);
+    if !options.wants_edges() {
+        return Ok(train(options)?.0);
     }
     let run = Run::begin(options.run, options.time, hooks)?;
     check_resamples(options.bootstrap)?;
     let seeded = RunOptions { seed: Some(run.seed.value()), ..options.run };
-    let mut training =
+    let (mut training, local_fit) =
         train(&TrainOptions { time: options.time.map(|time| time / 2.0), run: seeded, ..options.clone() })?;
     let time = options.time.map(|_| run.seconds_left());
     training.edges =
-        edges_with(data, &EdgeOptions { bootstrap: options.bootstrap, time, run: seeded }, hooks)?;
+        find_edges(data, &EdgeOptions { bootstrap: options.bootstrap, time, run: seeded }, hooks, local_fit)?;
     let is_whole =
         training.edges.as_ref().is_some_and(|edges| edges.resamples == options.bootstrap.unwrap_or(0));
     if !is_whole {

@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 
 use super::Machine;
-use super::vector::{Entry, LANES, Lanes, Matrix, add_rows, add_rows_to_each, at, choose, exp, push_ones};
+use super::vector::{Entry, LANES, Lanes, Matrix, add_chosen_rows, add_rows, at, choose, exp};
 use crate::learn::bits;
 use crate::learn::graph::{HIDDEN, VISIBLE};
 use crate::vector::Generator;
@@ -16,7 +16,7 @@ use crate::{Seed, Stream};
 const OLDEST_FIELDS: u32 = 200;
 /// A sweep tries one exchange for this many units that are on.
 const UNITS_PER_EXCHANGE: usize = 8;
-/// More chains than this share the weights no better, and their lists of units leave the cache.
+/// More chains than this share the weights no better, and their fields leave the cache.
 const SWEPT_TOGETHER: usize = 128;
 
 #[derive(Debug, Clone)]
@@ -46,6 +46,33 @@ impl Chain {
     pub fn hold(&mut self, on: &[u64], free: &[u64]) {
         for ((word, on), free) in self.state.iter_mut().zip(on).zip(free) {
             *word = *word & free | on & !free;
+        }
+    }
+}
+
+/// A chain with random numbers of its own, so that any thread may sweep it.
+pub(in crate::learn) struct Replica {
+    pub chain: Chain,
+    pub sampler: GibbsSampler,
+}
+
+impl Replica {
+    /// So many replicas with all their units off.
+    pub fn many(machine: &Machine, count: usize, seed: Seed) -> Vec<Self> {
+        let replica =
+            |index| Self { chain: Chain::new(machine), sampler: GibbsSampler::new(seed.child(index)) };
+        (0..count as u64).map(replica).collect()
+    }
+
+    /// A sweep of each replica at temperature 1, after the weights have changed.
+    pub fn sweep_all(machine: &Machine, replicas: &mut [Self], free: &[u64]) {
+        for layer in [VISIBLE, HIDDEN].into_iter().filter(|&layer| machine.sizes[layer] > 0) {
+            for replicas in replicas.chunks_mut(SWEPT_TOGETHER) {
+                prepare(machine, replicas.iter_mut().map(|replica| &mut replica.chain), layer);
+                for Self { chain, sampler } in replicas {
+                    sampler.redraw(machine, chain, layer, free, 1.0);
+                }
+            }
         }
     }
 }
@@ -83,26 +110,11 @@ impl GibbsSampler {
         (0..=sweeps).for_each(|sweep| self.sweep(machine, chain, free, sweep as f32 / sweeps as f32));
     }
 
-    /// A sweep of every chain at temperature 1, after the weights have changed.
-    pub fn sweep_all(&mut self, machine: &Machine, chains: &mut [Chain], free: &[u64]) {
-        for layer in [VISIBLE, HIDDEN].into_iter().filter(|&layer| machine.sizes[layer] > 0) {
-            for chains in chains.chunks_mut(SWEPT_TOGETHER) {
-                self.prepare(machine, chains, layer);
-                chains.iter_mut().for_each(|chain| self.redraw(machine, chain, layer, free, 1.0));
-            }
-        }
-    }
-
-    pub fn redraw(&mut self, machine: &Machine, chain: &mut Chain, layer: usize, free: &[u64], beta: f32) {
+    fn redraw(&mut self, machine: &Machine, chain: &mut Chain, layer: usize, free: &[u64], beta: f32) {
         let free = &free[machine.words(layer)];
         if free.iter().any(|&word| word != 0) {
             dispatch!(self.level, simd => redraw(simd, self, machine, chain, layer, free, beta));
         }
-    }
-
-    /// Sums a layer's fields afresh for many chains at once, after the weights have changed.
-    pub fn prepare(&mut self, machine: &Machine, chains: &mut [Chain], layer: usize) {
-        dispatch!(self.level, simd => prepare(simd, &mut self.entries, machine, chains, layer));
     }
 
     /// Each unit's log-odds of being on, given the others.
@@ -150,14 +162,13 @@ fn refresh<S: Simd>(simd: S, entries: &mut Vec<Entry>, machine: &Machine, chain:
     }
 }
 
-#[simd]
-fn prepare<S: Simd>(
-    simd: S,
-    entries: &mut Vec<Entry>,
+/// Sums a layer's fields afresh for many chains at once, after the weights have changed.
+pub(in crate::learn) fn prepare<'a>(
     machine: &Machine,
-    chains: &mut [Chain],
+    chains: impl Iterator<Item = &'a mut Chain>,
     layer: usize,
 ) {
+    let mut chains = Vec::from_iter(chains);
     for Chain { state, layers } in chains.iter_mut() {
         let fields = &mut layers[layer];
         fields.values.copy_from_slice(&machine.biases[layer]);
@@ -166,15 +177,11 @@ fn prepare<S: Simd>(
     }
     for from in [VISIBLE, HIDDEN] {
         let Some(block) = &machine.blocks[from][layer] else { continue };
-        entries.clear();
-        let mut bounds = vec![0];
-        for chain in chains.iter() {
-            push_ones(entries, &chain.state[machine.words(from)]);
-            bounds.push(entries.len());
-        }
-        let totals = chains.iter_mut().map(|chain| &mut chain.layers[layer].values[..]);
-        let lists = bounds.windows(2).map(|bounds| &entries[bounds[0]..bounds[1]]);
-        add_rows_to_each(simd, &mut totals.zip(lists).collect::<Vec<_>>(), block);
+        let jobs = chains
+            .iter_mut()
+            .map(|chain| (&mut chain.layers[layer].values[..], &chain.state[machine.words(from)]));
+        let mut jobs = Vec::from_iter(jobs);
+        dispatch!(Level::new(), simd => add_chosen_rows(simd, &mut jobs, block, |_, _| 1.0));
     }
 }
 

@@ -7,12 +7,17 @@ use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use super::{ClampedLevels, Halted};
-use crate::exact::decay;
+use crate::exact::{decay, normalize};
 use crate::learn::bits;
 use crate::learn::graph::{Clamp, Graph};
+use crate::numeric::add_scaled;
+use crate::run::Team;
 
 /// The states of a block differ in this many units.
 const BLOCK_UNITS: usize = 8;
+/// The blocks of a sum are cut into this many pieces at most, each with this many blocks at least.
+const MOST_PIECES: u64 = 64;
+const FEWEST_BLOCKS: u64 = 16;
 /// A product of this many factors from 1 to 2 stays well in range.
 const FACTORS: usize = 512;
 
@@ -114,7 +119,7 @@ impl<'a> Enumerator<'a> {
         let wanted = moments.is_some();
         let (free, sums) = match self.enumerated {
             0 => dispatch!(Level::new(), simd => sum_unlinked(simd, self)),
-            _ => dispatch!(Level::new(), simd => enumerate(simd, self, parameters, wanted, halted))?,
+            _ => self.enumerate(parameters, wanted, halted)?,
         };
         let Some((moments, factor)) = moments else { return Some(held + free) };
         let (means, pairs) = sums.split_at(self.slots.len());
@@ -131,6 +136,21 @@ impl<'a> Enumerator<'a> {
             graph.neighbours(slot).for_each(|(other, place)| moments[place] += self.scratch[other]);
         }
         Some(held + free)
+    }
+
+    /// The log of the total weight, and if `wanted` the means of the free units and then of the links.
+    fn enumerate(&self, parameters: &[f64], wanted: bool, halted: Halted) -> Option<(f64, Vec<f64>)> {
+        let sum = |blocks| dispatch!(Level::new(), simd => sum_blocks(simd, self, parameters, blocks, wanted, halted));
+        let blocks = 1 << self.enumerated.saturating_sub(BLOCK_UNITS);
+        let size = FEWEST_BLOCKS.max(blocks / MOST_PIECES);
+        if blocks <= size {
+            return sum(0..blocks);
+        }
+        let pieces = Team::map(0..blocks / size, |piece| sum(piece * size..(piece + 1) * size));
+        let (mut shares, means): (Vec<_>, Vec<_>) = pieces.into_iter().collect::<Option<_>>()?;
+        let (log_total, mut sums) = (normalize(&mut shares), vec![0.0; means[0].len()]);
+        shares.iter().zip(&means).for_each(|(&share, means)| add_scaled(&mut sums, share, means));
+        Some((log_total, sums))
     }
 }
 
@@ -183,12 +203,13 @@ fn fold(mut values: &mut [f64]) -> [f64; BLOCK_UNITS + 1] {
     sums
 }
 
-/// The log of the total weight, and if `wanted` the means of the free units and then of the links.
+/// [`Enumerator::enumerate`] for the states of some `blocks`.
 #[simd]
-fn enumerate<S: Simd>(
+fn sum_blocks<S: Simd>(
     _: S,
     enumerator: &Enumerator<'_>,
     parameters: &[f64],
+    blocks: std::ops::Range<u64>,
     wanted: bool,
     halted: Halted<'_>,
 ) -> Option<(f64, Vec<f64>)> {
@@ -217,7 +238,7 @@ fn enumerate<S: Simd>(
     let [mut exponents, mut factors, mut work] = [(); 3].map(|()| vec![0.0; len]);
     let (mut bases, mut folds) = (vec![0.0; units], vec![[0.0; BLOCK_UNITS + 1]; units]);
     let (mut sums, mut total, mut peak) = (vec![0.0; units + links.len()], 0.0, f64::NEG_INFINITY);
-    for block in 0..1u64 << (enumerated - low) {
+    for block in blocks {
         if block % 32 == 31 && halted() {
             return None;
         }

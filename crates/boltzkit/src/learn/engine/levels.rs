@@ -6,7 +6,7 @@ use crate::learn::graph::{Clamp, Graph};
 use crate::potts::{Domains, ExactPlan, Layout, Machine, PottsTarget, Wanted};
 
 /// A slot that may be other than 0, and its value or its mean.
-pub(in crate::learn) type Active = (usize, f64);
+type Active = (usize, f64);
 
 pub(in crate::learn) struct ClampedLevels<'a> {
     graph: &'a Graph,
@@ -104,11 +104,7 @@ impl<'a> ClampedLevels<'a> {
 
 /// Shows each link between two `active` slots, with the place of its weight.
 #[inline]
-pub(in crate::learn) fn each_link(
-    graph: &Graph,
-    active: &[Active],
-    mut visit: impl FnMut(usize, Active, Active),
-) {
+fn each_link(graph: &Graph, active: &[Active], mut visit: impl FnMut(usize, Active, Active)) {
     // In a layered machine most pairs are within the first layer, which has no links to lower slots.
     let has_lower = |a: &&Active| bits::ones(graph.adjacent(a.0)).next().is_some_and(|lowest| lowest < a.0);
     for &a in active.iter().filter(has_lower) {

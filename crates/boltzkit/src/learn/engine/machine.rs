@@ -6,12 +6,15 @@ use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 
 use super::logit;
-use super::vector::{LANES, Lanes, Matrix, at, at_mut};
+use super::vector::{LANES, Lanes, Matrix, RowsMut, at, at_mut};
 use crate::learn::bits;
 use crate::learn::graph::{Graph, HIDDEN, VISIBLE};
+use crate::run::Team;
 
 /// Units joined by a weight below this are rarely on together, and single flips rarely swap them.
 const EXCLUSIVE_WEIGHT: f32 = -3.0;
+/// Roughly the cycles of transposing sixteen vectors, beyond those of passing them to another core.
+const TILE_CYCLES: f64 = 50.0;
 /// The blocks that are computed. The fourth is the mirror of the second.
 pub(super) const BLOCKS: [(usize, usize); 3] = [(VISIBLE, VISIBLE), (VISIBLE, HIDDEN), (HIDDEN, HIDDEN)];
 
@@ -50,7 +53,9 @@ impl Machine {
             let row = block.row_mut(unit);
             others.zip(&mut weights).for_each(|(other, weight)| *at_mut(row, other) = weight);
         }
-        dispatch!(Level::new(), simd => fill_mirrors(simd, &mut machine));
+        for (from, to) in BLOCKS {
+            machine.mirror((from, to), &Vec::from_iter(0..sizes[from].div_ceil(LANES)), 1.0);
+        }
         machine.find_exclusive_pairs();
         machine
     }
@@ -68,7 +73,7 @@ impl Machine {
         machine.blocks[HIDDEN][VISIBLE] = Some(weights);
         machine.blocks[VISIBLE][HIDDEN] = Some(Matrix::zeros(sizes[VISIBLE], sizes[HIDDEN]));
         let strips = Vec::from_iter(0..sizes[HIDDEN].div_ceil(LANES));
-        dispatch!(Level::new(), simd => machine.mirror(simd, (HIDDEN, VISIBLE), &strips, 1.0));
+        machine.mirror((HIDDEN, VISIBLE), &strips, 1.0);
         machine
     }
 
@@ -131,27 +136,24 @@ impl Machine {
     /// Makes the weights exactly symmetric again, after these strips of sixteen rows have changed.
     ///
     /// A square on the diagonal becomes `share` of the sum of itself and its transpose.
-    #[inline(always)]
-    pub(super) fn mirror<S: Simd>(
-        &mut self,
-        simd: S,
-        (from, to): (usize, usize),
-        downs: &[usize],
-        share: f32,
-    ) {
-        for across in 0..self.sizes[to].div_ceil(LANES) {
-            for &down in downs.iter().filter(|&&down| from != to || down <= across) {
-                let Some(source) = &self.blocks[from][to] else { return };
-                let mut tile = source.transposed_tile(simd, down, across);
-                if from == to && down == across {
-                    for (row, vector) in tile.iter_mut().enumerate() {
-                        *vector = (*vector + source.row(down * LANES + row)[across].load(simd)) * share;
-                    }
-                }
-                let Some(target) = &mut self.blocks[to][from] else { return };
-                target.store_tile(across, down, &tile);
+    pub(super) fn mirror(&mut self, (from, to): (usize, usize), downs: &[usize], share: f32) {
+        let Some(mut target) = self.blocks[to][from].take() else { return };
+        match &self.blocks[from][to] {
+            Some(source) => {
+                let strips = target.rows() / LANES;
+                let size = Team::share_size(strips, TILE_CYCLES * (strips * downs.len()) as f64);
+                Team::for_each(target.split(size * LANES).enumerate(), |(turn, rows)| {
+                    dispatch!(Level::new(), simd => transpose_into(simd, source, downs, turn * size, rows));
+                });
             }
+            None => dispatch!(Level::new(), simd => mirror_square(simd, &mut target, downs, share)),
         }
+        self.blocks[to][from] = Some(target);
+    }
+
+    /// Gives both machines the mean of their parameters.
+    pub fn average(&mut self, other: &mut Self) {
+        dispatch!(Level::new(), simd => average(simd, self, other));
     }
 
     /// The vectors in all rows of all blocks.
@@ -167,10 +169,44 @@ impl Machine {
     }
 }
 
+#[simd]
+fn average<S: Simd>(simd: S, first: &mut Machine, second: &mut Machine) {
+    let [own, others] = [first, second].map(|machine| {
+        machine.version += 1;
+        let blocks = machine.blocks.iter_mut().flatten().flatten().map(Matrix::cells_mut);
+        Vec::from_iter(blocks.chain(machine.biases.iter_mut().map(Vec::as_mut_slice)))
+    });
+    for (own, others) in own.into_iter().zip(others) {
+        for (own, other) in own.iter_mut().zip(others) {
+            own.store((own.load(simd) + other.load(simd)) * 0.5);
+            *other = *own;
+        }
+    }
+}
+
+/// `target` begins at the strip numbered `first` of the transpose.
+#[simd]
+fn transpose_into<S: Simd>(simd: S, source: &Matrix, downs: &[usize], first: usize, target: RowsMut) {
+    let mut target = target;
+    for strip in 0..target.rows() / LANES {
+        for &down in downs {
+            target.store_tile(strip, down, &source.transposed_tile(simd, down, first + strip));
+        }
+    }
+}
+
 /// Copies the weights above the diagonal to their places below it.
 #[simd]
-fn fill_mirrors<S: Simd>(simd: S, machine: &mut Machine) {
-    for (from, to) in BLOCKS {
-        machine.mirror(simd, (from, to), &Vec::from_iter(0..machine.sizes[from].div_ceil(LANES)), 1.0);
+fn mirror_square<S: Simd>(simd: S, weights: &mut Matrix, downs: &[usize], share: f32) {
+    for across in 0..weights.rows() / LANES {
+        for &down in downs.iter().filter(|&&down| down <= across) {
+            let mut tile = weights.transposed_tile(simd, down, across);
+            if down == across {
+                for (row, vector) in tile.iter_mut().enumerate() {
+                    *vector = (*vector + weights.row(down * LANES + row)[across].load(simd)) * share;
+                }
+            }
+            weights.store_tile(across, down, &tile);
+        }
     }
 }

@@ -6,15 +6,17 @@ mod exact;
 mod levels;
 mod machine;
 mod restricted;
+mod samples;
 mod update;
 pub(super) mod vector;
 
-pub(super) use chain::{Chain, GibbsSampler};
-pub(super) use ensemble::{GibbsEnsemble, Replica};
+pub(super) use chain::{Chain, GibbsSampler, Replica, prepare};
+pub(super) use ensemble::GibbsEnsemble;
 pub(super) use exact::Enumerator;
-pub(super) use levels::{Active, ClampedLevels, each_link};
+pub(super) use levels::ClampedLevels;
 pub(super) use machine::Machine;
-pub(super) use restricted::RestrictedGradient;
+pub(super) use restricted::{GradedRows, RestrictedGradient};
+pub(super) use samples::SampleSlots;
 pub(super) use update::{GradientStep, StepFactors};
 
 /// Says whether long work must be given up.

@@ -1,20 +1,18 @@
 //! Vectors of sixteen units, and matrices of them.
 //!
-//! States are bits, so every matrix product is a sum of chosen rows: [`add_rows`].
+//! States are bits, so every matrix product is a sum of chosen rows: [`add_chosen_rows`].
+
+use std::ops::{Deref, DerefMut};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
 use fearless_simd_macros::simd;
 
-use crate::learn::bits;
 pub(in crate::learn) use crate::vector::{exp, ln};
 
 pub(in crate::learn) const LANES: usize = 16;
 /// The vectors in a strip of columns, which fits the second cache.
-const STRIP: usize = 8;
-/// The vectors across and the rows down of a patch, which fits the first.
-const PATCH: (usize, usize) = (4, 128);
-const MANY_USES: usize = 20;
+const STRIP: usize = 4;
 
 #[derive(Debug, Clone, Copy, Default)]
 #[repr(align(64))]
@@ -35,6 +33,11 @@ impl Lanes {
     pub fn store<S: Simd>(&mut self, vector: f32x16<S>) {
         vector.store_array(&mut self.0);
     }
+
+    #[inline(always)]
+    pub fn add_scaled(&mut self, factor: f32, term: &Self) {
+        self.0.iter_mut().zip(term.0).for_each(|(sum, term)| *sum += factor * term);
+    }
 }
 
 #[inline(always)]
@@ -48,12 +51,15 @@ pub(in crate::learn) fn at_mut(vectors: &mut [Lanes], unit: usize) -> &mut f32 {
 }
 
 #[derive(Debug, Clone)]
-pub(in crate::learn) struct Matrix {
-    cells: Vec<Lanes>,
+pub(in crate::learn) struct Matrix<Cells = Vec<Lanes>> {
+    cells: Cells,
     width: usize,
     /// Odd, so that the cells of a column do not compete for the same cache sets.
     stride: usize,
 }
+
+/// Some adjacent rows of a matrix, which are counted from 0.
+pub(in crate::learn) type RowsMut<'a> = Matrix<&'a mut [Lanes]>;
 
 impl Matrix {
     pub fn zeros(rows: usize, columns: usize) -> Self {
@@ -65,6 +71,23 @@ impl Matrix {
         }
     }
 
+    /// Every vector, with those that only pad it.
+    pub fn cells_mut(&mut self) -> &mut [Lanes] {
+        &mut self.cells
+    }
+
+    pub fn add_scaled(&mut self, factor: f32, term: &Self) {
+        self.cells.iter_mut().zip(&term.cells).for_each(|(sum, term)| sum.add_scaled(factor, term));
+    }
+
+    /// The rows, so many at a time. They are followed by spare rows, up to a multiple of sixteen.
+    pub fn split(&mut self, rows: usize) -> impl Iterator<Item = RowsMut<'_>> {
+        let Self { width, stride, .. } = *self;
+        self.cells.chunks_mut(rows * stride).map(move |cells| Matrix { cells, width, stride })
+    }
+}
+
+impl<Cells: Deref<Target = [Lanes]>> Matrix<Cells> {
     pub fn rows(&self) -> usize {
         self.cells.len() / self.stride
     }
@@ -72,11 +95,6 @@ impl Matrix {
     #[inline(always)]
     pub fn row(&self, row: usize) -> &[Lanes] {
         &self.cells[row * self.stride..][..self.width]
-    }
-
-    #[inline(always)]
-    pub fn row_mut(&mut self, row: usize) -> &mut [Lanes] {
-        &mut self.cells[row * self.stride..][..self.width]
     }
 
     /// The square of sixteen rows from `16·down`, at vector `across`, transposed.
@@ -87,6 +105,19 @@ impl Matrix {
             *vector = self.cells[(down * LANES + row) * self.stride + across].load(simd);
         }
         shuffle(shuffle(shuffle(shuffle(tile))))
+    }
+}
+
+impl<Cells: DerefMut<Target = [Lanes]>> Matrix<Cells> {
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [Lanes] {
+        &mut self.cells[row * self.stride..][..self.width]
+    }
+
+    #[inline(always)]
+    pub fn rows_mut(&mut self) -> impl Iterator<Item = &mut [Lanes]> {
+        let width = self.width;
+        self.cells.chunks_exact_mut(self.stride).map(move |row| &mut row[..width])
     }
 
     #[inline(always)]
@@ -110,52 +141,10 @@ fn shuffle<S: Simd>(tile: [f32x16<S>; LANES]) -> [f32x16<S>; LANES] {
 /// A row's number and its factor.
 pub(in crate::learn) type Entry = (u32, f32);
 
-/// Appends an entry of factor 1 for each set bit.
-#[inline(always)]
-pub(in crate::learn) fn push_ones(entries: &mut Vec<Entry>, words: &[u64]) {
-    for (at, &word) in words.iter().enumerate() {
-        entries.extend(bits::ones_in(word).map(|place| ((at * 64 + place) as u32, 1.0)));
-    }
-}
-
 /// Adds each entry's multiple of its row to `totals`.
 #[inline(always)]
 pub(in crate::learn) fn add_rows<S: Simd>(simd: S, totals: &mut [Lanes], matrix: &Matrix, entries: &[Entry]) {
     add_row_parts::<S, true>(simd, totals, matrix, 0, entries);
-}
-
-/// [`add_rows`] for many totals, each with its list of entries in the order of their rows.
-///
-/// It goes through the matrix a patch at a time, which stays in the cache for all the lists.
-#[simd]
-pub(in crate::learn) fn add_rows_to_each<S: Simd>(
-    simd: S,
-    jobs: &mut [(&mut [Lanes], &[Entry])],
-    matrix: &Matrix,
-) {
-    // A patch that fits the first cache pays for its shorter runs only if each row is used many times.
-    let uses = jobs.iter().map(|job| job.1.len()).sum::<usize>() / matrix.rows();
-    let (strip, height) = if uses >= MANY_USES { PATCH } else { (STRIP, matrix.rows()) };
-    let mut runs = Vec::new();
-    for top in (0..matrix.rows()).step_by(height) {
-        let below = |entries: &[Entry], row: usize| entries.partition_point(|entry| (entry.0 as usize) < row);
-        runs.extend(
-            jobs.iter().map(|&(_, entries)| &entries[below(entries, top)..below(entries, top + height)]),
-        );
-    }
-    for first in (0..matrix.width).step_by(strip) {
-        for runs in runs.chunks(jobs.len().max(1)) {
-            for ((totals, _), run) in jobs.iter_mut().zip(runs) {
-                add_row_parts::<S, true>(
-                    simd,
-                    &mut totals[first..matrix.width.min(first + strip)],
-                    matrix,
-                    first,
-                    run,
-                );
-            }
-        }
-    }
 }
 
 /// Adds each list's multiples of the rows of `matrix` to its row of `totals`, for factors of any size.
@@ -164,12 +153,89 @@ pub(in crate::learn) fn add_scaled_rows<S: Simd>(
     simd: S,
     totals: &mut Matrix,
     matrix: &Matrix,
-    lists: &[Vec<Entry>],
+    lists: &[impl AsRef<[Entry]>],
 ) {
-    for first in (0..matrix.width).step_by(PATCH.0) {
-        let strip = first..matrix.width.min(first + PATCH.0);
+    for first in (0..matrix.width).step_by(STRIP) {
+        let strip = first..matrix.width.min(first + STRIP);
         for (row, entries) in lists.iter().enumerate() {
-            add_row_parts::<S, false>(simd, &mut totals.row_mut(row)[strip.clone()], matrix, first, entries);
+            add_row_parts::<S, false>(
+                simd,
+                &mut totals.row_mut(row)[strip.clone()],
+                matrix,
+                first,
+                entries.as_ref(),
+            );
+        }
+    }
+}
+
+/// Calls `$tile` with a constant for its number of vectors, which then stay in registers.
+macro_rules! by_width {
+    ($width:expr, $n:ident => $tile:expr) => { by_width!($width, $n => $tile, 1 2 3 4 5 6 7 8) };
+    ($width:expr, $n:ident => $tile:expr, $($each:literal)*) => {
+        match $width {
+            $($each => {
+                const $n: usize = $each;
+                $tile
+            })*
+            _ => unreachable!("a tile has at most eight vectors"),
+        }
+    };
+}
+
+/// The vectors in each of the fewest tiles that cover `width` and fit in the registers.
+#[inline(always)]
+fn tile_width<S: Simd>(width: usize) -> usize {
+    let widest = if S::f32s::LEN == LANES { 8 } else { 4 };
+    if width <= widest { width.max(1) } else { width.div_ceil(width.div_ceil(widest)) }
+}
+
+/// Some totals, and a bit for each row of a matrix that is to be added to them.
+pub(in crate::learn) type ChosenRows<'a> = (&'a mut [Lanes], &'a [u64]);
+
+/// Adds each job's rows of `matrix` to its totals. `factor` gets the number of the job and of the row.
+///
+/// It goes through the matrix by patches of 64 rows, each of which stays in the first cache for all jobs.
+#[simd]
+pub(in crate::learn) fn add_chosen_rows<S: Simd, F: Fn(usize, usize) -> f32>(
+    simd: S,
+    jobs: &mut [ChosenRows],
+    matrix: &Matrix,
+    factor: F,
+) {
+    let tile = tile_width::<S>(matrix.width);
+    for first in (0..matrix.width).step_by(tile) {
+        by_width!(tile.min(matrix.width - first), N => add_chosen_tile::<S, N>(simd, jobs, matrix, first, &factor));
+    }
+}
+
+#[inline(always)]
+fn add_chosen_tile<S: Simd, const N: usize>(
+    simd: S,
+    jobs: &mut [ChosenRows],
+    matrix: &Matrix,
+    first: usize,
+    factor: &impl Fn(usize, usize) -> f32,
+) {
+    let (cells, stride) = (&matrix.cells[first..], matrix.stride);
+    for word in 0..jobs.first().map_or(0, |job| job.1.len()) {
+        for (job, (totals, chosen)) in jobs.iter_mut().enumerate() {
+            let (mut left, mut sums) = (chosen[word], [f32x16::splat(simd, 0.0); N]);
+            if left == 0 {
+                continue;
+            }
+            while left != 0 {
+                let row = 64 * word + left.trailing_zeros() as usize;
+                let (cells, factor) = (&cells[row * stride..][..N], factor(job, row));
+                for k in 0..N {
+                    sums[k] = cells[k].load(simd).mul_add(factor, sums[k]);
+                }
+                left &= left - 1;
+            }
+            let totals = &mut totals[first..][..N];
+            for k in 0..N {
+                totals[k].store(totals[k].load(simd) + sums[k]);
+            }
         }
     }
 }
@@ -183,18 +249,10 @@ fn add_row_parts<S: Simd, const FUSES: bool>(
     first: usize,
     entries: &[Entry],
 ) {
-    let widest = if S::f32s::LEN == LANES { 8 } else { 4 };
-    for (tile, totals) in totals.chunks_mut(widest).enumerate() {
-        let cells = &matrix.cells[first + tile * widest..];
-        macro_rules! by_width {
-            ($($width:literal)*) => {
-                match totals.len() {
-                    $($width => add_tile::<S, $width, FUSES>(simd, totals, cells, matrix.stride, entries),)*
-                    _ => unreachable!("a tile has at most eight vectors"),
-                }
-            };
-        }
-        by_width!(1 2 3 4 5 6 7 8);
+    let width = tile_width::<S>(totals.len());
+    for (tile, totals) in totals.chunks_mut(width).enumerate() {
+        let cells = &matrix.cells[first + tile * width..];
+        by_width!(totals.len(), N => add_tile::<S, N, FUSES>(simd, totals, cells, matrix.stride, entries));
     }
 }
 

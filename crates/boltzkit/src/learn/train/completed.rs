@@ -1,15 +1,20 @@
 //! Rows whose unknown cells and hidden variables are filled in by Gibbs chains of their own.
 
-use crate::Stream;
-use crate::learn::engine::ClampedLevels;
+use crate::learn::engine::Halted;
 use crate::learn::graph::Graph;
 use crate::learn::rows::Rows;
-use crate::potts::{Domains, GibbsChain, GibbsMachine, Layout};
+use crate::potts::{Domains, GibbsChain, GibbsMachine, Layout, Machine};
+use crate::run::Team;
+use crate::{Seed, Stream};
+
+/// The rows that are redrawn from one stream, whichever thread takes them.
+const GROUP: usize = 256;
 
 /// A level for each variable.
 pub(super) type Levels = [u16];
 
-pub(super) struct CompletedRows {
+#[derive(Clone)]
+pub(in crate::learn) struct CompletedRows {
     pub width: usize,
     pub levels: Vec<u16>,
     pub is_known: Vec<bool>,
@@ -34,6 +39,17 @@ impl CompletedRows {
         completed
     }
 
+    /// The same rows so many times, with their weight shared among the copies.
+    pub fn repeated(&self, copies: usize) -> Self {
+        let shares = Vec::from_iter(self.shares.iter().map(|share| share / copies as f64)).repeat(copies);
+        Self {
+            width: self.width,
+            levels: self.levels.repeat(copies),
+            is_known: self.is_known.repeat(copies),
+            shares,
+        }
+    }
+
     pub fn len(&self) -> usize {
         self.shares.len()
     }
@@ -46,32 +62,70 @@ impl CompletedRows {
         &self.is_known[row * self.width..][..self.width]
     }
 
-    /// Redraws what `row` leaves unknown.
-    pub fn redraw(&mut self, row: usize, machine: &WholeMachine, sweeps: Sweeps, stream: &mut Stream) {
-        let cells = row * self.width..(row + 1) * self.width;
-        let is_known = &self.is_known[cells.clone()];
-        machine.redraw(&mut self.levels[cells], |variable| !is_known[variable], sweeps, stream);
+    /// Redraws what the rows leave unknown.
+    pub fn redraw(&mut self, machine: &WholeMachine, sweeps: Sweeps, seed: Seed, halted: Halted) {
+        let width = self.width;
+        let groups = self.levels.chunks_mut(GROUP * width).zip(self.is_known.chunks(GROUP * width));
+        Team::for_each(groups.zip(0..), |((levels, is_known), group)| {
+            let (mut stream, count) = (seed.child(group).stream(), if halted() { 0 } else { GROUP });
+            for (levels, is_known) in levels.chunks_mut(width).zip(is_known.chunks(width)).take(count) {
+                machine.redraw(levels, |variable| !is_known[variable], sweeps, &mut stream);
+            }
+        });
     }
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Sweeps {
+pub(in crate::learn) enum Sweeps {
     Plain(usize),
     /// From random levels down to the machine's temperature.
     Annealed(usize),
 }
 
 /// A machine with nothing held, of which a chain may move any part.
-pub(super) struct WholeMachine {
-    pub domains: Domains,
+pub(in crate::learn) struct WholeMachine {
+    domains: Domains,
     pub gibbs: GibbsMachine,
+    /// For each cell of the weights, its place among the parameters.
+    places: Vec<u32>,
 }
 
 impl WholeMachine {
-    /// None for a machine of plain bits.
-    pub fn new(graph: &Graph, parameters: &[f64]) -> Option<Self> {
-        let whole = ClampedLevels::holding(graph, |_| None)?;
-        Some(Self { gibbs: GibbsMachine::new(&whole.machine(parameters), None), domains: whole.domains })
+    pub fn new(graph: &Graph, layout: &Layout, parameters: &[f64]) -> Self {
+        let domains = Domains::new(layout, |_| None).expect("every variable has a level");
+        // A machine whose weights are their own places shows where each parameter belongs.
+        let row = |slot: usize| graph.neighbours(slot).map(|(other, place)| (other, place as f64));
+        let outline = Machine::new(layout, &domains, (|_| 0.0, &parameters[graph.level_places()]), row);
+        let places = outline.weights.cells.iter().map(|&place| place as u32).collect();
+        let mut whole = Self { domains, gibbs: GibbsMachine::new(&outline, None), places };
+        whole.reweigh(graph, layout, parameters);
+        whole
+    }
+
+    /// Takes new parameters, far sooner than a new machine is made.
+    pub fn reweigh(&mut self, graph: &Graph, layout: &Layout, parameters: &[f64]) {
+        let held = layout.variables.iter().zip(&self.domains.held);
+        let held = Vec::from_iter(held.filter_map(|(variable, level)| Some(variable.term((*level)?).0)));
+        let links_to_held = |slot: usize| {
+            let places = held.iter().map(move |&other| (other, graph.places(slot)[other] as usize));
+            places.filter(|own| own.1 > 0).map(|(other, place)| (other, parameters[place]))
+        };
+        let biases = (|slot: usize| parameters[slot], &parameters[graph.level_places()]);
+        self.gibbs.reweigh(
+            &Machine::new(layout, &self.domains, biases, links_to_held),
+            &self.places,
+            parameters,
+        );
+    }
+
+    /// Each level's probability given the known cells of a row, by mean-field theory. It is right only
+    /// for the variables that are unknown.
+    pub fn mean_field(&self, layout: &Layout, levels: &Levels, is_known: &[bool]) -> Vec<f64> {
+        let free = &self.domains.free;
+        let parts = Vec::from_iter((0..free.len()).filter(|&part| !is_known[free[part].variable]));
+        let mut shares = vec![0.0; layout.levels];
+        self.gibbs.mean_field(&mut self.chain(levels), &parts, &mut shares);
+        if free.len() == levels.len() { shares } else { self.domains.spread(layout, &shares) }
     }
 
     pub fn redraw(
@@ -98,10 +152,10 @@ impl WholeMachine {
     }
 
     /// Sweeps every variable of each of the `chains`, which lie end to end.
-    pub fn redraw_together(&self, chains: &mut Levels, sweeps: usize, stream: &mut Stream) {
+    pub fn redraw_together(&self, chains: &mut Levels, sweeps: usize, streams: &mut [Stream]) {
         let width = self.domains.held.len();
         let mut own: Vec<GibbsChain> = chains.chunks(width).map(|levels| self.chain(levels)).collect();
-        self.gibbs.sweep_together(&mut own, sweeps, stream);
+        self.gibbs.sweep_together(&mut own, sweeps, streams);
         own.iter().zip(chains.chunks_mut(width)).for_each(|(chain, levels)| self.store(chain, levels));
     }
 

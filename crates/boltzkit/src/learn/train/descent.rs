@@ -5,12 +5,18 @@ use super::statistics::DataStatistics;
 use crate::learn::graph::Graph;
 use crate::numeric::{Lbfgs, add_scaled, dot};
 
-/// Past this many numbers in all, fewer steps are remembered.
+/// The steps that are remembered, unless they have more than so many numbers in all.
+const REMEMBERED: usize = 12;
 const HISTORY_NUMBERS: usize = 50_000_000;
 const SUMS: usize = 8;
 
 /// The steps only steer, so single precision will do, and is half as much to read.
-type History = Lbfgs<f32, SUMS>;
+pub(in crate::learn) type History = Lbfgs<f32, SUMS>;
+
+/// Room for `most` steps of so many `parameters`, or for as many as fit.
+pub(in crate::learn) fn history(parameters: usize, most: usize) -> History {
+    History::new((HISTORY_NUMBERS / (2 * parameters)).clamp(3, most))
+}
 
 /// Works out some parameters, if they are wanted.
 pub(in crate::learn) type Parameters<'a> = &'a dyn Fn() -> Vec<f64>;
@@ -66,15 +72,25 @@ impl PenalizedDescent<'_> {
         parameters: &mut Vec<f64>,
         observe: &mut dyn FnMut(f64, Parameters),
     ) -> f64 {
+        self.resume(&mut history(parameters.len(), REMEMBERED), loss, parameters, observe)
+    }
+
+    /// The same, with the curvature that earlier descents on a like loss have left in `history`.
+    pub fn resume(
+        &self,
+        history: &mut History,
+        loss: &mut dyn Loss,
+        parameters: &mut Vec<f64>,
+        observe: &mut dyn FnMut(f64, Parameters),
+    ) -> f64 {
         let Some(mut point) = self.evaluate(loss, self.shifted(parameters, 1.0)) else {
             return f64::INFINITY;
         };
         let scales = self.statistics.inverse_curvatures(self.graph, self.penalty);
-        let remembered = (HISTORY_NUMBERS / (2 * parameters.len())).clamp(3, 12);
-        let (mut history, mut gains) = (History::new(remembered), [f64::INFINITY; 3]);
+        let mut gains = [f64::INFINITY; 3];
         for step in 0..self.most_steps {
             let slope = self.slope(&point);
-            let mut direction = quasi_newton(&slope, &mut history, &scales);
+            let mut direction = quasi_newton(&slope, history, &scales);
             if self.penalty.l1 > 0.0 {
                 // A weight at zero may leave it only downhill.
                 for at in self.graph.weight_places() {

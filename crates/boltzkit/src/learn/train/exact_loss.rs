@@ -5,11 +5,19 @@ use crate::learn::bits;
 use crate::learn::engine::{Enumerator, Halted};
 use crate::learn::graph::{Clamps, Graph, Phase};
 use crate::learn::rows::Rows;
+use crate::numeric::add_scaled;
+use crate::run::Team;
+
+/// The clamps of a phase are cut into this many pieces at most, each of this many cycles at least.
+const MOST_PIECES: f64 = 32.0;
+const LEAST_PIECE: f64 = 2e5;
 
 pub(super) struct ExactLoss<'a> {
-    enumerator: Enumerator<'a>,
+    graph: &'a Graph,
     /// The positive and the negative phase.
     pub clamps: [Clamps; 2],
+    /// For each phase, the clamps that are summed at each step, in pieces that threads may share.
+    pieces: [Option<Vec<Vec<usize>>>; 2],
     /// The moments of the rows that leave no unit free, which never change.
     fixed: Option<Vec<f64>>,
     halted: Halted<'a>,
@@ -18,15 +26,15 @@ pub(super) struct ExactLoss<'a> {
 impl<'a> ExactLoss<'a> {
     pub fn new(graph: &'a Graph, rows: &Rows, halted: Halted<'a>) -> Self {
         let clamps = [Phase::Positive, Phase::Negative].map(|phase| Clamps::new(graph, rows, phase));
-        Self { enumerator: Enumerator::new(graph), clamps, fixed: None, halted }
+        Self { graph, clamps, pieces: [None, None], fixed: None, halted }
     }
 
     /// Roughly the cycles of one gradient. Counting stops once they are past `most`.
-    pub fn cost(&mut self, most: f64) -> f64 {
-        let mut total = 0.0;
+    pub fn cost(&self, most: f64) -> f64 {
+        let (mut enumerator, mut total) = (Enumerator::new(self.graph), 0.0);
         for (clamp, _) in self.clamps.iter().rev().flat_map(Clamps::iter) {
             if total <= most && bits::count(clamp.free) > 0 {
-                total += 2.0 * self.enumerator.cost(clamp);
+                total += 2.0 * enumerator.cost(clamp);
             }
         }
         total
@@ -34,35 +42,58 @@ impl<'a> ExactLoss<'a> {
 
     /// The mean log-weight of a phase's clamps. `moments` gains `sign` times the phase's moments.
     pub fn phase(&mut self, phase: Phase, parameters: &[f64], moments: &mut [f64], sign: f64) -> Option<f64> {
-        let (clamps, mut total) = (&self.clamps[usize::from(phase == Phase::Negative)], 0.0);
-        let is_new = phase == Phase::Positive && self.fixed.is_none();
-        let mut fixed = vec![0.0; if is_new { parameters.len() } else { 0 }];
-        for (index, (clamp, share)) in clamps.iter().enumerate() {
-            if index % 16 == 0 && (self.halted)() {
-                return None;
-            }
-            if phase == Phase::Negative || bits::count(clamp.free) > 0 {
+        let (graph, halted, at) = (self.graph, self.halted, usize::from(phase == Phase::Negative));
+        let clamps = &self.clamps[at];
+        let varies = |&index: &usize| phase == Phase::Negative || bits::count(clamps.get(index).free) > 0;
+        let sum = |piece: &Vec<usize>| {
+            let (mut enumerator, mut total, mut own) =
+                (Enumerator::new(graph), 0.0, vec![0.0; parameters.len()]);
+            for (turn, &index) in piece.iter().enumerate() {
+                if turn % 16 == 0 && halted() {
+                    return None;
+                }
+                let share = clamps.shares[index];
                 total += share
-                    * self.enumerator.log_sum(
-                        parameters,
-                        clamp,
-                        Some((moments, sign * share)),
-                        self.halted,
-                    )?;
-            } else if is_new {
-                self.enumerator.log_sum(parameters, clamp, Some((&mut fixed, share)), self.halted)?;
+                    * enumerator.log_sum(parameters, clamps.get(index), Some((&mut own, share)), halted)?;
             }
+            Some((total, own))
+        };
+        let pieces =
+            self.pieces[at].get_or_insert_with(|| cut(graph, clamps, (0..clamps.len()).filter(varies)));
+        let mut total = 0.0;
+        for piece in Team::map(&*pieces, sum) {
+            let (part, own) = piece?;
+            total += part;
+            add_scaled(moments, sign, &own);
         }
         if phase == Phase::Positive {
+            if self.fixed.is_none() {
+                self.fixed = Some(sum(&(0..clamps.len()).filter(|index| !varies(index)).collect())?.1);
+            }
             for ((moment, fixed), parameter) in
-                moments.iter_mut().zip(self.fixed.get_or_insert(fixed)).zip(parameters)
+                moments.iter_mut().zip(self.fixed.iter().flatten()).zip(parameters)
             {
-                *moment += sign * *fixed;
-                total += *fixed * parameter;
+                *moment += sign * fixed;
+                total += fixed * parameter;
             }
         }
         Some(total)
     }
+}
+
+/// The `chosen` clamps in pieces of like cost. Each piece has moments of its own, which must be a small part of that.
+fn cut(graph: &Graph, clamps: &Clamps, chosen: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    let mut enumerator = Enumerator::new(graph);
+    let costs = Vec::from_iter(chosen.map(|index| (index, enumerator.cost(clamps.get(index)))));
+    let total: f64 = costs.iter().map(|own| own.1).sum();
+    let size = (total / MOST_PIECES).max(LEAST_PIECE + 100.0 * graph.parameters() as f64);
+    let (mut pieces, mut reached) = (vec![Vec::new(); (total / size) as usize + 1], 0.0);
+    for (index, cost) in costs {
+        pieces[(reached / size) as usize].push(index);
+        reached += cost;
+    }
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
 }
 
 impl Loss for ExactLoss<'_> {

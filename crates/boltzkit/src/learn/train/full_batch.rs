@@ -17,6 +17,7 @@ use crate::learn::correlations::Correlations;
 use crate::learn::engine::{Halted, Machine};
 use crate::learn::graph::HIDDEN;
 use crate::learn::rows::Rows;
+use crate::potts::Layout;
 
 const MOST_STAGES: usize = 14;
 /// The cycles that one stage may take, and the bounds on its steps.
@@ -286,24 +287,27 @@ impl<'a> Trainer<'a> {
         self.fit_minibatches(Estimator::Auto, Some(penalty), whole);
     }
 
+    /// As [`fit_visible_levels`](Self::fit_visible_levels), but an alignment is large, and always needs the
+    /// chains. Returns the parameters from before them.
+    pub fn fit_alignment(&mut self) -> Option<Vec<f64>> {
+        let (_, mut local) = self.local_penalty_path(Estimator::Pseudolikelihood, 0.4)?;
+        self.keep(local.clone(), None);
+        local.penalty = self.given_penalty().unwrap_or(local.penalty.times(MATCHING_SHARE));
+        let matched = self.match_moments(self.fit, &local, Estimator::Persistent);
+        let value = self.judge(&matched, self.quick_work(&local.parameters));
+        self.keep(matched, value);
+        Some(local.parameters)
+    }
+
     /// The pseudolikelihood gets each column right given the others, but may not get whole rows right.
     /// Persistent chains then match the correlations, and their result is kept if it is likelier.
-    pub fn fit_visible_levels(&mut self, whole: Option<FittedRows>, is_alignment: bool) {
+    pub fn fit_visible_levels(&mut self, layout: &Layout, whole: Option<FittedRows>) {
         let Some((factor, local)) = self.local_penalty_path(Estimator::Pseudolikelihood, 0.4) else { return };
         let work = self.quick_work(&local.parameters);
-        // An alignment is large, and always needs the chains.
-        if is_alignment {
-            self.keep(local.clone(), None);
-            let penalty = self.given_penalty().unwrap_or(local.penalty.times(MATCHING_SHARE));
-            let matched =
-                self.match_moments(self.fit, &FittedModel { penalty, ..local }, Estimator::Persistent);
-            let value = self.judge(&matched, work);
-            return self.keep(matched, value);
-        }
         self.offer(local.clone(), work);
         let mut chains = Estimator::Persistent;
         if !self.graph.is_conditional() && !(self.halted)() {
-            chains = self.mixing_chains(&local);
+            chains = self.mixing_chains(layout, &local);
             let matched = self.match_moments(self.fit, &local, chains);
             self.offer(matched, work);
         }

@@ -10,7 +10,7 @@ use crate::{Error, Names, Result, Role};
 
 type Links<'a> = &'a mut dyn Iterator<Item = (usize, usize)>;
 
-pub(super) fn shape(data: &Data, options: &TrainOptions) -> Result<Architecture> {
+pub(in crate::learn) fn shape(data: &Data, options: &TrainOptions) -> Result<Architecture> {
     let shape = shape_by(data, options, |labels, links| Architecture::new(labels, links))?;
     let (legend, teaches) = (&shape.labels.legend, options.rule != Rule::Auto);
     require(
@@ -76,10 +76,13 @@ fn shape_by(
     }
     let roles = labels.roles.clone();
     if let Some(links) = &options.links {
-        let find = |name: &String| labels.names.index_of(name).map_err(|error| refusal("links", error));
-        let pairs = links.iter().map(|(a, b)| Ok((find(a)?, find(b)?))).collect::<Result<Vec<_>>>()?;
-        require(pairs.iter().all(|(i, j)| i != j), "links", "joins a unit to itself; leave that link out")?;
-        return make(labels, &mut pairs.into_iter());
+        let find =
+            |name: &String| units_named(&labels, &visible, name).map_err(|error| refusal("links", error));
+        let ends = links.iter().map(|(a, b)| Ok((find(a)?, find(b)?))).collect::<Result<Vec<_>>>()?;
+        require(ends.iter().all(|(a, b)| a != b), "links", "joins a unit to itself; leave that link out")?;
+        let pairs =
+            ends.iter().flat_map(|(a, b)| a.iter().flat_map(move |&i| b.iter().map(move |&j| (i, j))));
+        return make(labels, &mut pairs.filter(|(i, j)| i != j));
     }
     // A fully visible start may lack links only because a penalty removed them.
     let keeps_links = options.topology.is_none()
@@ -129,14 +132,18 @@ fn fresh(data: &Data, hidden: usize) -> Result<UnitLabels> {
     Ok(UnitLabels { names, roles, values: data.values(), temperature: 1.0, legend: data.legend().clone() })
 }
 
-/// The units that `names` stand for. A category's name stands for all of its units.
+/// The units that `name` stands for. A category's name stands for all of its units.
+fn units_named(labels: &UnitLabels, visible: &[usize], name: &str) -> Result<Vec<usize>> {
+    match labels.legend.categories.iter().find(|category| category.column == name) {
+        Some(category) => Ok(category.units.iter().map(|&unit| visible[unit]).collect()),
+        None => Ok(vec![labels.names.index_of(name)?]),
+    }
+}
+
 fn columns(labels: &UnitLabels, visible: &[usize], names: &[String]) -> Result<Vec<usize>> {
     let mut units = Vec::new();
-    for name in names.iter().map(|name| name.trim()) {
-        match labels.legend.categories.iter().find(|category| category.column == name) {
-            Some(category) => units.extend(category.units.iter().map(|&unit| visible[unit])),
-            None => units.push(labels.names.index_of(name).map_err(|error| refusal("outputs", error))?),
-        }
+    for name in names {
+        units.extend(units_named(labels, visible, name.trim()).map_err(|error| refusal("outputs", error))?);
     }
     require(units.iter().all(|unit| visible.contains(unit)), "outputs", "names a hidden unit; name columns")?;
     Ok(units)

@@ -1,6 +1,7 @@
 //! The stages of the sampling estimators. In each, the step size falls to zero.
 
 use super::Estimator;
+use super::learner::{Averaging, Learner, LearnerPair};
 use super::level_gradient::LevelGradient;
 use super::penalty::{PENALTY_DECAY, Penalty};
 use super::stochastic::StochasticGradient;
@@ -8,15 +9,19 @@ use super::trainer::{FittedModel, FittedRows, Trainer};
 use crate::Stop;
 use crate::learn::engine::StepFactors;
 use crate::learn::graph::{HIDDEN, VISIBLE};
-use crate::run::CYCLES_PER_SECOND;
+use crate::potts::Layout;
+use crate::run::{CYCLES_PER_SECOND, Team};
 
 const BATCH: usize = 64;
 const MOST_STAGES: usize = 6;
 /// A stage has this many steps, if they take no more than `STAGE_WORK` cycles.
 const STAGE_STEPS: f64 = 25_000.0;
 const STAGE_WORK: f64 = 6e9;
-/// The cycles between two looks at the clock.
-const STRIDE_WORK: f64 = 2e6;
+/// Fewer steps or cycles than these are left to one learner, since each of a pair would get only half as far.
+const FEWEST_PAIRED_STEPS: f64 = 400.0;
+const LEAST_PAIRED_WORK: f64 = 1e9;
+/// With fewer chains than this each, a pair ends at a less likely machine than one learner does.
+const FEWEST_PAIRED_CHAINS: usize = 32;
 /// The work of judging a stage, as a share of the stage's own.
 const JUDGING_SHARE: f64 = 0.25;
 /// The same where the epochs are given, so that less depends on it; and the fewest cycles.
@@ -34,29 +39,6 @@ const MATCHING_WORK: f64 = 1.1e10;
 const MATCHING_STEPS: f64 = 500.0;
 const MATCHING_SWEEPS: f64 = 1500.0;
 const MATCHING_RATE: f64 = 0.2;
-/// Chains that remember their past after this many sweeps are stuck.
-pub(super) const MEMORY_SWEEPS: usize = 200;
-
-/// Makes steps of stochastic gradient ascent.
-pub(super) trait Learner {
-    fn step(&mut self, factors: StepFactors);
-
-    /// Roughly the cycles of one step, and of one chain's sweep.
-    fn step_cost(&self) -> f64;
-    fn sweep_cost(&self) -> f64;
-
-    fn batch(&self) -> usize;
-
-    fn estimator(&self) -> Estimator;
-
-    fn parameters(&self) -> Vec<f64>;
-
-    /// Suits the chains' moves to the weights as they are now.
-    fn adapt_moves(&mut self) {}
-
-    /// Whether, with the weights still, chains stay much nearer to their own past than to each other.
-    fn is_stuck(&mut self) -> bool;
-}
 
 /// One fall of the step size, or a part of it.
 #[derive(Clone, Copy)]
@@ -67,13 +49,6 @@ struct RateSchedule {
     rates: (f64, f64),
     /// Its share of the work that remains.
     share: f64,
-}
-
-impl RateSchedule {
-    fn stage(learner: &dyn Learner, seconds: f64) -> Self {
-        let affordable = if seconds.is_finite() { f64::INFINITY } else { STAGE_WORK / learner.step_cost() };
-        Self { steps: STAGE_STEPS.min(affordable).ceil(), seconds, rates: (1.0, 0.0), share: 0.25 }
-    }
 }
 
 impl<'a> Trainer<'a> {
@@ -94,7 +69,7 @@ impl<'a> Trainer<'a> {
             // Fine-tuning takes half the time of a stage, and is judged too.
             let length = if is_stuck { 1.5 + 2.0 * JUDGING_SHARE } else { 1.0 + JUDGING_SHARE };
             seconds = self.run.seconds_left() / (parts - stage) as f64 / length;
-            let schedule = RateSchedule::stage(&*learner, seconds);
+            let schedule = self.stage(&*learner, seconds);
             let (candidate, work) = self.run_steps(&mut *learner, rows, penalty, schedule);
             let mut value = self.offer(candidate.clone(), JUDGING_SHARE * work).unwrap_or(f64::NEG_INFINITY);
             let may_temper = asked == Estimator::Auto && !self.graph.is_conditional() && !(self.halted)();
@@ -118,7 +93,7 @@ impl<'a> Trainer<'a> {
             }
         }
         let Some(whole) = whole.filter(|_| self.has_learned) else { return };
-        let (best, schedule) = (self.for_whole(&self.best, whole.1), RateSchedule::stage(&*learner, seconds));
+        let (best, schedule) = (self.for_whole(&self.best, whole.1), self.stage(&*learner, seconds));
         let work = JUDGING_SHARE * schedule.steps * learner.step_cost();
         let mut learner = self.learner(whole, &best.parameters, estimator);
         let (mut candidate, _) = self.run_steps(&mut *learner, whole.0.len(), best.penalty, schedule);
@@ -126,6 +101,12 @@ impl<'a> Trainer<'a> {
             candidate = self.fine_tune(whole, &candidate, seconds);
         }
         self.offer_refitted(candidate, work);
+    }
+
+    fn stage(&self, learner: &dyn Learner, seconds: f64) -> RateSchedule {
+        let affordable = if seconds.is_finite() { f64::INFINITY } else { STAGE_WORK / learner.step_cost() };
+        let wanted = STAGE_STEPS * self.options.batch.unwrap_or(BATCH) as f64 / learner.batch() as f64;
+        RateSchedule { steps: wanted.min(affordable).ceil(), seconds, rates: (1.0, 0.0), share: 0.25 }
     }
 
     fn learner<'r>(
@@ -140,17 +121,45 @@ impl<'a> Trainer<'a> {
         let (graph, seed) = (self.graph, self.next_seed());
         let method = (estimator, self.options.batch.unwrap_or(BATCH));
         match &graph.layout {
-            Some(layout) => {
-                Box::new(LevelGradient::new((graph, layout), (rows, statistics), parameters, method, seed))
-            }
-            None => Box::new(StochasticGradient::new(graph, rows, statistics, parameters, method, seed)),
+            Some(layout) => self.paired(|turn| {
+                let seed = seed.child(turn.map_or(0, u64::from));
+                LevelGradient::new((graph, layout), (rows, statistics), parameters, method, seed)
+            }),
+            None => self.paired(|turn| {
+                StochasticGradient::new(graph, (rows, statistics), parameters, method, (seed, turn))
+            }),
         }
     }
 
-    /// The chains that can weigh the modes of `candidate`.
-    pub fn mixing_chains(&mut self, candidate: &FittedModel) -> Estimator {
-        let is_stuck = self.learner(self.fit, &candidate.parameters, Estimator::Persistent).is_stuck();
-        if is_stuck { Estimator::Tempered } else { Estimator::Persistent }
+    /// One learner, or a pair if the steps are many. `make` is told whether it makes the second of a pair.
+    fn paired<'r, L: Averaging + 'r>(
+        &self,
+        make: impl Fn(Option<bool>) -> L + Sync,
+    ) -> Box<dyn Learner + 'r> {
+        let single = make(None);
+        let steps = match self.options.epochs {
+            Some(epochs) => epochs as f64 * self.fit.0.len() as f64 / single.batch() as f64,
+            None => STAGE_STEPS.min(STAGE_WORK / single.step_cost()),
+        };
+        if single.estimator() == Estimator::Tempered && std::env::var("SINGLE_T").is_ok() {
+            return Box::new(single);
+        }
+        if steps < FEWEST_PAIRED_STEPS.max(LEAST_PAIRED_WORK / single.step_cost())
+            || single.batch() < FEWEST_PAIRED_CHAINS
+        {
+            return Box::new(single);
+        }
+        drop(single);
+        let mut both = Team::map([false, true], |is_second| make(Some(is_second)));
+        Box::new(LearnerPair([both.remove(0), both.remove(0)]))
+    }
+
+    /// The chains that can weigh the modes of `candidate`, which has the variables of `layout`.
+    pub fn mixing_chains(&mut self, layout: &Layout, candidate: &FittedModel) -> Estimator {
+        let (method, seed) = ((Estimator::Persistent, BATCH), self.next_seed());
+        let mut learner =
+            LevelGradient::new((self.graph, layout), self.fit, &candidate.parameters, method, seed);
+        if learner.is_stuck() { Estimator::Tempered } else { Estimator::Persistent }
     }
 
     /// Small steps that give a machine with levels the correlations of its rows.
@@ -180,7 +189,7 @@ impl<'a> Trainer<'a> {
     /// steps so small that the chains keep up with them.
     fn fine_tune(&mut self, fit: FittedRows, candidate: &FittedModel, seconds: f64) -> FittedModel {
         let mut learner = self.learner(fit, &candidate.parameters, Estimator::Tempered);
-        let stage = RateSchedule::stage(&*learner, seconds / 2.0);
+        let stage = self.stage(&*learner, seconds / 2.0);
         let schedule = RateSchedule {
             steps: (stage.steps * FINE_TUNING_STEPS).ceil(),
             rates: (FINE_TUNING_RATE, 0.0),
@@ -236,7 +245,8 @@ impl<'a> Trainer<'a> {
         let widest = self.graph.sizes[VISIBLE].max(self.graph.sizes[HIDDEN]).max(16) as f64;
         let suited = 0.1 * (learner.batch().min(4 * BATCH) as f64 / BATCH as f64 / widest).sqrt();
         let (rate, cost) = (self.options.learning_rate.unwrap_or(suited), learner.step_cost());
-        let (began, stride) = (self.run.seconds(), (STRIDE_WORK / cost).min(steps / 200.0).ceil());
+        let (began, stride) =
+            (self.run.seconds(), learner.stride(steps.min(seconds * CYCLES_PER_SECOND / cost)).max(1.0));
         let (mut done, mut progress) = (0.0, 0.0);
         while progress < 1.0 && !(self.halted)() {
             let rate = rate * (rates.0 + (rates.1 - rates.0) * progress);
@@ -245,7 +255,7 @@ impl<'a> Trainer<'a> {
                 learner.adapt_moves();
             }
             let stride = stride.min(steps - done);
-            (0..stride as usize).for_each(|_| learner.step(factors));
+            learner.advance(stride as usize, factors, self.halted);
             done += stride;
             self.epochs += stride * learner.batch() as f64 / rows as f64;
             let reached = (done / steps).max((self.run.seconds() - began) / seconds).min(1.0);

@@ -4,27 +4,31 @@
 //! ended, and is judged on held-out rows. The best stage wins.
 
 mod classes;
-mod completed;
+pub(super) mod completed;
 pub(super) mod descent;
 mod exact_loss;
 mod full_batch;
 mod layout;
+mod learner;
 mod level_gradient;
-mod level_loss;
+pub(super) mod level_loss;
+mod link_moments;
 pub(super) mod local_loss;
 mod minibatch;
+pub(super) mod mixture;
+pub(super) mod one_hot;
 mod options;
 mod penalty;
 mod population;
 pub(super) mod single_fit;
+mod slope_sums;
 pub(super) mod statistics;
 mod stochastic;
 mod teach;
 mod tempered;
-mod tempered_levels;
 mod trainer;
 
-pub(super) use layout::shape_of_free_bits as shape;
+pub(super) use layout::{shape as machine_shape, shape_of_free_bits as shape};
 pub use options::{CurvePoint, Estimator, Measure, Rule, Topology, TrainOptions, Training};
 pub use penalty::Penalty;
 pub use teach::{Parameter, TeachingStep};
@@ -32,9 +36,10 @@ pub use teach::{Parameter, TeachingStep};
 use super::Data;
 use super::graph::HIDDEN;
 use crate::error::require;
-use crate::run::{Checkpoints, Run};
+use crate::run::{Checkpoints, Run, Team};
 use crate::{Hooks, Network, Result};
 use exact_loss::ExactLoss;
+use one_hot::OneHotRuns;
 use statistics::{DataStatistics, EXACT_OBSERVATIONS};
 use trainer::Trainer;
 
@@ -43,6 +48,8 @@ const HOLDOUT: f64 = 0.15;
 const FEWEST_TO_SPLIT: f64 = 50.0;
 /// The most cycles of one exact gradient: by default, and on request.
 const CHEAP_GRADIENT: f64 = 6e7;
+/// The states of this many bits are cheap to enumerate, whatever they stand for.
+const MOST_ENUMERATED_BITS: usize = 22;
 /// Ordered units take hundreds of steps, and the pseudolikelihood suits them as well.
 const CHEAP_ORDERED_GRADIENT: f64 = 1e6;
 const COSTLIEST_GRADIENT: f64 = 2e10;
@@ -67,14 +74,37 @@ pub fn train_with(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) -
     super::edges::after_training(data, options, hooks, |options| train_machine(data, options, hooks))
 }
 
-fn train_machine(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) -> Result<Training> {
+/// With the training comes the pseudolikelihood's fit, if the edges of an alignment can be read from it.
+fn train_machine(
+    data: &Data,
+    options: &TrainOptions,
+    hooks: &Hooks<Network>,
+) -> Result<(Training, Option<Network>)> {
     let run = Run::begin(options.run, options.time, hooks)?;
     options.check()?;
-    let shape = layout::shape(data, options)?;
-    let (graph, all) = (&shape.graph, &data.rows);
+    Team::run(run.threads, || train_in_team(data, options, hooks, run))
+}
+
+fn train_in_team(
+    data: &Data,
+    options: &TrainOptions,
+    hooks: &Hooks<Network>,
+    run: Run,
+) -> Result<(Training, Option<Network>)> {
+    let (mut shape, all) = (layout::shape(data, options)?, &data.rows);
     options.valid.as_ref().map_or(Ok(()), |valid| valid.check_usable(data.width()))?;
     options.valid.iter().chain([data]).try_for_each(|rows| rows.check_levels(&shape.labels.legend))?;
     let is_sample = all.is_counted() && all.total() >= FEWEST_TO_SPLIT;
+    let has_hidden = shape.graph.sizes[HIDDEN] > 0;
+    if is_sample
+        && !has_hidden
+        && shape.graph.layout.is_none()
+        && data.width() > MOST_ENUMERATED_BITS
+        && let Some(runs) = OneHotRuns::find(data, options)
+    {
+        shape = runs.applied_to(shape);
+    }
+    let graph = &shape.graph;
     // Sequences are related, so some that were held out would not be new to the machine.
     let share = options.holdout.unwrap_or(if is_sample && !data.is_alignment() { HOLDOUT } else { 0.0 });
     let split = (share > 0.0 && options.valid.is_none()).then(|| all.split(share));
@@ -92,10 +122,9 @@ fn train_machine(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) ->
     let fit_statistics = statistics(fit);
     let checkpoints = Checkpoints::new(&run, hooks.checkpoint);
     if options.rule != Rule::Auto {
-        return teach::teach(&shape, all, &statistics(all), options, &run, &checkpoints);
+        return Ok((teach::teach(&shape, all, &statistics(all), options, &run, &checkpoints)?, None));
     }
 
-    let has_hidden = graph.sizes[HIDDEN] > 0;
     let is_enumerable = |most: f64| ExactLoss::new(graph, fit, &|| false).cost(most) <= most;
     let wants_batches = options.batch.is_some() || options.learning_rate.is_some();
     let cheap =
@@ -122,15 +151,18 @@ fn train_machine(data: &Data, options: &TrainOptions, hooks: &Hooks<Network>) ->
     let halted = || run.halted().is_some();
     let mut trainer =
         Trainer::new(&shape, (fit, &fit_statistics), held, options, (&run, &checkpoints, &halted))?;
+    let mut local_fit = None;
     match estimator {
         _ if let Some(layout) = classes => trainer.fit_classes(layout, whole),
         Estimator::Exact => trainer.fit_exactly(whole),
         Estimator::Pseudolikelihood | Estimator::Flow => trainer.fit_local_loss(estimator, whole),
-        Estimator::Auto if !has_hidden && !wants_batches => match graph.layout {
-            Some(_) => trainer.fit_visible_levels(whole, data.is_alignment()),
+        Estimator::Auto if !has_hidden && !wants_batches => match &graph.layout {
+            Some(_) if data.is_alignment() => local_fit = trainer.fit_alignment(),
+            Some(layout) => trainer.fit_visible_levels(layout, whole),
             None => trainer.fit_visible(whole),
         },
         _ => trainer.fit_minibatches(estimator, None, whole),
     }
-    trainer.finish()
+    let local_fit = local_fit.filter(|_| options.wants_edges() && options.keeps_the_default_fit());
+    Ok((trainer.finish()?, local_fit.map(|parameters| shape.network(&parameters)).transpose()?))
 }

@@ -150,6 +150,15 @@ impl TrainOptions {
         (!sizes.is_empty()).then(|| sizes.into_iter().filter(|&size| size > 0).collect())
     }
 
+    pub(in crate::learn) fn wants_edges(&self) -> bool {
+        self.edges || self.bootstrap.is_some()
+    }
+
+    /// Whether nothing is asked that changes a fit, or may cut it short.
+    pub(super) fn keeps_the_default_fit(&self) -> bool {
+        *self == Self { edges: self.edges, bootstrap: self.bootstrap, run: self.run, ..Self::default() }
+    }
+
     /// Refuses what a mixture has no use for.
     pub(super) fn check_for_classes(&self) -> Result<()> {
         let others = [

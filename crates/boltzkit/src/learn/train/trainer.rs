@@ -54,7 +54,9 @@ pub(super) struct Trainer<'a> {
     judged: Rows,
     first_held: usize,
     likelihood: Likelihood<'a>,
+    /// The log-likelihood of independent variables, and of independent columns. They differ where bits are one-hot.
     independent: f64,
+    independent_columns: f64,
     /// Whether the last candidate's gain over independent units could have been chance.
     is_doubtful: bool,
     curve: Vec<CurvePoint>,
@@ -74,10 +76,12 @@ impl<'a> Trainer<'a> {
         let mut judged = rows.at_most(if held.is_some() { *JUDGED_ROWS.start() } else { most });
         let (first_held, held_sample) = (judged.len(), held.map(|held| held.at_most(most)));
         let compared = held_sample.as_ref().unwrap_or(&judged);
+        let of_bits = || independent(graph, compared, |unit| statistics.means[unit]);
         let independent = match graph.layout {
             Some(_) => statistics.level_shares.log_likelihood(graph, compared),
-            None => independent(graph, compared, |unit| statistics.means[unit]),
+            None => of_bits(),
         };
+        let independent_columns = if shape.labels.legend.has_levels() { independent } else { of_bits() };
         held_sample.iter().for_each(|held| judged.extend_from(held, 0..held.len()));
         let given = options.start.as_ref().map(|start| shape.parameters(start)).transpose()?;
         let spread = 1.0 / (graph.sizes[0].max(graph.sizes[HIDDEN]) as f64).sqrt();
@@ -108,6 +112,7 @@ impl<'a> Trainer<'a> {
             judged,
             first_held,
             independent,
+            independent_columns,
             is_doubtful: false,
             curve: Vec::new(),
             seeds: 0,
@@ -256,7 +261,7 @@ impl<'a> Trainer<'a> {
             penalty: self.best.penalty,
             log_likelihood: self.value.map(|value| value.0),
             exact: self.value.is_some_and(|value| value.1),
-            independent: self.independent,
+            independent: self.independent_columns,
             held_out_rows: self
                 .held
                 .map_or(0, |held| if held.is_counted() { held.total() as usize } else { held.len() }),

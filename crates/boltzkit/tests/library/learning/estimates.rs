@@ -127,7 +127,8 @@ fn a_memorys_patterns_score_the_same_alone_and_together() {
     let network = memorize(&patterns, &MemorizeOptions::default()).unwrap().network;
     let together = sampled(&network, &patterns, 8000, 0);
     assert!(together.mixed && together.standard_error < 0.1, "{together:?}");
-    assert!(together.rows.iter().map(|row| row.exp()).sum::<f64>() <= 1.0);
+    // An estimate of Z that is raised to the sum over the rows gives them 1 in all, but for rounding.
+    assert!(together.rows.iter().map(|row| row.exp()).sum::<f64>() <= 1.0 + 1e-12);
     let mut total = 0.0;
     for row in 0..3 {
         let mut pattern = patterns.emptied();

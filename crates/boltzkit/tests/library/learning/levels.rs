@@ -388,3 +388,12 @@ fn a_scale_keeps_a_columns_mean_range_and_decimals_at_any_magnitude() {
         );
     }
 }
+
+#[test]
+fn a_link_to_a_category_links_all_its_units() {
+    let data = rows(&mixed("vvvvvvvvv", 1), 200, 0.0);
+    let links = Some(vec![("c0".to_string(), data.names().get(6).to_string())]);
+    let options = TrainOptions { links, holdout: Some(0.0), run: SEEDED, ..TrainOptions::default() };
+    let network = train(&data, &options).unwrap().network;
+    assert_eq!(Vec::from_iter(network.links().map(|link| (link.0, link.1))), [(0, 6), (2, 6), (3, 6)]);
+}

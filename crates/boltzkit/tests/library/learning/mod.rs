@@ -2,11 +2,13 @@
 
 mod edges;
 mod estimates;
+mod imputing;
 mod levels;
 mod memories;
 mod restricted;
 mod scores;
 mod teaching;
+mod threads;
 mod training;
 
 use boltzkit::learn::Data;

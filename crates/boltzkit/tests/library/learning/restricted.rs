@@ -8,7 +8,6 @@ fn sigmoid(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
 
-/// A few rows go through the weights by strips, and many by patches.
 #[test]
 fn graded_rows_give_the_hidden_probabilities() {
     let (width, mut stream) = (300, Seed::new(1).stream());
@@ -27,13 +26,27 @@ fn graded_rows_give_the_hidden_probabilities() {
     assert!(odd.unwrap_err().to_string().contains("row 1, column 2"));
 }
 
-/// With 40,000 chains, 0.0125 is five standard errors.
+/// With 40,000 chains, 0.015 is six standard errors: a false alarm in under 1e-6 of seeds.
 #[test]
 fn a_learning_step_has_the_right_mean() {
-    // The chains begin with their hidden units off, and the biases at 0.
-    let mut rbm = Rbm::new(3, 2, 40_000, Seed::new(1)).unwrap();
-    rbm.fit(&[0.5, 0.25, 1.0], 1.0, 1, &Cancel::default()).unwrap();
-    assert_near(rbm.parts()[1][1].into(), 0.25 - 0.5, 0.0125);
+    let (width, count, mut stream) = (70, 67, Seed::new(1).stream());
+    let mut value =
+        |at: usize| (stream.random_range(-1.0f32..1.0) + (at % width) as f32 / 50.0).clamp(0.0, 1.0);
+    let rows = Vec::from_iter((0..width * count).map(&mut value));
+    // The chains begin with their hidden units off and the biases at 0, so they draw fair bits.
+    let mut rbm = Rbm::new(width, 2, 40_000, Seed::new(1)).unwrap();
+    let ([before, ..], hidden) = (rbm.parts(), rbm.transform(&rows).unwrap());
+    rbm.fit(&rows, 1.0, 1, &Cancel::default()).unwrap();
+    let [after, biases, _] = rbm.parts();
+    let free = sigmoid(f64::from(before[..width].iter().sum::<f32>()) / 2.0);
+    for unit in 0..width {
+        let mean = |factor: &dyn Fn(usize) -> f32| {
+            (0..count).map(|row| f64::from(rows[row * width + unit] * factor(row))).sum::<f64>()
+                / count as f64
+        };
+        assert_near(biases[unit].into(), mean(&|_| 1.0) - 0.5, 0.015);
+        assert_near((after[unit] - before[unit]).into(), mean(&|row| hidden[2 * row]) - 0.5 * free, 0.015);
+    }
 }
 
 #[test]
