@@ -1,22 +1,23 @@
 """The default method against the best known values, and against plain annealing."""
 
 import math
-from statistics import median
+from statistics import fmean, median, variance
 
 from bench import ours
 from bench.fresh import FRESH
 from bench.suite import Instance, Suite, heading, row, verdict
 
 SEEDS = range(1, 7)
-NEAR = 0.0003
 # Each row's instances, the share of the best known that may be missing, and its seconds.
 GOALS: tuple[tuple[tuple[str, ...], float, float], ...] = (
     (("G1", "G6", "G11", "G43", "G48"), 0, 0.05),
     (("G18", "G22", "G27", "G32"), 0, 1),
-    (("G14", "G39", "G51"), 0, 10),
+    (("G14", "G35", "G37", "G39", "G42", "G51", "G55"), 0, 10),
+    (("G58", "G70"), 0.0003, 10),
+    (("G60",), 0.0002, 10),
+    (("G64",), 0.0008, 10),
     (("G67", "G77"), 0, 3),
     (("G81",), 0, 20),
-    (("G35", "G55", "G60", "G70"), NEAR, 30),
     (("K2000",), 0, 30),
     (("p3000.1.sparse.gz",), 0, 2),
     (("a51.qubo", "TSP48cities.qubo"), 0, 10),
@@ -63,21 +64,25 @@ def run(suite: Suite) -> None:
 
 
 def _lead(suite: Suite, instance: Instance, seconds: float, seeds: int) -> str:
+    """The difference of the two methods' means, and its standard error."""
     default, plain = (
-        median(
+        [
             ours.solve(
                 suite, instance, method=method, time=seconds, threads=1, seed=seed
             ).objective
             for seed in range(seeds)
-        )
+        ]
         for method in ("auto", "anneal")
     )
-    return f"{instance.model.sign * (default - plain) / abs(plain):+.3%}"
+    scale = abs(fmean(plain))
+    lead = instance.model.sign * (fmean(default) - fmean(plain)) / scale
+    error = math.sqrt((variance(default) + variance(plain)) / seeds) / scale
+    return f"{lead:+.2%} ± {error:.2%}"
 
 
 def against_plain(suite: Suite) -> None:
     heading(
-        "The default method's lead over plain annealing in the same time, one thread",
+        "The default method's lead over plain annealing in the same time, ± a standard error",
         "model",
         *(f"{seconds:g} s, {seeds} seeds" for seconds, seeds in DURATIONS),
     )

@@ -20,8 +20,8 @@ SHARES = {
 }
 SWEEPS = (30, 100, 300, 1000, 3000, 10_000, 30_000, 100_000)
 RUNS_PER_SEED = 4
-EACH_TARGET = 2
-MEAN_TARGET = 10
+EACH_TARGET = 15
+MEAN_TARGET = 50
 
 
 def tts99(seconds: float, probability: float) -> float:

@@ -12,7 +12,7 @@ use crate::driver::ChainBudget;
 use crate::run::CYCLES_PER_SECOND;
 use crate::{Seed, Stop};
 
-const FIRST_SWEEPS: u64 = 80;
+pub(super) const FIRST_SWEEPS: u64 = 80;
 /// The full length of a round, as a share of the geometric mean of the budget and the longest anneal.
 const LENGTH_SHARE: f64 = 0.03;
 /// It is at least one part in this many of the longest anneal.

@@ -134,7 +134,13 @@ fn run_batch(
     let relative_cost = strategy.relative_sweep_cost(setup);
     let planned = round.span.sweeps.map(|sweeps| (sweeps as f64 / relative_cost).ceil() as u64);
     let observe_every = strategy.observation_period(setup);
-    let span = ChainBudget { sweeps: setup.options.budget.sweeps.or(planned), observe_every, ..round.span };
+    let restarts = if beginning.parents.is_some() { 0 } else { strategy.restarts() };
+    let span = ChainBudget {
+        sweeps: setup.options.budget.sweeps.or(planned),
+        observe_every,
+        restarts,
+        ..round.span
+    };
     let traced_after = (index == 0).then_some(round.sweeps_before);
     let schedule =
         if beginning.is_usual() { schedule.clone() } else { schedule.with_hot_times(beginning.hot_factor) };

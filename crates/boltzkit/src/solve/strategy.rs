@@ -2,13 +2,15 @@
 
 use super::locality::is_like_a_plane;
 use super::one_hot::ExchangeMoves;
-use super::plan::Round;
+use super::plan::{FIRST_SWEEPS, Round};
 use super::setup::{AnnealSetup, SEARCH_REPLICAS};
 use crate::kernel::{self, KernelRequest, Rule};
 use crate::{Kernel, Schedule, ScheduleOptions};
 
 /// Of independent and resampled replicas, the less likely to win is tried from this many sweeps.
 const LATE_ENTRY: u64 = 1000;
+/// The anneals into which a round of one replica may be cut.
+const SHORT_ANNEALS: u32 = 8;
 
 pub(super) trait Strategy: Sync {
     fn kernel(&self) -> &dyn Kernel;
@@ -28,6 +30,11 @@ pub(super) trait Strategy: Sync {
     /// Whether replicas are copied and dropped by their Boltzmann weights as they cool.
     fn resamples(&self) -> bool {
         false
+    }
+
+    /// How often a round that begins at random begins again.
+    fn restarts(&self) -> u32 {
+        0
     }
 
     /// It is not tried in a round of fewer sweeps.
@@ -102,6 +109,9 @@ pub(super) fn strategies<'a>(setup: &'a AnnealSetup<'_>) -> Vec<Box<dyn Strategy
     if let Some(kernel) = setup.bifurcation.as_deref().filter(|_| is_free && options.start.is_none()) {
         strategies.push(Box::new(SimulatedBifurcation(kernel)));
     }
+    if setup.kernel.lanes() == 1 && options.start.is_none() {
+        strategies.push(Box::new(ShortAnneals(&*setup.kernel)));
+    }
     if may_resample {
         strategies.push(replicas(!favours_resampling, LATE_ENTRY));
     }
@@ -127,6 +137,23 @@ impl Strategy for SingleFlips<'_> {
 
     fn shortest_round(&self) -> u64 {
         self.shortest_round
+    }
+}
+
+/// Several short anneals in turn. They give a kernel of one replica the many tries that lanes give the others.
+struct ShortAnneals<'a>(&'a dyn Kernel);
+
+impl Strategy for ShortAnneals<'_> {
+    fn kernel(&self) -> &dyn Kernel {
+        self.0
+    }
+
+    fn restarts(&self) -> u32 {
+        SHORT_ANNEALS - 1
+    }
+
+    fn shortest_round(&self) -> u64 {
+        FIRST_SWEEPS * u64::from(SHORT_ANNEALS)
     }
 }
 
