@@ -41,10 +41,10 @@ macro_rules! read {
 
 // The model, the command that solves it, and the objective and updates of a seeded run of 3 sweeps.
 kinds! {
-    network: read!(Network "large"), Some("solve large"), (596.0, 307200);
+    network: read!(Network "large"), Some("solve large"), (584.0, 307200);
     constrained: read!(Constrained "examples/roster.lp"), Some("solve examples/roster.lp"), (51.0, 420);
-    polynomial: read!(Polynomial "products.hubo"), Some("solve products.hubo"), (-131.0, 34560);
-    clauses: read!(Polynomial "formula.cnf"), Some("solve formula.cnf"), (36.0, 34225);
+    polynomial: read!(Polynomial "products.hubo"), Some("solve products.hubo"), (-129.0, 34560);
+    clauses: read!(Polynomial "formula.cnf"), Some("solve formula.cnf"), (37.0, 34225);
     rules: |_| teams(), None, (361.0, 240);
     levels: read!(Network "colours.toml"), None, (-165.0, 1920);
     mixed: read!(Mixed "split.lp"), Some("solve split.lp"), (123.5, 6);

@@ -105,3 +105,28 @@ fn replicas_and_units_draw_independent_numbers() {
         }
     }
 }
+
+#[test]
+fn the_lanes_of_a_large_metropolis_batch_are_not_tied_together() {
+    let (size, batches) = (20_000, 40);
+    let chain = Network::ising(&vec![0.0; size], (1..size).map(|unit| (unit - 1, unit, -1.0))).unwrap();
+    let kernel =
+        sparse_kernel(&chain, &Precision::fit(&chain, 1.0, Rule::Metropolis), Rule::Metropolis, None);
+    let mean_and_variance = |values: &[f64]| {
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        (mean, values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64)
+    };
+    let (means, variances): (Vec<f64>, Vec<f64>) = (0..batches)
+        .map(|seed| {
+            let mut packed = vec![0; size];
+            let mut replicas = kernel.replicas(&packed, Seed::new(seed).stream());
+            replicas.advance(Stage { temperature: 1.0, progress: 0.0 }, 60);
+            replicas.export(&mut packed);
+            let energies = (0..kernel.lanes()).map(|lane| chain.energy_of(&unpack(&packed, lane)));
+            mean_and_variance(&Vec::from_iter(energies))
+        })
+        .unzip();
+    // For independent lanes this is F with 39 and 2,520 degrees: past 2.5 once in a million. A fixed stride gives 40.
+    let ratio = kernel.lanes() as f64 * mean_and_variance(&means).1 / mean_and_variance(&variances).0;
+    assert!(ratio < 2.5, "{ratio}");
+}

@@ -72,7 +72,8 @@ pub(crate) struct ThresholdReader<'a, L> {
     fresh: Option<&'a mut GibbsRandomness>,
     scale: f32,
     position: u64,
-    increment: u64,
+    stride: u64,
+    stride_step: u64,
 }
 
 impl<L: Lane> ThresholdTable<L> {
@@ -107,13 +108,16 @@ impl<L: Lane> ThresholdTable<L> {
     /// The draws of one sweep.
     #[inline(always)]
     pub fn draws(&mut self) -> ThresholdReader<'_, L> {
-        // With a random start and stride, any two of a sweep's offsets are independent (Dietzfelbinger, 1996).
+        // The offsets follow a random quadratic. With a fixed stride, all neighbours would read entries the
+        // same distance apart, and the table's chance correlation at that distance would tie the lanes together.
         let seed = Seed::new(self.position);
         self.position = seed.child(0).value();
-        let increment =
-            if self.fresh.is_some() { (L::LANES as u64) << INDEX_SHIFT } else { seed.child(1).value() };
+        let (stride, stride_step) = match self.fresh {
+            Some(_) => ((L::LANES as u64) << INDEX_SHIFT, 0),
+            None => (seed.child(1).value(), seed.child(2).value()),
+        };
         let Self { ref mut table, ref mut fresh, scale, position } = *self;
-        ThresholdReader { table, fresh: fresh.as_deref_mut(), scale, position, increment }
+        ThresholdReader { table, fresh: fresh.as_deref_mut(), scale, position, stride, stride_step }
     }
 }
 
@@ -130,7 +134,8 @@ impl<L: Lane> ThresholdReader<'_, L> {
     #[inline(always)]
     fn next_offset(&mut self) -> usize {
         let offset = (self.position >> INDEX_SHIFT) as usize;
-        self.position = self.position.wrapping_add(self.increment);
+        self.position = self.position.wrapping_add(self.stride);
+        self.stride = self.stride.wrapping_add(self.stride_step);
         offset
     }
 
