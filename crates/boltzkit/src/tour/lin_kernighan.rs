@@ -59,7 +59,9 @@ struct ThreeOptStep {
     nodes: [Node; 4],
     /// What the move has taken out less what it has put in, before the closing edge.
     open: f64,
-    /// The same with the closing edge, if that is a gain.
+    /// The most that this has been in the move, which sets the size of its rounding.
+    peak: f64,
+    /// `open` less the closing edge, if that is a gain.
     gain: Option<f64>,
 }
 
@@ -155,12 +157,12 @@ impl<'a> LinKernighan<'a> {
             self.make(t1, t2, step);
             if step.gain.is_some() {
                 self.activate_since(mark);
-                self.magnitude = self.magnitude.max(peak).max(step.open).max(step.gain.unwrap_or(0.0));
+                self.magnitude = self.magnitude.max(step.peak).max(step.gain.unwrap_or(0.0));
                 return step.gain;
             }
             let [t3, t4, t5, t6] = step.nodes;
             self.added.extend([[t2, t3], [t4, t5]]);
-            (t2, open, peak) = (t6, step.open, peak.max(step.open));
+            (t2, open, peak) = (t6, step.open, step.peak);
         }
         self.undo_since(mark);
         None
@@ -218,6 +220,7 @@ impl<'a> LinKernighan<'a> {
                         reconnection: Reconnection::Single,
                         nodes: [t3, t4, t4, t4],
                         open,
+                        peak,
                         gain: Some(gain),
                     });
                 }
@@ -239,6 +242,7 @@ impl<'a> LinKernighan<'a> {
                             reconnection,
                             nodes: [t3, t4, t5, t6],
                             open,
+                            peak: peak.max(open),
                             gain: closed(t6, open),
                         };
                         if step.gain.is_some() {

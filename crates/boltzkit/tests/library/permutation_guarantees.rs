@@ -296,3 +296,18 @@ fn assignments_are_proved_and_annealed_rightly_beside_huge_entries() {
         }
     }
 }
+
+/// If rounding beside a huge edge passed for a gain, the moves would go round for ever.
+#[test]
+fn a_search_ends_where_a_few_cities_are_far_beyond_the_rest() {
+    let mut random = Seed::new(7).stream();
+    for _ in 0..40 {
+        let mut place = |at| [(); 2].map(|()| random.random::<f64>() * if at < 3 { 1e15 } else { 1.0 });
+        let places = Vec::from_iter((0..18).map(&mut place));
+        let [few, all] = [4, 18].map(|count| {
+            let cities = Cities::from_coordinates(Metric::Euclidean, &places[..count]).unwrap();
+            tour::solve(&cities, &counted(200)).unwrap().best.objective
+        });
+        assert!((all / few - 1.0).abs() < 1e-12, "{all} {few}");
+    }
+}
