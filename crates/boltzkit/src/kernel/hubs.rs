@@ -41,10 +41,13 @@ pub(super) fn warmths(network: &Network, precision: &Precision, are_warmed: bool
         if is_warm {
             return Some(libm::pow(excess.min(squares(row.weights) / *mean_squares), WARMING_POWER) as f32);
         }
-        let outgrows = |links: f64| links + threshold.abs() > f64::from(i8::MAX) * precision.step;
-        let at_most = row.weights.len() as f64 * precision.whole_weights.unwrap_or(0.0) * precision.step;
-        (precision.width == NumberType::I8 && outgrows(at_most) && outgrows(row.magnitudes().0))
-            .then_some(1.0)
+        let steps = |coefficient: &f64| (coefficient.abs() / precision.step).round();
+        let outgrows = |links: f64| links + steps(threshold) > f64::from(i8::MAX);
+        let at_most = row.weights.len() as f64 * precision.whole_weights.unwrap_or(0.0);
+        (precision.width == NumberType::I8
+            && outgrows(at_most)
+            && outgrows(row.weights.iter().map(steps).sum()))
+        .then_some(1.0)
     };
     network.thresholds().iter().enumerate().map(warmth).collect()
 }

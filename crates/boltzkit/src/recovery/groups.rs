@@ -8,7 +8,7 @@ use crate::Network;
 
 /// So many variables are tried before a model is taken to have no groups.
 const TRIED_SEEDS: usize = 24;
-/// Fewer small groups among them are taken for chance.
+/// If fewer of them are in small groups, those are taken for chance.
 const FEWEST_FINDS: usize = 4;
 /// The values that are tried for a variable's links: the largest few, and the commonest.
 const LARGEST_VALUES: usize = 3;
@@ -41,10 +41,11 @@ pub(super) fn find(qubo: &Network, are_alone: bool) -> Vec<SquaredPenalty> {
     // The strongest links come first, so that a chance clique of weaker ones takes no group's place.
     for values in [1, LARGEST_VALUES + 1] {
         let known = finder.groups.len();
-        (0..size).step_by(size.div_ceil(TRIED_SEEDS).max(1)).for_each(|unit| finder.grow_from(unit, values));
+        let seeds = (0..size).step_by(size.div_ceil(TRIED_SEEDS).max(1));
+        seeds.clone().for_each(|unit| finder.grow_from(unit, values));
         finder.drop_unsound(known, TRIED_SEEDS.min(size));
         let is_chance = are_alone
-            && finder.groups.len() < FEWEST_FINDS
+            && seeds.filter(|&unit| !finder.groups_of[unit].is_empty()).count() < FEWEST_FINDS
             && finder.groups.iter().all(|group| group.members.len() < LARGE);
         if finder.groups.len() > known && !is_chance {
             (0..size).for_each(|unit| finder.grow_from(unit, values));

@@ -37,7 +37,8 @@ impl Beginning {
         let parents = is_crossed.then(|| elites.parents(seed)).flatten();
         let hot_factor = match parents {
             Some(_) => seed.child(0).stream().random_range(CROSSOVER_HOT),
-            None => HOT_FACTORS[turn / BATCHES_PER_FRESH % HOT_FACTORS.len()],
+            None if setup.may_cross() => HOT_FACTORS[turn / BATCHES_PER_FRESH % HOT_FACTORS.len()],
+            None => HOT_FACTORS[turn % HOT_FACTORS.len()],
         };
         Self { hot_factor, parents }
     }

@@ -180,3 +180,24 @@ fn a_count_shows_under_a_dense_objective_and_no_constraint_shows_without_one() {
     assert!((solution.best.objective + constant - minimum).abs() < 1e-9);
     assert_eq!(solution.details.recovered.as_deref(), Some("1 count"));
 }
+
+#[test]
+fn groups_are_found_when_their_members_lie_at_even_distances() {
+    let (items, colours, size) = (120, 6, 960);
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut terms = Terms::new();
+    for item in 0..items {
+        add_square(
+            &mut terms,
+            &Vec::from_iter((0..colours).map(|colour| (colour * items + item, 1.0))),
+            1.0,
+            50.0,
+        );
+    }
+    for _ in 0..4 * size {
+        let (i, j) = (random.random_range(0..size), random.random_range(0..size));
+        terms.extend((i % items != j % items).then(|| (i, j, f64::from(random.random_range(-3..=3)))));
+    }
+    let solution = solved(&Network::qubo(size, terms).unwrap(), SolveOptions::default());
+    assert!(solution.details.recovered.as_ref().is_some_and(|found| found.contains("one-hot groups")));
+}
