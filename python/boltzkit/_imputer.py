@@ -106,8 +106,8 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
     A gap is NaN or None. A number gets its mean given the rest of its row, and any other cell
     its likeliest value. A data frame comes back as a data frame.
 
-    It fits a machine that links every pair of columns. It then hides some known cells, and adds
-    mixtures with a hidden category as far as those fill the hidden cells better.
+    It blends a machine that links every pair of columns with mixtures that have a hidden
+    category. The blend is the one that best fills some known cells when those are hidden.
 
     Args:
         n_jobs: Threads; by default one for each core.
@@ -171,7 +171,9 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
             self.networks_ = list(map(rows.network, parts[0]))
             self.weights_ = np.array(parts[1])
 
-        watched(partial(_lib.fit_imputer, rows.native, seed, self._threads), keep, None)
+        watched(
+            partial(_lib.fit_imputer, rows.native, seed, self._threads), keep, False
+        )
 
     def _means(self, codes: Reals) -> Reals:
         """Each unit's mean or probability, given the known cells of its row."""
@@ -179,7 +181,7 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
             rows = _data.rows(codes, None, self.networks_[0], are_cues=True).native
         parts = [own._native for own in self.networks_], self.weights_.tolist()
         return watched(
-            partial(_lib.imputed_means, *parts, rows, self._threads), np.asarray, None
+            partial(_lib.imputed_means, *parts, rows, self._threads), np.asarray, False
         )
 
     @interruptible
@@ -189,15 +191,18 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
         self._columns = list(map(_Column.of, columns))
         seed = int(check_random_state(self.random_state).randint(2**31))
         codes = self._codes(columns)
-        self.networks_, self.weights_ = [], np.empty((0, codes.shape[1]))
+        # An interrupted fit must not leave the last table's machines beside this one's columns.
+        vars(self).pop("networks_", None)
         if codes.size:
             self._learn(codes, seed)
+        else:
+            self.networks_, self.weights_ = [], np.empty((0, codes.shape[1]))
         return self
 
     @interruptible
     def transform(self, X: Any) -> Any:
         """A copy of `X` with its gaps filled."""
-        check_is_fitted(self)
+        check_is_fitted(self, "networks_")
         table, columns = self._table(X, reset=False)
         gaps = np.column_stack(list(map(_missing, columns)))
         rows = gaps.any(axis=1)

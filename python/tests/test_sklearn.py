@@ -48,12 +48,19 @@ def test_the_estimator_checks(estimator):
 
 
 def test_the_rbm_learns_as_well_as_scikit_learns():
-    machines = [
-        kind(4, n_iter=30, learning_rate=0.05, random_state=0).fit(ROWS)
+    fits = [
+        [
+            kind(4, n_iter=30, learning_rate=0.05, random_state=seed).fit(ROWS)
+            for seed in range(30)
+        ]
         for kind in (BernoulliRBM, neural_network.BernoulliRBM)
     ]
-    mine, theirs = (log_likelihoods(machine, ROWS).mean() for machine in machines)
-    assert mine > theirs - 0.15 and mine > 8 * np.log(0.5) + 1.5
+    mine, theirs = (
+        np.mean([log_likelihoods(machine, ROWS) for machine in own]) for own in fits
+    )
+    # The difference has a standard error of 0.05, so a false alarm comes once in 10,000.
+    assert mine > theirs - 0.2 and mine > 8 * np.log(0.5) + 1.5
+    machines = [own[0] for own in fits]
     for name in (
         "components_",
         "intercept_hidden_",
@@ -62,9 +69,9 @@ def test_the_rbm_learns_as_well_as_scikit_learns():
     ):
         assert getattr(machines[0], name).shape == getattr(machines[1], name).shape
     assert set(np.unique(machines[0].h_samples_)) == {0, 1}
-    assert (
-        log_likelihoods(machines[0].partial_fit(ROWS[:10]), ROWS).mean() > mine - 0.15
-    )
+    before = log_likelihoods(machines[0], ROWS).mean()
+    after = log_likelihoods(machines[0].partial_fit(ROWS[:10]), ROWS).mean()
+    assert after > before - 0.15
 
 
 def test_the_pseudo_likelihood_has_the_exact_one_as_its_mean():

@@ -2,7 +2,6 @@
 
 use super::data::check_size;
 use super::graph::{Graph, HIDDEN};
-use super::train::one_hot::OneHotRuns;
 use crate::potts::Layout;
 use crate::{Error, Legend, Names, Network, Result, Role, Values, View};
 
@@ -15,8 +14,6 @@ pub(super) struct Architecture {
     pub labels: UnitLabels,
     /// The slot of each of the network's units.
     slots: Vec<usize>,
-    /// Bits of the network that are categories in the graph.
-    runs: Option<OneHotRuns>,
 }
 
 pub(super) struct UnitLabels {
@@ -68,12 +65,7 @@ impl Architecture {
         let inputs = (0..roles.len()).filter(|&unit| roles[unit] == Role::Input).map(|unit| places[unit]);
         let links = links.into_iter().map(|(i, j)| (places[i], places[j]));
         let graph = Graph::new([visible, hidden], links, inputs);
-        Ok(Self { slots: places.iter().map(|&place| graph.slot(place)).collect(), graph, labels, runs: None })
-    }
-
-    /// The same network of bits, learned on a `graph` whose categories are these `runs`.
-    pub fn with_runs(self, graph: Graph, runs: OneHotRuns) -> Self {
-        Self { graph, runs: Some(runs), ..self }
+        Ok(Self { slots: places.iter().map(|&place| graph.slot(place)).collect(), graph, labels })
     }
 
     /// The same machine with a layout of variables, even if those are all bits.
@@ -135,12 +127,10 @@ impl Architecture {
 
     pub fn network(&self, parameters: &[f64]) -> Result<Network> {
         let temperature = self.labels.temperature;
-        let mut thresholds: Vec<f64> =
+        let thresholds: Vec<f64> =
             self.slots.iter().map(|&slot| 0.0 - parameters[slot] * temperature).collect();
         let weights = self.links().zip(&parameters[self.graph.slots()..]);
         let weights = weights.map(|((i, j), weight)| (i, j, weight * temperature));
-        let binding = self.runs.as_ref().map(|runs| runs.bind(&self.graph, parameters, &mut thresholds));
-        let weights = weights.chain(binding.into_iter().flatten());
         let binary = Network::from_weights(Values::Binary, &thresholds, weights)?;
         match self.labels.values {
             Values::Binary if !self.labels.legend.scales.is_empty() => {

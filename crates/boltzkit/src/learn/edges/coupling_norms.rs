@@ -1,32 +1,28 @@
 //! Direct coupling analysis (Ekeberg and others, 2013): a pair's score is the Frobenius norm of its
 //! couplings in a pseudolikelihood fit, with the average-product correction (Dunn, Wahl and Gloor, 2008).
 
-use std::sync::OnceLock;
-
 use super::Edge;
 use super::significance::{normal_score, select};
 use super::table::{Column, LevelTable};
 use crate::learn::Data;
 use crate::learn::engine::Halted;
+use crate::learn::train::ALIGNMENT_PRIOR;
 use crate::learn::train::single_fit::SingleFit;
-use crate::{Network, Seed, Values, View};
+use crate::{Network, Result, Seed, Values, View};
 
-/// The L2 penalty, against the loss of all rows. It is heavier than suits prediction, which quiets the noise.
-const RIDGE: f64 = 30.0;
 /// A normal distribution's standard deviation over its median absolute deviation.
 const NORMAL_SPREAD: f64 = 1.4826;
 
 pub(super) struct CouplingNorms<'a> {
     data: &'a Data,
     table: &'a LevelTable,
-    /// It is made only if a fit is needed.
-    machine: OnceLock<Option<SingleFit>>,
+    machine: SingleFit,
     halted: Halted<'a>,
 }
 
 impl<'a> CouplingNorms<'a> {
-    pub fn new(data: &'a Data, table: &'a LevelTable, halted: Halted<'a>) -> Self {
-        Self { data, table, machine: OnceLock::new(), halted }
+    pub fn new(data: &'a Data, table: &'a LevelTable, halted: Halted<'a>) -> Result<Self> {
+        Ok(Self { data, table, machine: SingleFit::new(data)?, halted })
     }
 
     /// Scores each pair on the rows with these `weights`, unless the run is stopped.
@@ -35,8 +31,8 @@ impl<'a> CouplingNorms<'a> {
         self.table.sources.iter().zip(weights).for_each(|(&row, weight)| by_row[row] += weight);
         rows.set_weights(&by_row);
         let rows = rows.select((0..rows.len()).filter(|&row| by_row[row] > 0.0));
-        let machine = self.machine.get_or_init(|| SingleFit::new(self.data).ok()).as_ref()?;
-        let network = machine.fit(&rows, RIDGE, seed, self.halted).ok().filter(|_| !(self.halted)())?;
+        let network =
+            self.machine.fit(&rows, ALIGNMENT_PRIOR, seed, self.halted).ok().filter(|_| !(self.halted)())?;
         Some(norms_of(self.table, &network))
     }
 }

@@ -143,7 +143,7 @@ fn find_edges(
             })
         })
     } else {
-        let norms = CouplingNorms::new(data, &table, &halted);
+        let norms = CouplingNorms::new(data, &table, &halted)?;
         let found = match local_fit.filter(|_| !halted()) {
             Some(network) => Some(norms_of(&table, &network)),
             None => Team::run(run.threads, || norms.score(weights, run.seed.child(1))),

@@ -88,15 +88,20 @@ impl Imputer {
             };
             let fill = |(means, first): (&mut [Vec<f64>], usize)| {
                 for (means, row) in means.iter_mut().zip(first..).filter(|_| !run.is_cancelled()) {
-                    let levels = predictor.level_shares(row);
+                    let (levels, cells) = (predictor.level_shares(row), rows.row_values(row));
                     let unknown =
                         layout.variables.iter().zip(shares).zip(table.known(row)).filter(|own| !own.1);
                     for ((variable, share), _) in unknown {
-                        variable
-                            .units
-                            .iter()
-                            .zip(values.means(variable, &levels))
-                            .for_each(|(&unit, mean)| means[unit] += share * mean);
+                        // A row may rule out some levels of a category without naming the right one.
+                        let open = || {
+                            let all = variable.units.iter().zip(values.means(variable, &levels));
+                            all.filter(|own| cells[*own.0].is_nan())
+                        };
+                        let total: f64 =
+                            if variable.is_one_hot() { open().map(|own| own.1).sum() } else { 1.0 };
+                        open().for_each(|(&unit, mean)| {
+                            means[unit] += share * mean / total.max(f64::MIN_POSITIVE)
+                        });
                     }
                 }
             };

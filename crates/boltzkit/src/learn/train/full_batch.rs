@@ -29,7 +29,7 @@ const MOST_STARTS: f64 = 16.0;
 const IMPUTATIONS: usize = 6;
 /// The penalty on the weights of an alignment, against the loss of all its sequences.
 /// The pseudolikelihood needs it heavy, or it stores whole sequences. Chains need only a share of it.
-const ALIGNMENT_PRIOR: f64 = 30.0;
+pub(in crate::learn) const ALIGNMENT_PRIOR: f64 = 30.0;
 const MATCHING_SHARE: f64 = 0.1;
 const JUDGING_WORK: f64 = 1e9;
 /// Chance alone gives a mismatch near 1, and a penalty adds a little. A wrong model gives tens.

@@ -141,9 +141,6 @@ impl<'a> Trainer<'a> {
             Some(epochs) => epochs as f64 * self.fit.0.len() as f64 / single.batch() as f64,
             None => STAGE_STEPS.min(STAGE_WORK / single.step_cost()),
         };
-        if single.estimator() == Estimator::Tempered && std::env::var("SINGLE_T").is_ok() {
-            return Box::new(single);
-        }
         if steps < FEWEST_PAIRED_STEPS.max(LEAST_PAIRED_WORK / single.step_cost())
             || single.batch() < FEWEST_PAIRED_CHAINS
         {

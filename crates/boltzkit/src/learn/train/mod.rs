@@ -16,7 +16,6 @@ mod link_moments;
 pub(super) mod local_loss;
 mod minibatch;
 pub(super) mod mixture;
-pub(super) mod one_hot;
 mod options;
 mod penalty;
 mod population;
@@ -28,6 +27,7 @@ mod teach;
 mod tempered;
 mod trainer;
 
+pub(super) use full_batch::ALIGNMENT_PRIOR;
 pub(super) use layout::{shape as machine_shape, shape_of_free_bits as shape};
 pub use options::{CurvePoint, Estimator, Measure, Rule, Topology, TrainOptions, Training};
 pub use penalty::Penalty;
@@ -39,7 +39,6 @@ use crate::error::require;
 use crate::run::{Checkpoints, Run, Team};
 use crate::{Hooks, Network, Result};
 use exact_loss::ExactLoss;
-use one_hot::OneHotRuns;
 use statistics::{DataStatistics, EXACT_OBSERVATIONS};
 use trainer::Trainer;
 
@@ -48,8 +47,6 @@ const HOLDOUT: f64 = 0.15;
 const FEWEST_TO_SPLIT: f64 = 50.0;
 /// The most cycles of one exact gradient: by default, and on request.
 const CHEAP_GRADIENT: f64 = 6e7;
-/// The states of this many bits are cheap to enumerate, whatever they stand for.
-const MOST_ENUMERATED_BITS: usize = 22;
 /// Ordered units take hundreds of steps, and the pseudolikelihood suits them as well.
 const CHEAP_ORDERED_GRADIENT: f64 = 1e6;
 const COSTLIEST_GRADIENT: f64 = 2e10;
@@ -91,20 +88,11 @@ fn train_in_team(
     hooks: &Hooks<Network>,
     run: Run,
 ) -> Result<(Training, Option<Network>)> {
-    let (mut shape, all) = (layout::shape(data, options)?, &data.rows);
+    let shape = layout::shape(data, options)?;
+    let (graph, all) = (&shape.graph, &data.rows);
     options.valid.as_ref().map_or(Ok(()), |valid| valid.check_usable(data.width()))?;
     options.valid.iter().chain([data]).try_for_each(|rows| rows.check_levels(&shape.labels.legend))?;
     let is_sample = all.is_counted() && all.total() >= FEWEST_TO_SPLIT;
-    let has_hidden = shape.graph.sizes[HIDDEN] > 0;
-    if is_sample
-        && !has_hidden
-        && shape.graph.layout.is_none()
-        && data.width() > MOST_ENUMERATED_BITS
-        && let Some(runs) = OneHotRuns::find(data, options)
-    {
-        shape = runs.applied_to(shape);
-    }
-    let graph = &shape.graph;
     // Sequences are related, so some that were held out would not be new to the machine.
     let share = options.holdout.unwrap_or(if is_sample && !data.is_alignment() { HOLDOUT } else { 0.0 });
     let split = (share > 0.0 && options.valid.is_none()).then(|| all.split(share));
@@ -125,6 +113,7 @@ fn train_in_team(
         return Ok((teach::teach(&shape, all, &statistics(all), options, &run, &checkpoints)?, None));
     }
 
+    let has_hidden = graph.sizes[HIDDEN] > 0;
     let is_enumerable = |most: f64| ExactLoss::new(graph, fit, &|| false).cost(most) <= most;
     let wants_batches = options.batch.is_some() || options.learning_rate.is_some();
     let cheap =

@@ -2,7 +2,7 @@
 
 use boltzkit::learn::{Data, Imputer, RecallOptions, TrainOptions, recall, train};
 use boltzkit::rand::RngExt;
-use boltzkit::{Hooks, Legend, Names, Scale, Seed};
+use boltzkit::{Category, Hooks, Legend, Names, Scale, Seed};
 
 use super::{SEEDED, assert_near};
 
@@ -109,4 +109,24 @@ fn a_cancelled_imputer_gives_nothing_and_a_broken_one_an_error() {
     assert!(
         imputer.means(&data, SEEDED, &hooks).unwrap_err().to_string().contains("a share for each column")
     );
+}
+
+#[test]
+fn a_level_that_a_row_rules_out_gets_no_share() {
+    let category = Category {
+        column: "c".into(),
+        levels: ["a", "b", "c"].map(String::from).into(),
+        units: vec![0, 1, 2],
+    };
+    let legend = Legend { categories: vec![category], ..Legend::default() };
+    let mut data = Data::new(Names::numbered(1, 4)).unwrap().with_legend(legend).unwrap();
+    for row in 0..60 {
+        data.push(&[row % 3 == 0, row % 3 == 1, row % 3 == 2, row % 2 == 0].map(Some), 1.0).unwrap();
+    }
+    let mut cue = data.emptied();
+    cue.push(&[Some(false), None, None, Some(true)], 1.0).unwrap();
+    let imputer = Imputer::fit(&data, SEEDED, &Hooks::default()).unwrap().unwrap();
+    let means = imputer.means(&cue, SEEDED, &Hooks::default()).unwrap().unwrap().remove(0);
+    assert_eq!(means[0], 0.0);
+    assert_near(means[1] + means[2], 1.0, 1e-6);
 }

@@ -1,8 +1,6 @@
 use std::sync::Mutex;
 
-use boltzkit::learn::{
-    Data, Estimator, Rule, ScoreOptions, Topology, TrainOptions, score, train, train_with,
-};
+use boltzkit::learn::{Data, Estimator, Rule, Topology, TrainOptions, train, train_with};
 use boltzkit::rand::RngExt;
 use boltzkit::{Cancel, Hooks, Network, RunOptions, Seed, Stop, Values};
 
@@ -239,26 +237,4 @@ fn every_estimator_saves_its_progress_within_its_first_stage() {
         assert!(saved[0] != saved[1] && saved[1] != saved[2], "{options:?}");
         assert_eq!(saved[2], trained.network, "{options:?}");
     }
-}
-
-/// Six categories of four levels, written one-hot. Each keeps the last one's level with probability 0.7.
-#[test]
-fn one_hot_bits_give_a_network_of_bits_with_one_on_in_each_run() {
-    let mut stream = Seed::new(1).stream();
-    let mut row = |_| {
-        let first: usize = stream.random_range(0..4);
-        let next = |&level: &usize| {
-            Some((level + usize::from(!stream.random_bool(0.7)) * stream.random_range(1..4)) % 4)
-        };
-        let levels = std::iter::successors(Some(first), next).take(6);
-        Vec::from_iter(levels.flat_map(|level| [0, 1, 2, 3].map(|own| i8::from(own == level))))
-    };
-    let data = Data::from_rows((0..4000).map(&mut row)).unwrap();
-    let trained = train(&data, &seeded()).unwrap();
-    assert!(!trained.network.has_levels());
-    assert_near(trained.independent, 24.0 * (0.25 * 0.25f64.ln() + 0.75 * 0.75f64.ln()), 0.05);
-    // The score sums over all states of the bits. The mean over the rows has a standard error of 0.03.
-    let found = score(&trained.network, &data, &ScoreOptions::default()).unwrap();
-    assert!(found.exact);
-    assert_near(found.log_likelihood, 0.25f64.ln() + 5.0 * (0.7 * 0.7f64.ln() + 0.3 * 0.1f64.ln()), 0.15);
 }
