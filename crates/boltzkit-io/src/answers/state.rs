@@ -48,8 +48,8 @@ fn state_in(input: &Input, names: &Names, kind: Values, highest: i8) -> Parsed<V
         Ok(if value > 0 { value } else { kind.value(false) })
     };
     // The levels of ordered units could pass for literals.
-    let printed = |text: &str| solver_output::read(text, names).filter(|_| highest == 1);
-    let from_text = |text: &str| Ok(printed(text).or_else(|| list(text, names.len(), highest)));
+    let printed = |text: &str| if highest == 1 { solver_output::read(text, names) } else { Ok(None) };
+    let from_text = |text: &str| Ok(printed(text)?.or_else(|| list(text, names.len(), highest)));
     let given = values::read(input, from_text, |table| wanted.in_table(table))?;
     values::assign(&given, &lookup, value_of)
 }

@@ -140,7 +140,7 @@ fn other_numbers(table: &Table, ends: [usize; 2], notes: &mut Notes) -> Parsed<O
 }
 
 /// Whether the first row of a table with no known headings is a header all the same.
-fn has_unknown_header(table: &Table) -> Parsed<bool> {
+pub(crate) fn has_unknown_header(table: &Table) -> Parsed<bool> {
     let (first, width) = (table.row(0), table.width());
     if !(2..=3).contains(&width) {
         let odd = table.rows().find(|row| row.len() == width).unwrap_or(first);

@@ -34,6 +34,9 @@ pub(crate) fn read(text: &str, meaning: Option<View>) -> Parsed<Polynomial> {
             ));
         }
     });
+    if next.is_none() {
+        return Err(Fault::new("the file has no terms; check whether it is empty or cut short"));
+    }
     // An index takes at least two bytes.
     let (most, mut variables) = (SKIPPED_INDICES + text.len() / 2, Vec::new());
     while let Some(line) = next {

@@ -96,6 +96,10 @@ fn products(model: &Polynomial) -> Result<String, String> {
         push(&mut text, format_args!("{} 0\n", model.len() - 1));
     }
     model.constants().iter().for_each(|constant| push(&mut text, format_args!("{constant}\n")));
+    // A file with no terms would be refused as cut short.
+    if model.names().is_empty() && model.constants().is_empty() {
+        text.push_str("0\n");
+    }
     Ok(text)
 }
 

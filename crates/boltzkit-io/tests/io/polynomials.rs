@@ -74,6 +74,7 @@ fn a_bad_file_is_refused_with_its_line_and_cause() {
         ("a.wcnf", "h 1 2 0\n-3 1 0", "line 2: `-3` is not a weight"),
         ("a.wcnf", "1.5 1 0", "`1.5` is not a weight"),
         ("a.wcnf", "18446744073709551616 1 0", "is not a weight"),
+        ("a.hubo", "# vartype=SPIN\n", "no terms"),
         ("a.hubo", "0 1 2 1\n", "bits or spins"),
         ("a.hubo", "# vartype=SPIN\n0 1 2 nan\n", "line 2: `nan` is not a finite"),
         ("a.hubo", "# vartype=SPIN\n0 1 19000000 1\n", "skips too many"),
@@ -106,10 +107,20 @@ fn an_assignment_is_read_as_solvers_print_it() {
         "s OPTIMUM FOUND\nv 101\n",
         "SAT\n1 -2 3 0\n",
         "1 -2 3",
+        "sat\n1 -2 3\n",
+        "[1, -2, 3]\n",
+        "s SATISFIABLE\nv\t1 -2\n  v 3 0\n",
+        "o 3\nv 000\no 1\nv 101\ns OPTIMUM FOUND\n",
+        "v 011\nv 101\n",
+        "o 3\nv -1 -2 -3\no 1\nv 1 -2\nv 3\n",
+        "v -1 2 3 0\nv 1 -2 3 0\n",
         "1 0 1",
         "1 -1 1",
     ] {
         assert_eq!(read(text).unwrap(), [1, 0, 1], "{text:?}");
+    }
+    for text in ["c a solver\ns UNSATISFIABLE\n", "UNSAT\n", "s UNKNOWN\n"] {
+        assert!(read(text).unwrap_err().to_string().contains("the solver found no assignment"), "{text:?}");
     }
     assert!(read("v 1 -2 0\n").unwrap_err().to_string().contains("`3` has no value"));
     assert!(read("v 1 -2 4 0\n").unwrap_err().to_string().contains("no variable `4`"));

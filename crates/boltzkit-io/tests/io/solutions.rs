@@ -91,11 +91,55 @@ fn a_point_is_read_as_each_solver_saves_it() {
     ] {
         assert_eq!(read(text).unwrap(), [1.0, 0.0, 2.5], "{text}");
         assert_eq!(read(&text.replace('\n', "\r\n")).unwrap(), [1.0, 0.0, 2.5], "{text}");
+        for edited in [
+            format!("# run 3\n{text}"),
+            format!("# x 3\n\n# objective value: 8\n{text}# checked\n"),
+            text.replace(" - ", " – "),
+            text.replace("objective value", "objective\u{a0}value"),
+        ] {
+            assert_eq!(read(&edited).unwrap(), [1.0, 0.0, 2.5], "{edited}");
+        }
     }
     for text in [
         "Model status\nInfeasible\n\n# Primal solution values\nNone\n",
         "solution status: infeasible\nno solution available\n",
+        "solution status: infeasible\n",
+        "solution status: time limit reached\n",
+        "Infeasible - objective value 0\n",
+        "Integer infeasible - objective value 0\n",
     ] {
         assert!(read(text).unwrap_err().to_string().contains("saved no point"), "{text}");
+    }
+    for text in
+        ["Optimal - objective value 0\n", "solution status: optimal solution found\nobjective value: 0\n"]
+    {
+        assert_eq!(read(text).unwrap(), [0.0; 3], "{text}");
+    }
+    assert_eq!(read("Run of Monday\nOptimal - objective value 7\n 0 x 1 -5\n").unwrap(), [1.0, 0.0, 0.0]);
+    assert_ne!(read("x 1\ny 0\nz 2.5\nobjective value: 7\n").ok(), Some(vec![0.0; 3]));
+}
+
+#[test]
+fn the_names_in_a_cplex_file_are_unescaped() {
+    let text = "<CPLEXSolution>\n<variable name=\"a&amp;b\" value=\"2\"/>\n<variable name=\"c&apos;d\" value=\"1\"/>\n";
+    let names = Names::listed(["c'd", "a&b"]).unwrap();
+    let point = crate::with_named_file("a.sol", text, |path| boltzkit_io::read_point(path, &names));
+    assert_eq!(point.unwrap(), [1.0, 2.0]);
+}
+
+#[test]
+fn every_listed_pair_is_a_link_whatever_its_weight() {
+    for text in [
+        "from,to\na,b\nb,c\n",
+        "from,to,weight\na,b,0\nb,c,1\nc,c,2\n",
+        "from,to,weight,score\na,b,,3\nb,c,1.5,2\n",
+        "one,other,strength\na,b,0\nb,c,1\n",
+        "a,b,0\nb,c,1\n",
+        "a b 0\nb c 1\n",
+    ] {
+        for name in ["links.csv", "links.txt"] {
+            let links = crate::with_named_file(name, text, boltzkit_io::read_links).unwrap();
+            assert_eq!(links, [("a".into(), "b".into()), ("b".into(), "c".into())], "{text}");
+        }
     }
 }
