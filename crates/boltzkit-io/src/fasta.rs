@@ -1,13 +1,15 @@
 //! Reads an alignment in FASTA, A2M or A3M as a table with a column for each position.
 
+use std::collections::HashSet;
+
 use boltzkit::learn::Data;
 use boltzkit::limits::{CELLS, LEARNING_UNITS, SEQUENCES};
 
-use crate::Table;
 use crate::error::{Fault, Parsed, Result, quoted};
 use crate::format::ending;
 use crate::input::Input;
 use crate::notes::Notes;
+use crate::{Table, foreign};
 
 const ENDINGS: [&str; 8] = ["fasta", "fas", "fa", "faa", "fna", "afa", "a2m", "a3m"];
 /// Records of HH-suite that describe the columns, and are not sequences.
@@ -59,7 +61,9 @@ impl Alignment {
         let could_be =
             input.bytes.iter().find(|byte| byte.is_ascii_graphic()).is_some_and(|byte| b">#;".contains(byte));
         let text = (has_ending || could_be).then(|| input.text());
-        text.filter(|text| has_ending || begins(text)).map(|text| Self::align(records(&text)?)).transpose()
+        let Some(text) = text.filter(|text| has_ending || begins(text)) else { return Ok(None) };
+        foreign::check_alignment(&text)?;
+        Self::align(records(&text)?).map(Some)
     }
 
     /// Small letters are insertions where that gives all sequences one length, and otherwise plain letters.
@@ -97,9 +101,9 @@ impl Alignment {
         }
         let mut sequences: Vec<Vec<u8>> = records.into_iter().map(|record| record.letters).collect();
         let length = sequences[0].len();
-        if length > LEARNING_UNITS || length * sequences.len() > CELLS {
+        if length * sequences.len() > CELLS {
             return Err(Fault::new(format!(
-                "the alignment is past the limit of {LEARNING_UNITS} positions or {CELLS} letters; take a part of it"
+                "the alignment is past the limit of {CELLS} letters; take a part of it"
             )));
         }
         sequences.iter_mut().for_each(|letters| letters.make_ascii_uppercase());
@@ -120,6 +124,28 @@ impl Alignment {
     /// The names of the columns: 1, 2, 3 and so on.
     pub fn columns(&self) -> Vec<String> {
         (1..=self.sequences[0].len()).map(|position| position.to_string()).collect()
+    }
+
+    /// Refuses more units than can be learned, in the positions that are not `ignored`.
+    pub fn check_units(&self, ignored: &[String]) -> Parsed<()> {
+        let mut seen = vec![0u128; self.sequences[0].len()];
+        for letters in &self.sequences {
+            seen.iter_mut().zip(letters).for_each(|(seen, letter)| *seen |= 1 << letter);
+        }
+        let ignored: HashSet<usize> = ignored.iter().filter_map(|name| name.trim().parse().ok()).collect();
+        let kept = (1..).zip(seen).filter(|(position, _)| !ignored.contains(position));
+        let levels = Vec::from_iter(kept.map(|(_, seen)| (seen & !(1 << UNKNOWN)).count_ones() as usize));
+        // Two letters share one unit.
+        let units: usize = levels.iter().map(|&count| if count <= 2 { 1 } else { count }).sum();
+        if units <= LEARNING_UNITS {
+            return Ok(());
+        }
+        Err(Fault::new(format!(
+            "the letters at the alignment's {} positions make {units} units, past the limit of {LEARNING_UNITS}; \
+             take one domain, of up to about {} positions",
+            levels.len(),
+            levels.len() as u64 * LEARNING_UNITS as u64 / units as u64
+        )))
     }
 
     /// Makes a letter unknown where `known` has no level for it, as is usual in a new sequence.

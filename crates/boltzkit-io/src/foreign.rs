@@ -66,7 +66,20 @@ pub(crate) fn explain_lp(fault: Fault, text: &str) -> Fault {
     }
 }
 
+/// Refuses an alignment that is not in FASTA.
+pub(crate) fn check_alignment(text: &str) -> Parsed<()> {
+    const AS_FASTA: &str =
+        "convert it to aligned FASTA, as `esl-reformat afa` does, and give that to `train`";
+    let opens = |marks: &[&str]| marks.iter().any(|mark| text.trim_start().starts_with(mark));
+    match () {
+        () if opens(&["# STOCKHOLM"]) => Err(refusal(("a Stockholm alignment", AS_FASTA))),
+        () if opens(&["CLUSTAL ", "CLUSTALW "]) => Err(refusal(("a Clustal alignment", AS_FASTA))),
+        () => Ok(()),
+    }
+}
+
 pub(crate) fn check_text(text: &str) -> Parsed<()> {
+    check_alignment(text)?;
     let top = &text[..text.floor_char_boundary(20_000)];
     let mut lines = Lines::with_c_comments(top);
     let top = Vec::from_iter(std::iter::from_fn(|| lines.line().ok().flatten()).take(4));

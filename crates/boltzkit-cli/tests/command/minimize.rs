@@ -111,6 +111,8 @@ fn a_table_is_fitted_however_it_was_saved() {
     for table in [
         "t,y\n0,1\n1,3.5\n2,5\n3,7.5\n",
         "\u{feff}Run 7\r\n\r\nname;t;y\r\nA;0;1\r\nB;1;3,5\r\nC;2;5\r\nD;3;7,5\r\nTotal;6;17\r\n",
+        "id,t,y\na,0,1\nb,1,3.5\nc,2,5\nd,3,7.5\nAverage,1.5,4.25\nMax,3,7.5\n",
+        "# t y\n0 1\n1 3.5\n2 5\n3 7.5\n",
         "t\ty\ns\tmV\n0\t1\n1\t3.5\n1.5\tNA\n2\t5\n3\t7.5\n4\t\n",
     ] {
         folder.write("line.csv", table);
@@ -123,6 +125,7 @@ fn a_table_is_fitted_however_it_was_saved() {
         "4 rows, without 2 with an empty cell",
     );
     assert_has(&folder.read("fit.html"), "The fit and the data");
+    assert_has(&folder.text(&format!("{LINE} line.csv")), "line 2 is taken for units");
     folder.write("bare.txt", "1 2\n2 4\n");
     assert_eq!(
         folder.json("minimize sum((a*column1-column2)^2) --var a=0..9 --data bare.txt")["solution"],

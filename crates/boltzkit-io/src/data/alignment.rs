@@ -16,6 +16,7 @@ pub(super) fn read(
 ) -> Result<Dataset> {
     let expected = columns.expected()?;
     expected.iter().for_each(|expected| alignment.restrict_to(&expected.data));
+    alignment.check_units(&options.ignore).map_err(|fault| fault.in_file(name))?;
     let as_table = DataOptions { categorical: alignment.columns(), header: Some(true), ..options.clone() };
     let mut read = read_table(alignment.table(name)?, &as_table, expected, false)
         .map_err(|fault| fault.in_file(name))?;

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use boltzkit::Network;
 use boltzkit::learn::Data;
 pub use filled::FilledTable;
-pub use numeric_columns::read_columns;
+pub use numeric_columns::{read_columns, read_columns_with_notes};
 pub use picture::data_png;
 pub use write::{DataCells, data_csv, probabilities_csv};
 
@@ -251,8 +251,8 @@ fn read_table(
         table.check_size()?;
     }
     let mut notes = Vec::new();
-    if !are_cues && let Some(line) = table.drop_last_row_if(sheet::holds_totals) {
-        notes.push(format!("line {line} holds the totals of the rows, and was left out"));
+    if !are_cues {
+        notes.extend(table.drop_statistics(has_header));
     }
     let mut sheet = sheet::DataSheet::new(&table, has_header, options)?;
     known.inspect(|known| saved_options::drop_columns(&mut sheet, known));

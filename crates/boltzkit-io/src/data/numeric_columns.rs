@@ -5,7 +5,6 @@ use std::path::Path;
 use boltzkit::minimize::Columns;
 
 use super::cells::CellValue;
-use super::sheet::holds_totals;
 use crate::error::{Parsed, Result, quoted};
 use crate::input::Input;
 use crate::{Row, Table};
@@ -13,7 +12,7 @@ use crate::{Row, Table};
 /// Reads the columns of a table in a CSV, xlsx or npy file. `-` is standard input.
 ///
 /// Without a header they are `column1`, `column2` and so on. A row of units below the header is skipped,
-/// as is a last row of totals. A column that holds words is refused only if a formula uses it.
+/// as are last rows of totals or averages. A column that holds words is refused only if a formula uses it.
 ///
 /// ```
 /// let folder = tempfile::tempdir()?;
@@ -24,11 +23,16 @@ use crate::{Row, Table};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn read_columns(path: &Path) -> Result<Columns> {
+    Ok(read_columns_with_notes(path)?.0)
+}
+
+/// Like [`read_columns`], with a note on each row that was skipped.
+pub fn read_columns_with_notes(path: &Path) -> Result<(Columns, Vec<String>)> {
     Input::load(path)?.parse(|input| {
         let mut table = Table::of(input)?;
         table.check_size()?;
-        table.drop_last_row_if(holds_totals);
         let has_header = has_header(&table);
+        let statistics = table.drop_statistics(has_header);
         let has_units = has_header
             && table.len() > 2
             && table.row(1).has_only_words()
@@ -37,13 +41,16 @@ pub fn read_columns(path: &Path) -> Result<Columns> {
         if rows.len() == 0 {
             return Err(table.row(0).fault("there are no numbers below this header; add the data"));
         }
-        Ok((0..table.width()).fold(Columns::default(), |columns, place| {
+        let units =
+            has_units.then(|| format!("line {} is taken for units, and skipped", table.row(1).line()));
+        let columns = (0..table.width()).fold(Columns::default(), |columns, place| {
             let heading = if has_header { table.row(0).text(place) } else { "".into() };
             match rows.clone().map(|row| number(row, place)).collect::<Parsed<Vec<_>>>() {
                 Ok(numbers) => columns.with(&heading, numbers),
                 Err(fault) => columns.with_unusable(&heading, fault.in_file(&input.name)),
             }
-        }))
+        });
+        Ok((columns, [units, statistics, table.footnote_lines()].into_iter().flatten().collect()))
     })
 }
 

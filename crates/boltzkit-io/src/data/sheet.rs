@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use super::DataOptions;
 use super::cells::CellValue;
 use crate::error::{Fault, Parsed, quoted};
-use crate::headings::says_total;
 use crate::names::folded;
 use crate::{Row, Table};
 
@@ -151,21 +150,6 @@ impl<'a> DataSheet<'a> {
             ))
         })
     }
-}
-
-/// Whether the last row is a spreadsheet's totals: it says so, and its numbers are the sums of those above.
-pub(super) fn holds_totals(table: &Table) -> bool {
-    let (last, above) = (table.row(table.len() - 1), || table.rows().take(table.len() - 1));
-    let number = |row: Row, column| row.value(column).ok().flatten();
-    let is_label = |column| {
-        says_total(&last.text(column)) && above().skip(1).all(|row| row.text(column) != last.text(column))
-    };
-    let is_sum = |(column, total): (usize, f64)| {
-        (above().filter_map(|row| number(row, column)).sum::<f64>() - total).abs() <= 1e-3 * total.abs()
-    };
-    let totals = || (0..last.len()).filter_map(|column| Some((column, number(last, column)?)));
-    // A row of bits may equal the sums by chance.
-    (0..last.len()).any(is_label) && totals().any(|(_, total)| total.abs() > 1.0) && totals().all(is_sum)
 }
 
 /// Refuses a line of text that ends early, as that of a file which is cut short does.

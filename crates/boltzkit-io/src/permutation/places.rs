@@ -7,17 +7,13 @@ use boltzkit::tour::{Cities, Metric};
 
 use super::degrees;
 use crate::error::{AtLine, Fault, Parsed, quoted};
-use crate::headings::{self, IDS, NAMES, is_among, mentions, says_total, unit_of, words_of};
-use crate::names::{folded, names_from};
+use crate::headings::{self, IDS, NAMES, is_among, unit_of, words_of};
+use crate::names::names_from;
 use crate::notes::{Notes, ignored_columns};
-use crate::table::{Row, Table};
+use crate::table::{Row, Table, statistics};
 
 const ONE_TO_A_ROW: &str =
     "put one place to a row, under the headings `x` and `y`, or `latitude` and `longitude`";
-const MEANS: &str = "average avg mean mittelwert moyenne promedio media 平均 平均值 均值";
-const MINIMA: &str = "min minimum 最小值";
-const MAXIMA: &str = "max maximum 最大值";
-const MEDIANS: &str = "median 中位数";
 
 /// What two coordinates are, where no headings call them latitude and longitude.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +41,7 @@ pub(crate) fn read_beside<'a>(
     }
     let metric = if are_degrees { Metric::GreatCircle } else { Metric::Euclidean };
     let mut rows: Vec<Row> = table.rows().skip(usize::from(header.is_some())).collect();
-    drop_statistics(&mut rows, &columns, notes)?;
+    notes.extend(statistics::drop_from_places(&mut rows, &columns)?);
     Cities::check_count(rows.len(), false)?;
     let hemispheres =
         header.filter(|_| are_degrees).map(|header| degrees::hemisphere_columns(header, rows[0], &columns));
@@ -119,58 +115,6 @@ fn columns(table: &Table, axes: Axes) -> Parsed<(Option<Row<'_>>, bool, Vec<usiz
     }
     columns.truncate(if axes == Axes::Plane { 3 } else { 2 });
     Ok((has_header.then_some(first), axes != Axes::Plane, columns))
-}
-
-/// Takes off the last rows if they are a spreadsheet's totals or averages: they say so, and have such values.
-fn drop_statistics(rows: &mut Vec<Row>, columns: &[usize], notes: &mut Notes) -> Parsed<()> {
-    let is_statistic = |text: &str| {
-        says_total(text) || [MEANS, MEDIANS, MINIMA, MAXIMA].iter().any(|list| mentions(text, list))
-    };
-    let label = |row: &Row| {
-        (0..row.len()).map(|column| row.text(column).into_owned()).find(|text| is_statistic(text))
-    };
-    let mut labelled = rows.iter().skip(2).rev().take(8).take_while(|row| label(row).is_some()).count();
-    while labelled > 0 {
-        let (places, below) = rows.split_at(rows.len() - labelled);
-        let summarises = |row: &Row| columns.iter().all(|&column| is_statistic_of(*row, places, column));
-        let (line, name) = (below[0].line(), label(&below[0]).unwrap_or_default());
-        if below.iter().all(summarises) {
-            notes.push(format!(
-                "{} on line {line} sums up the rows above, so the places end there",
-                quoted(&name)
-            ));
-            rows.truncate(rows.len() - labelled);
-            break;
-        } else if is_among(&folded(&name), MEANS) {
-            return Err(below[0].fault(format!(
-                "{} could be a place or the average of the others; delete the row, or rename it",
-                quoted(&name)
-            )));
-        }
-        labelled -= 1;
-    }
-    Ok(())
-}
-
-/// Whether a cell is empty, or shows the sum, mean, median or an extreme of its column in `rows`.
-fn is_statistic_of(row: Row, rows: &[Row], column: usize) -> bool {
-    let Ok(Some(shown)) = row.value(column) else { return row.is_blank(column) };
-    let values = rows.iter().map(|row| row.value(column).ok().flatten());
-    // A bad cell above is refused later, with its own line.
-    let Some(mut values) = values.collect::<Option<Vec<f64>>>() else { return mentions(&row.text(0), MEANS) };
-    values.sort_unstable_by(f64::total_cmp);
-    let (count, sum) = (values.len(), values.iter().sum::<f64>());
-    let median = values[(count - 1) / 2].midpoint(values[count / 2]);
-    let decimals = shown.to_string().split_once('.').map_or(0, |(_, digits)| digits.len());
-    let rounding = (0.5 * 0.1f64.powi(decimals as i32)).max(1e-9 * shown.abs());
-    let label = folded(&Vec::from_iter((0..row.len()).map(|column| row.text(column))).join(" "));
-    match () {
-        () if says_total(&label) => (sum - shown).abs() <= rounding.max(1e-3 * shown.abs()),
-        () if mentions(&label, MEANS) => (sum / count as f64 - shown).abs() <= rounding,
-        () if mentions(&label, MINIMA) => shown == values[0],
-        () if mentions(&label, MAXIMA) => shown == values[count - 1],
-        () => (median - shown).abs() <= rounding,
-    }
 }
 
 /// The names in the likeliest of `columns` that gives each place its own, and that column. Else the rows' numbers.

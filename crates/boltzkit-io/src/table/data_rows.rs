@@ -1,4 +1,4 @@
-//! What only the reader of data asks of a table: its empty rows, and an end without totals.
+//! What only the reader of data asks of a table: its empty rows and its margins.
 
 use super::csv::unguard;
 use super::{Row, RowSpan, Table};
@@ -25,13 +25,6 @@ impl Table {
             self.rows.extend(empty);
             self.rows.sort_by_key(|span| span.line);
         }
-    }
-
-    /// Takes off the last of three or more rows if `is_unwanted`, and gives its line.
-    pub(crate) fn drop_last_row_if(&mut self, is_unwanted: impl FnOnce(&Self) -> bool) -> Option<u32> {
-        let line = (self.len() > 2 && is_unwanted(self)).then(|| self.rows.pop())??.line;
-        self.find_columns();
-        Some(line)
     }
 
     /// How many lines of text there are between the row at `index` and the one above it.

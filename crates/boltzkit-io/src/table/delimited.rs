@@ -68,12 +68,19 @@ impl<'a> Preamble<'a> {
     }
 }
 
-/// NumPy's `savetxt` writes a header as a comment, `# a,b,c`, above the numbers. Prose has spaces in it.
+/// NumPy's `savetxt` writes a header as a comment, `# a,b,c` or `# a b c`, above the numbers.
 fn headings<'a>(comment: &'a str, separator: u8, table: &Table) -> Option<Vec<&'a str>> {
-    let headings: Vec<&str> = comment.split(char::from(separator)).collect();
-    let are_words = headings.iter().all(|heading| !heading.is_empty() && !is_numeral(heading));
+    let words = comment.split([char::from(separator), ' ']).filter(|word| !word.is_empty());
+    let headings = Vec::from_iter(words);
     let fits = table.width() > 1 && table.width() == headings.len() && !table.row(0).has_only_words();
-    (fits && are_words && table.title().is_none() && !comment.contains(' ')).then_some(headings)
+    // A phrase may have as many words by chance, as `# a small QUBO` has above a matrix.
+    let is_phrase = || {
+        let is_matrix = table.len() == table.width() && headings.iter().any(|word| word.len() > 2);
+        let has_names = (0..table.width()).any(|column| table.row(0).is_word(column));
+        comment.contains(' ') && (is_matrix || has_names || comment.contains([':', '=']))
+    };
+    let are_words = !headings.iter().any(|word| is_numeral(word));
+    (fits && are_words && table.title().is_none() && !is_phrase()).then_some(headings)
 }
 
 fn read_records(table: &mut Table, text: &str, separator: u8, mut line: usize) -> Parsed<()> {

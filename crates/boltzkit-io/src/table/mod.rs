@@ -10,6 +10,7 @@ mod merged;
 pub(crate) mod npy;
 mod row;
 mod separator;
+pub(crate) mod statistics;
 mod xlsx;
 
 use std::ops::Range;

@@ -71,9 +71,28 @@ fn faults_have_their_place_and_remedy() {
         ("MKT\n", "line 1: a FASTA file begins with `>`"),
         ("", "no sequences"),
         (&">a\nA\n".repeat(boltzkit::limits::SEQUENCES + 1), "past the limit of 500000 sequences"),
-        (&format!(">a\n{}\n", "A".repeat(100_000)), "positions"),
+        (&format!(">a\n{}\n", "A".repeat(100_000)), "100000 positions make 100000 units"),
+        (
+            &String::from_iter(
+                "ACDEFGHIKLMNPQRSTVWY-".chars().map(|c| format!(">a\n{}\n", c.to_string().repeat(239))),
+            ),
+            "239 positions make 5019 units, past the limit of 5000; take one domain, of up to about 238",
+        ),
     ] {
         let refusal = read("a.fasta", text).unwrap_err();
         assert!(refusal.contains(expected), "{refusal}");
+    }
+}
+
+#[test]
+fn other_formats_of_alignment_are_refused_by_name() {
+    for (text, format) in [
+        ("# STOCKHOLM 1.0\na MKT\nb MKS\n//\n", "Stockholm"),
+        ("CLUSTAL W (1.83) multiple sequence alignment\n\na MKT\nb MKS\n", "Clustal"),
+    ] {
+        for name in ["a.aln", "a.fasta"] {
+            let refusal = read(name, text).unwrap_err();
+            assert!(refusal.contains(format) && refusal.contains("to aligned FASTA"), "{refusal}");
+        }
     }
 }

@@ -117,8 +117,36 @@ fn a_filled_table_is_data_too() {
 fn a_row_of_totals_is_left_out() {
     let rows = read(&format!("{PEOPLE}Total,115,,2,4\n"), &people_options(), DataColumns::Own).unwrap();
     assert_eq!(rows.data, read(PEOPLE, &people_options(), DataColumns::Own).unwrap().data);
-    assert_eq!(rows.notes, ["line 5 holds the totals of the rows, and was left out"]);
+    assert_eq!(rows.notes, ["`Total` on line 5 sums up the rows above, so the data end there"]);
     assert_eq!(trained("loss,a\nnone,1\npartial,0\ntotal,1\n", &[]), "loss,a none,1 partial,0 total,1");
+}
+
+#[test]
+fn rows_of_statistics_are_left_out_but_rows_with_such_names_are_kept() {
+    let count = |text: &str| {
+        let (columns, notes) =
+            crate::with_named_file("a.csv", text, boltzkit_io::read_columns_with_notes).unwrap();
+        let rows = read(text, &DataOptions::default(), DataColumns::Own).unwrap();
+        assert_eq!(columns.iter().last().unwrap().1.unwrap().len(), rows.data.len(), "{text}");
+        assert_eq!(notes.len(), rows.notes.iter().filter(|note| note.contains("sums up")).count(), "{text}");
+        (rows.data.len(), notes.len())
+    };
+    for below in
+        ["Average,3,4", "Mean value,3,4.0", "Total,9,12\nAverage,3,4\nMax,6,6\nStd dev,2.65,2\nCount,3,3"]
+    {
+        assert_eq!(count(&format!("kind,x,y\na,1,2\nb,2,4\nc,6,6\n{below}\n")), (3, 1), "{below}");
+    }
+    assert_eq!(count("kind,x,y\na,1,2\nb,,4\nc,6,6\nAverage,3.5,4\n"), (3, 1));
+    for text in [
+        "kind,x,y\na,1,2\nb,2,4\nc,6,6\naverage,5,4\n",
+        "kind,x,y\naverage,1,2\nb,2,4\nc,6,6\nAverage,3,4\n",
+        "kind,pet,y\na,cat,2\nb,dog,4\nc,cat,6\naverage,dog,4\n",
+        "kind,y\nradio,2\nprint,4\nfilm,6\nsocial media,4\n",
+        "kind,y\nAda,2\nBo,4\nCy,6\nMax,6\n",
+        "kind,y\ngood,1\npoor,0\nfine,1\naverage,1\n",
+    ] {
+        assert_eq!(count(text), (4, 0), "{text}");
+    }
 }
 
 #[test]

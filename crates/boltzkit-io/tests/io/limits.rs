@@ -151,7 +151,7 @@ fn alignments_and_columns_of_words_have_limits() {
     assert!(
         refusal("a.fasta", ">a\nM\n".repeat(limits::SEQUENCES + 1)).contains("limit of 500000 sequences")
     );
-    assert!(refusal("a.fasta", format!(">a\n{}", "M".repeat(5001))).contains("limit of 5000 positions"));
+    assert!(refusal("a.fasta", format!(">a\n{}", "M".repeat(5001))).contains("make 5001 units"));
     let words = String::from_iter((0..1002).map(|row| format!("w{},1\n", row / 2)));
     assert!(refusal("a.csv", format!("word,bit\n{words}")).contains("over 500 different words"));
 }
