@@ -68,6 +68,8 @@ fn each_format_has_its_own_ids_and_rounding() {
         }
     }
     assert_has(&folder.text("solve a.csv"), "Tour, 4 cities");
+    folder.write("titled.txt", &SOLOMON.replace("small", "Vehicle routing, set 1 of 4"));
+    assert_eq!(folder.json("solve titled.txt")["solution"], json!([[2, 1], [3]]));
 }
 
 #[test]
@@ -190,6 +192,11 @@ fn clock_times_are_minutes_after_midnight() {
     for text in [
         table(plain, "service", "15"),
         table(plain, "service", "0:15"),
+        table(plain, "service_secs", "900"),
+        table(["480", "1080", "780", "810", "510", "600"], "service_hr", "0.25")
+            .replace("closes", "closes (min)"),
+        table(["8", "1080", "13", "810", "8.5", "600"], "service (s)", "900")
+            .replace("opens,closes", "opens (h),closes_minutes"),
         table(plain, "service (hours)", "0.25"),
         table(["8am", "6 PM", "1:00 p.m.", "1:30pm", "8:30 AM", "10：00"], "service", "15"),
         table(workbook.each_ref().map(String::as_str), "service", "15"),
@@ -202,6 +209,8 @@ fn clock_times_are_minutes_after_midnight() {
     for (times, cause) in [
         (["08:00", "18", "13:00", "13:30", "8:30", "10:00"], "line 2: `18` stands among clock times"),
         (["08:00", "18:00", "13:75", "13:30", "8:30", "10:00"], "line 3: `13:75`"),
+        (["08:00", "00:00", "", "", "", ""], "line 2: the window ends at `00:00`"),
+        (["", "12:00 AM", "", "", "", ""], "write midnight as 24:00"),
         (["2024-05-01 08:00", "2024-05-02 18:00", "", "", "", ""], "is on another day"),
     ] {
         folder.write("shops.csv", &table(times, "service", "15"));

@@ -15,17 +15,25 @@ fn opens_with(line: &str, word: &str) -> bool {
     words(line).next().is_some_and(|first| first.eq_ignore_ascii_case(word))
 }
 
-pub(crate) fn is_recognised(text: &str) -> bool {
+/// How many lines stand above the fleet. A title too may begin with `Vehicle`, but has no capacity below it.
+fn title_lines(text: &str) -> Option<usize> {
     let mut lines = Lines::new(text);
     let top = Vec::from_iter(std::iter::from_fn(|| lines.line().ok().flatten()).take(8));
     let has_capacity = |line: &str| words(line).take(3).any(|word| word.eq_ignore_ascii_case("CAPACITY"));
-    top.windows(2).any(|pair| opens_with(pair[0], "VEHICLE") && has_capacity(pair[1]))
+    top.windows(2).rposition(|pair| opens_with(pair[0], "VEHICLE") && has_capacity(pair[1]))
+}
+
+pub(crate) fn is_recognised(text: &str) -> bool {
+    title_lines(text).is_some()
 }
 
 pub(crate) fn read(text: &str, options: &FleetOptions) -> Parsed<Deliveries> {
     let mut lines = Lines::new(text);
     let missing =
         |what: &str| Fault::new(format!("the file has no {what}; add it, or check whether it is cut short"));
+    for _ in 0..title_lines(text).unwrap_or(0) {
+        lines.line()?;
+    }
     while !opens_with(lines.clone().line()?.ok_or_else(|| missing("line `VEHICLE`"))?, "VEHICLE") {
         lines.line()?;
     }

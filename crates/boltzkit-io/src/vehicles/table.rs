@@ -18,15 +18,33 @@ const READY: &str = "ready earliest early open opens opening start begin from �
 const DUE: &str = "due latest late close closes closing end until to deadline 最晚 最晚时间 结束时间";
 const SERVICE: &str = "service duration unloading 服务时间";
 /// Words that may stand beside those, as in `time_window_start` or `demand_kg`.
-const BESIDE: &str = "time times date window tw arrival delivery customer at by in s sec seconds min mins minutes \
-                      h hours kg t tonnes tons units";
+const BESIDE: &str = "time times date window tw arrival delivery customer at by in kg t tonnes tons units";
+const MINUTES: TimeUnit = TimeUnit { seconds: 60.0, spellings: "minutes minute mins min 分钟" };
+const TIME_UNITS: [TimeUnit; 3] = [
+    MINUTES,
+    TimeUnit { seconds: 3600.0, spellings: "hours hour hrs hr h 小时" },
+    TimeUnit { seconds: 1.0, spellings: "seconds second secs sec s 秒" },
+];
 const DEPOTS: &str = "depot warehouse 仓库 配送中心 车场";
+
+#[derive(Clone, Copy, PartialEq)]
+struct TimeUnit {
+    seconds: f64,
+    /// Notes use the first.
+    spellings: &'static str,
+}
+
+impl TimeUnit {
+    fn named_in(heading: &str) -> Option<Self> {
+        TIME_UNITS.into_iter().find(|unit| mentions(heading, unit.spellings))
+    }
+}
 
 /// The column whose heading is one of `list`, but for words that say nothing more.
 fn column(header: Row, list: &str) -> Parsed<Option<usize>> {
     let fits = |&column: &usize| {
         let mut words = words_of(header.text(column).split(['(', '（', '[']).next().unwrap_or_default());
-        words.retain(|word| !is_among(word, BESIDE));
+        words.retain(|word| !is_among(word, BESIDE) && TimeUnit::named_in(word).is_none());
         !words.is_empty() && words.iter().all(|word| is_among(word, list))
     };
     let mut found = (0..header.len()).filter(fits);
@@ -58,7 +76,7 @@ pub(crate) fn read(
     let (places, rows) =
         places::read_beside(table, axes, &Vec::from_iter(columns.into_iter().flatten()), notes)?;
     Deliveries::check_count(rows.len())?;
-    let (visits, has_clock_times) = visits(header, &rows, columns)?;
+    let (visits, has_clock_times) = visits(header, &rows, columns, notes)?;
     let depot = options.named_depot(&places)?.map_or_else(|| depot(&places, &visits), Ok)?;
     if let Some(column) = demand
         && let Some(blank) = (0..rows.len()).find(|&place| place != depot && rows[place].is_blank(column))
@@ -78,8 +96,14 @@ pub(crate) fn read(
     options.complete(places, depot, visits, Fleet::default())
 }
 
-/// Each row's demand and times, and whether the windows are clock times. Every time is then in minutes.
-fn visits(header: Row, rows: &[Row], columns: [Option<usize>; 4]) -> Parsed<(Vec<Visit>, bool)> {
+/// Each row's demand and times, and whether the windows are clock times.
+/// Every time is in the windows' unit, which for clock times is the minute.
+fn visits(
+    header: Row,
+    rows: &[Row],
+    columns: [Option<usize>; 4],
+    notes: &mut Notes,
+) -> Parsed<(Vec<Visit>, bool)> {
     let ([demand, ready, due, service], mut clock) = (columns, Clock::default());
     let mut has_clock_times = false;
     for (row, column) in
@@ -87,16 +111,27 @@ fn visits(header: Row, rows: &[Row], columns: [Option<usize>; 4]) -> Parsed<(Vec
     {
         has_clock_times |= row.is_word(column) && clock.minutes(*row, column)?.is_some();
     }
-    let service_unit = service.map_or(1.0, |column| minutes_in_unit(&header.text(column)));
-    let mut time = |row: Row, column: Option<usize>| {
-        let Some(column) = column else { return Ok(None) };
+    let named = |column: Option<usize>| TimeUnit::named_in(&header.text(column?));
+    let common = if has_clock_times { Some(MINUTES) } else { named(due).or(named(ready)) };
+    let conversion = |column| named(column).zip(common).filter(|(own, common)| own != common);
+    let [ready, due, service] = [ready, due, service].map(|column| Some((column?, conversion(column))));
+    for (column, units) in [ready, due, service].into_iter().flatten().filter(|_| !has_clock_times) {
+        notes.extend(units.map(|(_, common)| {
+            let unit = common.spellings.split(' ').next().unwrap_or_default();
+            format!("{} was converted to {unit}, in which all times count", quoted(&header.text(column)))
+        }));
+    }
+    let mut time = |row: Row, timed: Option<(usize, Option<(TimeUnit, TimeUnit)>)>| {
+        let Some((column, units)) = timed else { return Ok(None) };
+        let converted =
+            |number: f64| units.map_or(number, |(own, common)| number * own.seconds / common.seconds);
         if !has_clock_times {
-            return row.distance(column);
+            return Ok(row.distance(column)?.map(converted));
         } else if let Some(minutes) = clock.minutes(row, column)? {
             return Ok(Some(minutes));
         }
         match row.distance(column)? {
-            Some(number) if Some(column) == service => Ok(Some(number * service_unit)),
+            Some(number) if timed == service => Ok(Some(converted(number))),
             Some(number) if number != 0.0 && number.is_finite() => Err(row.fault(format!(
                 "{} stands among clock times; write it as one, such as 08:30",
                 quoted(&row.text(column))
@@ -112,19 +147,18 @@ fn visits(header: Row, rows: &[Row], columns: [Option<usize>; 4]) -> Parsed<(Vec
             due: time(row, due)?.unwrap_or(f64::INFINITY),
             service: time(row, service)?.unwrap_or(0.0),
         };
+        if let Some((column, _)) =
+            due.filter(|_| has_clock_times && (visit.due == 0.0 || visit.due < visit.ready))
+        {
+            return Err(row.fault(format!(
+                "the window ends at {}, which is not after it begins; write midnight as 24:00, and 2 in the night as 26:00",
+                quoted(&row.text(column))
+            )));
+        }
         visit.check().at_line(row.line())?;
         visits.push(visit);
     }
     Ok((visits, has_clock_times))
-}
-
-/// A length of time is in minutes, unless its heading names another unit.
-fn minutes_in_unit(heading: &str) -> f64 {
-    match () {
-        () if mentions(heading, "h hr hrs hour hours 小时") => 60.0,
-        () if mentions(heading, "s sec secs second seconds 秒") => 1.0 / 60.0,
-        () => 1.0,
-    }
 }
 
 /// Whether the table, which is read as a tour, has what vehicle routes need.
