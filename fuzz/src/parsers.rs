@@ -2,15 +2,16 @@
 
 #![no_main]
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use boltzkit::assignment::Layout;
+use boltzkit::constrained::ModelBuilder;
 use boltzkit::minimize::{Columns, Declarations, Formula};
 use boltzkit::tour::Cities;
 use boltzkit::vehicles::{Deliveries, Fleet, Visit};
 use boltzkit::{Names, Network};
-use boltzkit_io::{self as io, DataOptions, FleetOptions, ModelFormat};
+use boltzkit_io::{self as io, DataOptions, FleetOptions, ModelFormat, Source};
 use tempfile::TempDir;
 
 /// This table is read with a capacity.
@@ -42,7 +43,7 @@ const MODELS: [(&str, &str); 24] = [
     ("a.wcnf", ""),
     ("a.hubo", ""),
 ];
-const OTHERS: usize = 13;
+const OTHERS: usize = 15;
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
 
@@ -60,41 +61,65 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 });
 
+fn saved(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = FOLDER.path().join(name);
+    std::fs::write(&path, bytes).unwrap();
+    path
+}
+
 fn other(choice: usize, bytes: &[u8]) {
-    let (text, path) = (String::from_utf8_lossy(bytes), FOLDER.path().join("input.csv"));
-    let saved = || std::fs::write(&path, bytes).map(|()| path.as_path()).unwrap();
-    let numbered = Names::numbered(bytes.len() % 2, 1 + bytes.len() % 3);
-    let names = if bytes.len() % 5 < 2 { numbered } else { Names::listed(["a", "b", "c"]).unwrap() };
-    let size = names.len();
+    let (text, path) = (String::from_utf8_lossy(bytes), &saved("input.csv", bytes));
     match choice {
         0 => formula(&text),
-        1 => drop(io::parse_point("start", &text, &names)),
-        2 => drop(io::read_solution(saved(), &Network::qubo(size, []).unwrap().with_names(names).unwrap())),
-        3 => drop(io::read_integers(saved(), &names)),
-        4 => drop(io::read_distribution(saved(), size)),
-        5 => {
-            let cities = Cities::from_matrix(size, vec![1.0; size * size]).unwrap();
-            drop(io::read_tour(saved(), &cities.with_names(names).unwrap()));
+        1 => drop(io::read_assignment(path, &Layout::new(3, vec![1.0; 9], vec![2.0; 9]).unwrap())),
+        2 => {
+            drop(io::read_columns(path));
+            data(path, &DataOptions::default());
         }
-        6 => drop(io::read_assignment(saved(), &Layout::new(3, vec![1.0; 9], vec![2.0; 9]).unwrap())),
-        7 => {
-            drop(io::read_columns(saved()));
-            data(saved(), &DataOptions::default());
-        }
-        8 => data(saved(), &DataOptions { threshold: vec!["2".into()], ..DataOptions::default() }),
-        9 => {
-            let places =
-                Cities::from_matrix(size, vec![1.0; size * size]).unwrap().with_names(names).unwrap();
-            let deliveries =
-                Deliveries::new(places, 0, vec![Visit::default(); size], Fleet::default()).unwrap();
-            drop(io::read_routes(saved(), &deliveries));
-        }
-        10 => drop(io::read_links(saved())),
-        11 => drop(io::read_point(saved(), &names)),
-        _ => {
+        3 => data(path, &DataOptions { threshold: vec!["2".into()], ..DataOptions::default() }),
+        4 => data(&saved("input.fasta", bytes), &DataOptions::default()),
+        5 => drop(io::read_links(path)),
+        6 => {
             let model = include_bytes!("../../crates/boltzkit-io/tests/models/version-1.toml");
             let model = io::parse_network("a.toml", model.to_vec(), &io::Format::default()).unwrap();
-            drop(io::read_cues(&[saved()], &DataOptions::default(), &model));
+            drop(io::read_cues(&[path], &DataOptions::default(), &model));
+        }
+        7 => {
+            for encoding in ["gbk", "utf-16"].map(|label| label.parse().ok()) {
+                drop(io::parse_model("any", bytes.to_vec(), &ModelFormat::default().with_encoding(encoding)));
+                drop(io::read_point(Source { path, encoding }, &Names::numbered(1, 3)));
+                data(path, &DataOptions { encoding, ..DataOptions::default() });
+            }
+        }
+        // A solution is read through only under its own names, so it is tried under each.
+        _ => {
+            let numbered = [(1, 3), (0, 3), (0, 2), (1, 1)].map(|(first, size)| Names::numbered(first, size));
+            for names in numbered.into_iter().chain(Names::listed(["a", "b", "c"])) {
+                solution(choice - 8, path, &text, names);
+            }
+        }
+    }
+}
+
+fn solution(choice: usize, path: &Path, text: &str, names: Names) {
+    let size = names.len();
+    let cities =
+        |names| Cities::from_matrix(size, vec![1.0; size * size]).unwrap().with_names(names).unwrap();
+    match choice {
+        0 => drop(io::parse_point("start", text, &names)),
+        1 => drop(io::read_solution(path, &Network::qubo(size, []).unwrap().with_names(names).unwrap())),
+        2 => drop((io::read_point(path, &names), io::read_integers(path, &names))),
+        3 => drop(io::read_distribution(path, size)),
+        4 => drop(io::read_tour(path, &cities(names))),
+        5 => {
+            let deliveries =
+                Deliveries::new(cities(names), 0, vec![Visit::default(); size], Fleet::default());
+            drop(io::read_routes(path, &deliveries.unwrap()));
+        }
+        _ => {
+            let mut builder = ModelBuilder::default();
+            names.iter().for_each(|name| _ = builder.binary(name));
+            drop(io::read_qubo_solution(path, &builder.build().unwrap().to_qubo().unwrap()));
         }
     }
 }
