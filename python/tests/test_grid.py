@@ -32,6 +32,14 @@ def trip(route):
     return 3 + np.abs(np.diff(np.sin(route))).sum() + 0.1 * len(route) ** 2
 
 
+def rough(indices):
+    return 3 + np.abs(np.diff(np.sin(indices * np.arange(len(indices))))).sum()
+
+
+def rough_and_ripples(members, x):
+    return rough(members) + ripples(x)
+
+
 def minimize(function, **options):
     return boltzkit.minimize(function, [(-4, 6)] * 6, **options)
 
@@ -69,6 +77,11 @@ def learned_levels():
     return boltzkit.train(words, reading=reading, epochs=5, seed=1).network
 
 
+def learned_scales():
+    ratings = np.random.default_rng(6).integers(1, 6, (40, 60))
+    return boltzkit.train(ratings, epochs=5, seed=1).network
+
+
 KINDS = {
     "network": partial(
         boltzkit.solve, boltzkit.Network.qubo(RANDOM.normal(size=(60, 60)))
@@ -81,6 +94,7 @@ KINDS = {
     "clauses": partial(boltzkit.solve, clauses()),
     "rules": teams().solve,
     "levels": partial(boltzkit.solve, learned_levels()),
+    "ordered": partial(boltzkit.solve, learned_scales()),
     "mixed": market_split().solve,
     "tour": partial(boltzkit.tour, RANDOM.random((60, 2))),
     "vehicles": partial(
@@ -91,6 +105,7 @@ KINDS = {
     ),
     "assignment": partial(boltzkit.assign, *RANDOM.integers(0, 9, (2, 16, 16))),
     "formula": partial(minimize, RIPPLES),
+    "subject to": partial(minimize, RIPPLES, constraints="x[0]^2 + x[1] >= 3"),
     "fit": partial(
         boltzkit.minimize,
         "sum(abs(a*sin(b*t) - y))",
@@ -99,6 +114,11 @@ KINDS = {
     ),
     "function": partial(minimize, ripples),
     "space": partial(boltzkit.minimize, attacks, boltzkit.Permutation(20)),
+    "subset": partial(boltzkit.minimize, rough, boltzkit.Subset(60, 15)),
+    "choices": partial(boltzkit.minimize, rough, boltzkit.Choices([5] * 30)),
+    "tuple": partial(
+        boltzkit.minimize, rough_and_ripples, (boltzkit.Subset(40, 8), [(-4, 6)] * 3)
+    ),
     "routes": partial(boltzkit.minimize, trip, boltzkit.Routes(20)),
     "problem": partial(boltzkit.anneal, list(range(20)), swap, attacks, sweep=20),
 }

@@ -46,12 +46,13 @@ kinds! {
     polynomial: read!(Polynomial "products.hubo"), Some("solve products.hubo"), (-129.0, 34560);
     clauses: read!(Polynomial "formula.cnf"), Some("solve formula.cnf"), (37.0, 34225);
     rules: |_| teams(), None, (361.0, 240);
-    levels: read!(Network "colours.toml"), None, (-165.0, 1920);
+    levels: read!(Network "colours.toml"), Some("solve colours.toml"), (-165.0, 1920);
     mixed: read!(Mixed "split.lp"), Some("solve split.lp"), (123.5, 6);
     tour: read!(Tour "places.csv"), Some("solve places.csv"), (8717.121831888882, 1070);
     vehicles: read!(Vehicles "routes.vrp"), Some("solve routes.vrp"), (18515.0, 2726);
     assignment: read!(Assignment "layout.dat"), Some("solve layout.dat"), (19902.0, 2400);
     formula: |_| ripples(), Some("minimize sum(i=1..6,x[i]^2-10*cos(7*x[i])) --var x[1..6]=-4..6"), (-55.18556202285369, 446);
+    fit: wave, Some("minimize sum(abs(a*sin(b*t)-y)) --var a=0..5 --var b=0..50 --data wave.csv"), (38.026803277510645, 386);
     function: |_| Function::new(bumps, &[Variable::real(-4.0, 6.0); 6]).unwrap(), None, (2.000000000013589, 928);
     space: |_| space_of(Permutation::new(30), zigzag), None, (143.0, 360);
     routes: |_| space_of(Routes::new(30), |route| zigzag(route) + route.len().pow(2) as f64), None, (208.0, 28860);
@@ -74,6 +75,8 @@ fn folder() -> Folder {
     let clause = |i: i64| format!("{} {} {} 0\n", literal(i, 3), literal(i, 7), literal(i, 11));
     folder.write("formula.cnf", &format!("p cnf 89 900\n{}", String::from_iter((0..900).map(clause))));
     folder.write("colours.toml", &colours());
+    let measured = |t: u64| format!("{t},{}\n", (t * t * 7 % 19) as f64 / 4.0 - 2.0);
+    folder.write("wave.csv", &format!("t,y\n{}", String::from_iter((0..40).map(measured))));
     folder.write("split.lp", &crate::reals::market_split());
     folder.write("places.csv", &places);
     folder.write("routes.vrp", &crate::vehicles::vrplib(60));
@@ -117,6 +120,12 @@ fn zigzag(order: &[usize]) -> f64 {
 fn ripples() -> Formula {
     Formula::compile("sum(i=1..6,x[i]^2-10*cos(7*x[i]))", &Declarations::default().real("x[1..6]=-4..6"))
         .unwrap()
+}
+
+fn wave(folder: &Folder) -> Formula {
+    let columns = boltzkit_io::read_columns(&folder.path("wave.csv")).unwrap();
+    let variables = Declarations::default().real("a=0..5").real("b=0..50");
+    Formula::compile_with_data("sum(abs(a*sin(b*t)-y))", &[""; 0], &variables, &columns).unwrap()
 }
 
 fn bumps(point: &[f64]) -> f64 {
@@ -255,7 +264,7 @@ fn through_the_command(folder: &Folder, command: &str) {
     assert_eq!(run("--stall 3")["stop"], "stalled");
     assert_eq!(run("--time 0.05 --sweeps 1e12")["stop"], "time");
 
-    if ["large", ".lp", ".hubo", ".cnf"].iter().any(|end| command.ends_with(end)) {
+    if ["large", ".lp", ".hubo", ".cnf", ".toml"].iter().any(|end| command.ends_with(end)) {
         let (name, other) =
             (first["variables"][0].as_str().unwrap(), 1 - first["solution"][0].as_i64().unwrap());
         let held = run(&format!("--sweeps 200 --top 4 --clamp {name}={other}"));
