@@ -200,6 +200,11 @@ CALLS: dict[Sizes, list[Call]] = {
             objects.sparse_network,
             lambda network: boltzkit.sample(network, temperature=3, reads=100, **RUN),
         ),
+        Call(
+            "save-report",
+            lambda size: boltzkit.solve(objects.sparse_network(size), sweeps=10, **RUN),
+            lambda result: result.save_report("page.html"),
+        ),
         _drop_in("dimod-sparse", objects.sparse_bqm),
     ],
     inputs.DENSE: [
@@ -291,6 +296,13 @@ CALLS: dict[Sizes, list[Call]] = {
             lambda model: model.solve(sweeps=5, **RUN),
         ),
         Call(
+            "dimod-cqm",
+            objects.cqm,
+            lambda cqm: our_samplers.Sampler().sample_cqm(
+                cqm, sweeps=5, seed=1, threads=1
+            ),
+        ),
+        Call(
             "model-save",
             lambda size: boltzkit.Model.read(objects.lp_file(size)),
             lambda model: model.save("other.lp"),
@@ -307,6 +319,11 @@ CALLS: dict[Sizes, list[Call]] = {
             "to-qubo",
             lambda size: objects.model(inputs.cover(size)),
             lambda model: model.to_qubo(),
+        ),
+        Call(
+            "qubo-decode",
+            objects.qubo_and_state,
+            lambda given: given[0].decode(given[1]),
         ),
         Call(
             "dimod-dqm",
@@ -333,6 +350,17 @@ CALLS: dict[Sizes, list[Call]] = {
             "clauses",
             objects.formula,
             lambda formula: boltzkit.solve(formula, sweeps=2, **RUN),
+        ),
+        Call(
+            "polynomial-save",
+            objects.formula,
+            lambda formula: formula.save("clauses.cnf"),
+        ),
+        Call(
+            "polynomial-read",
+            lambda size: objects.saved(objects.formula(size), "clauses.cnf"),
+            lambda path: boltzkit.Polynomial.read(path),
+            Peer("PySAT", lambda path: Later("pysat.formula").CNF(path)),
         ),
         Call("pickle-clauses", objects.formula, _round_trip),
         Call(
@@ -437,6 +465,26 @@ CALLS: dict[Sizes, list[Call]] = {
                 lambda given: given[0].score_samples(given[1]),
                 _fitted(estimators),
             ),
+        ),
+        Call(
+            "rbm-partial-fit",
+            _fitted(our_estimators),
+            lambda given: given[0].partial_fit(given[1]),
+            Peer(
+                "scikit-learn",
+                lambda given: given[0].partial_fit(given[1]),
+                _fitted(estimators),
+            ),
+        ),
+        Call(
+            "machine-complete",
+            lambda count: (
+                our_estimators.BoltzmannMachine(
+                    12, epochs=2, n_jobs=1, random_state=1
+                ).fit(inputs.rows(1000)),
+                inputs.gaps(count),
+            ),
+            lambda given: given[0].complete(given[1]),
         ),
         Call(
             "machine-fit",

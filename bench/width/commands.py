@@ -39,12 +39,31 @@ def _save_clauses(path: Path, count: int) -> None:
     np.savetxt(path, inputs.clauses(count), "%d %d %d 0", header=header, comments="")
 
 
-def _save_customers(path: Path, size: int) -> None:
+def _save_weighted_clauses(path: Path, count: int) -> None:
+    cells = np.column_stack([np.arange(count) % 9 + 1, inputs.clauses(count)])
+    np.savetxt(path, cells, "%d %d %d %d 0")
+
+
+def _customers(size: int) -> Any:
     each = inputs.deliveries(size)
     assert each.times is not None
-    cells = np.column_stack([each.points, each.demands, each.times])
+    return np.column_stack([each.points, each.demands, each.times])
+
+
+def _save_customers(path: Path, size: int) -> None:
+    header = "x,y,demand,ready,due,service"
+    np.savetxt(path, _customers(size), "%d", ",", header=header, comments="")
+
+
+def _save_solomon(path: Path, size: int) -> None:
+    cells = np.column_stack([np.arange(size + 1), _customers(size)])
+    header = f"random\nVEHICLE\nNUMBER CAPACITY\n{size} 200\nCUSTOMER"
+    np.savetxt(path, cells, "%d", header=header, comments="")
+
+
+def _save_roads(path: Path, size: int) -> None:
     np.savetxt(
-        path, cells, "%d", ",", header="x,y,demand,ready,due,service", comments=""
+        path, inputs.roads(size), "%d", ",", header="from,to,distance", comments=""
     )
 
 
@@ -63,11 +82,14 @@ FILES: dict[str, Callable[[Path, int], object]] = {
     "cues.csv": lambda path, size: _save_table(path, inputs.cues(size)),
     "strip.rud": lambda path, size: inputs.strip(size).write(path),
     "clauses.cnf": _save_clauses,
+    "clauses.wcnf": _save_weighted_clauses,
     "products.hubo": lambda path, size: np.savetxt(
         path, inputs.products(size), "%d", header="vartype=SPIN"
     ),
     "fleet.vrp": lambda path, size: path.write_text(inputs.deliveries(size).text()),
     "customers.csv": _save_customers,
+    "solomon.txt": _save_solomon,
+    "roads.csv": _save_roads,
     "lots.lp": lambda path, size: inputs.lots(size).write(path),
     "decay.csv": lambda path, size: _save_columns(path, inputs.decay(size)),
     "mixed.csv": lambda path, size: _save_columns(path, inputs.mixed_columns(size)),
@@ -181,7 +203,10 @@ JOBS: dict[Sizes, list[Job]] = {
             _loadtxt("cities.tsp", skiprows=4),
         ),
     ],
-    inputs.DISTANCES: [Job("tour-matrix", "solve matrix.tsp --sweeps 5")],
+    inputs.DISTANCES: [
+        Job("tour-matrix", "solve matrix.tsp --sweeps 5"),
+        Job("tour-roads", "solve roads.csv --sweeps 5"),
+    ],
     inputs.FACILITIES: [
         Job("assign", "solve flows.dat --sweeps 100"),
         Job("report-assign", "solve flows.dat --sweeps 100" + REPORT),
@@ -210,6 +235,7 @@ JOBS: dict[Sizes, list[Job]] = {
         Job("clauses", "solve clauses.cnf --sweeps 2 -o best.json"),
         Job("report-clauses", "solve clauses.cnf --sweeps 2" + REPORT),
         Job("evaluate-cnf", "evaluate clauses.cnf model.json", PYSAT),
+        Job("evaluate-wcnf", "evaluate clauses.wcnf model.json"),
         Job("convert-cnf", "convert clauses.cnf -o other.wcnf"),
         Job("products", "solve products.hubo --sweeps 2 -o best.json"),
         Job(
@@ -226,6 +252,7 @@ JOBS: dict[Sizes, list[Job]] = {
         ),
         Job("report-routes", "solve fleet.vrp --sweeps 100" + REPORT),
         Job("evaluate-routes", "evaluate fleet.vrp routes.sol", VRPLIB),
+        Job("evaluate-solomon", "evaluate solomon.txt routes.sol"),
     ],
     inputs.GRIDS: [
         Job("solve-narrow", "solve strip.rud"),
@@ -265,6 +292,10 @@ JOBS: dict[Sizes, list[Job]] = {
         Job("score-gaps", "score rbm.toml gaps.csv"),
         Job("recall-gaps", "recall rbm.toml gaps.csv -o filled.csv"),
         Job("edges", "train rows.csv --epochs 1 -o model.toml --edges edges.csv"),
+        Job(
+            "bootstrap",
+            "train rows.csv --epochs 1 -o model.toml --edges edges.csv --bootstrap 5",
+        ),
     ],
     inputs.MIXED_ROWS: [
         Job("train-levels", "train mixed.csv --epochs 2 -o model.toml"),

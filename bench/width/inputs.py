@@ -88,6 +88,15 @@ def distances(size: int) -> Tour:
     return Tour("EXPLICIT", cities(size).matrix().astype(np.float64))
 
 
+def roads(size: int) -> NDArray[np.int64]:
+    """Two towns and a distance in each row. A ring joins all towns, and each has three roads more."""
+    random, towns = np.random.default_rng(size), np.tile(np.arange(size), 4)
+    steps = np.repeat([1, 2, 5, 7], size)
+    return np.column_stack(
+        [towns, (towns + steps) % size, steps * random.integers(50, 100, 4 * size)]
+    )
+
+
 def facilities(size: int) -> Assignment:
     flows = np.triu(np.random.default_rng(size).integers(100, size=(size, size)), 1)
     return Assignment(flows + flows.T, cities(size).matrix() // 1000)

@@ -130,6 +130,11 @@ def cqm(size: int) -> Any:
     return built
 
 
+def qubo_and_state(size: int) -> tuple[Any, Any]:
+    qubo = model(inputs.cover(size)).to_qubo()
+    return qubo, inputs.states(1, len(qubo.network))[0]
+
+
 def lp_file(size: int) -> str:
     with open("cover.lp", "w") as file:
         dimod.lp.dump(cqm(size), file)
