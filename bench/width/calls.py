@@ -202,8 +202,11 @@ CALLS: dict[Sizes, list[Call]] = {
         ),
         Call(
             "save-report",
-            lambda size: boltzkit.solve(objects.sparse_network(size), sweeps=10, **RUN),
-            lambda result: result.save_report("page.html"),
+            objects.sparse_network,
+            # A fresh result, so that no repeat finds its page already drawn.
+            lambda network: boltzkit.solve(network, sweeps=1, **RUN).save_report(
+                "page.html"
+            ),
         ),
         _drop_in("dimod-sparse", objects.sparse_bqm),
     ],
