@@ -9,6 +9,7 @@ import numpy as np
 
 from boltzkit import _lib
 from boltzkit._types import Columns, Reals
+from boltzkit._watch import warn
 
 
 def columns_of(data: Any) -> Columns:
@@ -16,7 +17,10 @@ def columns_of(data: Any) -> Columns:
     if data is None:
         return []
     if isinstance(data, str | os.PathLike):
-        return _lib.read_columns(data)
+        columns, notes = _lib.read_columns(data)
+        for note in notes:
+            warn(note)
+        return columns
     if hasattr(data, "items") and getattr(data, "ndim", 2) == 2:
         pairs = list(data.items())
     elif names := getattr(getattr(data, "dtype", None), "names", None):

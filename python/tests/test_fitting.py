@@ -181,3 +181,12 @@ def test_a_hundred_calls_descend_a_smooth_valley():
         for seed in range(9)
     ]
     assert np.median(values) < 1e-6
+
+
+def test_a_row_of_averages_is_skipped_with_a_warning(tmp_path):
+    (tmp_path / "y.csv").write_text("id,y\na,1\nb,2\nc,6\nAverage,3\n")
+    with pytest.warns(UserWarning, match="sums up the rows above"):
+        found = boltzkit.minimize(
+            "(a - sum(y))^2", {"a": (0, 20)}, data=tmp_path / "y.csv", seed=1
+        )
+    assert found.x[0] == pytest.approx(9)

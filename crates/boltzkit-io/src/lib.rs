@@ -59,7 +59,7 @@ pub use answers::write::{
 pub use convert::{model_for_qubo, read_qubo_solution, write_model};
 pub use data::{
     DataCells, DataColumns, DataOptions, Dataset, FilledTable, data_csv, data_png, probabilities_csv,
-    read_columns, read_columns_with_notes, read_cues, read_data, read_data_for, read_data_like,
+    read_columns, read_cues, read_data, read_data_for, read_data_like,
 };
 pub use encoding::Encoding;
 pub use error::{Error, Result};

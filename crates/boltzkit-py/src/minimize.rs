@@ -117,15 +117,17 @@ pub enum Cells<'py> {
     Problem(String),
 }
 
-/// The columns of the table in a file.
+type NamedCells<'py> = Vec<(String, Cells<'py>)>;
+
+/// The columns of the table in a file, and notes on the rows that were skipped.
 #[pyfunction]
-pub fn read_columns(py: Python<'_>, path: PathBuf) -> Result<Vec<(String, Cells<'_>)>> {
-    let columns = py.detach(|| boltzkit_io::read_columns(&path))?;
+pub fn read_columns(py: Python<'_>, path: PathBuf) -> Result<(NamedCells<'_>, Vec<String>)> {
+    let (columns, notes) = py.detach(|| boltzkit_io::read_columns(&path))?;
     let each = columns.iter().map(|(name, cells)| match cells {
         Ok(numbers) => (name.into(), Cells::Numbers(PyArray1::from_slice(py, numbers))),
         Err(problem) => (name.into(), Cells::Problem(problem.into())),
     });
-    Ok(each.collect())
+    Ok((each.collect(), notes))
 }
 
 /// The noise of a search in words.

@@ -60,8 +60,7 @@ pub fn run(arguments: Arguments, call: &Invocation) -> Result<Ending> {
     let outputs = outputs.plan::<Formula>(call, inputs)?;
 
     let text = source.map_or(Ok(formula.unwrap_or_default()), boltzkit_io::read_text)?;
-    let (columns, notes) =
-        data.as_deref().map(boltzkit_io::read_columns_with_notes).transpose()?.unwrap_or_default();
+    let (columns, notes) = data.as_deref().map(boltzkit_io::read_columns).transpose()?.unwrap_or_default();
     call.keep_input_notes(notes);
     let formula = compile(&text, &subject_to, &variables, columns)?;
     options.start = start.map(|start| read_start(&start, &formula)).transpose()?;

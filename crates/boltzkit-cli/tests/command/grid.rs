@@ -123,7 +123,7 @@ fn ripples() -> Formula {
 }
 
 fn wave(folder: &Folder) -> Formula {
-    let columns = boltzkit_io::read_columns(&folder.path("wave.csv")).unwrap();
+    let (columns, _) = boltzkit_io::read_columns(&folder.path("wave.csv")).unwrap();
     let variables = Declarations::default().real("a=0..5").real("b=0..50");
     Formula::compile_with_data("sum(abs(a*sin(b*t)-y))", &[""; 0], &variables, &columns).unwrap()
 }

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use boltzkit::Network;
 use boltzkit::learn::Data;
 pub use filled::FilledTable;
-pub use numeric_columns::{read_columns, read_columns_with_notes};
+pub use numeric_columns::read_columns;
 pub use picture::data_png;
 pub use write::{DataCells, data_csv, probabilities_csv};
 

@@ -12,22 +12,18 @@ use crate::{Row, Table};
 /// Reads the columns of a table in a CSV, xlsx or npy file. `-` is standard input.
 ///
 /// Without a header they are `column1`, `column2` and so on. A row of units below the header is skipped,
-/// as are last rows of totals or averages. A column that holds words is refused only if a formula uses it.
+/// as are last rows of totals or averages, each with a note. A column that holds words is refused only if
+/// a formula uses it.
 ///
 /// ```
 /// let folder = tempfile::tempdir()?;
 /// let path = folder.path().join("decay.csv");
 /// boltzkit_io::write_atomic(&path, b"time (s);count\n0;5,1\n1;3\n")?;
-/// let columns = boltzkit_io::read_columns(&path)?;
+/// let (columns, _notes) = boltzkit_io::read_columns(&path)?;
 /// assert!(columns.iter().eq([("time_s", Ok(&[0.0, 1.0][..])), ("count", Ok(&[5.1, 3.0][..]))]));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn read_columns(path: &Path) -> Result<Columns> {
-    Ok(read_columns_with_notes(path)?.0)
-}
-
-/// Like [`read_columns`], with a note on each row that was skipped.
-pub fn read_columns_with_notes(path: &Path) -> Result<(Columns, Vec<String>)> {
+pub fn read_columns(path: &Path) -> Result<(Columns, Vec<String>)> {
     Input::load(path)?.parse(|input| {
         let mut table = Table::of(input)?;
         table.check_size()?;

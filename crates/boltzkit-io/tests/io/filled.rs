@@ -124,8 +124,7 @@ fn a_row_of_totals_is_left_out() {
 #[test]
 fn rows_of_statistics_are_left_out_but_rows_with_such_names_are_kept() {
     let count = |text: &str| {
-        let (columns, notes) =
-            crate::with_named_file("a.csv", text, boltzkit_io::read_columns_with_notes).unwrap();
+        let (columns, notes) = crate::with_named_file("a.csv", text, boltzkit_io::read_columns).unwrap();
         let rows = read(text, &DataOptions::default(), DataColumns::Own).unwrap();
         assert_eq!(columns.iter().last().unwrap().1.unwrap().len(), rows.data.len(), "{text}");
         assert_eq!(notes.len(), rows.notes.iter().filter(|note| note.contains("sums up")).count(), "{text}");
