@@ -192,7 +192,7 @@ class Imputer(base.OneToOneFeatureMixin, base.TransformerMixin, base.BaseEstimat
         seed = int(check_random_state(self.random_state).randint(2**31))
         codes = self._codes(columns)
         # An interrupted fit must not leave the last table's machines beside this one's columns.
-        vars(self).pop("networks_", None)
+        self.__dict__.pop("networks_", None)
         if codes.size:
             self._learn(codes, seed)
         else:
