@@ -3,7 +3,7 @@
 //! In a plane, distant regions hardly bear on each other, so merging can take the best of each. The
 //! number of units within some links of one unit then grows only as the square of that distance.
 
-use std::collections::HashSet;
+use std::mem::replace;
 
 use crate::Network;
 
@@ -17,13 +17,16 @@ const MOST_LINKS: usize = 64;
 pub(super) fn is_like_a_plane(network: &Network) -> bool {
     let is_local = |unit: &usize| network.row(*unit).weights.len() <= MOST_LINKS;
     let mut shell = Vec::from_iter((network.len() / 2..network.len()).find(is_local));
-    let (mut seen, mut distance) = (shell.iter().copied().collect::<HashSet<_>>(), 0);
-    while !shell.is_empty() && seen.len() < EXPLORED {
+    let mut seen = vec![false; network.len()];
+    shell.iter().for_each(|&unit| seen[unit] = true);
+    let (mut count, mut distance) = (shell.len(), 0);
+    while !shell.is_empty() && count < EXPLORED {
         let linked = shell.iter().flat_map(|&unit| network.row(unit).iter()).map(|link| link.0);
-        shell = linked.filter(|other| is_local(other) && seen.insert(*other)).collect();
+        shell = linked.filter(|other| !replace(&mut seen[*other], true) && is_local(other)).collect();
+        count += shell.len();
         distance += usize::from(!shell.is_empty());
     }
-    distance > 0 && seen.len() <= PLANAR_GROWTH * distance * distance
+    distance > 0 && count <= PLANAR_GROWTH * distance * distance
 }
 
 #[cfg(test)]
