@@ -95,14 +95,16 @@ class _Peer:
         start = time.process_time()
         samples = method(sweeps)
         seconds = time.process_time() - start
-        seconds -= self._setup_seconds.setdefault(name, seconds)
+        setup = self._setup_seconds.setdefault(name, seconds)
+        # The set-up's time varies. A remainder near zero would imply a huge rate, and the next run would take hours.
+        seconds = max(seconds - setup, setup / 4, 1e-5)
         states = samples.record.sample[:, np.argsort(list(samples.variables))]
         rank = self._written.problem.rank
         score = min(map(self._written.score, states), key=rank)
         if rank(score) < rank(self.best.score):
             self.best = Answer(score, name)
         energies = samples.record.energy
-        return _Run(float(energies.min()), float(energies.mean()), max(seconds, 1e-5))
+        return _Run(float(energies.min()), float(energies.mean()), seconds)
 
     def rate(self, name: str, method: Method, seconds: float) -> float:
         """Sweeps a second, from a run of at least about `seconds`."""
